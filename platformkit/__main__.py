@@ -1,0 +1,3 @@
+from platformkit.cli import main
+
+main()

@@ -1,0 +1,105 @@
+"""Results to stdout, everything else to stderr. Text from users and clusters never becomes a terminal escape."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from platformkit.cli.options import option
+from platformkit.errors import InputError, Refused
+
+if TYPE_CHECKING:
+    from platformkit.model import ChangeSet
+
+
+def printable(text: str, keep: str = "\n") -> str:
+    return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)
+
+
+def line(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Columns as kubectl prints them: aligned, and never wrapped or cut."""
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[printable(str(cell), keep="") for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo(indent + "   ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+def structured(value: object) -> bool:
+    """Print `value` if -o asked for JSON or YAML, and say whether it did."""
+    if option("output") == "json":
+        import json
+
+        click.echo(json.dumps(value, indent=2))
+    elif option("output") == "yaml":
+        click.echo(to_yaml([value]), nl=False)
+    return option("output") in ("json", "yaml")
+
+
+def manifests(objects: Sequence[dict[str, Any]]) -> None:
+    """Objects as `kubectl apply -f -` takes them: YAML documents, or with `-o json` one List."""
+    if option("output") == "json":
+        structured({"apiVersion": "v1", "kind": "List", "items": objects})
+    else:
+        click.echo(to_yaml(objects), nl=False)
+
+
+def to_yaml(documents: Iterable[object]) -> str:
+    import re
+
+    import yaml
+
+    class Dumper(yaml.CSafeDumper):
+        def ignore_aliases(self, data: object) -> bool:
+            return True
+
+    # Text to PyYAML, but a boolean or a number to kubectl, so it must be quoted.
+    risky = re.compile(r"[yYnN]$|[-+]?0[oOxXbB][0-9a-fA-F_]+$|[-+]?\.?[0-9][0-9_.]*([eE][-+]?[0-9]+)?$")
+    Dumper.add_implicit_resolver("tag:yaml.org,2002:float", risky, list("yYnN+-.0123456789"))
+    return str(yaml.dump_all(documents, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=120))
+
+
+def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
+    """What changed, an object a line, or the whole set with -o."""
+    for warning in change_set.warnings:
+        note(f"warning: {warning}")
+    if not structured(change_set.to_dict()):
+        for change in change_set.changed:
+            line(f"{change}{' (dry run)' if dry_run else ''}")
+        if not change_set.changed:
+            line("nothing to change")
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise InputError("there is no terminal to ask on; pass --yes to go ahead")
+    if not click.confirm(printable(question), err=True):
+        raise Refused("nothing was changed")
+
+
+@contextlib.contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """A bar on stderr if that is a terminal. Yields the function that advances it."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(printable(description)), total=total)
+        yield lambda: bar.advance(task)

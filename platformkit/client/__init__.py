@@ -1,0 +1,43 @@
+"""The only code that sends requests: credentials, errors, retries, watches."""
+
+from platformkit.client.client import Client
+from platformkit.client.errors import (
+    AlreadyExists,
+    ApiError,
+    BadRequest,
+    ConfigError,
+    Conflict,
+    DeadlineExceeded,
+    FieldConflict,
+    Forbidden,
+    Gone,
+    Invalid,
+    NotFound,
+    ServerError,
+    TooManyRequests,
+    Unauthorized,
+    UnknownKind,
+    Unreachable,
+    Unreadable,
+)
+
+__all__ = [
+    "AlreadyExists",
+    "ApiError",
+    "BadRequest",
+    "Client",
+    "ConfigError",
+    "Conflict",
+    "DeadlineExceeded",
+    "FieldConflict",
+    "Forbidden",
+    "Gone",
+    "Invalid",
+    "NotFound",
+    "ServerError",
+    "TooManyRequests",
+    "Unauthorized",
+    "UnknownKind",
+    "Unreachable",
+    "Unreadable",
+]

@@ -1,0 +1,518 @@
+"""Operations on any kind. A class gives typed objects; a `Kind` or a name such as `pods` gives plain manifests."""
+
+from __future__ import annotations
+
+import asyncio
+import builtins
+import contextlib
+import copy
+import inspect
+import os
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal, TypeVar, overload
+
+import orjson
+from pydantic import ValidationError
+
+from platformkit import telemetry
+from platformkit.client.discovery import Discovery, path
+from platformkit.client.errors import Conflict, Gone, NotFound, Unreadable
+from platformkit.client.identity import Identity, impersonation
+from platformkit.client.kubeconfig import load_config
+from platformkit.client.polling import attempts
+from platformkit.client.transport import Request, Transport
+from platformkit.errors import InputError
+from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.patch import merge_patch
+from platformkit.model.resource import describe
+
+R = TypeVar("R", bound=Resource)
+T = TypeVar("T", bound=Resource | Manifest)
+AnyKind = type[Resource] | Kind | str
+Selector = str | Mapping[str, str] | None
+PatchType = Literal["merge", "json", "strategic"]
+
+PAGE_SIZE = 500
+_RELISTS = 3
+_PATCH_TYPES = {
+    "merge": "application/merge-patch+json",
+    "json": "application/json-patch+json",
+    "strategic": "application/strategic-merge-patch+json",
+}
+
+
+class Client:
+    """A connection to one cluster. Open it with `async with Client.connect() as client`."""
+
+    def __init__(self, transport: Transport, identity: Identity, field_manager: str, timeout: float) -> None:
+        self._transport = transport
+        self._identity = identity
+        self._discovery = Discovery()
+        self._on_warning: Callable[[str], None] | None = None
+        self.field_manager = field_manager
+        self.timeout = timeout
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def connect(
+        cls,
+        kubeconfig: str | os.PathLike[str] | None = None,
+        *,
+        context: str | None = None,
+        field_manager: str = "platformkit",
+        timeout: float = 30,
+    ) -> AsyncIterator[Client]:
+        """Find the cluster as kubectl does. `timeout` is each request's deadline, retries included."""
+        config = load_config(kubeconfig, context)
+        user, identity = config.user, Identity()
+        if {"as", "as-groups", "as-uid", "as-user-extra"} & user.keys():
+            acting = user.get("as", ""), user.get("as-groups", ()), user.get("as-uid"), user.get("as-user-extra")
+            identity = Identity(impersonation=impersonation(*acting))
+        transport = Transport(config)
+        try:
+            yield cls(transport, identity, field_manager, timeout)
+        finally:
+            await transport.close()
+
+    @property
+    def server(self) -> str:
+        return self._transport.config.server
+
+    @property
+    def namespace(self) -> str:
+        """The context's namespace, used for one object that names none."""
+        return self._transport.config.namespace
+
+    def impersonate(self, user: str, groups: Sequence[str] = ()) -> Client:
+        """A client on the same connections that acts as `user`."""
+        other = copy.copy(self)
+        other._identity = Identity(self._identity.token, impersonation(user, groups))
+        return other
+
+    def with_token(self, token: str) -> Client:
+        """A client that sends `token`, and none of this one's credentials."""
+        other = copy.copy(self)
+        other._identity = Identity(token or "")
+        return other
+
+    def with_warnings(self, on_warning: Callable[[str], None]) -> Client:
+        """A client that hands each of the server's warnings to `on_warning`."""
+        other = copy.copy(self)
+        other._on_warning = on_warning
+        return other
+
+    async def resolve(self, kind: AnyKind | Manifest) -> Kind:
+        """Where a class, a name or a manifest's kind is served."""
+        if isinstance(kind, Kind):
+            return kind
+        if isinstance(kind, str):
+            return await self._discovery.named(self._fetch, kind)
+        if isinstance(kind, dict):
+            if not (isinstance(kind.get("apiVersion"), str) and isinstance(kind.get("kind"), str)):
+                raise InputError("a manifest needs an apiVersion and a kind")
+            return await self._discovery.of(self._fetch, kind["apiVersion"], kind["kind"])
+        return kind.resource_kind
+
+    async def kinds(self, verb: str = "list") -> builtins.list[Kind]:
+        """Every kind that the cluster serves with `verb`."""
+        return await self._discovery.served(self._fetch, verb)
+
+    @overload
+    async def get(self, kind: type[R], name: str, *, namespace: str | None = None) -> R: ...  # type: ignore[overload-overlap]
+    @overload
+    async def get(
+        self, kind: AnyKind, name: str, *, namespace: str | None = None, subresource: str | None = None
+    ) -> Manifest: ...
+    async def get(
+        self, kind: AnyKind, name: str, *, namespace: str | None = None, subresource: str | None = None
+    ) -> Any:
+        """One object, or NotFound. A subresource comes as a manifest."""
+        where = await self.resolve(kind)
+        with _operation("get", where, name, namespace):
+            found = await self._send("GET", self._path(where, namespace, name, subresource))
+            return found if subresource else decode(kind, found)
+
+    @overload
+    async def find(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None: ...
+    @overload
+    async def find(self, kind: Kind | str, name: str, *, namespace: str | None = None) -> Manifest | None: ...
+    async def find(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> Any:
+        """One object, or None."""
+        where = await self.resolve(kind)
+        try:
+            return decode(kind, await self.get(where, name, namespace=namespace))
+        except NotFound:
+            return None
+
+    @overload
+    async def list(
+        self, kind: type[R], *, namespace: str | None = None, labels: Selector = None, fields: Selector = None
+    ) -> builtins.list[R]: ...
+    @overload
+    async def list(
+        self, kind: Kind | str, *, namespace: str | None = None, labels: Selector = None, fields: Selector = None
+    ) -> builtins.list[Manifest]: ...
+    async def list(
+        self, kind: AnyKind, *, namespace: str | None = None, labels: Selector = None, fields: Selector = None
+    ) -> Any:
+        """Every match, in all namespaces unless one is named, as of one moment."""
+        where, relists = await self.resolve(kind), 0
+        with _operation("list", where, None, namespace):
+            while True:
+                try:
+                    pages = self.pages(where, namespace=namespace, labels=labels, fields=fields)
+                    return [decode(kind, item) async for page in pages for item in page["items"]]
+                except Gone:
+                    if (relists := relists + 1) > _RELISTS:
+                        raise
+
+    async def pages(
+        self,
+        kind: AnyKind,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        fields: Selector = None,
+        size: int = PAGE_SIZE,
+    ) -> AsyncIterator[Manifest]:
+        """A list, one page at a time, as the server sends it. Raises Gone if the reader is too slow."""
+        where = await self.resolve(kind)
+        query = {"limit": str(size), **selectors(labels, fields)}
+        while True:
+            page = await self._send("GET", path(where, namespace), query)
+            page["items"] = page.get("items") or []
+            for item in page["items"]:  # the server leaves these off its own kinds in a list
+                item["apiVersion"], item["kind"] = where.api_version, where.kind
+            token = page["metadata"].get("continue")
+            yield page
+            if not token:
+                return
+            query["continue"] = token
+
+    async def create(self, obj: T, *, dry_run: bool = False) -> T:
+        """Make a new object, or raise AlreadyExists."""
+        where, body, name, namespace = await self._locate(obj)
+        # A second try under a generated name would make a second object. A review is never stored.
+        repeatable = bool(name) or dry_run or where.kind.endswith("Review")
+        with _operation("create", where, name, namespace):
+            url = self._path(where, namespace)
+            return _like(obj, await self._send("POST", url, self._writing(dry_run), body, repeatable=repeatable))
+
+    async def apply(
+        self,
+        obj: T,
+        *,
+        subresource: str | None = None,
+        field_manager: str | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> T:
+        """Server-side apply. Raises FieldConflict for a field that another manager owns, unless `force`."""
+        where, body, name, namespace = await self._locate(obj)
+        query = self._writing(dry_run, field_manager) | ({"force": "true"} if force else {})
+        with _operation("apply", where, name, namespace):
+            url = self._path(where, namespace, name or "", subresource)
+            return _like(obj, await self._send("PATCH", url, query, body, content_type="application/apply-patch+yaml"))
+
+    async def replace(self, obj: T, *, subresource: str | None = None, dry_run: bool = False) -> T:
+        """Write the whole object. Raises Conflict if its resourceVersion is stale."""
+        where, body, name, namespace = await self._locate(obj)
+        with _operation("replace", where, name, namespace):
+            url = self._path(where, namespace, name or "", subresource)
+            return _like(obj, await self._send("PUT", url, self._writing(dry_run), body))
+
+    @overload
+    async def patch(  # type: ignore[overload-overlap]
+        self,
+        kind: type[R],
+        name: str,
+        patch: Manifest | Sequence[Manifest],
+        *,
+        namespace: str | None = None,
+        patch_type: PatchType = "merge",
+        field_manager: str | None = None,
+        dry_run: bool = False,
+    ) -> R: ...
+    @overload
+    async def patch(
+        self,
+        kind: AnyKind,
+        name: str,
+        patch: Manifest | Sequence[Manifest],
+        *,
+        namespace: str | None = None,
+        subresource: str | None = None,
+        patch_type: PatchType = "merge",
+        field_manager: str | None = None,
+        dry_run: bool = False,
+    ) -> Manifest: ...
+    async def patch(
+        self,
+        kind: AnyKind,
+        name: str,
+        patch: Manifest | Sequence[Manifest],
+        *,
+        namespace: str | None = None,
+        subresource: str | None = None,
+        patch_type: PatchType = "merge",
+        field_manager: str | None = None,
+        dry_run: bool = False,
+    ) -> Any:
+        """Change part of an object. The reply for a subresource comes as a manifest."""
+        where = await self.resolve(kind)
+        with _operation("patch", where, name, namespace):
+            patched = await self._send(
+                "PATCH",
+                self._path(where, namespace, name, subresource),
+                self._writing(dry_run, field_manager),
+                patch,
+                content_type=_PATCH_TYPES[patch_type],
+                repeatable=dry_run or patch_type != "json",  # a JSON patch can append
+            )
+            return patched if subresource else decode(kind, patched)
+
+    @overload
+    async def update(
+        self,
+        kind: type[R],
+        name: str,
+        change: Callable[[R], Awaitable[object] | object],
+        *,
+        namespace: str | None = None,
+        subresource: Literal["status"] | None = None,
+        dry_run: bool = False,
+    ) -> R: ...
+    @overload
+    async def update(
+        self,
+        kind: Kind | str,
+        name: str,
+        change: Callable[[Manifest], Awaitable[object] | object],
+        *,
+        namespace: str | None = None,
+        subresource: Literal["status"] | None = None,
+        dry_run: bool = False,
+    ) -> Manifest: ...
+    async def update(
+        self,
+        kind: AnyKind,
+        name: str,
+        change: Callable[[Any], Awaitable[object] | object],
+        *,
+        namespace: str | None = None,
+        subresource: Literal["status"] | None = None,
+        dry_run: bool = False,
+    ) -> Any:
+        """Read an object, let `change` edit it in place, and write it; start again if someone wrote in between.
+
+        Only the difference is sent, so fields that the class does not know are kept, and no change is no write.
+        """
+        where, loop, pause = await self.resolve(kind), asyncio.get_running_loop(), 0.01
+        deadline = loop.time() + self.timeout
+        with _operation("update", where, name, namespace):
+            while True:
+                obj = decode(kind, await self.get(where, name, namespace=namespace))
+                before = copy.deepcopy(encode(obj))
+                if inspect.isawaitable(outcome := change(obj)):
+                    outcome = await outcome
+                # A function that returns a changed copy means that copy.
+                if isinstance(outcome, type(obj)) and "metadata" in (edited := encode(outcome)):
+                    patch = merge_patch(before, edited)
+                else:
+                    patch = merge_patch(before, encode(obj))
+                if not patch:
+                    return obj
+                patch.setdefault("metadata", {})["resourceVersion"] = before["metadata"]["resourceVersion"]
+                try:
+                    written = await self.patch(
+                        where, name, patch, namespace=namespace, subresource=subresource, dry_run=dry_run
+                    )
+                    return decode(kind, written)
+                except Conflict:
+                    if loop.time() > deadline:
+                        raise
+                await asyncio.sleep(random.uniform(0, pause))
+                pause = min(pause * 2, 1)
+
+    async def delete(
+        self,
+        kind: AnyKind,
+        name: str,
+        *,
+        namespace: str | None = None,
+        uid: str | None = None,
+        resource_version: str | None = None,
+        propagation: Literal["Background", "Foreground", "Orphan"] = "Background",
+        grace_seconds: int | None = None,
+        dry_run: bool = False,
+    ) -> bool:
+        """Ask for deletion; False if there is none. A `uid` or `resource_version` that differs is a Conflict."""
+        where = await self.resolve(kind)
+        options = {
+            "preconditions": {"uid": uid, "resourceVersion": resource_version},
+            "propagationPolicy": propagation,
+            "gracePeriodSeconds": grace_seconds,
+            "dryRun": ["All"] if dry_run else None,
+        }
+        with _operation("delete", where, name, namespace):
+            try:
+                await self._send("DELETE", self._path(where, namespace, name), None, options)
+            except NotFound:
+                return False
+            return True
+
+    async def post(
+        self,
+        kind: AnyKind,
+        name: str,
+        subresource: str,
+        body: Manifest,
+        *,
+        namespace: str | None = None,
+        dry_run: bool = False,
+    ) -> Manifest:
+        """Create a subresource, such as a service account's `token` or a pod's `eviction`."""
+        where = await self.resolve(kind)
+        with _operation(f"create {subresource} of", where, name, namespace):
+            url = self._path(where, namespace, name, subresource)
+            reply: Manifest = await self._send("POST", url, self._writing(dry_run), body, repeatable=dry_run)
+            return reply
+
+    @overload
+    async def wait(
+        self,
+        kind: type[R],
+        name: str,
+        until: Callable[[R], object],
+        *,
+        namespace: str | None = None,
+        timeout: float = 60,
+    ) -> R: ...
+    @overload
+    async def wait(
+        self,
+        kind: Kind | str,
+        name: str,
+        until: Callable[[Manifest], object],
+        *,
+        namespace: str | None = None,
+        timeout: float = 60,
+    ) -> Manifest: ...
+    async def wait(
+        self,
+        kind: AnyKind,
+        name: str,
+        until: Callable[[Any], object],
+        *,
+        namespace: str | None = None,
+        timeout: float = 60,
+    ) -> Any:
+        """The object, once it exists and `until` is true of it; else DeadlineExceeded."""
+        where = await self.resolve(kind)
+        with _operation("wait for", where, name, namespace):
+            async for _ in attempts(timeout, f'{where.kind} "{name}"'):
+                found = await self.find(where, name, namespace=namespace)
+                if found is not None and until(obj := decode(kind, found)):
+                    return obj
+        return None
+
+    async def request(
+        self, method: str, path: str, *, query: Mapping[str, str] | None = None, accept: str = "application/json"
+    ) -> bytes:
+        """The body of any other path, such as `/metrics` or a pod's log. The caller escapes `path`."""
+        if not path.startswith("/"):
+            raise InputError(f"{path!r} is not a path on the API server; start it with /")
+        request = Request(method, path, self._identity, query, accept=accept, repeatable=method == "GET")
+        with telemetry.span("request", {"url.path": path}):
+            return await self._transport.send(request, self.timeout)
+
+    async def _fetch(self, url: str) -> Any:
+        return await self._send("GET", url)
+
+    async def _send(
+        self,
+        method: str,
+        url: str,
+        query: Mapping[str, str] | None = None,
+        body: object = None,
+        *,
+        content_type: str = "application/json",
+        repeatable: bool = True,
+    ) -> Any:
+        data = None if body is None else _serialize(body, as_yaml=content_type.endswith("yaml"))
+        request = Request(
+            method, url, self._identity, query, data, content_type, repeatable=repeatable, on_warning=self._on_warning
+        )
+        reply = await self._transport.send(request, self.timeout)
+        try:
+            return orjson.loads(reply)
+        except orjson.JSONDecodeError:
+            raise Unreadable(f"{self.server}{url} did not answer in JSON; is it a Kubernetes API server?") from None
+
+    def _path(self, kind: Kind, namespace: str | None, name: str | None = None, subresource: str | None = None) -> str:
+        return path(kind, self.namespace if namespace is None else namespace, name, subresource)
+
+    def _writing(self, dry_run: bool, field_manager: str | None = None) -> dict[str, str]:
+        # Without Strict, the server drops a misspelt field in silence.
+        query = {"fieldManager": field_manager or self.field_manager, "fieldValidation": "Strict"}
+        return query | {"dryRun": "All"} if dry_run else query
+
+    async def _locate(self, obj: Resource | Manifest) -> tuple[Kind, Manifest, str | None, str | None]:
+        body = encode(obj)
+        metadata = body.get("metadata") or {}
+        where = await self.resolve(obj if isinstance(obj, dict) else type(obj))
+        return where, body, metadata.get("name"), metadata.get("namespace") or None
+
+
+def encode(obj: Resource | Manifest) -> Manifest:
+    return obj if isinstance(obj, dict) else obj.to_manifest()
+
+
+def decode(kind: AnyKind, manifest: Manifest) -> Any:
+    if not isinstance(kind, type):
+        return manifest
+    try:
+        return kind.from_manifest(manifest)
+    except ValidationError as error:
+        name = manifest.get("metadata", {}).get("name")
+        raise Unreadable(f'the stored {kind.resource_kind.kind} "{name}" is not valid: {describe(error)}') from None
+
+
+def selectors(labels: Selector, fields: Selector) -> dict[str, str]:
+    query = {}
+    for parameter, selector in (("labelSelector", labels), ("fieldSelector", fields)):
+        if isinstance(selector, Mapping):
+            if any(mark in text for pair in selector.items() for text in pair for mark in ",=!()\\"):
+                raise InputError(f"{dict(selector)} cannot be a selector: a key or value holds one of , = ! ( ) \\")
+            selector = ",".join(f"{key}={value}" for key, value in selector.items())
+        if selector:
+            query[parameter] = selector
+    return query
+
+
+def _like(obj: T, manifest: Manifest) -> T:
+    result: T = manifest if isinstance(obj, dict) else decode(type(obj), manifest)  # type: ignore[assignment]
+    return result
+
+
+# JSON allows these raw, but YAML, which the server reads an apply body as, refuses or folds them.
+_YAML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)}
+
+
+def _serialize(body: object, *, as_yaml: bool) -> bytes:
+    try:
+        data = orjson.dumps(body)
+    except orjson.JSONEncodeError as error:
+        raise InputError(f"the object cannot be sent as JSON: {error}") from None
+    if as_yaml and (not data.isascii() or b"\x7f" in data):
+        return data.decode().translate(_YAML_ESCAPES).encode()
+    return data
+
+
+def _operation(verb: str, kind: Kind, name: str | None, namespace: str | None) -> AbstractContextManager[object]:
+    if not telemetry.tracing():
+        return telemetry.span(verb)
+    attributes = {"k8s.kind": kind.kind, "k8s.object.name": name, "k8s.namespace.name": namespace}
+    return telemetry.span(f"{verb} {kind.kind}", {key: value for key, value in attributes.items() if value})

@@ -1,0 +1,15 @@
+"""The roots of every error that is meant for a person: each message names the cause and the way on."""
+
+__all__ = ["InputError", "PlatformkitError", "Refused"]
+
+
+class PlatformkitError(Exception):
+    """The work could not be done."""
+
+
+class InputError(PlatformkitError, ValueError):
+    """A file, argument or value is wrong. Nothing was changed."""
+
+
+class Refused(PlatformkitError):
+    """The request was understood, and doing it would break a rule."""

@@ -1,0 +1,169 @@
+"""Kinds, and the pydantic classes that typed objects are made of."""
+
+import copy
+from dataclasses import dataclass
+from operator import not_
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from platformkit.errors import InputError
+
+Manifest = dict[str, Any]
+"""An object as the API server sends it: plain JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """Where one kind of object is served."""
+
+    api_version: str
+    kind: str
+    plural: str
+    namespaced: bool = True
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def version(self) -> str:
+        return self.api_version.rpartition("/")[2]
+
+    def __str__(self) -> str:
+        """The name that kubectl, quotas and CRDs use: `deployments.apps`."""
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+
+class Model(BaseModel):
+    """Part of an object: snake_case in Python, camelCase on the wire. A misspelt field is an error."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,  # the input may be a Secret
+        defer_build=True,
+    )
+
+    def to_manifest(self) -> Manifest:
+        """As the API server takes it."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    @classmethod
+    def from_manifest(cls, manifest: Manifest) -> Self:
+        """Read what the API server sent, passing over fields that a newer writer added."""
+        try:
+            return cls.model_validate(manifest)
+        except ValidationError as error:
+            unknown = [problem["loc"] for problem in error.errors() if problem["type"] == "extra_forbidden"]
+            if not unknown:
+                raise
+        known = copy.deepcopy(manifest)
+        for path in unknown:
+            _drop(known, path)
+        return cls.model_validate(known)
+
+
+def _drop(node: Any, path: tuple[int | str, ...]) -> None:
+    for step in path[:-1]:
+        # A union adds its member's name to the path, which the data does not have.
+        if (isinstance(node, list) and isinstance(step, int)) or (isinstance(node, dict) and step in node):
+            node = node[step]  # type: ignore[index]
+    if isinstance(node, dict):
+        node.pop(path[-1], None)
+
+
+class OwnerReference(Model):
+    api_version: str
+    kind: str
+    name: str
+    uid: str
+    controller: bool | None = None
+    block_owner_deletion: bool | None = None
+
+
+class ObjectMeta(Model):
+    name: str | None = None
+    generate_name: str | None = None
+    namespace: str | None = None
+    labels: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    annotations: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    finalizers: list[str] = Field(default_factory=list, exclude_if=not_)
+    owner_references: list[OwnerReference] = Field(default_factory=list, exclude_if=not_)
+    uid: str | None = None
+    resource_version: str | None = None
+    generation: int | None = None
+    creation_timestamp: str | None = None
+    deletion_timestamp: str | None = None
+    deletion_grace_period_seconds: int | None = None
+    self_link: str | None = Field(default=None, exclude=True, repr=False)
+    # Never written back: an apply that carries it is refused.
+    managed_fields: Any = Field(default=None, exclude=True, repr=False)
+
+
+class Resource(Model):
+    """An object of a kind that the cluster serves: `class Job(Resource, group="batch", version="v1")`."""
+
+    resource_kind: ClassVar[Kind]
+
+    api_version: str = ""
+    kind: str = ""
+    metadata: ObjectMeta = Field(default_factory=ObjectMeta)
+
+    def __init_subclass__(
+        cls,
+        *,
+        group: str = "",
+        version: str | None = None,
+        kind: str | None = None,
+        plural: str | None = None,
+        namespaced: bool = True,
+    ) -> None:
+        super().__init_subclass__()
+        if version is not None:
+            cls.api_version = f"{group}/{version}" if group else version
+            cls.kind = kind or cls.__name__
+            cls.resource_kind = Kind(cls.api_version, cls.kind, plural or _plural(cls.kind), namespaced)
+
+    @classmethod
+    def new(cls, name: str, /, *, namespace: str | None = None, **fields: Any) -> Self:
+        """A new object. `fields` are those of its spec, or its own if it has no spec."""
+        body = {"spec": fields} if "spec" in cls.model_fields else fields
+        try:
+            return cls.model_validate({"metadata": {"name": name, "namespace": namespace}, **body})
+        except ValidationError as error:
+            raise InputError(f"{cls.resource_kind.kind} {name!r}: {describe(error)}") from None
+
+    @property
+    def name(self) -> str:
+        return self.metadata.name or ""
+
+    @property
+    def namespace(self) -> str | None:
+        return self.metadata.namespace
+
+
+def describe(error: ValidationError) -> str:
+    """What is wrong, field by field, on one line and without the values."""
+    return "; ".join(
+        ": ".join(filter(None, (field_path(problem["loc"]), problem["msg"].removeprefix("Value error, "))))
+        for problem in error.errors()
+    )
+
+
+def field_path(path: tuple[int | str, ...]) -> str:
+    """`spec.owners[0]`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
+
+
+def _plural(kind: str) -> str:
+    name = kind.lower()
+    if name.endswith(("s", "x", "z", "ch", "sh")):
+        return name + "es"
+    if name.endswith("y") and name[-2:-1] not in "aeiou":
+        return name[:-1] + "ies"
+    return name + "s"

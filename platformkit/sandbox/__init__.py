@@ -1,0 +1,5 @@
+"""A real Kubernetes control plane on loopback, with no Docker: etcd, API server, controllers and scheduler."""
+
+from platformkit.sandbox.sandbox import Sandbox, SandboxError
+
+__all__ = ["Sandbox", "SandboxError"]

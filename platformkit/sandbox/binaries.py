@@ -1,0 +1,56 @@
+"""Find the control plane's programs, fetching them from conda-forge on first use."""
+
+import asyncio
+import os
+import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from platformkit.sandbox.extra import SandboxError
+
+DEFAULT_KUBERNETES = "1.34"
+PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
+
+
+def locate(kubernetes: str, folder: Path | None) -> Path:
+    """The folder that holds all of PROGRAMS: the user's own, or a fetched one."""
+    if folder is None:
+        if not re.fullmatch(r"1\.[0-9]+(\.[0-9]+)?", kubernetes):
+            raise SandboxError(f"{kubernetes!r} is not a Kubernetes version; write it like 1.34 or 1.34.3")
+        specs = [f"kubernetes-server {kubernetes}.*", f"kubernetes-client {kubernetes}.*", "etcd"]
+        folder = fetch(f"kubernetes-{kubernetes}", specs)
+    if missing := [name for name in PROGRAMS if not os.access(folder / name, os.X_OK)]:
+        raise SandboxError(f"{folder} lacks {', '.join(missing)}; name a folder that holds {', '.join(PROGRAMS)}")
+    return folder.absolute()
+
+
+def fetch(name: str, specs: list[str]) -> Path:
+    """Install conda-forge packages into the user's cache, once, and return their `bin` folder."""
+    import filelock
+    import platformdirs
+
+    prefix = platformdirs.user_cache_path("platformkit", ensure_exists=True) / name
+    done = prefix / "complete"
+    with filelock.FileLock(f"{prefix}.lock"):
+        if not done.exists():
+            print(f"Fetching {name} from conda-forge, once, into {prefix}", file=sys.stderr)
+            # In a thread, because the caller may already run an event loop.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _install(specs, prefix)).result()
+            done.touch()
+    return prefix / "bin"
+
+
+async def _install(specs: list[str], prefix: Path) -> None:
+    import rattler
+
+    try:
+        records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+        await rattler.install(records, prefix, show_progress=True)
+    except Exception as error:  # rattler's errors share no base class
+        cause = " ".join(str(error).split())[:300]
+        raise SandboxError(
+            f"cannot fetch {', '.join(specs)} from conda-forge ({cause}); "
+            "choose another version with --kubernetes, or name a folder of programs with --binaries"
+        ) from None

@@ -1,0 +1,255 @@
+"""The life of one sandbox, kept in one private state folder."""
+
+import contextlib
+import http.client
+import json
+import os
+import secrets
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from platformkit.sandbox import binaries as programs
+from platformkit.sandbox.extra import SandboxError, require_extra
+
+__all__ = ["Sandbox", "SandboxError"]
+
+_START_SECONDS = 180
+_LOCK = "platformkit-sandbox.lock"
+_REAPER = "import sys; sys.stdin.read(); from platformkit.sandbox import Sandbox; Sandbox(sys.argv[1]).down()"
+
+
+class Sandbox:
+    """A throwaway control plane. `up` leaves it running; `with Sandbox(...)` ties it to this process.
+
+    Each argument falls back to a variable: PLATFORMKIT_SANDBOX_DIR, _KUBERNETES and _BINARIES.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        kubernetes: str | None = None,
+        binaries: str | os.PathLike[str] | None = None,
+    ) -> None:
+        require_extra()
+        import platformdirs
+
+        folder = (
+            folder or os.getenv("PLATFORMKIT_SANDBOX_DIR") or platformdirs.user_state_path("platformkit") / "sandbox"
+        )
+        binaries = binaries or os.getenv("PLATFORMKIT_SANDBOX_BINARIES")
+        self.folder = Path(folder).resolve()
+        self._run = self.folder / "run"
+        self._kubernetes = (kubernetes or os.getenv("PLATFORMKIT_SANDBOX_KUBERNETES", "")).removeprefix("v")
+        self._binaries = Path(binaries) if binaries else None
+
+    @property
+    def kubeconfig(self) -> Path:
+        """A kubeconfig for the cluster's admin."""
+        return self._run / "kubeconfig"
+
+    @property
+    def server(self) -> str:
+        return f"https://127.0.0.1:{self._state()['ports'][0]}"
+
+    @property
+    def version(self) -> str:
+        """Of the running API server, such as `1.34.3`."""
+        return str(self._state()["version"])
+
+    @property
+    def running(self) -> bool:
+        from platformkit.sandbox import processes
+
+        return (self._run / "state.json").exists() and len(processes.running(self._run)) == 4
+
+    def environment(self) -> dict[str, str]:
+        """Variables that aim kubectl, helm and platformkit at this sandbox."""
+        return {
+            "KUBECONFIG": str(self.kubeconfig),
+            "KUBECACHEDIR": str(self._run / "kubectl-cache"),
+            # Only kubectl: the folder of programs may hold others that would shadow the user's.
+            "PATH": os.pathsep.join([str(self._run / "bin"), os.getenv("PATH", os.defpath)]),
+        }
+
+    def up(self) -> bool:
+        """Start it unless it runs; True if it was started. What a dead one left behind is thrown away."""
+        with self._locked():
+            if self.running:
+                if self._kubernetes and not f"{self.version}.".startswith(f"{self._kubernetes}."):
+                    raise SandboxError(
+                        f"the sandbox runs Kubernetes {self.version}, not {self._kubernetes}; "
+                        "run `platformkit sandbox down` first"
+                    )
+                return False
+            folder = programs.locate(self._kubernetes or programs.DEFAULT_KUBERNETES, self._binaries)
+            self._clear()
+            try:
+                self._start(folder)
+            except BaseException:
+                self._clear()
+                raise
+            return True
+
+    def down(self) -> bool:
+        """Stop it and delete its data; True if there was any."""
+        if not (self.folder / _LOCK).exists():
+            self._clear(files=False)  # the folder may have been deleted under running programs
+            return False
+        with self._locked():
+            existed = self._run.exists()
+            self._clear()
+            return existed
+
+    def __enter__(self) -> Self:
+        if self.running:
+            raise SandboxError(f"a sandbox already runs in {self.folder}, and leaving `with` would destroy it")
+        # The pipe closes however this process ends, SIGKILL included, and then the reaper cleans up.
+        self._reaper = subprocess.Popen(
+            [sys.executable, "-c", _REAPER, self.folder], stdin=subprocess.PIPE, start_new_session=True
+        )
+        try:
+            self.up()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.down()
+        self._reaper.kill()
+        self._reaper.communicate()
+
+    def kubectl(
+        self, *arguments: str, input: str | None = None, check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        """Run kubectl as the admin. With `check`, a failure raises SandboxError with kubectl's message."""
+        result = subprocess.run(
+            [self._run / "bin" / "kubectl", *arguments],
+            input=input or "",
+            env=os.environ | self.environment(),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=_START_SECONDS,
+        )
+        if check and result.returncode:
+            raise SandboxError(f"kubectl {arguments[0]} failed: {result.stderr.strip()}")
+        return result
+
+    def kubeconfig_for(self, user: str, groups: Sequence[str] = ()) -> Path:
+        """A kubeconfig that really logs in as `user`, by client certificate."""
+        from platformkit.certificates import KeyPair, issue
+        from platformkit.sandbox.components import write_kubeconfig, write_private
+
+        authority = KeyPair((self._run / "ca.crt").read_bytes(), (self._run / "ca.key").read_bytes())
+        pair, path = issue(user, signer=authority, groups=groups), self._run / f"user-{secrets.token_hex(6)}"
+        write_private(pem := path.with_suffix(".pem"), pair.certificate + pair.key)
+        login = {"client-certificate": str(pem), "client-key": str(pem)}
+        write_kubeconfig(path, self.server, self._run / "ca.crt", login)
+        return path
+
+    @contextlib.contextmanager
+    def api_server_stopped(self) -> Iterator[None]:
+        """Kill the API server; on leaving, start it again on the same data and wait until it is ready."""
+        from platformkit.sandbox import components, processes
+
+        state = self._state()
+        processes.stop([processes.running(self._run)["kube-apiserver"]])
+        try:
+            yield
+        finally:
+            arguments = components.arguments(self._run, state["ports"])["kube-apiserver"]
+            processes.start(Path(state["binaries"]) / "kube-apiserver", arguments, self._run)
+            self._await(state["ports"][0], "/readyz", ["etcd", "kube-apiserver"])
+
+    def _start(self, folder: Path) -> None:
+        from platformkit.sandbox import components, processes
+
+        self._run.mkdir(0o700)
+        (self._run / "bin").mkdir()
+        (self._run / "bin" / "kubectl").symlink_to(folder / "kubectl")
+        ports = _free_ports(3)
+        components.write_credentials(self._run, f"https://127.0.0.1:{ports[0]}")
+        started = []
+        for name, arguments in components.arguments(self._run, ports).items():
+            processes.start(folder / name, arguments, self._run)
+            started.append(name)
+            if name == "kube-apiserver":
+                self._await(ports[0], "/readyz", started)
+        # The controllers make this account, and no pod is admitted without it.
+        self._await(ports[0], "/api/v1/namespaces/default/serviceaccounts/default", started)
+        version = json.loads(self._await(ports[0], "/version", started))["gitVersion"].removeprefix("v")
+        # Written last: its presence means that the start finished.
+        state = {"ports": ports, "binaries": str(folder), "version": version.partition("-")[0].partition("+")[0]}
+        (self._run / "state.new").write_text(json.dumps(state))
+        (self._run / "state.new").replace(self._run / "state.json")
+
+    def _await(self, port: int, path: str, needed: list[str]) -> bytes:
+        from platformkit.sandbox import processes
+
+        token = json.loads(self.kubeconfig.read_text())["users"][0]["user"]["token"]
+        tls, deadline = ssl.create_default_context(cafile=self._run / "ca.crt"), time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline:
+            connection = http.client.HTTPSConnection("127.0.0.1", port, timeout=5, context=tls)
+            with contextlib.suppress(OSError, http.client.HTTPException), contextlib.closing(connection):
+                connection.request("GET", path, headers={"Authorization": f"Bearer {token}"})
+                if (reply := connection.getresponse()).status == 200:
+                    return reply.read()
+            time.sleep(0.15)
+            alive = processes.running(self._run)
+            if dead := next((name for name in needed if name not in alive), None):
+                raise SandboxError(f"{dead} stopped while the sandbox started: {self._last_words(dead)}")
+        raise SandboxError(f"the sandbox was not ready in {_START_SECONDS}s: {self._last_words(needed[-1])}")
+
+    def _last_words(self, program: str) -> str:
+        lines = (self._run / f"{program}.log").read_text(errors="replace").strip().splitlines()
+        return " | ".join(lines[-3:])[-600:] or "it printed nothing"
+
+    def _state(self) -> dict[str, Any]:
+        try:
+            state: dict[str, Any] = json.loads((self._run / "state.json").read_text())
+        except (OSError, ValueError):
+            raise SandboxError("the sandbox is not running; start it with `platformkit sandbox up`") from None
+        return state
+
+    def _clear(self, *, files: bool = True) -> None:
+        from platformkit.sandbox import processes
+
+        processes.stop(list(processes.running(self._run).values()))
+        if files and self._run.exists():
+            shutil.rmtree(self._run)
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        import filelock
+
+        try:
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            # We delete what is in this folder and trust its keys, so it must be ours alone.
+            names = {path.name for path in self.folder.iterdir()}
+            if self.folder.stat().st_uid != os.getuid() or (names and _LOCK not in names):
+                raise SandboxError(f"{self.folder} is not a sandbox folder of yours; name an empty or new one")
+            self.folder.chmod(0o700)
+            (self.folder / _LOCK).touch()
+        except OSError as error:
+            raise SandboxError(f"cannot use {self.folder}: {error.strerror}; set PLATFORMKIT_SANDBOX_DIR") from None
+        with filelock.FileLock(self.folder / "busy.lock"):
+            yield
+
+
+def _free_ports(count: int) -> list[int]:
+    """Below the range that outgoing connections draw from, so none takes a port while its server restarts."""
+    ports: set[int] = set()
+    while len(ports) < count:
+        port = 20000 + secrets.randbelow(12000)
+        with contextlib.suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+            ports.add(port)
+    return list(ports)

@@ -1,0 +1,162 @@
+import asyncio
+
+import pytest
+
+from platformkit import ConfigMap, InputError, Resource
+from platformkit.client import AlreadyExists, Conflict, FieldConflict, Forbidden, Invalid, NotFound, UnknownKind
+from platformkit.client.errors import ApiError, DeadlineExceeded
+from platformkit.model import Deployment, Secret, ServiceAccount
+
+
+@pytest.fixture
+def ns(sandbox_namespace):
+    return sandbox_namespace
+
+
+async def test_an_object_is_created_read_patched_and_deleted(client, ns):
+    made = await client.create(ConfigMap.new("one", namespace=ns, data={"a": "1"}))
+    assert made.metadata.uid
+    assert (await client.patch(ConfigMap, "one", {"data": {"b": "2"}}, namespace=ns)).data == {"a": "1", "b": "2"}
+    assert (await client.get("cm", "one", namespace=ns))["data"] == {"a": "1", "b": "2"}
+    assert await client.delete(ConfigMap, "one", namespace=ns) is True
+    assert await client.delete(ConfigMap, "one", namespace=ns) is False
+    assert await client.find(ConfigMap, "one", namespace=ns) is None
+    with pytest.raises(NotFound, match='configmaps "one" not found'):
+        await client.get(ConfigMap, "one", namespace=ns)
+
+
+async def test_the_three_meanings_of_409_are_three_errors(client, ns):
+    stale = await client.apply(ConfigMap.new("one", namespace=ns, data={"a": "1"}))
+    await client.patch(ConfigMap, "one", {"data": {"b": "2"}}, namespace=ns)
+    with pytest.raises(AlreadyExists):
+        await client.create(ConfigMap.new("one", namespace=ns))
+    with pytest.raises(Conflict):
+        await client.replace(stale)
+    with pytest.raises(FieldConflict):
+        await client.apply(ConfigMap.new("one", namespace=ns, data={"a": "9"}), field_manager="other")
+
+
+async def test_an_error_carries_the_servers_reason(client, ns):
+    with pytest.raises(Invalid) as caught:
+        await client.create(ConfigMap.new("Not_A_Name", namespace=ns))
+    assert (caught.value.status, caught.value.reason) == (422, "Invalid")
+    assert caught.value.causes[0]["field"] == "metadata.name"
+
+
+async def test_a_misspelt_field_is_refused_not_dropped(client, ns):
+    with pytest.raises(ApiError, match="dta"):
+        await client.create(ConfigMap.new("one", namespace=ns, dta={}))
+
+
+async def test_a_dry_run_stores_nothing(client, ns):
+    await client.create(ConfigMap.new("kept", namespace=ns))
+    await client.create(ConfigMap.new("one", namespace=ns), dry_run=True)
+    await client.apply(ConfigMap.new("two", namespace=ns), dry_run=True)
+    await client.delete(ConfigMap, "kept", namespace=ns, dry_run=True)
+    assert {found.name for found in await client.list(ConfigMap, namespace=ns)} - {"kube-root-ca.crt"} == {"kept"}
+
+
+async def test_lists_are_paged_and_selected(client, ns):
+    for number in range(7):
+        made = ConfigMap.new(f"c{number}", namespace=ns)
+        made.metadata.labels["odd"] = str(number % 2)
+        await client.create(made)
+    pages = [len(page["items"]) async for page in client.pages(ConfigMap, namespace=ns, labels="odd", size=3)]
+    assert pages[:3] == [3, 3, 1]
+    assert [found.name for found in await client.list(ConfigMap, namespace=ns, labels={"odd": "1"})] == [
+        "c1",
+        "c3",
+        "c5",
+    ]
+
+
+@pytest.mark.parametrize("text", ["🚀 张伟", "a\x85b\u2028c", "\x7f\x9f\ufeff\uffff", 'tab\t"quote" \\ /'])
+async def test_any_text_survives_an_apply(client, ns, text):
+    assert (await client.apply(ConfigMap.new("one", namespace=ns, data={"a": text}))).data == {"a": text}
+
+
+async def test_subresources(client, ns):
+    pods = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "c", "image": "i"}]}}
+    await client.create(
+        Deployment.new("web", namespace=ns, replicas=0, selector={"matchLabels": {"a": "b"}}, template=pods)
+    )
+    await client.patch(Deployment, "web", {"spec": {"replicas": 2}}, namespace=ns, subresource="scale")
+    assert (await client.get(Deployment, "web", namespace=ns, subresource="scale"))["spec"] == {"replicas": 2}
+    await client.create(ServiceAccount.new("robot", namespace=ns))
+    token = (await client.post(ServiceAccount, "robot", "token", {"spec": {}}, namespace=ns))["status"]["token"]
+    assert (await who(client.with_token(token)))["username"] == f"system:serviceaccount:{ns}:robot"
+
+
+async def who(client):
+    review = await client.create({"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"})
+    return review["status"]["userInfo"]
+
+
+async def test_impersonation_keeps_every_group_and_any_name(client):
+    acting = client.impersonate("张伟", ["one", "cn=two, ou=x"])
+    assert await who(acting) == {"username": "张伟", "groups": ["one", "cn=two, ou=x", "system:authenticated"]}
+    with pytest.raises(Forbidden):
+        await acting.list("nodes")
+    assert (await who(client))["username"] == "sandbox-admin"
+
+
+@pytest.mark.parametrize("name", ["", " alice", "alice\r\nImpersonate-Group: system:masters", None])
+async def test_a_name_that_http_would_change_is_never_impersonated(client, name):
+    with pytest.raises(InputError):
+        client.impersonate(name)
+
+
+@pytest.mark.parametrize("name", ["", "..", "a/b", "a%2Fb"])
+async def test_a_name_cannot_reach_another_path(client, ns, name):
+    with pytest.raises(InputError):
+        await client.delete(ConfigMap, name, namespace=ns)
+
+
+async def test_a_name_cannot_add_a_query(client, ns):
+    with pytest.raises(NotFound, match=r"x\?watch=1"):
+        await client.get(ConfigMap, "x?watch=1", namespace=ns)
+
+
+async def test_an_unknown_kind_says_so(client):
+    with pytest.raises(UnknownKind, match="install its CRD"):
+        await client.list("gadgets")
+    with pytest.raises(UnknownKind):
+        await client.create({"apiVersion": "example.com/v1", "kind": "Gadget"})
+
+
+async def test_fifty_updates_at_once_lose_nothing(client, ns):
+    await client.create(ConfigMap.new("count", namespace=ns, data={"n": "0"}))
+
+    def add_one(found):
+        found.data["n"] = str(int(found.data["n"]) + 1)
+
+    await asyncio.gather(*(client.update(ConfigMap, "count", add_one, namespace=ns) for _ in range(50)))
+    assert (await client.get(ConfigMap, "count", namespace=ns)).data == {"n": "50"}
+
+
+async def test_an_update_keeps_fields_that_the_class_does_not_know(client, ns):
+    class Bare(Resource, version="v1", kind="ConfigMap"): ...
+
+    await client.create(ConfigMap.new("one", namespace=ns, data={"a": "1"}))
+    await client.update(Bare, "one", lambda found: found.metadata.labels.update(x="y"), namespace=ns)
+    stored = await client.get(ConfigMap, "one", namespace=ns)
+    assert (stored.data, stored.metadata.labels) == ({"a": "1"}, {"x": "y"})
+
+
+async def test_an_update_that_changes_nothing_writes_nothing(client, proxy, proxied, ns):
+    await client.create(ConfigMap.new("one", namespace=ns))
+    await proxied.update(ConfigMap, "one", lambda found: None, namespace=ns)
+    assert proxy.writes == []
+
+
+async def test_a_wait_ends_in_time(client, ns):
+    with pytest.raises(DeadlineExceeded, match='ConfigMap "never"'):
+        await client.wait(ConfigMap, "never", bool, namespace=ns, timeout=0.1)
+
+
+async def test_no_error_or_repr_quotes_a_secret(client, ns):
+    made = await client.create(Secret.new("s", namespace=ns, data={"key": "aHVudGVyMg=="}))
+    assert "aHVudGVyMg" not in repr(made)
+    with pytest.raises(ApiError) as caught:
+        await client.patch(Secret, "s", {"misspelt": 1}, namespace=ns)
+    assert "aHVudGVyMg" not in f"{caught.value} {caught.value.causes}"
