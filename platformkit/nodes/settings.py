@@ -1,0 +1,82 @@
+"""The admin's choices: GPU tiers, and rules for other labels. The Platform object stores them."""
+
+from operator import not_
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from platformkit.model import Model, Quantity
+
+_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_DOMAIN = rf"{_DNS_LABEL}(\.{_DNS_LABEL})*"
+_WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+
+_PrefixedKey = Annotated[str, Field(pattern=rf"^{_DOMAIN}/{_WORD}$", max_length=253)]
+
+
+class Tier(Model):
+    """GPUs of about one size."""
+
+    name: str = Field(pattern=f"^{_DNS_LABEL}$", max_length=30)
+    min_gib: int = Field(ge=0)
+    """The least nominal memory of a card in this tier."""
+    resource: _PrefixedKey = "nvidia.com/gpu"
+    """The one resource name that the tier's budget counts."""
+
+
+class GpuSettings(Model):
+    """How GPU nodes are sorted and marked."""
+
+    prefix: str = Field(default="gpu.platformkit.io", pattern=f"^{_DOMAIN}$", max_length=200)
+    """The prefix of the labels tier, vram and vram-gib."""
+    taint: bool = False
+    """Taint GPU nodes, so that pods with no GPU stay off them."""
+    tiers: list[Tier] = Field(
+        default=[
+            Tier(name="small", min_gib=0),
+            Tier(name="medium", min_gib=16),
+            Tier(name="large", min_gib=24),
+            Tier(name="xlarge", min_gib=32),
+            Tier(name="2xlarge", min_gib=80),
+        ],
+        max_length=32,
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    )
+    """A card is in the highest tier that it reaches."""
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [tier.name for tier in self.tiers]
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"the tier {repeated[0]} is listed twice; keep one")
+        return self
+
+    @property
+    def tier_label(self) -> str:
+        return f"{self.prefix}/tier"
+
+    @property
+    def taint_key(self) -> str:
+        """The key of the NoSchedule taint on GPU nodes. It has no value."""
+        return f"{self.prefix}/gpu"
+
+    def tier(self, name: str) -> Tier | None:
+        return next((tier for tier in self.tiers if tier.name == name), None)
+
+
+class LabelValue(Model):
+    """One value of a label, and the nodes that get it. With no condition, every node does."""
+
+    value: str = Field(pattern=f"^{_WORD}$", max_length=63)
+    match: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    """Labels that the node must have, with these values."""
+    at_least: dict[str, Quantity] = Field(default_factory=dict, exclude_if=not_)
+    """Labels that must hold a number or a quantity of at least this much."""
+
+
+class LabelRule(Model):
+    """A label in the admin's own words, worked out from a node's other labels."""
+
+    label: _PrefixedKey
+    values: list[LabelValue] = Field(min_length=1, max_length=32)
+    """The first that fits a node is its value. If none fits, the node goes without the label."""
