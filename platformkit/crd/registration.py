@@ -1,0 +1,122 @@
+"""Putting a CRD on a cluster."""
+
+import copy
+
+import orjson
+
+from platformkit.client import AlreadyExists, Client, NotFound
+from platformkit.client.discovery import api_path
+from platformkit.client.polling import attempts
+from platformkit.crd.manifests import TENANT_COUNT, definition, tenant_roles
+from platformkit.crd.resource import CustomResource
+from platformkit.errors import Refused
+from platformkit.model import Change, ChangeSet, Manifest
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS
+
+_PATIENCE = 12
+"""Looks at a refused name before believing it: the verdict may be on the names that were just replaced."""
+
+
+async def register(
+    client: Client,
+    cls: type[CustomResource],
+    /,
+    *others: type[CustomResource],
+    conversion: Manifest | None = None,
+    tenants: bool = False,
+    tenant_count: int | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+    timeout: float = 60,
+) -> ChangeSet:
+    """Create or update the CRD of `definition(cls, *others)`, and wait until it is served.
+
+    Raises Refused for a change that would break clients or lose data, unless `force`. What the call does not
+    mention stays as it is on the cluster: the conversion block, its CA, and a grant to tenants.
+    """
+    wanted = definition(cls, *others, conversion=conversion, tenants=tenants, tenant_count=tenant_count)
+    name, changes = wanted["metadata"]["name"], ChangeSet()
+    writer = client.with_warnings(changes.warnings.append)
+    before: Manifest | None = None
+
+    def change(live: Manifest) -> None:
+        nonlocal before
+        if live["metadata"].get("deletionTimestamp"):
+            raise Refused(f"the CRD {name} is being deleted; wait until it is gone (`platformkit doctor` says why not)")
+        before = copy.deepcopy(live)
+        live["spec"] = updated_spec(live, wanted)
+        if tenants:
+            labels = live["metadata"].setdefault("labels", {})
+            if tenant_count is not None or TENANT_COUNT not in labels:
+                labels |= wanted["metadata"]["labels"]
+
+    try:
+        after = await writer.update(CRDS, name, change, dry_run=dry_run)
+    except NotFound:
+        try:
+            after = await writer.create(wanted, dry_run=dry_run)
+        except AlreadyExists:  # Another replica was quicker.
+            after = await writer.update(CRDS, name, change, dry_run=dry_run)
+    changes.changes.append(_change(before, after))
+    if not dry_run:
+        await _until_served(client, name, timeout)
+    for role in tenant_roles(cls, *others) if tenants else ():
+        old = await client.find(CLUSTER_ROLES, role["metadata"]["name"])
+        changes.changes.append(_change(old, await client.apply(role, force=True, dry_run=dry_run)))
+    return changes
+
+
+def updated_spec(live: Manifest, wanted: Manifest) -> Manifest:
+    """The wanted spec, with the live conversion block or CA where it names none: someone else keeps those current."""
+    spec: Manifest = copy.deepcopy(wanted["spec"])
+    old = live["spec"].get("conversion", {"strategy": "None"})
+    reach = spec.setdefault("conversion", old).get("webhook", {}).get("clientConfig")
+    if reach is not None and (bundle := old.get("webhook", {}).get("clientConfig", {}).get("caBundle")):
+        reach.setdefault("caBundle", bundle)
+    return spec
+
+
+def condition(obj: Manifest, name: str) -> Manifest:
+    """One of a manifest's conditions, or an empty one."""
+    return next((each for each in obj.get("status", {}).get("conditions") or () if each["type"] == name), {})
+
+
+async def discovered(client: Client, crd: Manifest, version: str) -> Manifest | None:
+    """What discovery says of one version of a CRD, if it is there."""
+    try:
+        listing = orjson.loads(await client.request("GET", api_path(f"{crd['spec']['group']}/{version}")))
+    except NotFound:
+        return None
+    return next((each for each in listing["resources"] if each["name"] == crd["spec"]["names"]["plural"]), None)
+
+
+def _change(before: Manifest | None, after: Manifest) -> Change:
+    def content(obj: Manifest) -> list[object]:
+        return [obj.get("spec"), obj.get("rules"), *map(obj["metadata"].get, ("labels", "annotations"))]
+
+    if before is None:
+        return Change.of("created", None, after)
+    return Change.of("unchanged" if content(before) == content(after) else "configured", before, after)
+
+
+async def _until_served(client: Client, name: str, timeout: float) -> None:
+    refusals = 0
+    async for _ in attempts(timeout, f"{name} to be served; `platformkit doctor` says why it is not"):
+        crd = await client.get(CRDS, name)
+        names = condition(crd, "NamesAccepted")
+        if names.get("status") == "False":
+            if (refusals := refusals + 1) > _PATIENCE:
+                raise Refused(
+                    f"the CRD {name} is stored, but a name of it is not served: {names['message']}; rename it"
+                )
+        elif condition(crd, "Established").get("status") == "True" and await _in_discovery(client, crd):
+            return
+
+
+async def _in_discovery(client: Client, crd: Manifest) -> bool:
+    groups = orjson.loads(await client.request("GET", "/apis"))["groups"]
+    listed = {
+        each["version"] for group in groups if group["name"] == crd["spec"]["group"] for each in group["versions"]
+    }
+    served = [version["name"] for version in crd["spec"]["versions"] if version["served"]]
+    return listed.issuperset(served) and all([await discovered(client, crd, version) for version in served])
