@@ -1,0 +1,106 @@
+"""Which labels and taint a node should have, and the patch that gives it them.
+
+An annotation on the node records what we wrote. A label that differs from that record is an admin's, and stays.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from platformkit.errors import InputError
+from platformkit.model import Manifest, Model, Node, parse_quantity
+from platformkit.model.patch import merge_patch
+from platformkit.nodes.settings import GpuSettings, LabelRule, LabelValue
+from platformkit.nodes.tiers import Gpu, place
+from platformkit.nodes.vendors import Card, read_card
+
+RECORD = "platformkit.io/node-marks"
+
+
+class _Record(Model):
+    labels: dict[str, str] = {}
+    taint: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NodePlan:
+    """What one node is, and what labelling it changes."""
+
+    name: str
+    gpu: Gpu | None
+    labels: dict[str, str | None]
+    """The labels that change; None takes one off."""
+    taints: dict[str, bool]
+    """The taints that change, by key; False takes one off."""
+    patch: Manifest
+    """A merge patch; empty if the node is current."""
+
+
+def plan(node: Node, settings: GpuSettings, rules: Sequence[LabelRule] = ()) -> NodePlan:
+    """Work out a node's labels and taint. Pure."""
+    live, record = node.metadata.labels, _record(node)
+    theirs = {key: value for key, value in live.items() if record.labels.get(key) != value}
+    gpu = _gpu(theirs, settings)
+    labels = _gpu_labels(gpu, settings) | theirs
+    for rule in rules:
+        if chosen := next((value for value in rule.values if _fits(value, labels)), None):
+            labels.setdefault(rule.label, chosen.value)
+
+    live_taints: list[Manifest] = node.spec.get("taints") or []
+    taints = [taint for taint in live_taints if not _is(taint, record.taint)]
+    ours = _Record(labels={key: labels[key] for key in sorted(labels.keys() - theirs.keys())})
+    if gpu and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
+        ours.taint = settings.taint_key
+        taints.append({"key": ours.taint, "effect": "NoSchedule"})
+    before, after = ({taint["key"] for taint in side if _is(taint, taint.get("key"))} for side in (live_taints, taints))
+
+    changed = dict(sorted(merge_patch(live, labels).items()))
+    metadata: Manifest = {"labels": changed} if changed else {}
+    if ours != record:
+        metadata["annotations"] = {RECORD: None if ours == _Record() else ours.model_dump_json(exclude_none=True)}
+    patch: Manifest = {"metadata": metadata} if metadata else {}
+    if before != after:
+        patch["spec"] = {"taints": taints}
+    return NodePlan(node.name, gpu, changed, {key: key in after for key in sorted(before ^ after)}, patch)
+
+
+def _record(node: Node) -> _Record:
+    try:
+        return _Record.model_validate_json(node.metadata.annotations.get(RECORD, "{}"))
+    except ValidationError:
+        return _Record()  # with no record we can trust, no label is ours to take off
+
+
+def _gpu(labels: Mapping[str, str], settings: GpuSettings) -> Gpu | None:
+    card = read_card(labels)
+    for key in (f"{settings.prefix}/vram", f"{settings.prefix}/vram-gib"):
+        if size := re.fullmatch(r"([0-9]{1,6})g?", labels.get(key, "")):
+            name, resource = (card.name, card.resource) if card else (None, "nvidia.com/gpu")
+            card = Card(name, resource, int(size[1]), f"{key} was set by an admin")
+    gpu = place(card, settings.tiers) if card else None
+    if (tier := labels.get(settings.tier_label)) is None:
+        return gpu
+    known = settings.tier(tier) is not None
+    why = f"{settings.tier_label} was set by an admin" + ("" if known else f" to {tier!r}, which is no tier")
+    return Gpu(gpu.card if gpu else None, gpu.vram_gib if gpu else None, tier if known else None, why)
+
+
+def _gpu_labels(gpu: Gpu | None, settings: GpuSettings) -> dict[str, str]:
+    labels = {settings.tier_label: gpu.tier} if gpu and gpu.tier else {}
+    if gpu and gpu.vram_gib is not None:
+        labels |= {f"{settings.prefix}/vram": f"{gpu.vram_gib}g", f"{settings.prefix}/vram-gib": str(gpu.vram_gib)}
+    return labels
+
+
+def _fits(value: LabelValue, labels: Mapping[str, str]) -> bool:
+    try:
+        enough = all(parse_quantity(labels[key]) >= parse_quantity(least) for key, least in value.at_least.items())
+    except (KeyError, InputError):
+        return False
+    return enough and value.match.items() <= labels.items()
+
+
+def _is(taint: Manifest, key: str | None) -> bool:
+    return key is not None and taint.get("key") == key and taint.get("effect") == "NoSchedule"

@@ -1,0 +1,64 @@
+"""A card's nominal memory: from the figure that its driver reports, or failing that from its name."""
+
+import re
+
+# The sizes that cards are sold in, in GiB.
+_SOLD = (*range(1, 7), 8, 10, 11, 12, 16, 20, 24, 32, 40, 48, 64, 72, 80, 94, 96, 128, 141, 144, 180, 192, 256, 288)
+# ECC and the driver keep up to a tenth of the memory for themselves.
+_USABLE = 0.9
+
+# Only models that come in one size.
+_BY_MODEL = {
+    "k80": 12,  # a board of 24 holds two devices
+    "m60": 8,
+    "p4": 8,
+    "p40": 24,
+    "t4": 16,
+    "t4g": 16,
+    "a2": 16,
+    "a10": 24,
+    "a10g": 24,
+    "a16": 16,
+    "a30": 24,
+    "a40": 48,
+    "l4": 24,
+    "l20": 48,
+    "l40": 48,
+    "l40s": 48,
+    "h100-pcie": 80,
+    "h100-nvl": 94,
+    "h200": 141,
+    "b200": 180,
+    "rtx-3090": 24,
+    "rtx-4090": 24,
+    "rtx-5090": 32,
+    "rtx-a4000": 16,
+    "rtx-a5000": 24,
+    "rtx-a6000": 48,
+    "mi100": 32,
+    "mi210": 64,
+    "mi300x": 192,
+    "mi325x": 256,
+}
+# GKE sells each of its accelerator types in one size, though the model comes in several.
+_BY_GKE_TYPE = {"nvidia-tesla-a100": 40, "nvidia-tesla-v100": 16, "nvidia-tesla-p100": 16, "nvidia-rtx-pro-6000": 96}
+# These borrow a desktop card's name and have less memory.
+_CUT_DOWN = re.compile(r"-(laptop|mobile|max-q|d)-")
+
+
+def nominal(mib: float) -> int:
+    """The size on the box, in GiB: 23028 MiB is 24."""
+    gib = mib / 1024
+    return next((size for size in _SOLD if size * _USABLE <= gib <= size), int(gib + 0.5))
+
+
+def from_name(name: str) -> int | None:
+    """The size in GiB that a model's name states or implies, if it can be only one."""
+    words = f"-{re.sub(r'[^a-z0-9]+', '-', name.lower())}-"
+    if stated := re.search(r"-([0-9]{1,4})gb-", words):
+        return int(stated[1])
+    if name in _BY_GKE_TYPE:
+        return _BY_GKE_TYPE[name]
+    if _CUT_DOWN.search(words):
+        return None
+    return next((size for model, size in _BY_MODEL.items() if f"-{model}-" in words), None)

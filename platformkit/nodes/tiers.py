@@ -1,0 +1,36 @@
+"""From a node's labels to its GPU's tier."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from platformkit.nodes.settings import Tier
+from platformkit.nodes.vendors import Card, read_card
+
+
+@dataclass(frozen=True, slots=True)
+class Gpu:
+    """A node's GPU in the platform's words."""
+
+    card: str | None
+    vram_gib: int | None
+    """The nominal memory of one device; None where the labels cannot tell."""
+    tier: str | None
+    why: str
+
+
+def classify(labels: Mapping[str, str], tiers: Sequence[Tier]) -> Gpu | None:
+    """The GPU that vendors' labels describe, or None if they show none."""
+    card = read_card(labels)
+    return place(card, tiers) if card else None
+
+
+def place(card: Card, tiers: Sequence[Tier]) -> Gpu:
+    """Put a card in the highest tier that it reaches, among those that count its resource if any does."""
+    if card.gib is None:
+        return Gpu(card.name, None, None, card.why)
+    fitting = [tier for tier in tiers if tier.resource == card.resource] or tiers
+    tier = max((tier for tier in fitting if tier.min_gib <= card.gib), key=lambda tier: tier.min_gib, default=None)
+    if tier is None:
+        return Gpu(card.name, card.gib, None, f"{card.why}; below the smallest tier")
+    mismatch = "" if tier.resource == card.resource else f"; tenants need a tier with resource {card.resource}"
+    return Gpu(card.name, card.gib, tier.name, card.why + mismatch)
