@@ -20,6 +20,7 @@ from platformkit.client.errors import (
     Unreachable,
     Unreadable,
 )
+from platformkit.client.watch import WatchEvent
 
 __all__ = [
     "AlreadyExists",
@@ -40,4 +41,5 @@ __all__ = [
     "UnknownKind",
     "Unreachable",
     "Unreadable",
+    "WatchEvent",
 ]

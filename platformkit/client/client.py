@@ -9,7 +9,7 @@ import copy
 import inspect
 import os
 import random
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, TypeVar, overload
 
@@ -23,7 +23,8 @@ from platformkit.client.identity import Identity, impersonation
 from platformkit.client.kubeconfig import load_config
 from platformkit.client.polling import attempts
 from platformkit.client.transport import Request, Transport
-from platformkit.errors import InputError
+from platformkit.client.watch import Watcher, WatchEvent
+from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.model.patch import merge_patch
 from platformkit.model.resource import describe
@@ -51,6 +52,7 @@ class Client:
         self._identity = identity
         self._discovery = Discovery()
         self._on_warning: Callable[[str], None] | None = None
+        self._before_write: Callable[[], None] | None = None
         self.field_manager = field_manager
         self.timeout = timeout
 
@@ -101,6 +103,12 @@ class Client:
         """A client that hands each of the server's warnings to `on_warning`."""
         other = copy.copy(self)
         other._on_warning = on_warning
+        return other
+
+    def with_guard(self, before_write: Callable[[], None]) -> Client:
+        """A client that calls `before_write`, which may raise, ahead of every request but a GET."""
+        other = copy.copy(self)
+        other._before_write = before_write
         return other
 
     async def resolve(self, kind: AnyKind | Manifest) -> Kind:
@@ -190,6 +198,37 @@ class Client:
             if not token:
                 return
             query["continue"] = token
+
+    async def watch(
+        self,
+        kind: AnyKind,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        fields: Selector = None,
+        idle: float = 60,
+        on_problem: Callable[[PlatformkitError | None], None] | None = None,
+    ) -> AsyncGenerator[WatchEvent, None]:
+        """Every match as ADDED, then SYNCED, then each change, for ever. Objects come as manifests.
+
+        It resumes after outages, expiry and `idle` seconds of silence. What was deleted meanwhile comes as DELETED,
+        with only its name, namespace and uid. A refusal is raised; with `on_problem`, every fault is handed there
+        and retried instead, and None follows once the watch is open again.
+        """
+        where = await self.resolve(kind)
+        url, selected = path(where, namespace), selectors(labels, fields)
+        watcher = Watcher(
+            where,
+            lambda: self.pages(where, namespace=namespace, labels=labels, fields=fields),
+            lambda query: self._transport.stream(
+                Request("GET", url, self._identity, {**selected, **query}), min(self.timeout, idle)
+            ),
+            idle,
+            on_problem,
+        )
+        async with contextlib.aclosing(watcher.events()) as events:
+            async for event in events:
+                yield event
 
     async def create(self, obj: T, *, dry_run: bool = False) -> T:
         """Make a new object, or raise AlreadyExists."""
@@ -441,6 +480,8 @@ class Client:
         content_type: str = "application/json",
         repeatable: bool = True,
     ) -> Any:
+        if self._before_write and method != "GET":
+            self._before_write()
         data = None if body is None else _serialize(body, as_yaml=content_type.endswith("yaml"))
         request = Request(
             method, url, self._identity, query, data, content_type, repeatable=repeatable, on_warning=self._on_warning
