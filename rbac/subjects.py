@@ -8,6 +8,10 @@ from platformkit.errors import InputError
 from platformkit.model import Manifest
 
 MAX_LENGTH = 512
+_ACCOUNT_USER = "system:serviceaccount:"
+_ACCOUNTS = "system:serviceaccounts"
+_CROWDS = {"system:authenticated", "system:unauthenticated", _ACCOUNTS}
+_STAND_IN = "platformkit:group-member"
 _ACCOUNT = re.compile(r"serviceaccount:([a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)/([a-z0-9](?:[-.a-z0-9]{0,251}[a-z0-9])?)")
 
 
@@ -38,6 +42,48 @@ class Subject:
         if colon and prefix.lower() in ("group", "serviceaccount"):
             raise InputError(f"{text!r} would be read as a user's name; write {prefix.lower()}:{rest}")
         return cls("User", text)
+
+    @classmethod
+    def from_manifest(cls, manifest: Manifest, namespace: str | None = None) -> "Subject":
+        """A subject of a binding in `namespace`, in its canonical spelling."""
+        if manifest["kind"] == "ServiceAccount":
+            return cls("ServiceAccount", manifest["name"], manifest.get("namespace") or namespace)
+        return cls(manifest["kind"], manifest["name"]).canonical
+
+    @property
+    def canonical(self) -> "Subject":
+        """A service account can also be named as a user. This is the same for both spellings."""
+        if self.kind == "User" and self.name.startswith(_ACCOUNT_USER) and self.name.count(":") == 3:
+            _, _, namespace, name = self.name.split(":")
+            return Subject("ServiceAccount", name, namespace)
+        return self
+
+    @property
+    def is_everyone(self) -> bool:
+        """Whether any user or any workload can act as this subject."""
+        return self.name in _CROWDS if self.kind == "Group" else (self.kind, self.name) == ("User", "system:anonymous")
+
+    @property
+    def account_namespace(self) -> str | None:
+        """The namespace whose workloads this is: one service account, or the group of them all."""
+        if self.kind == "Group" and self.name.startswith(f"{_ACCOUNTS}:"):
+            return self.name.removeprefix(f"{_ACCOUNTS}:")
+        return self.canonical.namespace
+
+    @property
+    def user(self) -> str:
+        """The user name of a request by this subject. A group gets a stand-in with no rights of its own."""
+        if self.kind == "ServiceAccount":
+            return f"{_ACCOUNT_USER}{self.namespace}:{self.name}"
+        return _STAND_IN if self.kind == "Group" else self.name
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The groups that such a request is known to carry. A login may add more."""
+        own = [self.name] if self.kind == "Group" else []
+        if namespace := self.account_namespace:
+            own = [_ACCOUNTS, f"{_ACCOUNTS}:{namespace}"]
+        return (*own, "system:authenticated")
 
     def __str__(self) -> str:
         if self.kind == "ServiceAccount":
