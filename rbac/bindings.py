@@ -76,8 +76,7 @@ class Bindings:
 
     def held_by(self, subject: Subject, namespace: str | None) -> list[Binding]:
         """Those that apply to `subject` in `namespace`, by name or through a group."""
-        names = dict.fromkeys([subject.canonical, *(Subject("Group", group) for group in subject.groups)])
-        places = dict.fromkeys([None, namespace])
+        names, places = subject.named_by, (None, namespace)
         return list(dict.fromkeys(b for name in names for place in places for b in self._index.get((name, place), ())))
 
     def allowing(self, question: Question) -> list[Binding]:

@@ -85,6 +85,11 @@ class Subject:
             own = [_ACCOUNTS, f"{_ACCOUNTS}:{namespace}"]
         return (*own, "system:authenticated")
 
+    @property
+    def named_by(self) -> tuple["Subject", ...]:
+        """Every subject of a binding that applies to this one: itself, and its groups."""
+        return tuple(dict.fromkeys([self.canonical, *(Subject("Group", group) for group in self.groups)]))
+
     def __str__(self) -> str:
         if self.kind == "ServiceAccount":
             return f"serviceaccount:{self.namespace}/{self.name}"
