@@ -1,0 +1,76 @@
+"""The three shared ClusterRoles. They are bound per namespace, and other kinds join them by aggregation."""
+
+from platformkit.model import Manifest
+
+ROLES = ("owner", "developer", "viewer")
+"""Each holds the rights of those after it."""
+
+_READ = ["get", "list", "watch"]
+_WRITE = ["create", "update", "patch", "delete", "deletecollection"]
+
+_WORKLOADS = {
+    "": ["configmaps", "persistentvolumeclaims", "pods", "replicationcontrollers", "serviceaccounts", "services"],
+    "apps": ["deployments", "replicasets", "statefulsets"],
+    "autoscaling": ["horizontalpodautoscalers"],
+    "batch": ["cronjobs", "jobs"],
+    "coordination.k8s.io": ["leases"],
+    "networking.k8s.io": ["ingresses", "networkpolicies"],
+    "policy": ["poddisruptionbudgets"],
+}
+_SCALES = {"": ["replicationcontrollers/scale"], "apps": [f"{kind}/scale" for kind in _WORKLOADS["apps"]]}
+_OWNED = {"rbac.authorization.k8s.io": ["rolebindings", "roles"], "platformkit.io": ["subnamespaces"]}
+_OBSERVED = {
+    "": ["endpoints", "events", "limitranges", "pods/log", "pods/status", "resourcequotas"],
+    "apps": ["controllerrevisions", "daemonsets"],
+    "discovery.k8s.io": ["endpointslices"],
+    "events.k8s.io": ["events"],
+    "metrics.k8s.io": ["pods"],
+}
+
+# Nobody gets bind, escalate, impersonate, a proxy, or a write to a status. Kubernetes lets an owner grant only what
+# the owner holds, so no Role of theirs can add these.
+_GRANTS: dict[str, list[tuple[dict[str, list[str]], list[str]]]] = {
+    "owner": [(_OWNED, _WRITE)],
+    "developer": [
+        (_WORKLOADS, _WRITE),
+        ({"": ["secrets"]}, _READ + _WRITE),
+        (_SCALES, ["update", "patch"]),
+        ({"": ["pods/attach", "pods/exec", "pods/portforward"]}, ["get", "create"]),
+        ({"": ["pods/ephemeralcontainers", "pods/resize"]}, ["get", "update", "patch"]),
+        ({"": ["pods/eviction", "serviceaccounts/token"]}, ["create"]),
+    ],
+    "viewer": [(_WORKLOADS, _READ), (_OWNED, _READ), (_OBSERVED, _READ), (_SCALES, ["get"])],
+}
+
+
+def rules(role: str) -> list[Manifest]:
+    """What `role` may do before other kinds join it."""
+    return [rule for held in ROLES[ROLES.index(role) :] for rule in _own_rules(held)]
+
+
+def cluster_roles() -> list[Manifest]:
+    """For each role, a ClusterRole with our rules, and `platformkit:ROLE`, which the cluster fills by aggregation."""
+    found = []
+    for rank, role in enumerate(ROLES):
+        selectors = [{"matchLabels": _joins(held)} for held in ROLES[rank:]]
+        found += [
+            _cluster_role({"name": f"platformkit:{role}-rules", "labels": _joins(role)}, rules=_own_rules(role)),
+            _cluster_role({"name": f"platformkit:{role}"}, aggregationRule={"clusterRoleSelectors": selectors}),
+        ]
+    return found
+
+
+def _own_rules(role: str) -> list[Manifest]:
+    return [
+        {"apiGroups": [group], "resources": list(resources), "verbs": list(verbs)}
+        for kinds, verbs in _GRANTS[role]
+        for group, resources in kinds.items()
+    ]
+
+
+def _joins(role: str) -> dict[str, str]:
+    return {f"platformkit.io/aggregate-to-{role}": "true"}
+
+
+def _cluster_role(metadata: Manifest, **fields: object) -> Manifest:
+    return {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": metadata, **fields}

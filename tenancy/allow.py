@@ -1,0 +1,55 @@
+"""A tenant's exceptions to the guards."""
+
+from operator import not_
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from platformkit.model import Model
+
+Lift = Literal["fence", "rights", "host", "placement", "traffic", "storage", "credentials", "fairness", "gpu"]
+"""A kind of guard that an admin can turn off for a tenant."""
+
+# These end up in comma-separated annotations that the policies read, so no pattern admits a comma.
+_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
+_Name = Annotated[str, Field(pattern=f"^{_DOMAIN}$", max_length=253)]
+_Registry = Annotated[str, Field(pattern=rf"^(\*|{_DOMAIN}(:[0-9]+)?(/[-a-z0-9._]+)*)$", max_length=253)]
+_Resource = Annotated[str, Field(pattern=rf"^({_DOMAIN}/)?[A-Za-z0-9][-A-Za-z0-9_.]*$", max_length=253)]
+
+
+class Allow(Model):
+    """Exceptions to the guards. A tenant's lists add to the platform's; its other values replace the platform's."""
+
+    domains: list[_Name] = Field(default_factory=list, exclude_if=not_, max_length=100)
+    """Domains for Ingresses and routes, each with all its subdomains."""
+    storage_classes: list[_Name] = Field(default_factory=list, exclude_if=not_, max_length=100)
+    """Storage classes that a claim may name."""
+    priority_classes: list[_Name] = Field(default_factory=list, exclude_if=not_, max_length=100)
+    """Priority classes above zero that a pod may name."""
+    resources: list[_Resource] = Field(default_factory=list, exclude_if=not_, max_length=100)
+    """Devices and huge pages that a pod may ask for, outside any budget."""
+    registries: list[_Registry] = Field(default_factory=list, exclude_if=not_, max_length=100)
+    """Where images may come from, such as ghcr.io/acme. With none, or with *, from anywhere."""
+    always_pull: bool | None = None
+    """Demand imagePullPolicy Always, so that no pod runs an image that another tenant left on the node."""
+    pod_security: Literal["restricted", "baseline"] | None = None
+    """The Pod Security level; restricted unless set."""
+    token_hours: int | None = Field(default=None, ge=1, le=87600)
+    """The longest life of a service account token; 24 unless set."""
+    counts: dict[_Resource, Annotated[int, Field(ge=0)]] = Field(default_factory=dict, exclude_if=not_)
+    """Object counts for each namespace, by quota key, such as pods or count/jobs.batch."""
+    lift: list[Lift] = Field(default_factory=list, exclude_if=not_, max_length=20)
+    """Kinds of guard to turn off."""
+
+    def over(self, defaults: "Allow") -> "Allow":
+        """These allowances on top of the platform's."""
+        merged = dict(defaults)
+        for field, value in self:
+            if isinstance(value, list):
+                merged[field] = sorted({*merged[field], *value})
+            elif isinstance(value, dict):
+                merged[field] = merged[field] | value
+            elif value is not None:
+                merged[field] = value
+        return Allow.model_construct(**merged)

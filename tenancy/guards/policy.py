@@ -1,0 +1,179 @@
+"""A guard as data, and the ValidatingAdmissionPolicy that it becomes.
+
+The CEL is fixed text. A tenant's settings reach it as annotations of the namespace, so they stay data, the number of
+policies does not grow with tenants, and no policy depends on a parameter object. It uses only what Kubernetes 1.30
+compiles: no `cidr()`, no `cel.bind`, no two-variable comprehensions.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from platformkit.model import Manifest
+from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
+from tenancy.allow import Lift
+from tenancy.names import MANAGED_LABEL, TENANT_LABEL
+
+IN_FORCE = "this guard is in force"
+
+
+def setting(name: str) -> str:
+    """CEL for one of the annotations that `fence.annotations` writes."""
+    return f"namespaceObject.metadata.?annotations[?'platformkit.io/{name}'].orValue('')"
+
+
+def settings(name: str) -> str:
+    """CEL for a setting that is a list."""
+    return f"{setting(name)}.split(',').filter(item, item != '')"
+
+
+def may(verb: str, resource: str, group: str = "") -> str:
+    """CEL: the caller holds this right across the cluster, as no tenant does. At most two fit in one expression."""
+    resource, _, subresource = resource.partition("/")
+    narrowed = f".subresource('{subresource}')" if subresource else ""
+    return f"authorizer.group('{group}').resource('{resource}'){narrowed}.check('{verb}').allowed()"
+
+
+def duty(verb: str, resource: str, group: str = "") -> str:
+    """CEL: the caller is a controller with this job. One who may do anything, as GitOps tools may, is not."""
+    return f"{may(verb, resource, group)} && (variables.controlPlane || !{may('*', '*', '*')})"
+
+
+def own(namespace: str) -> str:
+    """CEL: the namespace of this name is the tenant's."""
+    return f"({namespace} == variables.tenant || {namespace}.startsWith(variables.tenant + '--'))"
+
+
+def defaulted(name: str) -> str:
+    """CEL: the server filled in this field of the spec. It records who set what before it adds such defaults."""
+    return f"""variables.writers.exists(w, 'f:spec' in w.fieldsV1)
+        && !variables.writers.exists(w, w.fieldsV1[?'f:spec'][?'f:{name}'].hasValue())"""
+
+
+def changed(path: str) -> str:
+    """CEL: the object is new, or this field is. What predates a guard can still be labelled, finished and deleted."""
+    optional = path.replace(".", ".?")
+    return f"(variables.creating || variables.new.?{optional} != variables.old.?{optional})"
+
+
+def on(
+    group: str, *resources: str, operations: Sequence[str] = ("CREATE", "UPDATE"), scope: str = "Namespaced"
+) -> Manifest:
+    """Requests that a guard looks at."""
+    return {
+        "apiGroups": [group],
+        "apiVersions": ["*"],
+        "resources": list(resources),
+        "operations": list(operations),
+        "scope": scope,
+    }
+
+
+def labelled(key: str) -> Manifest:
+    return {"matchExpressions": [{"key": key, "operator": "Exists"}]}
+
+
+# A policy gets those that it uses. Each may use those before it.
+_SHARED = {
+    "new": "dyn(object)",
+    "old": "dyn(oldObject)",
+    "creating": "request.operation == 'CREATE'",
+    "writers": "variables.new.metadata.?managedFields.orValue([])",
+    "tenant": f"namespaceObject.metadata.labels['{TENANT_LABEL}']",
+    "lifted": settings("lifted"),
+    "keeper": f"{may('patch', 'namespaces')} || {may('update', 'namespaces')}",
+    "node": "'system:nodes' in request.userInfo.?groups.orValue([])",
+    "controlPlane": """request.userInfo.username == 'system:kube-controller-manager'
+        || request.userInfo.username.startsWith('system:serviceaccount:kube-system:')""",
+    "containers": """variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+        + variables.new.spec.?ephemeralContainers.orValue([])""",
+    "oldContainers": """variables.creating ? [] : variables.old.spec.containers
+        + variables.old.spec.?initContainers.orValue([]) + variables.old.spec.?ephemeralContainers.orValue([])""",
+    "oldTolerations": "variables.creating ? [] : variables.old.spec.?tolerations.orValue([])",
+    "addedTolerations": f"""!{changed("spec.tolerations")} ? []
+        : variables.new.spec.?tolerations.orValue([]).filter(t, !(t in variables.oldTolerations))""",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One thing that must be true of a request."""
+
+    holds: str
+    message: str
+    """What is wrong, and what to do instead."""
+    detail: str = ""
+    """CEL for text that follows the message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """One policy and its binding."""
+
+    name: str
+    lift: Lift | None
+    refuses: str
+    """For the manual."""
+    requests: Sequence[Manifest]
+    rules: Sequence[Rule]
+    variables: Mapping[str, str] = field(default_factory=dict)
+    namespaces: Manifest = field(default_factory=lambda: labelled(TENANT_LABEL))
+    objects: Manifest = field(default_factory=dict)
+
+    @property
+    def policy_name(self) -> str:
+        return f"platformkit-{self.name}"
+
+    @property
+    def canary(self) -> str:
+        """A namespace that this guard always refuses to create, which shows any caller that it is in force."""
+        return f"platformkit-canary-{self.name}"
+
+    def manifests(self) -> list[Manifest]:
+        canary = on("", "namespaces", operations=["CREATE"], scope="Cluster") | {"resourceNames": [self.canary]}
+        is_canary = f"request.resource.resource == 'namespaces' && request.?name.orValue('') == '{self.canary}'"
+        # The server reports the first rule that fails, so the canary's comes first.
+        validations = [_validation(Rule(f"!({is_canary})", IN_FORCE), None)]
+        validations += [_validation(rule, self.lift) for rule in self.rules]
+        policy = {
+            "failurePolicy": "Fail",
+            "matchConstraints": {
+                "matchPolicy": "Equivalent",
+                "namespaceSelector": self.namespaces,
+                "objectSelector": self.objects,
+                "resourceRules": [*self.requests, canary],
+            },
+            "validations": validations,
+            "variables": _used({**_SHARED, **self.variables}, str(validations)),
+        }
+        binding = {"policyName": self.policy_name, "validationActions": ["Deny"]}
+        return [
+            {
+                "apiVersion": kind.api_version,
+                "kind": kind.kind,
+                "metadata": {"name": self.policy_name, "labels": {MANAGED_LABEL: "true"}},
+                "spec": spec,
+            }
+            for kind, spec in ((POLICIES, policy), (POLICY_BINDINGS, binding))
+        ]
+
+
+def _validation(rule: Rule, lift: Lift | None) -> Manifest:
+    holds = f"'{lift}' in variables.lifted || ({rule.holds})" if lift else rule.holds
+    validation = {"expression": _one_line(holds), "message": rule.message, "reason": "Forbidden"}
+    if rule.detail:
+        validation["messageExpression"] = _one_line(f"{rule.message!r} + {rule.detail}")
+    return validation
+
+
+def _used(variables: Mapping[str, str], text: str) -> list[Manifest]:
+    used: list[Manifest] = []
+    for name, expression in reversed(list(variables.items())):
+        if re.search(rf"variables\.{name}\b", text):
+            used.insert(0, {"name": name, "expression": _one_line(expression)})
+            text += f" {expression}"
+    return used
+
+
+def _one_line(expression: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", expression.strip())
