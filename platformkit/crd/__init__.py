@@ -1,7 +1,9 @@
 """CRDs from classes: define, register, compare and migrate."""
 
+from platformkit.crd.comparison import Difference, diff
 from platformkit.crd.manifests import TENANT_COUNT, definition, tenant_roles
 from platformkit.crd.markers import Column, Immutable, ListType, Rule, Scale
+from platformkit.crd.migration import Migration, migrate
 from platformkit.crd.registration import register
 from platformkit.crd.resource import CustomResource, DefinitionError
 
@@ -10,11 +12,15 @@ __all__ = [
     "Column",
     "CustomResource",
     "DefinitionError",
+    "Difference",
     "Immutable",
     "ListType",
+    "Migration",
     "Rule",
     "Scale",
     "definition",
+    "diff",
+    "migrate",
     "register",
     "tenant_roles",
 ]

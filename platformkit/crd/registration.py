@@ -7,6 +7,7 @@ import orjson
 from platformkit.client import AlreadyExists, Client, NotFound
 from platformkit.client.discovery import api_path
 from platformkit.client.polling import attempts
+from platformkit.crd.comparison import compare, dropped_stored, updated_spec
 from platformkit.crd.manifests import TENANT_COUNT, definition, tenant_roles
 from platformkit.crd.resource import CustomResource
 from platformkit.errors import Refused
@@ -38,12 +39,13 @@ async def register(
     name, changes = wanted["metadata"]["name"], ChangeSet()
     writer = client.with_warnings(changes.warnings.append)
     before: Manifest | None = None
+    forced: list[str] = []
 
     def change(live: Manifest) -> None:
-        nonlocal before
+        nonlocal before, forced
         if live["metadata"].get("deletionTimestamp"):
             raise Refused(f"the CRD {name} is being deleted; wait until it is gone (`platformkit doctor` says why not)")
-        before = copy.deepcopy(live)
+        before, forced = copy.deepcopy(live), _check(live, wanted, force=force)
         live["spec"] = updated_spec(live, wanted)
         if tenants:
             labels = live["metadata"].setdefault("labels", {})
@@ -53,11 +55,12 @@ async def register(
     try:
         after = await writer.update(CRDS, name, change, dry_run=dry_run)
     except NotFound:
+        forced = _check(None, wanted, force=force)
         try:
             after = await writer.create(wanted, dry_run=dry_run)
         except AlreadyExists:  # Another replica was quicker.
             after = await writer.update(CRDS, name, change, dry_run=dry_run)
-    changes.changes.append(_change(before, after))
+    changes.extend(ChangeSet([_change(before, after)], forced))
     if not dry_run:
         await _until_served(client, name, timeout)
     for role in tenant_roles(cls, *others) if tenants else ():
@@ -66,14 +69,20 @@ async def register(
     return changes
 
 
-def updated_spec(live: Manifest, wanted: Manifest) -> Manifest:
-    """The wanted spec, with the live conversion block or CA where it names none: someone else keeps those current."""
-    spec: Manifest = copy.deepcopy(wanted["spec"])
-    old = live["spec"].get("conversion", {"strategy": "None"})
-    reach = spec.setdefault("conversion", old).get("webhook", {}).get("clientConfig")
-    if reach is not None and (bundle := old.get("webhook", {}).get("clientConfig", {}).get("caBundle")):
-        reach.setdefault("caBundle", bundle)
-    return spec
+def _check(live: Manifest | None, wanted: Manifest, *, force: bool) -> list[str]:
+    """Refuse what would break, or with `force` return it as warnings."""
+    name = wanted["metadata"]["name"]
+    if live and (dropped := list(dropped_stored(live, wanted["spec"]))):
+        # One object that cannot be decoded fails every list of its kind, and so the deletion of its namespace.
+        raise Refused(f"{name} {dropped[0]}. This cannot be forced: those objects could never be read again")
+    breaking = [str(difference) for difference in compare(live, wanted) if difference.breaking]
+    if breaking and not force:
+        raise Refused(
+            f"this change to {name} would break clients or lose data:\n  "
+            + "\n  ".join(breaking)
+            + "\nNothing was changed. Put it in a new version with a conversion, or force it (--force, force=True)"
+        )
+    return [f"forced on {name}: {line}" for line in breaking]
 
 
 def condition(obj: Manifest, name: str) -> Manifest:

@@ -167,7 +167,7 @@ def _keywords(node: Manifest) -> Manifest:
     if node.get("uniqueItems"):
         out[MARKS] = [{"marker": "ListType", "type": "set", "keys": ()}, *out.get(MARKS, ())]
     for bound, flag, tighter in (("minimum", "exclusiveMinimum", max), ("maximum", "exclusiveMaximum", min)):
-        if flag in node and tighter(node[flag], out.get(bound, node[flag])) == node[flag]:
+        if flag in node and (bound not in out or tighter(node[flag], out[bound]) == node[flag]):
             out |= {bound: node[flag], flag: True}
     if "enum" in out and "type" not in out:
         values = [value for value in out["enum"] if value is not None]

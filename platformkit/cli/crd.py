@@ -1,0 +1,121 @@
+"""`platformkit crd`."""
+
+import contextlib
+from collections.abc import Callable
+
+import click
+
+from platformkit.cli import output
+from platformkit.cli.options import command, connect, group
+
+
+@group("crd")
+def commands() -> None:
+    """Make CRDs from Python classes, and change them safely.
+
+    Name a class as MODULE:CLASS or FILE.py:CLASS. For several versions of a kind, name the stored one first:
+    shop.api:OrderV2,OrderV1.
+    """
+
+
+COMMANDS = [commands]
+
+_classes = click.argument("classes", metavar="MODULE:CLASS...", nargs=-1, required=True)
+_tenants = click.option("--tenants", is_flag=True, help="Let tenants use the kind in their own namespaces.")
+_count = click.option(
+    "--tenant-count", type=click.IntRange(0), metavar="N", help="How many objects a tenant may have.  [default: 100]"
+)
+
+
+@command(commands, "print")
+@_classes
+@_tenants
+@_count
+def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None) -> None:
+    """Print the CRD. Needs no cluster."""
+    from platformkit.crd import definition, tenant_roles
+    from platformkit.crd.comparison import unconverted
+    from platformkit.crd.loading import load_kinds
+
+    objects = []
+    for versions in load_kinds(classes):
+        crd = definition(*versions, tenants=tenants, tenant_count=tenant_count)
+        for difference in unconverted(crd["spec"]):
+            output.note(f"warning: {crd['metadata']['name']} {difference}")
+        objects += [crd, *(tenant_roles(*versions) if tenants else ())]
+    output.manifests(objects)
+
+
+@command(commands, "apply")
+@_classes
+@_tenants
+@_count
+@click.option("--force", is_flag=True, help="Apply changes that break clients or lose data.")
+@click.option("--dry-run", is_flag=True, help="Have the server check it, and change nothing.")
+async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | None, force: bool, dry_run: bool) -> None:
+    """Create or update the CRD, and wait until it is served. Refuses breaking changes."""
+    from platformkit.crd import register
+    from platformkit.crd.loading import load_kinds
+    from platformkit.model import ChangeSet
+
+    kinds = load_kinds(classes)
+    async with connect() as client:
+        # With several kinds, a rehearsal keeps a refusal of the last from coming after the first was changed.
+        for rehearsal in (True, False) if len(kinds) > 1 and not dry_run else (dry_run,):
+            changes = ChangeSet()
+            for versions in kinds:
+                changes.extend(
+                    await register(
+                        client, *versions, tenants=tenants, tenant_count=tenant_count, force=force, dry_run=rehearsal
+                    )
+                )
+    output.changes(changes, dry_run=dry_run)
+
+
+@command(commands, "diff")
+@_classes
+async def diff(classes: tuple[str, ...]) -> int:
+    """Compare with the live CRD, and name what would break. Exits 1 if they differ."""
+    from platformkit import crd
+    from platformkit.crd.loading import load_kinds
+
+    kinds = load_kinds(classes)
+    async with connect() as client:
+        found = [(str(each[0].resource_kind), change) for each in kinds for change in await crd.diff(client, *each)]
+    if not output.structured({"differences": [{"crd": name, **change.to_dict()} for name, change in found]}):
+        output.table(("BREAKING" if change.breaking else "safe", name, change) for name, change in found)
+        if not found:
+            output.line("no differences")
+    return 1 if found else 0
+
+
+@command(commands, "migrate")
+@click.argument("kind", metavar="MODULE:CLASS|CRD")
+async def migrate(kind: str) -> None:
+    """Rewrite every object in the stored version, so that older versions can be dropped. Safe to interrupt."""
+    from platformkit import crd
+    from platformkit.crd.loading import load_kinds
+    from platformkit.errors import InputError
+
+    kinds = load_kinds([kind]) if ":" in kind else []
+    if len(kinds) > 1:
+        raise InputError(f"{kind} names several kinds; migrate one at a time")
+    with contextlib.ExitStack() as stack:
+        advance: Callable[[], None] | None = None
+
+        def report(done: int, total: int) -> None:
+            nonlocal advance
+            advance = advance or stack.enter_context(output.progress("rewriting", total))
+            advance()
+            if done % 1000 == 0:
+                output.note(f"rewrote {done} of {total}")
+
+        async with connect() as client:
+            result = await crd.migrate(client, kinds[0][0] if kinds else kind, progress=report)
+    if output.structured(result.to_dict()):
+        return
+    if result.retired:
+        retired = ", ".join(result.retired)
+        output.line(f"rewrote {result.rewritten} {result.crd} as {result.version}; nothing is stored as {retired} now")
+    else:
+        output.line(f"all {result.crd} are stored as {result.version} already")
