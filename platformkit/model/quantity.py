@@ -14,6 +14,7 @@ _BINARY = {f"{letter}i": 1024**power for power, letter in enumerate("KMGTPE", 1)
 _DECIMAL = {letter: 1000**power for power, letter in enumerate("kMGTPE", 1)}
 _FRACTIONS = {"": Fraction(1), "m": Fraction(1, 10**3), "u": Fraction(1, 10**6), "n": Fraction(1, 10**9)}
 _FACTORS: dict[str, int | Fraction] = {**_BINARY, **_DECIMAL, **_FRACTIONS}
+_CAP = Fraction(2**63 - 1)  # the server lowers a larger size to this
 _NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
 _QUANTITY = re.compile(rf"({_NUMBER})(?:([KMGTPE]i|[numkMGTPE])|[eE]([+-]?[0-9]{{1,2}}))?")
 _NEAR_MISS = re.compile(rf"\s*({_NUMBER})\s*([kmgtpe])(i?)b?\s*", re.IGNORECASE | re.ASCII)
@@ -23,6 +24,8 @@ def parse_quantity(quantity: str | float) -> Fraction:
     """The exact value. The server respells quantities (`0.5` becomes `500m`), so compare these, never the text."""
     if isinstance(quantity, bool) or not isinstance(quantity, str | int | float):
         raise InputError("must be a quantity, such as 2, 500m or 16Gi")
+    if not isinstance(quantity, str) and not abs(quantity) < 10**27:
+        raise InputError("is too large for a quantity; write it like 2, 500m or 16Gi")
     return _parse(str(quantity))
 
 
@@ -30,7 +33,8 @@ def parse_quantity(quantity: str | float) -> Fraction:
 def _parse(text: str) -> Fraction:
     if match := _QUANTITY.fullmatch(text):
         number, suffix, exponent = match.groups("")
-        return Fraction(number) * (Fraction(10) ** int(exponent) if exponent else _FACTORS[suffix])
+        value = Fraction(number) * (Fraction(10) ** int(exponent) if exponent else _FACTORS[suffix])
+        return max(-_CAP, min(value, _CAP)) if suffix in _BINARY else value
     if near := _NEAR_MISS.fullmatch(text):
         number, letter = near[1], near[2].upper()
         decimal = "" if near[3] else f" (powers of 1024) or {number}{letter.replace('K', 'k')} (powers of 1000)"

@@ -105,6 +105,8 @@ class Source:
     def _explain(self, error: yaml.MarkedYAMLError) -> str:
         # Never the text of the line: it may be part of a Secret.
         line = error.problem_mark.line if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):  # libyaml's own limit, met while it looks ahead
+            return f"{self.name}:{line + 1}: {_TOO_DEEP}"
         start = error.context_mark.line if error.context_mark else line
         context = f" {error.context} that starts on line {start + 1}" if start != line else ""
         tabbed = b"\t" in b"".join(self._content.splitlines()[line : line + 1])
