@@ -1,5 +1,6 @@
 """`platformkit sandbox`."""
 
+import os
 import shlex
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,8 @@ COMMANDS = [commands]
 
 def start(sandbox: "Sandbox") -> "Sandbox":
     if not sandbox.running:
-        stale = " The last one had stopped, and its data is discarded." if sandbox.kubeconfig.exists() else ""
+        left = os.access(sandbox.kubeconfig, os.F_OK)
+        stale = " The last one had stopped, and its data is discarded." if left else ""
         output.note(f"Starting the sandbox; `platformkit sandbox down` stops it.{stale}")
     sandbox.up()
     return sandbox

@@ -20,6 +20,7 @@ from platformkit.client.kubeconfig import Config
 from platformkit.model import Manifest
 
 _REREAD_SECONDS = 60  # the kubelet rotates a token file long before its token expires
+_PROVIDER_SECONDS = 30  # an OIDC provider is asked for a new token
 _PLUGIN_SECONDS = 120  # a plugin may wait for a login in the browser
 
 
@@ -55,6 +56,7 @@ class Credentials:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._login: Login | None = None
+        self._file_token = ""
         self._renewing = asyncio.Lock()
 
     async def current(self, rejected: Login | None = None) -> Login:
@@ -78,19 +80,20 @@ class Credentials:
         expires = time.time() + _REREAD_SECONDS if renewable else math.inf
         try:
             if "tokenFile" in user:
-                user["token"] = Path(user["tokenFile"]).read_text().strip()
+                user["token"] = self._read_token(Path(user["tokenFile"]))
             if (plugin := user.pop("exec", None)) and "token" not in user:
                 issued, expires = await _run_plugin(plugin, config.cluster)
                 user |= issued
             loaded = Configuration()
-            await KubeConfigLoader(
+            loader = KubeConfigLoader(
                 {
                     "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
                     "clusters": [{"name": "it", "cluster": config.cluster | {"server": config.server}}],
                     "users": [{"name": "it", "user": user}],
                 },
                 active_context="it",
-            ).load_and_set(loaded)
+            )
+            await asyncio.wait_for(loader.load_and_set(loaded), _PROVIDER_SECONDS)
             header = loaded.api_key.get("BearerToken", "").strip()
             if not header.isprintable():
                 raise ValueError("the token holds a line break or another control character")
@@ -107,9 +110,20 @@ class Credentials:
             vars(login)["tls"] = self._login.tls if self._login and same_tls else login.tls
         except (ConfigException, OSError, ValueError, KeyError, TypeError, aiohttp.ClientError) as error:
             raise ConfigError(
-                f"cannot load the credentials of {config.source}: {error}; check the kubeconfig"
+                f"cannot load the credentials of {config.source}: {str(error) or 'no answer'}; check the kubeconfig"
             ) from None
         return login
+
+    def _read_token(self, file: Path) -> str:
+        """A file that is caught in mid-rotation leaves the last token in use, as in kubectl."""
+        try:
+            self._file_token = file.read_text().strip() or self._file_token
+        except OSError:
+            if not self._file_token:
+                raise
+        if not self._file_token:
+            raise ValueError(f"{file} is empty")
+        return self._file_token
 
 
 async def _run_plugin(plugin: Manifest, cluster: Manifest) -> tuple[Manifest, float]:

@@ -35,8 +35,8 @@ def load_config(kubeconfig: str | os.PathLike[str] | None = None, context: str |
     if kubeconfig:
         return _select([Path(kubeconfig)], context)
     listed = [Path(name) for name in os.getenv("KUBECONFIG", "").split(os.pathsep) if name]
-    candidates = listed or [Path.home() / ".kube" / "config"]
-    if files := [path for path in candidates if path.exists()]:
+    candidates = listed or [Path(os.path.expanduser("~/.kube/config"))]  # noqa: PTH111 - a pod may have no home
+    if files := [path for path in candidates if os.path.exists(path)]:  # noqa: PTH110 - never raises
         return _select(files, context)
     if not context and (host := os.getenv("KUBERNETES_SERVICE_HOST")) and (SERVICE_ACCOUNT / "token").exists():
         address = f"[{host}]" if ":" in host else host
@@ -59,7 +59,7 @@ def _select(files: list[Path], context: str | None) -> Config:
     entries: dict[str, dict[str, Manifest]] = {"context": {}, "cluster": {}, "user": {}}
     for path in files:
         try:
-            document = yaml.safe_load(path.read_bytes()) or {}
+            document = yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}
             # The first file to set a name, or the current context, wins.
             context = context or document.get("current-context")
             for section, named in entries.items():
@@ -86,12 +86,19 @@ def _select(files: list[Path], context: str | None) -> Config:
     if not cluster.get("server"):
         raise ConfigError(f'the cluster of context "{context}" in {_join(files)} has no server; add one')
     user = pick("user", chosen["user"]) if chosen.get("user") else {}
-    config = Config(cluster, user, chosen.get("namespace") or "default", f'context "{context}"')
-    try:
-        urlsplit(config.server).port  # noqa: B018 - reading it is what checks it
-    except ValueError:
-        raise ConfigError(f"the server of {config.source} is not a URL; write it as https://HOST:PORT") from None
+    config = Config(cluster, user, str(chosen.get("namespace") or "default"), f'context "{context}"')
+    if not _is_plain_url(config.server):
+        raise ConfigError(f"the server of {config.source} is not a plain URL; write it as https://HOST:PORT")
     return config
+
+
+def _is_plain_url(server: str) -> bool:
+    """A password in it would be shown in every error and span."""
+    try:
+        url = urlsplit(server)
+        return url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0 and "@" not in url.netloc
+    except ValueError:
+        return False
 
 
 def _anchored(entry: Manifest, folder: Path) -> Manifest:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import os
 import random
 import urllib.request
@@ -44,6 +45,8 @@ class Request:
     repeatable: bool = True
     """Whether sending it twice does no more than sending it once."""
     on_warning: Callable[[str], None] | None = None
+    before_send: Callable[[], None] | None = None
+    """Called before every try, and may raise to stop it."""
 
 
 class Transport:
@@ -162,6 +165,9 @@ class Transport:
         self, session: aiohttp.ClientSession, request: Request, rejected: Login | None = None
     ) -> aiohttp.ClientResponse:
         login, token = await self._credentials.current(rejected), request.identity.token
+        if token is not None and not self._server.startswith("https:"):
+            # It would travel in the clear, and `kubectl proxy` would put its own certificate beside it.
+            raise errors.ConfigError(f"a user's token is never sent to {self._server}; use the cluster's https address")
         headers = [("Accept", request.accept), ("Content-Type", request.content_type), *request.identity.impersonation]
         if authorization := (login.authorization if token is None else f"Bearer {token}"):
             headers.append(("Authorization", authorization))
@@ -170,6 +176,8 @@ class Transport:
             propagate.inject(carrier)
             headers += carrier.items()
         query = f"?{urlencode(request.query)}" if request.query else ""
+        if request.before_send:
+            request.before_send()
         reply = await session.request(
             request.method,
             URL(self._server + request.path + query, encoded=True),
@@ -204,16 +212,23 @@ class Transport:
         if isinstance(
             error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError | aiohttp.ClientHttpProxyError
         ):
-            number = getattr(error, "errno", None) or 0
-            cause = os.strerror(number) if number > 1 else getattr(error, "strerror", None) or "no answer"
             way = f" through the proxy {self._proxy.host}:{self._proxy.port}" if self._proxy else ""
             return errors.Unreachable(
-                f"cannot reach {self._server}{way} ({cause}); "
+                f"cannot reach {self._server}{way} ({_cause(error)}); "
                 f"check that the cluster is up, and that {self.config.source} is the one you mean",
                 sent=False,
             )
         # Only the class: aiohttp's own text can quote the request's headers.
         return errors.Unreachable(f"the connection to {self._server} broke ({type(error).__name__}); try again")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return f"the proxy answered {error.status}"
+    if isinstance(error, aiohttp.ClientSSLError):
+        return "it does not speak TLS as expected"
+    number = getattr(error, "errno", None) or 0
+    return os.strerror(number) if number > 0 else getattr(error, "strerror", None) or "no answer"
 
 
 def _session(limit: int) -> aiohttp.ClientSession:
@@ -232,7 +247,10 @@ def _proxy(config: Config) -> URL | None:
         proxy = urllib.request.getproxies().get(server.scheme)
     if not proxy:
         return None
-    url = URL(proxy if "://" in proxy else f"http://{proxy}")
+    try:
+        url = URL(proxy if "://" in proxy else f"http://{proxy}")
+    except (ValueError, TypeError):
+        raise errors.ConfigError("proxy-url or HTTPS_PROXY is not a URL; write it as http://HOST:PORT") from None
     if url.scheme not in ("http", "https"):
         raise errors.ConfigError(f"a {url.scheme} proxy is not supported; use an http or https one, or a port forward")
     return url
@@ -240,8 +258,6 @@ def _proxy(config: Config) -> URL | None:
 
 def _bypasses_proxy(server: URL) -> bool:
     """As in kubectl: loopback always does, and NO_PROXY may hold address ranges."""
-    import ipaddress
-
     host = server.host or ""
     if host == "localhost" or urllib.request.proxy_bypass(f"{host}:{server.port}"):
         return True
@@ -258,10 +274,12 @@ def _status(body: bytes, request: Request, code: int) -> Manifest:
         status["message"] = str(status["message"])
     except (ValueError, TypeError, KeyError):
         status = {"message": f"{request.method} {request.path}: {code} {body[:200].decode(errors='replace').strip()}"}
+    if code == 500 and status["message"].startswith("failed to create typed patch object"):
+        status["reason"] = "Invalid"  # how an apply reports a misspelt or mistyped field
     if request.body and "secrets" in request.path.split("/")[3:6:2] and code not in (401, 403, 404, 409, 429):
         # The server quotes what it could not decode, up to the whole object.
         causes = [{"field": cause.get("field")} for cause in (status.get("details") or {}).get("causes") or []]
         fields = ", ".join(str(cause["field"]) for cause in causes if cause["field"]) or "its content"
-        message = f"the Secret was refused ({code}) for {fields}; the server's words are withheld as they may quote it"
+        message = f"the Secret was refused for {fields}; the server's words are withheld as they may quote it"
         return {"reason": status.get("reason", ""), "message": message, "details": {"causes": causes}}
     return status

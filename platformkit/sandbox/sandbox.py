@@ -68,7 +68,7 @@ class Sandbox:
     def running(self) -> bool:
         from platformkit.sandbox import processes
 
-        return (self._run / "state.json").exists() and len(processes.running(self._run)) == 4
+        return os.access(self._run / "state.json", os.F_OK) and len(processes.running(self._run)) == 4
 
     def environment(self) -> dict[str, str]:
         """Variables that aim kubectl, helm and platformkit at this sandbox."""
@@ -100,7 +100,7 @@ class Sandbox:
 
     def down(self) -> bool:
         """Stop it and delete its data; True if there was any."""
-        if not (self.folder / _LOCK).exists():
+        if not os.access(self.folder / _LOCK, os.F_OK):
             self._clear(files=False)  # the folder may have been deleted under running programs
             return False
         with self._locked():
@@ -179,7 +179,10 @@ class Sandbox:
         components.write_credentials(self._run, f"https://127.0.0.1:{ports[0]}")
         started = []
         for name, arguments in components.arguments(self._run, ports).items():
-            processes.start(folder / name, arguments, self._run)
+            try:
+                processes.start(folder / name, arguments, self._run)
+            except OSError as error:
+                raise SandboxError(f"cannot run {folder / name}: {error.strerror}; is it for this machine?") from None
             started.append(name)
             if name == "kube-apiserver":
                 self._await(ports[0], "/readyz", started)

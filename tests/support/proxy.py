@@ -127,6 +127,12 @@ class FaultProxy:
                 return await fault(self, request, seen)
         return await self.forward(request, seen)
 
+    async def send_on(self, request, seen):
+        """Let the API server act and drop its reply, so that a fault may give another."""
+        url, headers = URL(self._upstream + request.raw_path, encoded=True), _end_to_end(request.headers)
+        async with self._http.request(seen.method, url, data=seen.body or None, headers=headers) as reply:
+            seen.status = reply.status
+
     async def forward(self, request, seen, cut=False):
         """Pass a request on. A fault of a test's own may call this, before or after doing something else."""
         url, transport = URL(self._upstream + request.raw_path, encoded=True), request.transport

@@ -1,0 +1,78 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from platformkit import InputError, telemetry
+from tests.support.proxy import status
+
+# In a process of its own, because a tracer provider is set once and for all.
+PROGRAM = """
+import asyncio, logging, sys
+from platformkit import Client, telemetry
+from platformkit.model import Namespace
+
+assert not logging.root.handlers and not telemetry.tracing(), "importing must configure nothing"
+telemetry.configure(log_format="json")
+
+async def main():
+    async with Client.connect(sys.argv[1]) as client:
+        await client.get(Namespace, "default")
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def collector():
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}", bodies
+        server.shutdown()
+
+
+def test_an_operation_is_one_exported_span_over_its_tries_and_logs_name_its_trace(proxy, collector):
+    endpoint, bodies = collector
+    proxy.inject(status(503))
+    variables = {"OTEL_EXPORTER_OTLP_ENDPOINT": endpoint, "OTEL_SERVICE_NAME": "mine", "no_proxy": "127.0.0.1"}
+    result = subprocess.run(
+        [sys.executable, "-c", PROGRAM, proxy.kubeconfig], env=os.environ | variables, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+
+    exports = [ExportTraceServiceRequest.FromString(body).resource_spans[0] for body in bodies]
+    *tries, operation = [span for export in exports for span in export.scope_spans[0].spans]
+    assert operation.name == "get Namespace"
+    assert [span.parent_span_id for span in tries] == [operation.span_id] * 2
+    codes = [a.value.int_value for span in tries for a in span.attributes if a.key == "http.response.status_code"]
+    assert codes == [503, 200]
+    assert "mine" in str(exports[0].resource)
+
+    trace_id, line = operation.trace_id.hex(), json.loads(result.stderr)
+    assert (line["event"], line["trace_id"]) == ("retrying", trace_id)
+    assert all(trace_id in seen.headers["traceparent"] for seen in proxy.requests)
+    token = proxy.requests[0].headers["Authorization"].split()[1]
+    assert token not in result.stderr and token.encode() not in b"".join(bodies)
+
+
+def test_an_exporter_that_is_not_installed_is_named(monkeypatch):
+    monkeypatch.setattr(telemetry, "tracing", lambda: False)
+    monkeypatch.setattr(telemetry.logging, "basicConfig", lambda **_: None)
+    monkeypatch.setenv("OTEL_TRACES_EXPORTER", "pigeon")
+    with pytest.raises(InputError, match='"pigeon", which is not installed'):
+        telemetry.configure()
+    monkeypatch.setenv("OTEL_SDK_DISABLED", "true")
+    telemetry.configure()
