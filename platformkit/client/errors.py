@@ -54,6 +54,10 @@ class Unauthorized(ApiError):
     """401: the credentials were not accepted."""
 
 
+class LoginRejected(Unauthorized):
+    """401 for the kubeconfig's own credentials, not for a token that was handed in."""
+
+
 class Forbidden(ApiError):
     """403: RBAC, a quota or an admission rule said no."""
 

@@ -198,7 +198,8 @@ class Transport:
         if reply.status == 401 and token is None:
             if rejected is None:
                 return await self._open(session, request, rejected=login)
-            status["message"] = f"{self._server} did not accept the credentials of {self.config.source}; log in again"
+            message = f"{self._server} did not accept the credentials of {self.config.source}; log in again"
+            raise errors.LoginRejected(401, "Unauthorized", message)
         after = reply.headers.get("Retry-After", "")
         raise errors.from_status(reply.status, status, float(after) if after.isdecimal() else None)
 

@@ -1,0 +1,131 @@
+"""Who belongs to which tenant, answered from memory."""
+
+import contextlib
+from collections.abc import AsyncIterator, Iterable, Iterator
+from fractions import Fraction
+from typing import Self
+
+from platformkit.client import Client, NotFound
+from platformkit.errors import Refused
+from platformkit.model import Manifest, Model, parse_quantity
+from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.runtime.cache import Cache
+from rbac.roles import ROLES
+from rbac.subjects import Subject
+from tenancy import names
+from tenancy.budget import GPUS, Amounts, excess, total
+from tenancy.survey import Holdings, gather, label, terminating
+from tenancy.tenant import Tenant, Totals
+
+RULES: list[Manifest] = [
+    {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}
+    for kind in (NAMESPACES, QUOTAS, ROLE_BINDINGS, Tenant.resource_kind)
+]
+"""What a directory's own client must be allowed, cluster-wide."""
+
+_ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
+
+
+class NamespaceView(Model):
+    """One namespace, as one user has it."""
+
+    name: str
+    tenant: str
+    role: str
+    """The user's highest: owner, developer or viewer."""
+    state: str
+    """active, suspended, abandoned or terminating."""
+    budget: Totals
+    used: Totals
+    remaining: Totals
+
+
+class TenantView(Model):
+    """One tenant, as one user has it."""
+
+    name: str
+    role: str | None
+    """In the home namespace. None if only other namespaces were shared with the user; the sums then cover those."""
+    namespaces: list[NamespaceView]
+    budget: Totals
+    used: Totals
+    remaining: Totals
+
+
+class Directory:
+    """Use `async with Directory(client).running() as directory`.
+
+    It reads the bindings and not the Tenants' member lists, so it shows the access that is in force: a suspended
+    owner is a viewer, and someone with whom an owner has shared a namespace has that one.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._tenants = Cache(client, Tenant)
+        self._namespaces = Cache(client, NAMESPACES, labels=names.TENANT_LABEL)
+        self._quotas = Cache(client, QUOTAS, labels=names.MANAGED_LABEL)
+        self._bindings = Cache(client, ROLE_BINDINGS)
+        self._caches = self._tenants, self._namespaces, self._quotas, self._bindings
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        """Enters once everything is loaded, and follows the cluster until it is left."""
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                for cache in self._caches:
+                    await stack.enter_async_context(cache.running())
+            except NotFound:
+                raise Refused("this cluster has no Tenants yet; run `platformkit install` first") from None
+            self.tenants("")  # builds the index now, and not during someone's request
+            yield self
+
+    @property
+    def problem(self) -> str | None:
+        """Why answers may be out of date at this moment."""
+        return next((cache.problem for cache in self._caches if cache.problem), None)
+
+    def namespaces(self, user: str, groups: Iterable[str] = ()) -> list[NamespaceView]:
+        return [namespace for tenant in self.tenants(user, groups) for namespace in tenant.namespaces]
+
+    def tenants(self, user: str, groups: Iterable[str] = (), *, only: str | None = None) -> list[TenantView]:
+        """In order of name. `user` and `groups` are believed: the caller has authenticated them."""
+        roles: dict[str, str] = {}
+        for subject in (Subject("User", user).canonical, *(Subject("Group", group) for group in groups)):
+            for role in ROLES:
+                for key in self._bindings.keys_by(_grants, (subject, role)):
+                    if key.namespace and only in (None, names.tenant_of(key.namespace)):
+                        roles[key.namespace] = min(role, roles.get(key.namespace, role), key=ROLES.index)
+        namespaces = [found for name in sorted(roles) if (found := self._namespaces.get(name))]
+        quotas = [quota for name in roles for quota in self._quotas.list(namespace=name)]
+        return [self._view(held, roles) for _, held in sorted(gather(None, namespaces, quotas).items())]
+
+    def _view(self, held: Holdings, roles: dict[str, str]) -> TenantView:
+        views, shares = [], []
+        for name, namespace in held.namespaces.items():
+            shares.append(share := held.amounts(name, "spec", "hard"))
+            state = "terminating" if terminating(namespace) else label(namespace, names.STATE_LABEL) or "active"
+            sums = _sums(share, held.amounts(name, "status", "used"))
+            views.append(NamespaceView(name=name, tenant=held.tenant, role=roles[name], state=state, **sums))
+        budget, used = total(shares) | {"namespaces": Fraction(len(shares))}, held.used()
+        role = roles[held.tenant] if held.tenant in held.namespaces else None
+        if role and (granted := (self._tenants.get(held.tenant) or {}).get("status", {}).get("budget")):
+            budget = _amounts(granted)
+        return TenantView(name=held.tenant, role=role, namespaces=views, **_sums(budget, used))
+
+
+def _grants(binding: Manifest) -> Iterator[tuple[Subject, str]]:
+    if binding["roleRef"]["kind"] == "ClusterRole" and (role := _ROLE_OF.get(binding["roleRef"]["name"])):
+        for subject in binding.get("subjects") or ():
+            yield Subject.from_manifest(subject, binding["metadata"]["namespace"]), role
+
+
+def _sums(budget: Amounts, used: Amounts) -> dict[str, Totals]:
+    def totals(amounts: Amounts) -> Totals:  # a tier that is used up shows as 0, and does not vanish
+        return Totals.of(dict.fromkeys(budget, Fraction(0)) | amounts)
+
+    return {"budget": totals(budget), "used": totals(used), "remaining": totals(excess(budget, used))}
+
+
+def _amounts(stored: Manifest) -> Amounts:
+    spelling = Totals.from_manifest(stored).to_manifest()
+    spelling |= {GPUS + tier: count for tier, count in spelling.pop("gpus", {}).items()}
+    return {key: parse_quantity(value) for key, value in spelling.items()}

@@ -1,0 +1,78 @@
+"""From an error to what a service may tell its end user."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from platformkit import telemetry
+from platformkit.client.errors import ApiError, DeadlineExceeded, LoginRejected, Unreachable
+from platformkit.errors import InputError, Refused
+
+log = telemetry.get_logger(__name__)
+
+_NO_RIGHT = re.compile(
+    r' cannot (?P<verb>\w+) resource "(?P<resource>[^"]+)" in API group "[^"]*"'
+    r'(?: in the namespace "(?P<where>[^"]*)")?'
+)
+_GUARD = re.compile(r"ValidatingAdmissionPolicy '[^']*' with binding '[^']*' denied request: ")
+
+
+class NotReady(DeadlineExceeded):
+    """A wait ran out. Unlike a request's deadline, it tells only of the user's own object."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """An HTTP answer for an error. It names no address, credential or setting of the service."""
+
+    status: int
+    reason: str
+    message: str
+    headers: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        """Where the fault is not the user's, the real cause goes to the log and not to the user."""
+        failure = classify(error)
+        if failure.status >= 500 and not isinstance(error, NotReady):
+            log.error("a request failed", status=failure.status, error=type(error).__name__, cause=str(error))
+        return failure
+
+    def to_dict(self) -> dict[str, str | int]:
+        return {"status": self.status, "reason": self.reason, "message": self.message}
+
+
+def classify(error: BaseException) -> Failure:
+    if isinstance(error, ApiError) and not isinstance(error, LoginRejected):
+        return _from_server(error)
+    if isinstance(error, InputError):
+        return Failure(422, "Invalid", str(error))
+    if isinstance(error, Refused):
+        return Failure(409, "Refused", str(error))
+    if isinstance(error, NotReady):
+        return Failure(504, "NotReady", str(error))
+    if isinstance(error, DeadlineExceeded):
+        return Failure(504, "Timeout", "the cluster did not answer in time; check whether it was done, then try again")
+    if isinstance(error, Unreachable):
+        advice = "check whether it was done, then try again" if error.sent else "try again shortly"
+        return Failure(503, "Unavailable", f"the cluster cannot be reached; {advice}", {"Retry-After": "5"})
+    return _ours()
+
+
+def _from_server(error: ApiError) -> Failure:
+    if error.status == 401:
+        return Failure(401, "Unauthorized", "you are not logged in; log in again", {"WWW-Authenticate": "Bearer"})
+    if not 400 <= error.status < 500:
+        return Failure(502, "ClusterError", "the cluster failed to do this; try again, or tell the platform team")
+    message = _GUARD.sub("", error.message)
+    if error.status == 403 and (denied := _NO_RIGHT.search(message)):
+        if denied["verb"] == "impersonate":
+            return _ours()
+        where = f'in namespace "{denied["where"]}"' if denied["where"] else "cluster-wide"
+        message = f"you may not {denied['verb']} {denied['resource']} {where}; check the name, or ask for access"
+    headers = {"Retry-After": str(math.ceil(error.retry_after or 1))} if error.status == 429 else {}
+    return Failure(error.status, error.reason or type(error).__name__, message, headers)
+
+
+def _ours() -> Failure:
+    return Failure(500, "InternalError", "the service could not do this; tell the platform team")

@@ -1,0 +1,80 @@
+"""From what a service was handed, a token or a name, to a user and a client that acts as that user."""
+
+import hashlib
+import secrets
+import time
+from collections import OrderedDict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from platformkit.client import Client, ConfigError, Forbidden, Unauthorized
+from platformkit.errors import InputError
+from platformkit.model import Manifest
+from rbac.subjects import Subject
+
+# As long as the API server itself remembers a token.
+_REMEMBERED_SECONDS = 10
+_REVIEW: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+
+
+class User(NamedTuple):
+    name: str
+    groups: tuple[str, ...]
+    impersonated: bool
+
+
+class Logins:
+    def __init__(self, service: Client, allow_system: Sequence[str]) -> None:
+        if isinstance(allow_system, str):
+            raise InputError("allow_system must be a list of names, not one string")
+        self._service, self._allow_system = service, tuple(allow_system)
+        self._known: OrderedDict[bytes, tuple[float, User]] = OrderedDict()
+
+    async def check_tokens_count(self) -> None:
+        """A proxy that logs in on our behalf would make every token, good or bad, the service itself."""
+        try:
+            await self.by_token(secrets.token_urlsafe())
+        except Unauthorized:
+            return
+        raise ConfigError(
+            f"{self._service.server} accepted a made-up token, so users would act as someone else; "
+            "connect to the API server itself, not through a proxy that logs in"
+        )
+
+    async def by_token(self, token: str) -> tuple[User, Client]:
+        try:
+            client = self._service.with_token(token)
+        except InputError:
+            raise _nobody("the token is empty or malformed") from None
+        key, now = hashlib.sha256(token.encode()).digest(), time.monotonic()
+        if (known := self._known.get(key)) and now < known[0]:
+            return known[1], client
+        # Asked as the user, so the service needs no right to review tokens.
+        info = (await client.create(_REVIEW))["status"]["userInfo"]
+        user = User(info["username"], tuple(info.get("groups") or ()), impersonated=False)
+        if user.name == "system:anonymous":
+            raise _nobody("the token did not reach the API server")
+        while self._known and next(iter(self._known.values()))[0] <= now:
+            self._known.popitem(last=False)
+        self._known[key] = now + _REMEMBERED_SECONDS, user
+        self._known.move_to_end(key)
+        return user, client
+
+    def by_name(self, name: str, groups: Sequence[str]) -> tuple[User, Client]:
+        if not name:
+            raise _nobody("no token or user was given")
+        groups = groups if isinstance(groups, str) else tuple(groups)  # what is checked must be what is sent
+        client = self._service.impersonate(name, groups)
+        for given in (name, *groups):
+            if given.startswith("system:") and not any(fnmatchcase(given, allowed) for allowed in self._allow_system):
+                raise Forbidden(
+                    403, "Forbidden", f'"{given}" is a name of the cluster\'s own, and may not be used here'
+                )
+        # The API server adds a service account's groups only where none are named.
+        implied = ("system:authenticated",) if groups else Subject("User", name).groups
+        return User(name, (*groups, *implied), impersonated=True), client
+
+
+def _nobody(why: str) -> Unauthorized:
+    return Unauthorized(401, "Unauthorized", why)

@@ -1,0 +1,224 @@
+"""What one end user may ask. Every request carries that user's identity, so the API server decides."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, overload
+
+from platformkit.client import Client, DeadlineExceeded, NotFound
+from platformkit.client.client import AnyKind, R, Selector, T, decode, encode
+from platformkit.errors import InputError
+from platformkit.gateway.audit import audited
+from platformkit.gateway.directory import Directory, NamespaceView, TenantView
+from platformkit.gateway.failures import NotReady
+from platformkit.gateway.limits import Limits
+from platformkit.gateway.logins import User
+from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.kinds import NAMESPACES
+from tenancy import Slice, Subnamespace, names
+
+
+@dataclass(frozen=True, slots=True)
+class Event(Generic[T]):
+    """One step of a watch. SYNCED, with no name, says that all present objects have been told."""
+
+    type: Literal["ADDED", "MODIFIED", "DELETED", "SYNCED"]
+    name: str
+    object: T | None
+    """None for DELETED and SYNCED."""
+
+
+class Session:
+    """From `Gateway.session`. A class gives typed objects; a `Kind` or a name such as `pods` gives manifests."""
+
+    def __init__(self, user: User, client: Client, directory: Directory, limits: Limits) -> None:
+        self._user, self._client, self._directory, self._limits = user, client, directory, limits
+
+    @property
+    def user(self) -> str:
+        return self._user.name
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self._user.groups
+
+    async def tenants(self) -> builtins.list[TenantView]:
+        """The user's own, from the cache."""
+        self._limits.spend(self.user)
+        return self._directory.tenants(self.user, self.groups)
+
+    async def tenant(self, name: str) -> TenantView:
+        """One of the user's own. Someone else's is NotFound, like one that does not exist."""
+        self._limits.spend(self.user)
+        if found := self._directory.tenants(self.user, self.groups, only=name or ""):
+            return found[0]
+        raise NotFound(404, "NotFound", f'you have no tenant "{name}"; check the name, or ask its owner for access')
+
+    async def namespaces(self) -> builtins.list[NamespaceView]:
+        """The user's own, over all tenants, from the cache."""
+        self._limits.spend(self.user)
+        return self._directory.namespaces(self.user, self.groups)
+
+    async def create_namespace(
+        self, tenant: str, name: str, budget: Slice | Mapping[str, Any] | None = None, *, dry_run: bool = False
+    ) -> Subnamespace:
+        """Ask for TENANT--NAME. `wait(Subnamespace, name, namespace=tenant)` returns once it can be used."""
+        with audited(self._user, "create", "Subnamespace", name, tenant, dry_run):
+            self._limits.spend(self.user)
+            return await self._client.create(
+                Subnamespace.new(name, namespace=tenant, budget=budget or {}), dry_run=dry_run
+            )
+
+    async def delete_namespace(self, tenant: str, name: str, *, dry_run: bool = False) -> None:
+        """Have TENANT--NAME destroyed with all that is in it. `delete(Subnamespace, ...)` would keep it."""
+        full = names.namespace_name(tenant, name)
+        with audited(self._user, "delete", "Namespace", full, None, dry_run):
+            await self._begin(Subnamespace, tenant)
+            mark = {"metadata": {"annotations": {names.DELETE_MARK: full}}}
+            await self._client.patch(Subnamespace.resource_kind, name, mark, namespace=tenant, dry_run=dry_run)
+
+    async def apply(self, obj: T, *, namespace: str | None = None, force: bool = False, dry_run: bool = False) -> T:
+        """Server-side apply. With `namespace`, the object goes there, and may not name another."""
+        body = encode(obj) if isinstance(obj, Resource | dict) else {}
+        metadata = body["metadata"] if isinstance(body.get("metadata"), dict) else {}
+        name, named = metadata.get("name"), metadata.get("namespace")
+        where = named if namespace is None else namespace
+        with audited(self._user, "apply", body.get("kind"), name, where, dry_run):
+            if not (name and isinstance(name, str) and isinstance(where, str | None)):
+                raise InputError("an object needs metadata.name, and its name and namespace must be text")
+            if named and named != where:
+                raise InputError(f"the object names namespace {named!r}, not {where!r}; remove metadata.namespace")
+            kind = type(obj) if isinstance(obj, Resource) else None
+            if (await self._begin(kind or body, where)).namespaced:
+                body = body | {"metadata": metadata | {"namespace": where}}
+            written: Any = await self._client.apply(body, force=force, dry_run=dry_run)
+        applied: T = decode(kind, written) if kind else written
+        return applied
+
+    async def delete(self, kind: AnyKind, name: str, *, namespace: str | None = None, dry_run: bool = False) -> bool:
+        """Ask for deletion; False if there is none."""
+        with audited(self._user, "delete", getattr(_kind(kind), "kind", kind), name, namespace, dry_run):
+            where = await self._begin(kind, namespace)
+            return await self._client.delete(where, name, namespace=namespace, dry_run=dry_run)
+
+    @overload
+    async def get(self, kind: type[R], name: str, *, namespace: str | None = None) -> R: ...
+    @overload
+    async def get(self, kind: Kind | str, name: str, *, namespace: str | None = None) -> Manifest: ...
+    async def get(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> Any:
+        """One object, or NotFound."""
+        return decode(kind, await self._client.get(await self._begin(kind, namespace), name, namespace=namespace))
+
+    @overload
+    async def list(
+        self, kind: type[R], *, namespace: str | None = None, labels: Selector = None
+    ) -> builtins.list[R]: ...
+    @overload
+    async def list(
+        self, kind: Kind | str, *, namespace: str | None = None, labels: Selector = None
+    ) -> builtins.list[Manifest]: ...
+    async def list(self, kind: AnyKind, *, namespace: str | None = None, labels: Selector = None) -> Any:
+        """Every match in one namespace."""
+        await self._begin(kind, namespace)
+        return await self._client.list(kind, namespace=namespace, labels=labels)
+
+    @overload
+    def watch(
+        self, kind: type[R], *, namespace: str | None = None, labels: Selector = None
+    ) -> AsyncGenerator[Event[R], None]: ...
+    @overload
+    def watch(
+        self, kind: Kind | str, *, namespace: str | None = None, labels: Selector = None
+    ) -> AsyncGenerator[Event[Manifest], None]: ...
+    async def watch(
+        self, kind: AnyKind, *, namespace: str | None = None, labels: Selector = None
+    ) -> AsyncGenerator[Event[Any], None]:
+        """Every match, then each change, until closed. Within a minute of the user's losing access, it raises."""
+        where = await self._begin(kind, namespace)
+        with self._limits.watching(self.user):
+            async with contextlib.aclosing(self._client.watch(where, namespace=namespace, labels=labels)) as events:
+                async for change, obj in events:
+                    present = decode(kind, obj) if change in ("ADDED", "MODIFIED") else None
+                    yield Event(change, obj["metadata"].get("name", ""), present)
+
+    @overload
+    async def wait(
+        self,
+        kind: type[R],
+        name: str,
+        until: Callable[[R], object] | None = None,
+        *,
+        namespace: str | None = None,
+        timeout: float = 60,
+    ) -> R: ...
+    @overload
+    async def wait(
+        self,
+        kind: Kind | str,
+        name: str,
+        until: Callable[[Manifest], object] | None = None,
+        *,
+        namespace: str | None = None,
+        timeout: float = 60,
+    ) -> Manifest: ...
+    async def wait(
+        self,
+        kind: AnyKind,
+        name: str,
+        until: Callable[[Any], object] | None = None,
+        *,
+        namespace: str | None = None,
+        timeout: float = 60,
+    ) -> Any:
+        """The object, once `until` is true of it; by default, once its present spec is Ready, Available or Complete."""
+        where, last = await self._begin(kind, namespace), {}
+
+        def reached(obj: Manifest) -> object:
+            last.update(obj)
+            return until(decode(kind, obj)) if until else _ready(obj)
+
+        with self._limits.watching(self.user):
+            try:
+                return decode(kind, await self._client.wait(where, name, reached, namespace=namespace, timeout=timeout))
+            except DeadlineExceeded as error:
+                if not str(error).startswith("gave up"):  # one request's deadline, which names the server
+                    raise
+                why = _condition(last).get("message") if last else "it does not exist"
+                raise NotReady(f"{error}: {why}" if why else str(error)) from None
+
+    async def may(
+        self, verb: str, kind: AnyKind, name: str = "", *, namespace: str | None = None, subresource: str = ""
+    ) -> bool:
+        """Whether the user has this right. Guards and quota can still refuse a write: a dry run asks them too."""
+        where = await self._begin(kind, namespace)
+        access = {"verb": verb, "group": where.group, "resource": where.plural, "subresource": subresource}
+        # With a namespace, the answer for a cluster-wide kind would come from bindings that do not apply to it.
+        scope = namespace if where.namespaced else name if where == NAMESPACES else None
+        access |= {"name": name, "namespace": scope or ""}
+        review: Manifest = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview"}
+        return bool((await self._client.create(review | {"spec": {"resourceAttributes": access}}))["status"]["allowed"])
+
+    async def _begin(self, kind: AnyKind | Manifest, namespace: str | None) -> Kind:
+        self._limits.spend(self._user.name)
+        where = await self._client.resolve(kind)
+        if where.namespaced and not namespace:  # the client would fall back to the service's own
+            raise InputError(f"a {where.kind} is in a namespace; name one")
+        return where
+
+
+def _kind(kind: AnyKind) -> Kind | str:
+    return kind.resource_kind if isinstance(kind, type) else kind
+
+
+def _condition(obj: Manifest) -> Manifest:
+    conditions = {condition.get("type"): condition for condition in obj.get("status", {}).get("conditions") or ()}
+    return next((conditions[name] for name in ("Ready", "Available", "Complete") if name in conditions), {})
+
+
+def _ready(obj: Manifest) -> bool:
+    generation = obj["metadata"].get("generation")
+    current = obj.get("status", {}).get("observedGeneration", generation) == generation
+    return bool(current and _condition(obj).get("status") == "True")
