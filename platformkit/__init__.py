@@ -7,27 +7,56 @@ from platformkit.version import __version__
 
 if TYPE_CHECKING:
     from platformkit.client import Client
+    from platformkit.crd import Column, CustomResource, Immutable, ListType, Rule, Scale
     from platformkit.errors import InputError, PlatformkitError, Refused
     from platformkit.model import Condition, ConfigMap, Kind, Manifest, Model, ObjectMeta, Quantity, Resource, Status
+    from platformkit.runtime import (
+        Context,
+        Controller,
+        Index,
+        Key,
+        Manager,
+        PermanentError,
+        Reader,
+        RetryError,
+        Settings,
+        Watch,
+    )
 
 __all__ = [
     "Client",
+    "Column",
     "Condition",
     "ConfigMap",
+    "Context",
+    "Controller",
+    "CustomResource",
+    "Immutable",
+    "Index",
     "InputError",
+    "Key",
     "Kind",
+    "ListType",
+    "Manager",
     "Manifest",
     "Model",
     "ObjectMeta",
+    "PermanentError",
     "PlatformkitError",
     "Quantity",
+    "Reader",
     "Refused",
     "Resource",
+    "RetryError",
+    "Rule",
+    "Scale",
+    "Settings",
     "Status",
+    "Watch",
     "__version__",
 ]
 
-_HOMES = ("errors", "model", "client")
+_HOMES = ("errors", "model", "client", "crd", "runtime")
 
 if not TYPE_CHECKING:
     # Names load on first use, so that `--help` and the pytest plugin do not pay for pydantic and aiohttp.

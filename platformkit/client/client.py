@@ -6,6 +6,7 @@ import asyncio
 import builtins
 import contextlib
 import copy
+import functools
 import inspect
 import os
 import random
@@ -17,8 +18,9 @@ import orjson
 from pydantic import ValidationError
 
 from platformkit import telemetry
+from platformkit.client import tracing
 from platformkit.client.discovery import Discovery, path
-from platformkit.client.errors import Conflict, Gone, NotFound, Unreadable
+from platformkit.client.errors import ApiError, Conflict, Gone, NotFound, Unreadable
 from platformkit.client.identity import Identity, impersonation
 from platformkit.client.kubeconfig import load_config
 from platformkit.client.polling import attempts
@@ -33,6 +35,8 @@ R = TypeVar("R", bound=Resource)
 T = TypeVar("T", bound=Resource | Manifest)
 AnyKind = type[Resource] | Kind | str
 Selector = str | Mapping[str, str] | None
+Rehearsal = Callable[[], Awaitable[Manifest]]
+Send = Callable[[Manifest, bool], Awaitable[Manifest]]
 PatchType = Literal["merge", "json", "strategic"]
 
 PAGE_SIZE = 500
@@ -53,6 +57,7 @@ class Client:
         self._discovery = Discovery()
         self._on_warning: Callable[[str], None] | None = None
         self._before_write: Callable[[], None] | None = None
+        self._retries = True
         self.field_manager = field_manager
         self.timeout = timeout
 
@@ -105,8 +110,14 @@ class Client:
         other._on_warning = on_warning
         return other
 
+    def without_retries(self) -> Client:
+        """A client that reports a 5xx or a broken connection at once."""
+        other = copy.copy(self)
+        other._retries = False
+        return other
+
     def with_guard(self, before_write: Callable[[], None]) -> Client:
-        """A client that calls `before_write`, which may raise, ahead of every request but a GET."""
+        """A client that calls `before_write`, which may raise, ahead of each try of any request but a GET."""
         other = copy.copy(self)
         other._before_write = before_write
         return other
@@ -237,6 +248,8 @@ class Client:
         repeatable = bool(name) or dry_run or where.kind.endswith("Review")
         with _operation("create", where, name, namespace):
             url = self._path(where, namespace)
+            if not dry_run and tracing.traced(where):
+                body = tracing.stamped(body)
             return _like(obj, await self._send("POST", url, self._writing(dry_run), body, repeatable=repeatable))
 
     async def apply(
@@ -250,16 +263,26 @@ class Client:
     ) -> T:
         """Server-side apply. Raises FieldConflict for a field that another manager owns, unless `force`."""
         where, body, name, namespace = await self._locate(obj)
-        query = self._writing(dry_run, field_manager) | ({"force": "true"} if force else {})
+        url = self._path(where, namespace, name or "", subresource)
+
+        def send(body: Manifest, dry_run: bool) -> Awaitable[Manifest]:
+            query = self._writing(dry_run, field_manager) | ({"force": "true"} if force else {})
+            return self._send("PATCH", url, query, body, content_type="application/apply-patch+yaml")
+
         with _operation("apply", where, name, namespace):
-            url = self._path(where, namespace, name or "", subresource)
-            return _like(obj, await self._send("PATCH", url, query, body, content_type="application/apply-patch+yaml"))
+            if not (dry_run or subresource) and tracing.traced(where):
+                return _like(obj, await self._apply_traced(where, url, body, send))
+            return _like(obj, await send(body, dry_run))
 
     async def replace(self, obj: T, *, subresource: str | None = None, dry_run: bool = False) -> T:
         """Write the whole object. Raises Conflict if its resourceVersion is stale."""
         where, body, name, namespace = await self._locate(obj)
         with _operation("replace", where, name, namespace):
             url = self._path(where, namespace, name or "", subresource)
+            if not (dry_run or subresource) and tracing.traced(where):
+                rehearse = functools.partial(self._send, "PUT", url, self._writing(True), body)
+                if await self._would_change(where, name or "", namespace, rehearse):
+                    body = tracing.stamped(body)
             return _like(obj, await self._send("PUT", url, self._writing(dry_run), body))
 
     @overload
@@ -301,15 +324,23 @@ class Client:
     ) -> Any:
         """Change part of an object. The reply for a subresource comes as a manifest."""
         where = await self.resolve(kind)
-        with _operation("patch", where, name, namespace):
-            patched = await self._send(
+
+        def send(body: object, dry_run: bool) -> Awaitable[Manifest]:
+            return self._send(
                 "PATCH",
                 self._path(where, namespace, name, subresource),
                 self._writing(dry_run, field_manager),
-                patch,
+                body,
                 content_type=_PATCH_TYPES[patch_type],
                 repeatable=dry_run or patch_type != "json",  # a JSON patch can append
             )
+
+        with _operation("patch", where, name, namespace):
+            if not (dry_run or subresource) and tracing.traced(where) and isinstance(patch, dict):
+                rehearse = functools.partial(send, patch, True)
+                if patch.keys() - {"metadata"} and await self._would_change(where, name, namespace, rehearse):
+                    patch = tracing.stamped(patch)
+            patched = await send(patch, dry_run)
             return patched if subresource else decode(kind, patched)
 
     @overload
@@ -465,7 +496,44 @@ class Client:
             raise InputError(f"{path!r} is not a path on the API server; start it with /")
         request = Request(method, path, self._identity, query, accept=accept, repeatable=method == "GET")
         with telemetry.span("request", {"url.path": path}):
-            return await self._transport.send(request, self.timeout)
+            return await self._exchange(request)
+
+    async def _exchange(self, request: Request) -> bytes:
+        request.repeatable &= self._retries
+        request.on_warning = self._on_warning
+        request.before_send = None if request.method == "GET" else self._before_write
+        return await self._transport.send(request, self.timeout)
+
+    async def _would_change(self, where: Kind, name: str, namespace: str | None, rehearse: Rehearsal) -> bool | None:
+        """Whether a write would change more than metadata; None if there is no object yet.
+
+        Only such a write may leave its trace: any other would stop being a no-op, and could wake itself for ever.
+        """
+        try:
+            live = await self.find(where, name, namespace=namespace)
+            return None if live is None else _generation(await rehearse()) != _generation(live)
+        except ApiError:  # the real write will say so, or needs fewer rights than this
+            return False
+
+    async def _apply_traced(self, where: Kind, url: str, body: Manifest, send: Send) -> Manifest:
+        metadata = body["metadata"]
+
+        async def stamp(version: str | None) -> Manifest | None:
+            patch = tracing.stamped({"metadata": {"resourceVersion": version} if version else {}})
+            query = self._writing(False, tracing.TRACE_MANAGER)
+            with contextlib.suppress(ApiError):
+                return await self._send("PATCH", url, query, patch, content_type=_PATCH_TYPES["merge"])  # type: ignore[no-any-return]
+            return None
+
+        changes = await self._would_change(where, metadata["name"], metadata.get("namespace"), lambda: send(body, True))
+        if changes is None:
+            made = await send(tracing.stamped(body), False)
+            with telemetry.span("hand over the trace"):  # a new value moves the annotation to the other manager
+                return await stamp(None) or made
+        # Before the change, so that the reconcile that it causes finds the trace.
+        if changes and (marked := await stamp(metadata.get("resourceVersion"))) and "resourceVersion" in metadata:
+            body = body | {"metadata": metadata | {"resourceVersion": marked["metadata"]["resourceVersion"]}}
+        return await send(body, False)
 
     async def _fetch(self, url: str) -> Any:
         return await self._send("GET", url)
@@ -480,13 +548,9 @@ class Client:
         content_type: str = "application/json",
         repeatable: bool = True,
     ) -> Any:
-        if self._before_write and method != "GET":
-            self._before_write()
         data = None if body is None else _serialize(body, as_yaml=content_type.endswith("yaml"))
-        request = Request(
-            method, url, self._identity, query, data, content_type, repeatable=repeatable, on_warning=self._on_warning
-        )
-        reply = await self._transport.send(request, self.timeout)
+        request = Request(method, url, self._identity, query, data, content_type, repeatable=repeatable)
+        reply = await self._exchange(request)
         try:
             return orjson.loads(reply)
         except orjson.JSONDecodeError:
@@ -531,6 +595,10 @@ def selectors(labels: Selector, fields: Selector) -> dict[str, str]:
         if selector:
             query[parameter] = selector
     return query
+
+
+def _generation(obj: Manifest) -> object:
+    return obj["metadata"].get("generation")
 
 
 def _like(obj: T, manifest: Manifest) -> T:

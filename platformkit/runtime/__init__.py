@@ -1,5 +1,28 @@
 """Controllers: caches, queues, children, finalizers, status, and the manager that runs them."""
 
 from platformkit.runtime.cache import Cache, Key
+from platformkit.runtime.context import Context
+from platformkit.runtime.controller import Controller, Watch
+from platformkit.runtime.errors import LeadershipLost, NotOwned, PermanentError, RetryError
+from platformkit.runtime.manager import Manager
+from platformkit.runtime.reader import Index, Reader
+from platformkit.runtime.running import Running, Service
+from platformkit.runtime.settings import Settings
 
-__all__ = ["Cache", "Key"]
+__all__ = [
+    "Cache",
+    "Context",
+    "Controller",
+    "Index",
+    "Key",
+    "LeadershipLost",
+    "Manager",
+    "NotOwned",
+    "PermanentError",
+    "Reader",
+    "RetryError",
+    "Running",
+    "Service",
+    "Settings",
+    "Watch",
+]

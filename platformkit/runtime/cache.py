@@ -148,8 +148,8 @@ class Cache:
         self._watched_to = max(self._watched_to, version)
         written = self._ahead.get(key)
         if written and version < written[-1]:
-            if version not in written:  # another's change, which our reply already holds: still news to listeners
-                self._tell(obj, self.get(*key) if not version else obj)
+            if version and version not in written:  # another's change: our reply holds it, but it is news
+                self._tell(obj, obj)
             return
         if written and self._ahead.pop(key)[-1] == version and not deleted:
             return

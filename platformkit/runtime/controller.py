@@ -1,0 +1,86 @@
+"""What an author declares: the kind, the function, and what else should wake it."""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Generic, TypeVar
+
+from platformkit.errors import InputError
+from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.kinds import NAMESPACES
+from platformkit.runtime.cache import Key, kind_of
+from platformkit.runtime.context import Context
+from platformkit.runtime.reader import Reader
+from platformkit.runtime.status import status_class
+
+R = TypeVar("R", bound=Resource)
+NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?")
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Another kind to cache, and which objects to reconcile when one of it changes."""
+
+    kind: type[Resource] | Kind
+    to: Callable[[Manifest, Reader], Iterable[Key | str]] | None = None
+    """Called with the object before and after each change, and the caches. A bare name is in the object's namespace."""
+    _: KW_ONLY
+    labels: str | Mapping[str, str] | None = None
+    fields: str | Mapping[str, str] | None = None
+    namespace: str | None = None
+    """Watch here, and not in the manager's namespaces."""
+
+
+@dataclass
+class Controller(Generic[R]):
+    """Calls `reconcile` with each object of `kind`: at start, and after any change to it or to what it depends on."""
+
+    kind: type[R]
+    reconcile: Callable[[R, Context], Awaitable[object]]
+    _: KW_ONLY
+    owns: Sequence[type[Resource] | Kind] = ()
+    """The kinds that `ctx.apply` may make."""
+    watches: Sequence[Watch] = ()
+    finalize: Callable[[R, Context], Awaitable[object]] | None = None
+    """Runs before the object is let go. A finalizer holds the object until it succeeds."""
+    gone: Callable[[Key, Context], Awaitable[object]] | None = None
+    """Runs for a key that has no object: after a deletion, or when a watch maps to it. It holds nothing back."""
+    labels: str | Mapping[str, str] | None = None
+    """Only objects that match."""
+    name: str = ""
+    """In the children's label, the finalizer and the metrics: keep it for good. The kind in lower case by default."""
+    workers: int = 16
+    timeout: float = 120
+    """Seconds after which a reconcile is cancelled, and counts as failed."""
+    status: bool = True
+    """False leaves the status to another controller. That of a built-in kind is never written."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.kind, type) and hasattr(self.kind, "resource_kind")):
+            raise InputError(f"a Controller needs a Resource class with a version, not {self.kind!r}")
+        self.name = self.name or self.kind.resource_kind.kind.lower()
+        self.status = self.status and status_class(self.kind) is not None
+        if not NAME.fullmatch(self.name):
+            raise InputError(f"{self.name!r} cannot name a controller; use up to 63 of a-z, 0-9, - and .")
+        if self.workers < 1 or self.timeout <= 0:
+            raise InputError(f"controller {self.name}: workers and timeout must be above 0")
+        for function in (self.reconcile, self.finalize, self.gone):
+            plain = inspect.isfunction(function) and function.__name__ != "<lambda>"
+            if plain and not inspect.iscoroutinefunction(inspect.unwrap(function)):  # type: ignore[arg-type]
+                raise InputError(f"controller {self.name}: declare {function.__name__} with `async def`")  # type: ignore[union-attr]
+        for owned in map(kind_of, self.owns):
+            if owned == NAMESPACES:
+                raise InputError(
+                    f"controller {self.name} cannot own namespaces: losing the owner or its CRD would destroy them "
+                    "and all they hold; make them with ctx.client, and follow them with a Watch"
+                )
+            if self.kind.resource_kind.namespaced and not owned.namespaced:
+                raise InputError(
+                    f"controller {self.name} cannot own {owned}: Kubernetes lets no namespaced object own a "
+                    "cluster-scoped one; make them with ctx.client, and remove them in finalize="
+                )
+
+    @property
+    def finalizer(self) -> str:
+        return f"platformkit.io/{self.name}"

@@ -1,0 +1,77 @@
+"""Prometheus metrics under controller-runtime's names, so that its dashboards and alerts work."""
+
+import time
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+
+from platformkit.runtime.queue import Queue
+
+_BUCKETS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+_RESULTS = ("success", "error", "requeue", "requeue_after")
+_ONE, _QUEUE = ("controller",), ("controller", "name")
+
+FAMILIES: dict[str, tuple[type[Counter | Gauge | Histogram], tuple[str, ...], str]] = {
+    "controller_runtime_reconcile_total": (Counter, (*_ONE, "result"), "Reconciles, by result"),
+    "controller_runtime_reconcile_errors_total": (Counter, _ONE, "Reconciles that failed"),
+    "controller_runtime_terminal_reconcile_errors_total": (Counter, _ONE, "Failures that are not retried"),
+    "controller_runtime_reconcile_timeouts_total": (Counter, _ONE, "Reconciles that ran out of time"),
+    "controller_runtime_reconcile_time_seconds": (Histogram, _ONE, "Length of a reconcile"),
+    "controller_runtime_max_concurrent_reconciles": (Gauge, _ONE, "Workers"),
+    "controller_runtime_active_workers": (Gauge, _ONE, "Workers in use"),
+    "workqueue_depth": (Gauge, _QUEUE, "Keys that wait for a worker"),
+    "workqueue_adds_total": (Counter, _QUEUE, "Keys queued"),
+    "workqueue_retries_total": (Counter, _QUEUE, "Keys queued again after a failure"),
+    "workqueue_queue_duration_seconds": (Histogram, _QUEUE, "Time that a key waited"),
+    "workqueue_work_duration_seconds": (Histogram, _QUEUE, "Time that a key was worked on"),
+    "workqueue_unfinished_work_seconds": (Gauge, _QUEUE, "Summed age of running reconciles"),
+    "workqueue_longest_running_processor_seconds": (Gauge, _QUEUE, "Age of the oldest running reconcile"),
+    "leader_election_master_status": (Gauge, ("name",), "1 on the leader"),
+}
+
+
+class Metrics:
+    """One manager's registry."""
+
+    def __init__(self) -> None:
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
+        self.families: dict[str, Any] = {
+            name: cls(name, text, labels, registry=self._registry, **{"buckets": _BUCKETS} if cls is Histogram else {})  # type: ignore[arg-type]
+            for name, (cls, labels, text) in FAMILIES.items()
+        }
+
+    def of(self, controller: str, workers: int, queue: Queue) -> "ControllerMetrics":
+        return ControllerMetrics(self.families, controller, workers, queue)
+
+    def render(self) -> bytes:
+        return generate_latest(self._registry)
+
+
+class ControllerMetrics:
+    def __init__(self, families: dict[str, Any], controller: str, workers: int, queue: Queue) -> None:
+        def series(name: str) -> Any:
+            return families[name].labels(*[controller] * len(FAMILIES[name][1]))
+
+        def ages() -> list[float]:
+            return [time.monotonic() - since for since in queue.running.values()]
+
+        self.errors = series("controller_runtime_reconcile_errors_total")
+        self.terminal = series("controller_runtime_terminal_reconcile_errors_total")
+        self.timeouts = series("controller_runtime_reconcile_timeouts_total")
+        self.retries = series("workqueue_retries_total")
+        self.waited = series("workqueue_queue_duration_seconds")
+        queue.on_add = series("workqueue_adds_total").inc
+        self._times = series("controller_runtime_reconcile_time_seconds"), series("workqueue_work_duration_seconds")
+        total = families["controller_runtime_reconcile_total"]
+        self._results = {result: total.labels(controller, result) for result in _RESULTS}
+        series("controller_runtime_max_concurrent_reconciles").set(workers)
+        series("controller_runtime_active_workers").set_function(lambda: len(queue.running))
+        series("workqueue_depth").set_function(lambda: len(queue))
+        series("workqueue_unfinished_work_seconds").set_function(lambda: sum(ages()))
+        series("workqueue_longest_running_processor_seconds").set_function(lambda: max(ages(), default=0))
+
+    def finished(self, result: str, seconds: float) -> None:
+        self._results[result].inc()
+        for histogram in self._times:
+            histogram.observe(seconds)
