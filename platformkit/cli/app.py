@@ -7,8 +7,9 @@ from importlib.util import find_spec
 import click
 
 from platformkit.cli import output
+from platformkit.cli.exits import exit_code, explain
 from platformkit.cli.options import group
-from platformkit.errors import PlatformkitError, Refused
+from platformkit.errors import PlatformkitError
 from platformkit.version import __version__
 
 
@@ -48,20 +49,3 @@ def main() -> None:
     except PlatformkitError as error:
         output.note(f"error: {explain(error)}")
         sys.exit(exit_code(error))
-
-
-def explain(error: PlatformkitError) -> str:
-    from platformkit.client import Forbidden
-
-    if isinstance(error, Forbidden) and " cannot " in error.message:
-        return f"{error}; ask a cluster admin for that right, or choose another user with --context"
-    return str(error)
-
-
-def exit_code(error: PlatformkitError) -> int:
-    from platformkit.client import ApiError
-
-    return 1 if isinstance(error, Refused) or (isinstance(error, ApiError) and error.status in _REFUSALS) else 2
-
-
-_REFUSALS = (400, 403, 404, 409, 422)

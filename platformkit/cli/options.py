@@ -30,8 +30,9 @@ def option(name: str) -> Any:
 
 def _shared(formats: tuple[str, ...], *, hidden: bool = False) -> list[click.Parameter]:
     new = functools.partial(click.Option, expose_value=False, callback=_remember, hidden=hidden)
+    printing = new(["-o", "--output"], type=click.Choice(formats), help="Print the result in this format.")
     return [
-        new(["-o", "--output"], type=click.Choice(formats), help="Print the result in this format."),
+        *([printing] if formats else []),
         new(["--kubeconfig"], type=click.Path(), metavar="FILE", help="Use this kubeconfig."),
         new(["--context"], metavar="NAME", help="Use this context of the kubeconfig."),
         new(["--as", "as_user"], metavar="USER", help="Act as this user."),
@@ -60,6 +61,8 @@ def command(
 
             telemetry.configure(level="info" if option("verbose") else "warning")
             context = click.get_current_context()
+            if option("output") not in (None, *formats):
+                raise click.UsageError(f"this command has no -o {option('output')}")
             with telemetry.span(context.command_path):
                 code = function(**arguments)
                 if inspect.iscoroutine(code):

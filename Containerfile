@@ -1,0 +1,11 @@
+# The image for `platformkit install --controller --image IMAGE`.
+# Untested: the project's tests run with no container engine. They run the same command with the same rights.
+FROM python:3.12-slim
+COPY pyproject.toml constraints.txt README.md LICENSE /src/
+COPY platformkit /src/platformkit
+COPY tenancy /src/tenancy
+COPY rbac /src/rbac
+RUN pip install --no-cache-dir --constraint /src/constraints.txt /src && rm -r /src
+USER 65532:65532
+ENTRYPOINT ["platformkit"]
+CMD ["controller"]

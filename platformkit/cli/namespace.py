@@ -1,0 +1,68 @@
+"""`platformkit namespace`."""
+
+from typing import Any
+
+import click
+
+from platformkit.cli import budgets, output, tenant_text
+from platformkit.cli.options import command, connect, group
+from platformkit.cli.tenant import timeout_option, yes_option
+
+_tenant = click.option("--tenant", required=True, metavar="NAME", help="The tenant that it belongs to.")
+
+
+@group("namespace")
+def commands() -> None:
+    """More namespaces for a tenant, each with a slice of its budget. For owners and admins."""
+
+
+COMMANDS = [commands]
+
+
+@command(commands, "create")
+@click.argument("name")
+@_tenant
+@budgets.options
+@timeout_option
+async def create(name: str, tenant: str, budget: dict[str, Any], timeout: float) -> None:
+    """Create TENANT--NAME, or give it another slice.
+
+    CPU, memory and storage that you leave out follow the share that you name. Exits 1 if it has to wait for room.
+    """
+    import tenancy
+
+    subnamespace = tenancy.Subnamespace.new(name, namespace=tenant, budget=budget)
+    async with connect() as client:
+        tenant_text.changes(await tenancy.create_namespace(client, subnamespace, timeout=timeout))
+    output.note(f'Namespace "{tenant}--{name}" is ready.')
+
+
+@command(commands, "delete")
+@click.argument("name")
+@_tenant
+@yes_option
+@timeout_option
+async def delete(name: str, tenant: str, yes: bool, timeout: float) -> None:
+    """Delete TENANT--NAME with all that is in it, after listing that. Its slice returns to the home namespace."""
+    import tenancy
+    from tenancy.contents import count_contents
+    from tenancy.selfservice import find_namespace
+
+    async with connect() as client:
+        namespace = (await find_namespace(client, tenant, name)).name
+        output.note("This destroys:")
+        tenant_text.contents({namespace: await count_contents(client, namespace)})
+        output.confirm(f'Delete namespace "{namespace}"?', yes=yes)
+        tenant_text.changes(await tenancy.delete_namespace(client, tenant, name, timeout=timeout))
+
+
+@command(commands, "list")
+@click.option("--tenant", metavar="NAME", help="Only this tenant's. Needed unless you are an admin.")
+async def list_(tenant: str | None) -> None:
+    """List namespaces with their slices, and requests that wait."""
+    import tenancy
+
+    async with connect() as client:
+        views = await tenancy.list_namespaces(client, tenant)
+    if not output.structured({"namespaces": [view.to_dict() for view in views]}):
+        tenant_text.namespaces(views)

@@ -1,0 +1,134 @@
+"""How tenants, and changes to them, are printed."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from platformkit.cli import output
+from platformkit.cli.exits import exit_code, explain
+from platformkit.cli.options import option
+
+if TYPE_CHECKING:
+    from platformkit.model import Change, ChangeSet
+    from tenancy import Applied, NamespaceView, TenantView
+
+
+def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
+    """Dozens of install objects would bury the tenant's own, so they get one line."""
+    from platformkit.model import ChangeSet
+    from tenancy.installation import is_installed_object
+
+    _announce([change for change in change_set.changed if is_installed_object(change)], dry_run)
+    own = [change for change in change_set if option("output") or not is_installed_object(change)]
+    output.changes(ChangeSet(own, change_set.warnings), dry_run=dry_run)
+
+
+def _announce(installed: list["Change"], dry_run: bool) -> None:
+    if installed:
+        verb = "Would install" if dry_run else "Installed"
+        output.note(f"{verb} what the cluster lacked: {_counted(Counter(change.kind for change in installed))}.")
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in counts.items())
+
+
+def outcomes(applied: "Applied", *, dry_run: bool = False, announce: bool = True) -> int:
+    """A line a tenant. Returns the exit code."""
+    _announce(applied.installed.changed if announce else [], dry_run)
+    if not output.structured(applied.to_dict()):
+        for outcome in applied.tenants:
+            changed = outcome.changes.changed
+            created = any(change.kind == "Tenant" and change.action == "created" for change in changed)
+            word = "failed" if outcome.error else "created" if created else "configured" if changed else "unchanged"
+            detail = f" ({_counted(Counter(change.action for change in changed))})" if word == "configured" else ""
+            output.line(f"tenant {outcome.tenant} {word}{detail}{' (dry run)' if dry_run else ''}")
+    return _problems(applied)
+
+
+def _problems(applied: "Applied") -> int:
+    for warning in applied.changes.warnings:
+        output.note(f"warning: {warning}")
+    errors = {outcome.tenant: outcome.error for outcome in applied.tenants if outcome.error}
+    for name, error in errors.items():
+        output.note(f"error: tenant {name}: {explain(error)}")
+    return max(map(exit_code, errors.values()), default=0)
+
+
+def differences(applied: "Applied") -> int:
+    import difflib
+
+    from tenancy.compare import shown
+
+    _announce(applied.installed.changed, dry_run=True)
+    if not output.structured(applied.to_dict()):
+        for change in (change for outcome in applied.tenants for change in outcome.changes.changed):
+            before, after = (output.to_yaml([obj]).splitlines() if obj else [] for obj in shown(change))
+            name = str(change).partition(" ")[2]
+            lines = list(difflib.unified_diff(before, after, f"live {name}", f"wanted {name}", lineterm=""))
+            output.line("\n".join(lines) or str(change))
+    return max(_problems(applied), int(bool(applied.changes.changed)))
+
+
+def _against(view: "TenantView | NamespaceView", key: str) -> str:
+    return f"{getattr(view.used, key)}/{getattr(view.budget, key) or 0}"
+
+
+def _gpus(view: "TenantView | NamespaceView") -> str:
+    return ",".join(f"{tier}={view.used.gpus.get(tier, 0)}/{count}" for tier, count in view.budget.gpus.items()) or "-"
+
+
+def tenants(views: list["TenantView"]) -> None:
+    if output.structured({"tenants": [view.to_dict() for view in views]}):
+        return
+    if not views:
+        output.note("There are no tenants; `platformkit tenant create NAME --owner USER` makes one.")
+        return
+    keys = ("namespaces", "cpu", "memory", "storage")
+    rows = [
+        (
+            view.name,
+            view.state,
+            *(_against(view, key) for key in keys),
+            _gpus(view),
+            ", ".join(view.spec.get("owners", ())),
+        )
+        for view in views
+    ]
+    output.table([("NAME", "STATE", *map(str.upper, keys), "GPUS", "OWNERS"), *rows])
+
+
+def tenant(view: "TenantView") -> None:
+    import json
+
+    if output.structured(view.to_dict()):
+        return
+    facts = [("Tenant:", view.name), ("State:", ": ".join(filter(None, (view.state, view.message))))]
+    facts.append(("Profile:", view.spec.get("profile", "-")))
+    for role in ("owners", "developers", "viewers"):
+        members = view.spec.get(role) or ["-"]
+        facts += [(f"{role.title()}:" if not place else "", member) for place, member in enumerate(members)]
+    facts += [("Allowed:", f"{key}: {json.dumps(value)}") for key, value in view.spec.get("allow", {}).items()]
+    output.table(facts)
+    budget, used = view.budget.to_manifest(), view.used.to_manifest()
+    rows = [(key, used.get(key, 0), value) for key, value in budget.items() if key != "gpus"]
+    rows += [(f"gpus.{tier}", view.used.gpus.get(tier, 0), count) for tier, count in view.budget.gpus.items()]
+    output.line()
+    output.table([("RESOURCE", "USED", "BUDGET"), *rows])
+    output.line()
+    namespaces(view.namespaces)
+
+
+def namespaces(views: list["NamespaceView"]) -> None:
+    keys = ("cpu", "memory", "storage")
+    rows = [
+        (view.name, view.state, *(_against(view, key) for key in keys), _gpus(view), view.message) for view in views
+    ]
+    output.table([("NAMESPACE", "STATE", *map(str.upper, keys), "GPUS", ""), *rows])
+
+
+def contents(found: Mapping[str, Mapping[str, int]]) -> None:
+    for namespace, counts in found.items():
+        output.note(f"  namespace {namespace}: {_counted(counts) or 'empty'}")
+    if not found:
+        output.note("  no namespace")

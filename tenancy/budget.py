@@ -1,0 +1,130 @@
+"""Budgets, their slices, and sums of them."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from operator import not_
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, StrictInt, WithJsonSchema
+
+from platformkit.errors import InputError
+from platformkit.model import Model, Quantity, format_quantity, parse_quantity
+
+Amounts = dict[str, Fraction]
+"""By key: cpu, memory, ephemeralStorage, storage, nodePorts, loadBalancers, gpus.TIER, namespaces. Absent means 0."""
+
+ZERO = Fraction(0)
+GPUS = "gpus."
+SIZES = ("memory", "ephemeralStorage", "storage")
+QUOTA_KEYS = {
+    "cpu": "requests.cpu",
+    "memory": "requests.memory",
+    "ephemeralStorage": "requests.ephemeral-storage",
+    "storage": "requests.storage",
+    "nodePorts": "services.nodeports",
+    "loadBalancers": "services.loadbalancers",
+}
+_MEBI = 2**20
+
+
+def _cores(text: str) -> str:
+    value = parse_quantity(text)
+    if not 0 <= value <= 10**6 or (value * 1000).denominator != 1:
+        raise InputError(f"{text} is not a number of cores; write it like 2, 0.5 or 500m")
+    return format_quantity(value)
+
+
+def _size(text: str) -> str:
+    value = parse_quantity(text)
+    if text.endswith("m") and text[:-1].isdigit() and value > 0:
+        raise InputError(f"{text} means thousandths of a byte; write {text[:-1]}Mi")
+    if 0 < value < _MEBI:
+        raise InputError(f"{text} is less than 1Mi, as a bare number counts bytes; add a unit, like 16Gi")
+    if not 0 <= value <= 2**60:
+        raise InputError(f"{text} is not a size between 0 and 1Ei; write it like 16Gi")
+    return format_quantity(int(value), binary=True)
+
+
+def _schema(units: str) -> WithJsonSchema:
+    pattern = rf"^([0-9]{{1,19}}(\.[0-9]{{0,9}})?|\.[0-9]{{1,9}})({units})?$"
+    return WithJsonSchema({"x-kubernetes-int-or-string": True, "pattern": pattern, "minimum": 0})
+
+
+Cores = Annotated[Quantity, AfterValidator(_cores), _schema("m")]
+Size = Annotated[Quantity, AfterValidator(_size), _schema("[KMGTPE]i|[kMGTPE]")]
+Count = Annotated[StrictInt, Field(ge=0, le=10**6)]
+
+
+class Slice(Model):
+    """Amounts that pods and claims may request."""
+
+    cpu: Cores | None = None
+    """Cores, such as 2 or 500m."""
+    memory: Size | None = None
+    """Memory, such as 16Gi."""
+    ephemeral_storage: Size | None = None
+    """Scratch space on the nodes' disks."""
+    storage: Size | None = None
+    """The sum of volume claims."""
+    node_ports: Count | None = None
+    """Node ports. A load balancer takes one for each of its ports."""
+    load_balancers: Count | None = None
+    """Services of type LoadBalancer."""
+    gpus: dict[str, Count] = Field(default_factory=dict, exclude_if=not_, max_length=32)
+    """GPUs, by tier."""
+
+    def amounts(self) -> Amounts:
+        """Only the keys that are set."""
+        given = self.to_manifest()
+        given |= {GPUS + tier: count for tier, count in given.pop("gpus", {}).items()}
+        return {key: parse_quantity(value) for key, value in given.items()}
+
+
+class Budget(Slice):
+    """What a tenant may request, over all of its namespaces."""
+
+    namespaces: Annotated[StrictInt, Field(ge=1, le=200)] | None = None
+    """Namespaces, the home namespace included."""
+
+
+def slice_of(asked: Slice, budget: Amounts) -> Amounts:
+    """What a Subnamespace asks for. Compute and storage that it leaves out follow the share that it does name."""
+    amounts = asked.amounts()
+    named = (amounts[key] / budget[key] for key in ("cpu", "memory") if key in amounts and budget.get(key))
+    share = min(next(named, 1 / budget["namespaces"]), Fraction(1))
+    for key, step in (("cpu", Fraction(1, 1000)), *((size, Fraction(_MEBI)) for size in SIZES)):
+        amounts.setdefault(key, budget.get(key, ZERO) * share // step * step)
+    return nonzero(amounts)
+
+
+def nonzero(amounts: Mapping[str, Fraction]) -> Amounts:
+    return {key: value for key, value in amounts.items() if value > 0}
+
+
+def total(parts: Iterable[Amounts]) -> Amounts:
+    summed: Amounts = {}
+    for part in parts:
+        for key, value in part.items():
+            summed[key] = summed.get(key, ZERO) + value
+    return summed
+
+
+def excess(these: Amounts, over: Amounts) -> Amounts:
+    """The difference, where it is positive."""
+    return nonzero({key: value - over.get(key, ZERO) for key, value in these.items()})
+
+
+def larger(*parts: Amounts) -> Amounts:
+    return nonzero({key: max(other.get(key, ZERO) for other in parts) for part in parts for key in part})
+
+
+def smaller(one: Amounts, other: Amounts) -> Amounts:
+    return nonzero({key: min(value, other.get(key, ZERO)) for key, value in one.items()})
+
+
+def spell(key: str, value: Fraction) -> str:
+    return format_quantity(value, binary=key in SIZES)
+
+
+def spelt(amounts: Amounts) -> dict[str, str]:
+    return {key: spell(key, value) for key, value in amounts.items()}

@@ -1,0 +1,58 @@
+"""The labels and names that mark what is ours. They are stored in clusters, so they never change."""
+
+import re
+
+from platformkit.errors import InputError
+
+GROUP = "platformkit.io"
+VERSION = "v1alpha1"
+
+TENANT_LABEL = f"{GROUP}/tenant"
+SUBNAMESPACE_LABEL = f"{GROUP}/subnamespace"
+STATE_LABEL = f"{GROUP}/state"
+MANAGED_LABEL = f"{GROUP}/managed"
+COPY_LABEL = f"{GROUP}/copy"
+COMPONENT_LABEL = f"{GROUP}/component"
+
+DELETE_MARK = f"{GROUP}/delete"
+LEDGER_ANNOTATION = f"{GROUP}/slices"
+OWNERS_ANNOTATION = f"{GROUP}/owners"
+VERSION_ANNOTATION = f"{GROUP}/version"
+
+SYSTEM_NAMESPACE = "platformkit-system"
+FENCE = "platformkit"
+SEPARATOR = "--"
+
+# Single hyphens only: `--` joins a tenant to a subnamespace, so no two pairs can give one namespace.
+NAME_PATTERN = "^[a-z0-9]+(-[a-z0-9]+)*$"
+MAX_NAME = 63
+
+
+def is_system(namespace: str) -> bool:
+    return namespace in ("default", "openshift", SYSTEM_NAMESPACE) or namespace.startswith(("kube-", "openshift-"))
+
+
+def gpu_class(tier: str) -> str:
+    """The name of a tier's PriorityClass, and of the quota that is scoped to it."""
+    return f"{FENCE}-gpu-{tier}"
+
+
+def binding_name(role: str) -> str:
+    return f"{FENCE}-{role}"
+
+
+def namespace_name(tenant: str, subnamespace: str) -> str:
+    return f"{tenant}{SEPARATOR}{subnamespace}"
+
+
+def tenant_of(namespace: str) -> str:
+    """The only tenant that a namespace of this name can belong to."""
+    return namespace.partition(SEPARATOR)[0]
+
+
+def check_name(name: str) -> None:
+    if len(name) > MAX_NAME:
+        raise InputError(f"the name has {len(name)} characters; use at most {MAX_NAME}")
+    if not re.fullmatch(NAME_PATTERN, name):
+        close = "-".join(re.findall("[a-z0-9]+", name.lower())) or "acme"
+        raise InputError(f'a name is lower-case letters and digits, with single hyphens between them; try "{close}"')

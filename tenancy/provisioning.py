@@ -1,0 +1,325 @@
+"""Store Tenants and Subnamespaces, and make the cluster match them."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
+from platformkit.client.batch import each
+from platformkit.client.client import decode
+from platformkit.client.polling import attempts
+from platformkit.errors import InputError, PlatformkitError, Refused
+from platformkit.model import ChangeSet, Manifest
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.patch import merge_patch
+from tenancy import names
+from tenancy.contents import misfits
+from tenancy.converge import Converger, load_originals
+from tenancy.installation import ensure_installed
+from tenancy.plan import objection, reserved
+from tenancy.platform import load_platform
+from tenancy.subnamespace import Subnamespace
+from tenancy.survey import FEW, Holdings, annotation, survey, terminating
+from tenancy.tenant import Tenant
+from tenancy.writer import Writer
+
+TIMEOUT = 120.0
+_WIDTH = 32  # tenants at once; each one's waits then stay short however long the list is
+_SUSPENDER = "platformkit-suspend"
+
+
+@dataclass
+class Outcome:
+    """What happened to one tenant."""
+
+    tenant: str
+    changes: ChangeSet
+    error: PlatformkitError | None = None
+
+    def to_dict(self) -> Manifest:
+        return {"tenant": self.tenant, "error": self.error and str(self.error), **self.changes.to_dict()}
+
+
+@dataclass
+class Applied:
+    """What `apply` did."""
+
+    installed: ChangeSet
+    """What the cluster lacked."""
+    tenants: list[Outcome] = field(default_factory=list)
+
+    @property
+    def failed(self) -> list[Outcome]:
+        return [outcome for outcome in self.tenants if outcome.error]
+
+    @property
+    def changes(self) -> ChangeSet:
+        """All of them, the install first."""
+        merged = ChangeSet()
+        for part in (self.installed, *(outcome.changes for outcome in self.tenants)):
+            merged.extend(part)
+        return merged
+
+    def or_raise(self) -> ChangeSet:
+        for outcome in self.failed:
+            raise outcome.error or AssertionError
+        return self.changes
+
+    def to_dict(self) -> Manifest:
+        return {"installed": self.installed.to_dict(), "tenants": [outcome.to_dict() for outcome in self.tenants]}
+
+
+@dataclass
+class _Job:
+    name: str
+    tenant: Tenant | None = None
+    subnamespaces: list[Subnamespace] = field(default_factory=list)
+
+
+async def provision(
+    client: Client, tenant: Tenant, *, adopt: bool = False, dry_run: bool = False, timeout: float = TIMEOUT
+) -> ChangeSet:
+    """Create or update one tenant. On return its members can deploy, and its limits hold."""
+    return (await apply(client, [tenant], adopt=adopt, dry_run=dry_run, timeout=timeout)).or_raise()
+
+
+async def create(
+    client: Client, tenant: Tenant, *, adopt: bool = False, dry_run: bool = False, timeout: float = TIMEOUT
+) -> ChangeSet:
+    """Like `provision`, but Refused if the name is another tenant's. Repeating it finishes an interrupted run."""
+    run = _Run(client, adopt, dry_run, timeout, create_only=True)
+    return (await run.start([_Job(tenant.name, tenant)], None)).or_raise()
+
+
+async def apply(
+    client: Client,
+    objects: Sequence[Tenant | Subnamespace],
+    *,
+    adopt: bool = False,
+    dry_run: bool = False,
+    timeout: float = TIMEOUT,
+    on_outcome: Callable[[Outcome], object] | None = None,
+) -> Applied:
+    """Provision many tenants at once. All input is checked first; after that, one failure does not stop the rest."""
+    jobs: dict[str, _Job] = {}
+    given = set()
+    for obj in objects:
+        if (key := (obj.kind, obj.namespace if isinstance(obj, Subnamespace) else None, obj.name)) in given:
+            raise InputError(f'{obj.kind} "{obj.name}" is given twice; keep one')
+        given.add(key)
+        if isinstance(obj, Tenant):
+            jobs.setdefault(obj.name, _Job(obj.name)).tenant = obj
+        else:
+            jobs.setdefault(obj.namespace or "", _Job(obj.namespace or "")).subnamespaces.append(obj)
+    return await _Run(client, adopt, dry_run, timeout).start(list(jobs.values()), on_outcome)
+
+
+async def refresh(
+    client: Client, tenants: Sequence[str], *, dry_run: bool = False, timeout: float = TIMEOUT
+) -> Applied:
+    """Make the cluster match these Tenants as they are stored."""
+    return await _Run(client, False, dry_run, timeout).start([_Job(name) for name in tenants], None)
+
+
+async def install(client: Client, extra: Sequence[Manifest] = (), *, dry_run: bool = False) -> Applied:
+    """Install or upgrade the platform, with any `extra` objects, and bring every stored tenant up to it."""
+    changes = await ensure_installed(client, extra, dry_run=dry_run)
+    return Applied(changes, (await refresh(client, list(await stored_tenants(client)), dry_run=dry_run)).tenants)
+
+
+async def suspend(client: Client, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Make a tenant read-only and admit no new pod. Running pods stay."""
+    return await _set_suspended(client, name, True, timeout)
+
+
+async def resume(client: Client, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Undo `suspend`."""
+    return await _set_suspended(client, name, None, timeout)
+
+
+async def _set_suspended(client: Client, name: str, value: bool | None, timeout: float) -> ChangeSet:
+    writer, before = Writer(client), await stored_tenant(client, name)
+    if before["spec"].get("suspended") != value:
+        # A field manager of its own, so that a server-side apply of the tenant's file does not resume it.
+        after = await client.patch(Tenant.resource_kind, name, {"spec": {"suspended": value}}, field_manager=_SUSPENDER)
+        writer.record("configured", before, after)
+    changes = writer.result
+    changes.extend((await refresh(client, [name], timeout=timeout)).or_raise())
+    return changes
+
+
+async def stored_tenant(client: Client, name: str) -> Manifest:
+    if stored := await client.find(Tenant.resource_kind, name):
+        return stored
+    raise no_such_tenant(name)
+
+
+def no_such_tenant(name: str) -> NotFound:
+    return NotFound(404, "NotFound", f'there is no tenant "{name}"; `platformkit tenant list` shows them all')
+
+
+async def stored_tenants(client: Client) -> dict[str, Manifest]:
+    try:
+        return {obj["metadata"]["name"]: obj for obj in await client.list(Tenant.resource_kind)}
+    except NotFound:  # not installed
+        return {}
+
+
+@dataclass
+class _Run:
+    client: Client
+    adopt: bool
+    dry_run: bool
+    timeout: float
+    create_only: bool = False
+
+    async def start(self, jobs: list[_Job], on_outcome: Callable[[Outcome], object] | None) -> Applied:
+        client, wanted = self.client, [job.name for job in jobs]
+        for name in wanted:
+            names.check_name(name)
+        platform = await load_platform(client)
+        for tenant in (job.tenant for job in jobs if job.tenant):
+            try:
+                platform.budget_of(tenant)
+            except Refused as error:
+                raise InputError(f'tenant "{tenant.name}": {error}') from None
+        holdings, originals = await asyncio.gather(survey(client, wanted, copies=True), load_originals(client))
+        stored, homes = await self._read(wanted, [name for name in wanted if name not in holdings[name].namespaces])
+        converger = Converger(client, platform, originals, self.timeout)
+        refusals = {
+            job.name: self._refusal(job, converger, holdings[job.name], stored.get(job.name), homes.get(job.name))
+            for job in jobs
+        }
+        # A run that is refused outright changes nothing, not even the install.
+        installed = await ensure_installed(client, dry_run=self.dry_run) if not all(refusals.values()) else ChangeSet()
+
+        async def one(job: _Job) -> Outcome:
+            writer, error = Writer(client, dry_run=self.dry_run), refusals[job.name]
+            if not error:
+                try:
+                    await self._provision(converger, writer, job, holdings[job.name], stored.get(job.name))
+                    if job.name in homes and not self.dry_run:
+                        writer.warnings += await misfits(client, job.name) if self.adopt else []
+                except PlatformkitError as failure:
+                    error = failure
+            outcome = Outcome(job.name, writer.result, error)
+            if on_outcome:
+                on_outcome(outcome)
+            return outcome
+
+        return Applied(installed, await each(one, jobs, width=_WIDTH))
+
+    async def _read(self, tenants: list[str], homeless: list[str]) -> tuple[dict[str, Manifest], dict[str, Manifest]]:
+        """The stored Tenants, and the namespaces that stand where a home would go."""
+        if len(tenants) > FEW:
+            stored = list((await stored_tenants(self.client)).values())
+            homes = await self.client.list(NAMESPACES, labels=f"!{names.MANAGED_LABEL}") if homeless else []
+        else:
+            stored = [obj for obj in await each(lambda n: self.client.find(Tenant.resource_kind, n), tenants) if obj]
+            homes = [obj for obj in await each(lambda n: self.client.find(NAMESPACES, n), homeless) if obj]
+        return {obj["metadata"]["name"]: obj for obj in stored}, {obj["metadata"]["name"]: obj for obj in homes}
+
+    def _refusal(
+        self, job: _Job, converger: Converger, holdings: Holdings, stored: Manifest | None, home: Manifest | None
+    ) -> PlatformkitError | None:
+        if job.tenant is None:
+            return None if stored else no_such_tenant(job.name)
+        why = reserved(job.name, converger.platform) or (home and objection(home, adopt=self.adopt))
+        own_home = holdings.namespaces.get(job.name)
+        if not stored and own_home and terminating(own_home):
+            why = f'namespace "{job.name}" is being deleted; try again once it is gone'
+        elif self.create_only and stored and _spec(job.tenant) != _stored_spec(stored):
+            why = _exists(job.name)
+        elif self.create_only and not (stored or self.adopt):
+            for name, namespace in holdings.namespaces.items():
+                if not any(
+                    json.dumps(owner, ensure_ascii=False) in (annotation(namespace, names.OWNERS_ANNOTATION) or "")
+                    for owner in job.tenant.spec.owners
+                ):
+                    why = f'namespace "{name}" is left from a tenant with other owners; pass --adopt to hand it over'
+        return Refused(why) if why else None
+
+    async def _provision(
+        self, converger: Converger, writer: Writer, job: _Job, holdings: Holdings, stored: Manifest | None
+    ) -> None:
+        if job.tenant:
+            stored = await self._store(writer, job.tenant, stored)
+        tenant: Tenant | None = decode(Tenant, stored or {})
+        if job.subnamespaces and job.name not in holdings.namespaces and not self.dry_run:
+            await converger.converge(writer, tenant, holdings, adopt=self.adopt)  # they live in the home namespace
+            tenant, holdings = await converger.read(job.name)
+        by_name = {obj["metadata"]["name"]: obj for obj in holdings.subnamespaces}
+        for subnamespace in job.subnamespaces:
+            by_name[subnamespace.name] = await self._store(writer, subnamespace, by_name.get(subnamespace.name))
+        holdings.subnamespaces = list(by_name.values())
+        step = await converger.converge(writer, tenant, holdings, adopt=self.adopt)
+        if step is None:
+            raise Refused(f'tenant "{job.name}" was deleted meanwhile; run this again to make it anew')
+        if step.home_is_terminating:
+            raise Refused(f'namespace "{job.name}" is being deleted; run this again once it is gone')
+        for subnamespace in job.subnamespaces:
+            if why := step.refused.get(names.namespace_name(job.name, subnamespace.name)):
+                raise Refused(why)
+
+    async def _store(self, writer: Writer, obj: Tenant | Subnamespace, live: Manifest | None) -> Manifest:
+        """Make the stored spec exactly this one. Labels and annotations are added to."""
+        kind, namespace = obj.resource_kind, obj.namespace if obj.resource_kind.namespaced else None
+        given = {"labels": obj.metadata.labels, "annotations": obj.metadata.annotations}
+        metadata = {"name": obj.name} | {
+            key: value for key, value in (given | {"namespace": namespace}).items() if value
+        }
+        wanted: Manifest = {"apiVersion": obj.api_version, "kind": obj.kind, "metadata": metadata, "spec": _spec(obj)}
+        async for _ in attempts(self.timeout, f'{obj.kind} "{obj.name}" to stop changing'):
+            with contextlib.suppress(AlreadyExists, Conflict):
+                if live is None:
+                    written = wanted if self.dry_run else await self.client.create(wanted)
+                    writer.record("created", None, wanted)
+                    break
+                if terminating(live):
+                    raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
+                if live["spec"].get("suspended") and not wanted["spec"].get("suspended"):
+                    writer.warnings.append(
+                        f"{obj.name} stays suspended; `platformkit tenant resume {obj.name}` ends that"
+                    )
+                    wanted["spec"]["suspended"] = True
+                spec_is_same = wanted["spec"] in (live["spec"], _stored_spec(live))
+                if self.create_only and not spec_is_same:
+                    raise Refused(_exists(obj.name))
+                added = {
+                    key: new for key, new in given.items() if not new.items() <= live["metadata"].get(key, {}).items()
+                }
+                if spec_is_same and not added:
+                    writer.record("unchanged", live, wanted)
+                    return live
+                patch = {
+                    "metadata": added | {"resourceVersion": live["metadata"]["resourceVersion"]},
+                    "spec": merge_patch(live["spec"], wanted["spec"]),
+                }
+                written = (
+                    live | {"spec": wanted["spec"]}
+                    if self.dry_run
+                    else await self.client.patch(kind, obj.name, patch, namespace=namespace)
+                )
+                writer.record("configured", live, wanted)
+                break
+            live = await self.client.find(kind, obj.name, namespace=namespace)
+        return written
+
+
+def _spec(obj: Tenant | Subnamespace) -> Manifest:
+    spec = obj.spec.to_manifest()
+    return {key: value for key, value in spec.items() if key != "suspended" or value}
+
+
+def _stored_spec(stored: Manifest) -> Manifest | None:
+    """In our spelling, so that `cpu: 2` from kubectl equals `cpu: "2"`. None if it is not valid."""
+    try:
+        return _spec(decode(Tenant if stored["kind"] == "Tenant" else Subnamespace, stored))
+    except Unreadable:
+        return None
+
+
+def _exists(name: str) -> str:
+    return f'tenant "{name}" exists with another spec; to change it, use `platformkit tenant apply`'
