@@ -37,6 +37,11 @@ class NodePlan:
     patch: Manifest
     """A merge patch; empty if the node is current."""
 
+    def to_dict(self) -> Manifest:
+        gpu = self.gpu
+        found = gpu and {"card": gpu.card, "vramGib": gpu.vram_gib, "tier": gpu.tier, "why": gpu.why}
+        return {"name": self.name, "gpu": found, "changes": {"labels": self.labels, "taints": self.taints}}
+
 
 def plan(node: Node, settings: GpuSettings, rules: Sequence[LabelRule] = ()) -> NodePlan:
     """Work out a node's labels and taint. Pure."""
@@ -75,7 +80,7 @@ def _record(node: Node) -> _Record:
 
 def _gpu(labels: Mapping[str, str], settings: GpuSettings) -> Gpu | None:
     card = read_card(labels)
-    for key in (f"{settings.prefix}/vram", f"{settings.prefix}/vram-gib"):
+    for key in (f"{settings.prefix}/vram", settings.vram_label):
         if size := re.fullmatch(r"([0-9]{1,6})g?", labels.get(key, "")):
             name, resource = (card.name, card.resource) if card else (None, "nvidia.com/gpu")
             card = Card(name, resource, int(size[1]), f"{key} was set by an admin")
@@ -90,7 +95,7 @@ def _gpu(labels: Mapping[str, str], settings: GpuSettings) -> Gpu | None:
 def _gpu_labels(gpu: Gpu | None, settings: GpuSettings) -> dict[str, str]:
     labels = {settings.tier_label: gpu.tier} if gpu and gpu.tier else {}
     if gpu and gpu.vram_gib is not None:
-        labels |= {f"{settings.prefix}/vram": f"{gpu.vram_gib}g", f"{settings.prefix}/vram-gib": str(gpu.vram_gib)}
+        labels |= {f"{settings.prefix}/vram": f"{gpu.vram_gib}g", settings.vram_label: str(gpu.vram_gib)}
     return labels
 
 

@@ -56,6 +56,11 @@ class GpuSettings(Model):
         return f"{self.prefix}/tier"
 
     @property
+    def vram_label(self) -> str:
+        """The label that holds the nominal GiB as a bare number, which node affinity can compare."""
+        return f"{self.prefix}/vram-gib"
+
+    @property
     def taint_key(self) -> str:
         """The key of the NoSchedule taint on GPU nodes. It has no value."""
         return f"{self.prefix}/gpu"

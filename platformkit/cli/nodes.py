@@ -1,0 +1,82 @@
+"""`platformkit nodes`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from platformkit.cli import output
+from platformkit.cli.options import command, connect, group
+
+if TYPE_CHECKING:
+    from platformkit.nodes import NodePlan
+
+
+@group("nodes")
+def commands() -> None:
+    """Sort nodes into GPU tiers. The tiers are set in the Platform object."""
+
+
+COMMANDS = [commands]
+
+
+@command(commands, "list")
+@click.option(
+    "-f",
+    "--filename",
+    "files",
+    metavar="FILE",
+    multiple=True,
+    help="Read `kubectl get nodes -o json` or `-o yaml`, and perhaps a Platform, in place of a cluster; - is stdin.",
+)
+async def list_nodes(files: tuple[str, ...]) -> None:
+    """Show each node's card, memory and tier, and why."""
+    from tenancy.inventory import survey, survey_files
+
+    if files:
+        plans = survey_files(files)
+    else:
+        async with connect() as client:
+            plans = await survey(client)
+    if output.structured({"nodes": [plan.to_dict() for plan in plans]}):
+        return
+    if not plans:
+        output.note("there are no nodes")
+        return
+    output.table([("NAME", "CARD", "VRAM", "TIER", "WHY"), *map(_row, plans)])
+    if not files and (behind := sum(bool(plan.patch) for plan in plans)):
+        output.note(f"labels are out of date on {behind} of {len(plans)} nodes; `platformkit nodes label` writes them")
+
+
+def _row(plan: "NodePlan") -> tuple[str, ...]:
+    if plan.gpu is None:
+        return plan.name, "-", "-", "-", "no label shows a GPU"
+    gpu = plan.gpu
+    return plan.name, gpu.card or "unknown", f"{gpu.vram_gib}g" if gpu.vram_gib else "-", gpu.tier or "-", gpu.why
+
+
+@command(commands, "label")
+@click.option(
+    "--taint/--no-taint",
+    default=None,
+    help="Taint GPU nodes, or stop. The choice is stored in the Platform object, where the controller reads it.",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+async def label(taint: bool | None, dry_run: bool) -> None:
+    """Write the tier and memory labels, and those of the Platform's nodeLabels."""
+    from tenancy.inventory import relabel
+
+    async with connect() as client:
+        plans = await relabel(client, taint=taint, dry_run=dry_run)
+    for plan in plans:
+        if plan.gpu and not plan.gpu.tier:
+            output.note(f"warning: {plan.name} has no tier: {plan.gpu.why}")
+    if output.structured({"nodes": [plan.to_dict() for plan in plans]}):
+        return
+    changed = [plan for plan in plans if plan.labels or plan.taints]
+    for plan in changed:
+        # As `kubectl label` and `kubectl taint` spell them.
+        edits = [f"{key}-" if value is None else f"{key}={value}" for key, value in plan.labels.items()]
+        edits += [f"{key}:NoSchedule{'' if added else '-'}" for key, added in plan.taints.items()]
+        output.line(f"{plan.name}: {' '.join(edits)}{' (dry run)' if dry_run else ''}")
+    if not changed:
+        output.line("nothing to change")

@@ -1,0 +1,144 @@
+"""The WebService kind. Its docstrings are what `kubectl explain` shows."""
+
+from operator import not_
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field
+
+from platformkit.crd import Column, CustomResource, ListType, Rule, Scale, definition, tenant_roles
+from platformkit.model import Manifest, Model, Quantity, Status
+
+GROUP = "platform.labhub.io"
+SERVICE_LABEL = f"{GROUP}/webservice"
+"""On every child and pod, with the WebService's name. Selectors use it, so it outlives an eject."""
+HATCH_LABEL = f"{GROUP}/escape-hatch"
+CONTAINER = "app"
+
+_POSITIVE = Rule("quantity(string(self)).isGreaterThan(quantity('0'))", "must be more than zero")
+
+
+class Resources(Model):
+    """What each replica is given."""
+
+    cpu: Annotated[Quantity, _POSITIVE] = "100m"
+    """Its request. It may use more while the node has some to spare."""
+    memory: Annotated[
+        Quantity,
+        Rule("quantity(string(self)).compareTo(quantity('4Mi')) >= 0", "must be at least 4Mi; write it like 512Mi"),
+    ] = "256Mi"
+    """Its request and its limit."""
+
+
+class Autoscaling(Model):
+    """Add replicas under load. spec.replicas is then the least number."""
+
+    max_replicas: int = Field(ge=1, le=10)
+    cpu_percent: int = Field(default=80, ge=1, le=100)
+    """The use of resources.cpu to aim at."""
+
+
+class GpuRequest(Model):
+    """GPUs for each replica: name a tier, or say how much memory is needed."""
+
+    tier: str | None = Field(default=None, min_length=1, max_length=63)
+    min_vram: Annotated[
+        Quantity | None,
+        Rule("quantity(string(self)).compareTo(quantity('1G')) >= 0", "needs a unit; write it like 24Gi"),
+    ] = None
+    """Picks the smallest tier that has such a card, and that the namespace has a budget in."""
+    count: int = Field(default=1, ge=1, le=16)
+
+
+class EnvVar(Model):
+    """A container's env entry, as Kubernetes spells it."""
+
+    name: str = Field(min_length=1)
+    value: str | None = None
+    value_from: dict[str, Any] | None = None
+
+
+class Volume(Model):
+    """A pod's volume as Kubernetes spells it, and where to mount it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str = Field(min_length=1, max_length=63)
+    mount_path: str | None = Field(default=None, pattern="^/")
+    """Leave it out for a volume that only a sidecar mounts."""
+    sub_path: str | None = None
+    read_only: bool | None = None
+
+
+class PodMetadata(Model):
+    labels: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    annotations: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+
+
+class PodOverrides(Model):
+    """Part of a pod template, merged over the generated one. The service's own container is named app."""
+
+    metadata: PodMetadata | None = None
+    spec: dict[str, Any] | None = None
+
+
+class WebServiceSpec(Model):
+    image: Annotated[str, Column("Image")] = Field(pattern=r"^\S+$", max_length=1024)
+    """It must run as a numeric user other than root."""
+    replicas: Annotated[int, Column("Replicas"), Scale()] = Field(default=2, ge=1, le=10)
+    public: Annotated[bool, Column("Public")] = False
+    """Add an Ingress in the tenant's domain."""
+    port: int = Field(default=8080, ge=1, le=65535)
+    """The port that the container listens on. The Service offers it as port 80."""
+    env: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    resources: Resources = Resources()
+    health_path: str | None = Field(default=None, pattern="^/", max_length=1024)
+    """A replica gets traffic while this path answers; without it, while the port is open."""
+    autoscaling: Autoscaling | None = None
+    gpu: Annotated[GpuRequest | None, Rule("has(self.tier) != has(self.minVram)", "set one of tier and minVram")] = None
+    extra_env: Annotated[list[EnvVar], ListType("map", "name")] = Field(default_factory=list, exclude_if=not_)
+    """Escape hatch: env entries, such as one from a Secret."""
+    extra_volumes: Annotated[list[Volume], ListType("map", "name")] = Field(default_factory=list, exclude_if=not_)
+    """Escape hatch: volumes."""
+    node_selector: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    """Escape hatch: node labels, vendors' own included."""
+    pod_overrides: PodOverrides | None = None
+    """Escape hatch: anything else in the pod, such as a sidecar."""
+
+
+class WebServiceStatus(Status):
+    replicas: Annotated[int, Scale()] = 0
+    available_replicas: Annotated[int, Column("Available")] = 0
+    selector: Annotated[str | None, Scale()] = None
+    url: Annotated[str | None, Column("URL", wide=True)] = None
+    gpu_tier: Annotated[str | None, Column("GPU", wide=True)] = None
+
+
+class WebService(
+    CustomResource,
+    group=GROUP,
+    version="v1alpha1",
+    short_names=["ws"],
+    rules=[
+        Rule(
+            "self.metadata.name.matches('^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$')",
+            "the name is also a Service's: use up to 63 lower-case letters, digits and dashes, starting with a letter",
+        ),
+        # Children take this name, and the controller must never write one that could pass for part of the fence.
+        Rule("!self.metadata.name.startsWith('platformkit')", "names that start with platformkit are the platform's"),
+    ],
+):
+    """An HTTP service: its Deployment, Service, NetworkPolicy, autoscaler and Ingress from a few fields."""
+
+    spec: Annotated[
+        WebServiceSpec,
+        Rule(
+            "!has(self.autoscaling) || self.autoscaling.maxReplicas >= self.replicas",
+            "autoscaling.maxReplicas must be at least replicas",
+        ),
+    ]
+    status: WebServiceStatus = WebServiceStatus()
+
+
+def manifests() -> list[Manifest]:
+    """The CRD, and the roles that grant it to tenants."""
+    return [definition(WebService, tenants=True), *tenant_roles(WebService)]

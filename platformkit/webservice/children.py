@@ -1,0 +1,148 @@
+"""From a WebService to the objects that run it. Pure.
+
+The controller writes these with high rights. So the tenant's text reaches only the pod template, which the API server
+judges again, whoever wrote it, as each pod is made. Names, namespaces, selectors and hosts are never the tenant's text.
+"""
+
+from dataclasses import dataclass
+
+from platformkit.errors import InputError
+from platformkit.model import Deployment, HorizontalPodAutoscaler, Ingress, Manifest, NetworkPolicy, Resource, Service
+from platformkit.webservice.api import CONTAINER, GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
+from platformkit.webservice.overrides import merge
+from platformkit.webservice.placement import Placement
+from platformkit.webservice.usage import overridden
+from tenancy import names
+
+KINDS = (Deployment, Service, NetworkPolicy, HorizontalPodAutoscaler, Ingress)
+_RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """What the platform says of the namespace that a WebService is in."""
+
+    tenant: str
+    domain: str | None = None
+    trusted_namespaces: tuple[str, ...] = ()
+    always_pull: bool = False
+
+    def host(self, service: WebService) -> str | None:
+        """NAME.DOMAIN at home and NAME.SUBNAMESPACE.DOMAIN elsewhere: no two WebServices share one."""
+        subnamespace = (service.namespace or "").partition(names.SEPARATOR)[2]
+        if not (service.spec.public and self.domain):
+            return None
+        return ".".join(filter(None, (service.name, subnamespace, self.domain)))
+
+
+def render(service: WebService, site: Site, placement: Placement | None = None) -> list[Manifest]:
+    """The children, in the order to apply them: no pod starts before its NetworkPolicy exists."""
+    selector = {SERVICE_LABEL: service.name}
+    ports = [{"name": "http", "port": 80, "targetPort": service.spec.port}]
+    children = [
+        _child(NetworkPolicy, service, _network_policy(service, site)),
+        _child(Deployment, service, _deployment(service, site, placement)),
+        _child(Service, service, {"type": "ClusterIP", "selector": selector, "ports": ports}),
+    ]
+    if scaling := service.spec.autoscaling:
+        target = {"type": "Utilization", "averageUtilization": scaling.cpu_percent}
+        spec = {
+            "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": service.name},
+            "minReplicas": service.spec.replicas,
+            "maxReplicas": scaling.max_replicas,
+            "metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": target}}],
+        }
+        children.append(_child(HorizontalPodAutoscaler, service, spec))
+    if host := site.host(service):
+        backend = {"service": {"name": service.name, "port": {"name": "http"}}}
+        rule = {"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}}
+        children.append(_child(Ingress, service, {"rules": [rule]}))
+    return children
+
+
+def _child(cls: type[Resource], service: WebService, spec: Manifest) -> Manifest:
+    labels = {SERVICE_LABEL: service.name}
+    if cls is Deployment and overridden(service.spec):
+        labels[HATCH_LABEL] = "true"
+    metadata = {"name": service.name, "namespace": service.namespace, "labels": labels}
+    kind = cls.resource_kind
+    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, "spec": spec}
+
+
+def _network_policy(service: WebService, site: Site) -> Manifest:
+    # Policies add up, so this one must admit nobody whom the fence does not.
+    peers: list[Manifest] = [{"namespaceSelector": {"matchLabels": {names.TENANT_LABEL: site.tenant}}}]
+    if service.spec.public and site.trusted_namespaces:
+        trusted = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": list(site.trusted_namespaces)}
+        peers.append({"namespaceSelector": {"matchExpressions": [trusted]}})
+    return {
+        "podSelector": {"matchLabels": {SERVICE_LABEL: service.name}},
+        "policyTypes": ["Ingress"],
+        "ingress": [{"from": peers, "ports": [{"protocol": "TCP", "port": service.spec.port}]}],
+    }
+
+
+def _deployment(service: WebService, site: Site, placement: Placement | None) -> Manifest:
+    # At its GPU quota there is no room for one more pod, and a rollout that began with one would never start.
+    pace = {"maxSurge": 0, "maxUnavailable": 1} if placement else {"maxSurge": "25%", "maxUnavailable": "25%"}
+    return {
+        "replicas": service.spec.replicas,
+        "selector": {"matchLabels": {SERVICE_LABEL: service.name}},
+        "strategy": {"type": "RollingUpdate", "rollingUpdate": pace},
+        "template": {"metadata": _pod_metadata(service), "spec": _pod(service, site, placement)},
+    }
+
+
+def _pod_metadata(service: WebService) -> Manifest:
+    overrides = service.spec.pod_overrides
+    theirs = overrides.metadata.to_manifest() if overrides and overrides.metadata else {}
+    for field, entries in theirs.items():
+        for key in entries:
+            if "/" in key and f".{key.partition('/')[0]}".endswith((f".{names.GROUP}", f".{GROUP}")):
+                raise InputError(f"podOverrides.metadata.{field}: {key} is the platform's; use a key of your own")
+    return merge({"labels": {"app.kubernetes.io/name": service.name, SERVICE_LABEL: service.name}}, theirs)
+
+
+def _pod(service: WebService, site: Site, placement: Placement | None) -> Manifest:
+    spec = service.spec
+    pod: Manifest = {
+        "automountServiceAccountToken": False,
+        "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
+        "containers": [_container(service, placement)],
+        **(placement.pod_fields() if placement else {}),
+    }
+    if spec.node_selector:
+        pod = merge(pod, {"nodeSelector": spec.node_selector})
+    if spec.extra_volumes:
+        pod["volumes"] = [{"name": volume.name, **(volume.model_extra or {})} for volume in spec.extra_volumes]
+    if spec.pod_overrides:
+        pod = merge(pod, spec.pod_overrides.spec or {})
+    # Sidecars get the same defaults, so that the plainest one meets restricted Pod Security.
+    defaults = {"securityContext": _RESTRICTED, "imagePullPolicy": "Always" if site.always_pull else None}
+    for field in ("containers", "initContainers"):
+        if isinstance(pod.get(field), list):
+            pod[field] = [merge(defaults, each) if isinstance(each, dict) else each for each in pod[field]]
+    return pod
+
+
+def _container(service: WebService, placement: Placement | None) -> Manifest:
+    spec = service.spec
+    limits = {"memory": spec.resources.memory} | ({placement.tier.resource: str(placement.count)} if placement else {})
+    # Sorted, so that the same map always gives the same pods.
+    env = {name: {"name": name, "value": value} for name, value in sorted(spec.env.items())}
+    env |= {entry.name: entry.to_manifest() for entry in spec.extra_env}
+    mounts = [
+        volume.model_dump(include={"name", "mount_path", "sub_path", "read_only"}, exclude_none=True)
+        for volume in spec.extra_volumes
+        if volume.mount_path
+    ]
+    port = {"port": spec.port}
+    return {
+        "name": CONTAINER,
+        "image": spec.image,
+        "ports": [{"name": "http", "containerPort": spec.port, "protocol": "TCP"}],
+        **({"env": list(env.values())} if env else {}),
+        **({"volumeMounts": mounts} if mounts else {}),
+        "resources": {"requests": {"cpu": spec.resources.cpu, **limits}, "limits": limits},
+        "readinessProbe": {"httpGet": {"path": spec.health_path, **port}} if spec.health_path else {"tcpSocket": port},
+    }

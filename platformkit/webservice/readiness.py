@@ -1,0 +1,55 @@
+"""What a Deployment's status means for its WebService, in plain words."""
+
+import re
+from typing import NamedTuple
+
+from platformkit.model import Manifest
+from tenancy import names
+
+# The pod's name is new at each try. Left in, it would change the status without end.
+_POD = re.compile(r'^pods? "[^"]*" is (?:forbidden|invalid): ', re.IGNORECASE)
+_POLICY = re.compile(r"^.*?ValidatingAdmissionPolicy '[^']*' with binding '[^']*' denied request: ")
+_QUOTA = re.compile(r"exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)")
+
+
+class Obstacle(NamedTuple):
+    """Why a WebService is not ready."""
+
+    reason: str
+    message: str
+    stalled: bool = True
+    """False if time alone will remove it."""
+
+
+def obstacle(deployment: Manifest) -> Obstacle | None:
+    """None once every replica runs the present spec and is available."""
+    status, wanted = deployment.get("status", {}), deployment["spec"]["replicas"]
+    if status.get("observedGeneration", 0) < deployment["metadata"]["generation"]:
+        return Obstacle("RollingOut", "waiting for the Deployment to take up the change", stalled=False)
+    total, updated, available = (status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas"))
+    if 0 < wanted == total == updated == available:
+        return None
+    conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
+    if (failure := conditions.get("ReplicaFailure", {})).get("status") == "True":
+        return refusal("its pods", failure.get("message", ""))
+    progress = f"{available} of {wanted} replicas are available"
+    if total > updated:
+        progress = f"{updated} of {wanted} replicas are updated, and {total - updated} old ones remain"
+    if conditions.get("Progressing", {}).get("reason") == "ProgressDeadlineExceeded":
+        return Obstacle("RolloutStuck", f"{progress}, and the rollout has stopped; `kubectl describe pods` says why")
+    return Obstacle("RollingOut", progress, stalled=False)
+
+
+def refusal(subject: str, message: str) -> Obstacle:
+    """The API server's refusal of `subject`, without the parts that mean nothing to a tenant."""
+    if not (quota := _QUOTA.search(message)):
+        return Obstacle("Refused", f"the cluster refused {subject}: {_POLICY.sub('', _POD.sub('', message))}")
+    asked, used, limit = (dict(pair.split("=", 1) for pair in part.split(",")) for part in quota.groups()[1:])
+    tier = quota[1].removeprefix(names.gpu_class("")) if quota[1].startswith(names.gpu_class("")) else None
+    shortfalls = "; ".join(
+        f"{f'{tier} GPUs' if tier else key.removeprefix('requests.').removeprefix('count/')}: "
+        f"needs {amount} more, with {used.get(key)} of {limit.get(key)} in use"
+        for key, amount in asked.items()
+    )
+    advice = "ask for less, or for a larger budget"
+    return Obstacle("OverBudget", f"the namespace's budget has no room for {subject} ({shortfalls}); {advice}")

@@ -1,0 +1,157 @@
+"""The WebService controller."""
+
+import contextlib
+from collections.abc import Iterable
+from typing import TypeVar
+
+from platformkit.client import BadRequest, FieldConflict, Forbidden, Invalid
+from platformkit.errors import InputError
+from platformkit.model import Deployment, Ingress, Manifest, Namespace, Node, Resource
+from platformkit.model.kinds import QUOTAS
+from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
+from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
+from platformkit.webservice.children import KINDS, render
+from platformkit.webservice.placement import Placement, Unplaceable, place
+from platformkit.webservice.readiness import Obstacle, obstacle, refusal
+from platformkit.webservice.surroundings import Surroundings
+from platformkit.webservice.usage import overridden
+from tenancy import Platform, Tenant, names
+
+RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
+"""What it needs beyond the rights that a Manager works out: to label a WebService that uses a hatch."""
+
+R = TypeVar("R", bound=Resource)
+_KIND = WebService.resource_kind
+_HANDOVER = "platformkit-handover"
+_BY_TENANT = Index(_KIND, lambda service: [names.tenant_of(service["metadata"]["namespace"])])
+_BY_GPU = Index(_KIND, lambda service: ["gpu" in service.get("spec", {})])
+_NO_DOMAIN = Obstacle(
+    "NoDomain",
+    "public needs a domain, and this tenant has none; ask an admin for the Platform's baseDomain or for allow.domains",
+)
+
+
+def controller() -> Controller[WebService]:
+    watches = [
+        Watch(Platform, lambda _, reader: reader.keys(WebService)),
+        Watch(Tenant, _of_tenant),
+        Watch(Namespace, _of_tenant, labels=names.TENANT_LABEL),
+        Watch(QUOTAS, _beside, labels=names.MANAGED_LABEL),
+        Watch(Node, _with_gpus),
+    ]
+    return Controller(WebService, _reconcile, owns=KINDS, watches=watches)
+
+
+def _of_tenant(obj: Manifest, reader: Reader) -> Iterable[Key]:
+    return map(Key.of, reader.lookup(_BY_TENANT, names.tenant_of(obj["metadata"]["name"])))
+
+
+def _beside(obj: Manifest, reader: Reader) -> Iterable[Key]:
+    return map(Key.of, reader.list(_KIND, namespace=obj["metadata"]["namespace"]))
+
+
+def _with_gpus(node: Manifest, reader: Reader) -> Iterable[Key]:
+    tiered = any(key.endswith("/tier") for key in node["metadata"].get("labels", ()))
+    return map(Key.of, reader.lookup(_BY_GPU, True)) if tiered else ()
+
+
+async def _reconcile(service: WebService, ctx: Context) -> None:
+    status = service.status
+    # Counts stay true even while the spec cannot be carried out.
+    _count(service, _own(Deployment, service, ctx))
+    surroundings = Surroundings(ctx, service.namespace or "")
+    site = surroundings.site()
+    await _show_hatches(service, ctx)
+    if not site.host(service):
+        await _withdraw(service, ctx)
+    try:
+        placement = _place(service, surroundings)
+        children = render(service, site, placement)
+    except Unplaceable as error:
+        raise PermanentError(str(error), reason=error.reason) from None
+    except InputError as error:
+        raise PermanentError(str(error), reason="Refused") from None
+
+    live = {child["kind"]: await _apply(child, service, ctx) for child in children}
+    _count(service, Deployment.from_manifest(live["Deployment"]))
+    status.url = f"http://{host}" if (host := site.host(service)) else None
+    status.gpu_tier = placement.tier.name if placement else None
+
+    found = obstacle(live["Deployment"])
+    if found and found.reason not in ("OverBudget", "Refused") and placement and placement.vacancy:
+        found = Obstacle("EmptyTier", placement.vacancy)
+    if service.spec.public and not host and not (found and found.stalled):
+        found = _NO_DOMAIN
+    if found:
+        status.set_condition("Stalled" if found.stalled else "Reconciling", True, found.reason, found.message)
+    else:
+        status.set_condition("Ready", True, "Available", f"{status.available_replicas} of {status.replicas} replicas")
+
+
+def _place(service: WebService, surroundings: Surroundings) -> Placement | None:
+    if service.spec.gpu is None:
+        return None
+    unchanged = service.status.observed_generation == service.metadata.generation
+    current = service.status.gpu_tier if unchanged else None
+    return place(service.spec.gpu, service.spec.node_selector, surroundings.supply(), current)
+
+
+async def _apply(child: Manifest, service: WebService, ctx: Context) -> Manifest:
+    try:
+        if child["kind"] == "Deployment" and service.spec.autoscaling:
+            await _hand_over_replicas(_own(Deployment, service, ctx) or await _created(child, ctx), ctx)
+            child = child | {"spec": {key: value for key, value in child["spec"].items() if key != "replicas"}}
+        return await ctx.apply(child)
+    except (BadRequest, Forbidden, Invalid) as error:
+        reason, message, _ = refusal(f"its {child['kind']}", error.message)
+        # A quota or an admission rule can change with no event that we would see. A malformed object stays so.
+        raise (RetryError if isinstance(error, Forbidden) else PermanentError)(message, reason=reason) from None
+
+
+async def _created(deployment: Manifest, ctx: Context) -> Deployment:
+    return Deployment.from_manifest(await ctx.apply(deployment))
+
+
+async def _hand_over_replicas(live: Deployment, ctx: Context) -> None:
+    """If we stopped applying `replicas` as its only owner, it would fall to 1 before the autoscaler acted."""
+    if any(
+        entry["manager"] == ctx.client.field_manager and "f:replicas" in entry["fieldsV1"].get("f:spec", ())
+        for entry in live.metadata.managed_fields or ()
+    ):
+        held = Deployment.new(live.name, namespace=live.namespace, replicas=live.spec["replicas"])
+        held.metadata.uid = live.metadata.uid
+        with contextlib.suppress(FieldConflict):  # the autoscaler has taken it already
+            await ctx.client.apply(held, field_manager=_HANDOVER)
+
+
+async def _withdraw(service: WebService, ctx: Context) -> None:
+    """Only a pass that succeeds prunes, and a service must go private even while the rest of its spec is refused."""
+    service.status.url = None
+    if ingress := _own(Ingress, service, ctx):
+        seen = ingress.metadata
+        await ctx.client.delete(
+            Ingress, ingress.name, namespace=ingress.namespace, uid=seen.uid, resource_version=seen.resource_version
+        )
+
+
+async def _show_hatches(service: WebService, ctx: Context) -> None:
+    if fields := overridden(service.spec):
+        service.status.set_condition("EscapeHatch", True, "InUse", ", ".join(fields)[:1024])
+    else:
+        service.status.remove_condition("EscapeHatch")
+    if service.metadata.labels.get(HATCH_LABEL) != (label := "true" if fields else None):
+        patch = {"metadata": {"labels": {HATCH_LABEL: label}}}
+        await ctx.client.patch(_KIND, service.name, patch, namespace=service.namespace)
+
+
+def _count(service: WebService, deployment: Deployment | None) -> None:
+    seen = deployment.status if deployment else {}
+    service.status.selector = f"{SERVICE_LABEL}={service.name}"
+    service.status.replicas = seen.get("replicas", 0)
+    service.status.available_replicas = seen.get("availableReplicas", 0)
+
+
+def _own(cls: type[R], service: WebService, ctx: Context) -> R | None:
+    child = ctx.get(cls, service.name)
+    owners = child.metadata.owner_references if child else ()
+    return child if any(owner.uid == service.metadata.uid for owner in owners) else None

@@ -1,0 +1,79 @@
+"""Who uses which escape hatch. What many tenants override is what the platform should offer next."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from platformkit.client import Client
+from platformkit.model import Manifest
+from platformkit.webservice.api import CONTAINER, WebService, WebServiceSpec
+from tenancy import names
+
+
+@dataclass(frozen=True, slots=True)
+class HatchUse:
+    """One WebService, and the fields that it overrides."""
+
+    tenant: str
+    namespace: str
+    name: str
+    fields: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class HatchReport:
+    uses: list[HatchUse]
+
+    @property
+    def tenants_by_field(self) -> dict[str, list[str]]:
+        """The most wanted first."""
+        tenants = defaultdict(set)
+        for use in self.uses:
+            for field in use.fields:
+                tenants[field].add(use.tenant)
+        return {field: sorted(tenants[field]) for field in sorted(tenants, key=lambda f: (-len(tenants[f]), f))}
+
+    def to_dict(self) -> Manifest:
+        return {
+            "webServices": [
+                {"tenant": use.tenant, "namespace": use.namespace, "name": use.name, "fields": list(use.fields)}
+                for use in self.uses
+            ],
+            "fields": [{"field": field, "tenants": tenants} for field, tenants in self.tenants_by_field.items()],
+        }
+
+
+async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
+    """Read from the specs, so it needs no controller and no label can hide a use."""
+    uses = [
+        HatchUse(names.tenant_of(service.namespace or ""), service.namespace or "", service.name, fields)
+        for service in await client.list(WebService, namespace=namespace)
+        if (fields := overridden(service.spec))
+    ]
+    return HatchReport(uses)
+
+
+def overridden(spec: WebServiceSpec) -> tuple[str, ...]:
+    """The fields that a spec sets through hatches, spelt so that like uses count together. Never their values."""
+    fields = [f"extraEnv.{source}" for entry in spec.extra_env for source in entry.value_from or ["value"]]
+    fields += [f"extraVolumes.{kind}" for volume in spec.extra_volumes for kind in volume.model_extra or ["emptyDir"]]
+    fields += [f"nodeSelector.{key}" for key in spec.node_selector]
+    overrides = spec.pod_overrides.to_manifest() if spec.pod_overrides else {}
+    fields += [f"podOverrides.metadata.{field}" for field in overrides.get("metadata", ())]
+    for field, value in overrides.get("spec", {}).items():
+        fields += [f"podOverrides.spec.{path}" for path in _paths(field, value)]
+    return tuple(sorted(set(fields)))
+
+
+def _paths(field: str, value: Any) -> Iterator[str]:
+    if field == "containers" and isinstance(value, list):
+        for container in value:
+            if isinstance(container, dict) and container.get("name") == CONTAINER:
+                yield from (f"containers[{CONTAINER}].{key}" for key in container if key != "name")
+            else:
+                yield "containers[sidecar]"
+    elif field == "securityContext" and isinstance(value, dict):
+        yield from (f"{field}.{key}" for key in value)
+    else:
+        yield field
