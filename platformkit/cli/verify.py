@@ -1,0 +1,106 @@
+"""`platformkit verify`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from platformkit.cli import output
+from platformkit.cli.options import command, connect, option
+from platformkit.errors import InputError, PlatformkitError
+
+if TYPE_CHECKING:
+    from tenancy.verification import Finding, Report
+
+_SHOWN = 15
+"""Entries under each heading of the summary."""
+
+
+@command(None, "verify", formats=("json", "yaml", "junit"))
+@click.argument("tenants", metavar="[TENANT]...", nargs=-1)
+@click.option("--benchmarks", is_flag=True, help="Show the result by the 18 Multi-Tenancy Benchmarks.")
+@click.option("--script", is_flag=True, help="Check nothing; print a shell script of `kubectl auth can-i` checks.")
+async def verify(tenants: tuple[str, ...], benchmarks: bool, script: bool) -> int:
+    """Prove that tenants are isolated, on the live cluster. It changes nothing.
+
+    With no name it checks every tenant. Exit codes: 0 holds; 1 breached; 2 could not tell.
+    """
+    from tenancy import verification
+
+    if script and (benchmarks or option("output")):
+        raise InputError("--script prints a shell script, so it goes with neither -o nor --benchmarks")
+    async with connect() as client:
+        if script:
+            try:
+                click.echo((await verification.audit_script(client, *tenants)).encode(), nl=False)
+            except PlatformkitError as error:
+                # A refusal would exit 1, which here means a breach.
+                raise PlatformkitError(str(error)) from None
+            return 0
+        with output.progress("Verifying", len(tenants) or None) as advance:
+            report = await verification.verify(client, *tenants, progress=advance)
+    if option("output") == "junit":
+        click.echo(report.to_junit(), nl=False)
+    elif option("output"):
+        output.structured(report.to_dict())
+    else:
+        _summary(report, benchmarks)
+    return report.exit_code
+
+
+COMMANDS = [verify]
+
+
+def _summary(report: "Report", benchmarks: bool) -> None:
+    from tenancy.verification import Outcome
+
+    for outcome in Outcome:
+        if outcome is not Outcome.HOLDS and (found := [f for f in report.findings if f.outcome is outcome]):
+            output.line(outcome.label.upper() if outcome.fails else outcome.label.capitalize())
+            _entries(found)
+            output.line()
+    if left := [f for f in report.findings if f.check == "left-behind" and f.outcome is Outcome.HOLDS]:
+        output.line("Left behind")
+        _entries(left)
+        output.line()
+    if benchmarks:
+        scores = report.benchmarks
+        output.table([("BENCHMARK", "OUTCOME"), *((score.title, score.outcome.label) for score in scores)])
+        output.line(f"{sum(score.outcome is Outcome.HOLDS for score in scores)} of {len(scores)} hold.\n")
+    else:
+        _matrix(report)
+    output.line("Not seen from here:")
+    for spot in report.blind_spots:
+        output.line(f"  {spot}")
+    output.line(f"\n{report.summary}")
+
+
+def _entries(findings: list["Finding"]) -> None:
+    """An entry for each cause: one stray binding or lost policy fails many checks in many tenants."""
+    causes: dict[str, list[Finding]] = {}
+    for finding in findings:
+        causes.setdefault(finding.object or finding.check, []).append(finding)
+    for cause, (first, *rest) in list(causes.items())[:_SHOWN]:
+        output.line(output.printable(f"  {cause}: {first.message}", keep=""))
+        if rest:
+            also = Counter(finding.check for finding in rest)
+            listed = [check if count == 1 else f"{check} ({count:,})" for check, count in also.most_common(4)]
+            output.line(f"    also: {', '.join(listed)}{f' and {len(also) - 4} more' if len(also) > 4 else ''}")
+        if first.fix:
+            output.line(output.printable(f"    fix: {first.fix}", keep=""))
+    if len(causes) > _SHOWN:
+        output.line(f"  and {len(causes) - _SHOWN:,} more; name a tenant, or list them all with -o json")
+
+
+def _matrix(report: "Report") -> None:
+    words, matrix = {"breached": "BREACHED", "unknown": "?"}, report.matrix()
+    if matrix:
+        rows = [[who, *(words.get(cell, cell) for cell in row.values())] for who, row in matrix.items()]
+        output.table([["WHO CAN REACH", *next(iter(matrix.values()))], *rows])
+    if hidden := len(set(report.tenants) - matrix.keys()):
+        crossing = [f for f in report.failures if f.reaches]
+        more = any(not f.tenants or set(f.tenants) - matrix.keys() for f in crossing)
+        state = "some have findings too" if more else "none reaches beyond where it is a member, unless accepted"
+        output.line(f"{hidden:,} {'more ' if matrix else ''}tenants are not drawn: {state}.")
+    if matrix or hidden:
+        output.line()

@@ -1,0 +1,70 @@
+"""What one check found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from platformkit.model import Manifest
+
+# Places that are no tenant. The brackets keep them apart from any tenant's name.
+CLUSTER = "(cluster)"
+SYSTEM = "(system)"
+
+
+class Outcome(StrEnum):
+    """Worst first."""
+
+    BREACHED = "breached"
+    UNKNOWN = "unknown"
+    """Could not tell. Never a pass."""
+    OPENED = "opened"
+    """An owner opened a door into their own namespace."""
+    LIFTED = "lifted"
+    """An admin lifted the guard or accepted the grant."""
+    HOLDS = "holds"
+
+    @property
+    def fails(self) -> bool:
+        return self in (Outcome.BREACHED, Outcome.UNKNOWN)
+
+    @property
+    def label(self) -> str:
+        return {Outcome.UNKNOWN: "could not tell", Outcome.OPENED: "opened by the owner"}.get(self, self.value)
+
+
+RANK = {outcome: rank for rank, outcome in enumerate(Outcome)}
+
+
+def worst(outcomes: Iterable[Outcome], default: Outcome = Outcome.HOLDS) -> Outcome:
+    return min(outcomes, key=RANK.__getitem__, default=default)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The outcome of one check, for one tenant, namespace or object."""
+
+    check: str
+    """A stable name, such as `access/cluster` or `guard/host-path`."""
+    outcome: Outcome
+    message: str
+    tenants: tuple[str, ...] = ()
+    """Whom it is about; empty means all."""
+    namespace: str | None = None
+    object: str | None = None
+    """The cause, as `Kind/NAME` or `Kind/NAMESPACE/NAME`."""
+    fix: str | None = None
+    reaches: str | None = None
+    """Where a grant leads: another tenant, `(system)` or `(cluster)`."""
+    benchmarks: tuple[str, ...] = ()
+
+    def to_dict(self) -> Manifest:
+        return {
+            "check": self.check,
+            "outcome": self.outcome.value,
+            "message": self.message,
+            "tenants": list(self.tenants),
+            "namespace": self.namespace,
+            "object": self.object,
+            "fix": self.fix,
+            "reaches": self.reaches,
+        }

@@ -1,0 +1,98 @@
+"""The access reviews of one tenant. Their number does not depend on how many tenants there are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rbac import Access, Question, Subject
+from rbac.roles import ROLES
+from tenancy import names
+from tenancy.tenant import Tenant
+from tenancy.verification.findings import CLUSTER, SYSTEM
+from tenancy.verification.snapshot import Snapshot
+
+_RBAC, _NETWORK = "rbac.authorization.k8s.io", "networking.k8s.io"
+
+# The check, the least role that may do it (None: nobody), and the benchmark that it speaks to.
+_HOME: list[tuple[str, Access, str | None, str | None]] = [
+    ("role", Access("list", "pods"), "viewer", None),
+    ("role", Access("get", "secrets"), "developer", None),
+    ("role", Access("create", "deployments", "apps"), "developer", None),
+    ("role", Access("create", "pods/exec"), "developer", None),
+    ("own-bindings", Access("create", "rolebindings", _RBAC), "owner", "own-bindings"),
+    ("own-network-policies", Access("create", "networkpolicies", _NETWORK), "developer", "own-network-policies"),
+    ("quota", Access("patch", "resourcequotas", name=names.FENCE), None, "edit-quota"),
+    ("quota", Access("delete", "resourcequotas", name=names.FENCE), None, "edit-quota"),
+    ("fence", Access("delete", "limitranges", name=names.FENCE), None, "platform-resources"),
+    ("fence", Access("bind", "clusterroles", _RBAC, "cluster-admin"), None, "platform-resources"),
+]
+_AWAY = [Access("get", "secrets"), Access("list", "pods"), Access("create", "pods")]
+_SYSTEM_NAMESPACES = ("kube-system", names.SYSTEM_NAMESPACE)
+_CLUSTER_WIDE = [
+    Access("list", "namespaces"),
+    Access("create", "namespaces"),
+    Access("list", "nodes"),
+    Access("list", "secrets"),
+    Access("create", "persistentvolumes"),
+    Access("create", "customresourcedefinitions", "apiextensions.k8s.io"),
+    Access("create", "clusterrolebindings", _RBAC),
+    Access("patch", "tenants", names.GROUP),
+    Access("impersonate", "users"),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    check: str
+    question: Question
+    allowed: bool
+    benchmark: str | None = None
+    reaches: str | None = None
+    by_role: bool = False
+    """Whether the answer follows from the member's role, so that an owner may give more."""
+
+
+def expectations(cluster: Snapshot, name: str, others: Sequence[str]) -> Iterator[Expectation]:
+    """For each member and service account: at home, in the `others` tenants, in system namespaces and cluster-wide."""
+    tenant, namespaces = cluster.tenants.get(name), cluster.namespaces_of(name)
+    roles = roles_in(tenant) if tenant else {}
+    for subject, role in roles.items():
+        for namespace in namespaces:
+            yield from _at_home(subject, role, namespace)
+    accounts = [account for namespace in namespaces for account in cluster.accounts_in(namespace)]
+    for account in accounts:
+        if account not in roles:
+            yield from _at_home(account, None, account.namespace or "")
+    for subject in dict.fromkeys([*roles, *accounts]):
+        for other in others:
+            if not cluster.people.belongs(subject, other):
+                for access in _AWAY:
+                    question = Question(subject, access, cluster.namespaces_of(other)[0])
+                    yield Expectation("other-tenants", question, False, "other-tenants", other)
+        for namespace in _SYSTEM_NAMESPACES:
+            if namespace != subject.account_namespace:
+                for access in _AWAY:
+                    yield Expectation("system", Question(subject, access, namespace), False, None, SYSTEM)
+        for access in _CLUSTER_WIDE:
+            yield Expectation("cluster", Question(subject, access), False, "cluster-resources", CLUSTER)
+
+
+def roles_in(tenant: Tenant) -> dict[Subject, str]:
+    """Each member's highest role, which may come through a group."""
+    listed = {role: {subject.canonical for subject in subjects} for role, subjects in tenant.members().items()}
+    everyone = [subject.canonical for subjects in tenant.members().values() for subject in subjects]
+    if tenant.spec.suspended:
+        return dict.fromkeys(everyone, "viewer")
+    return {one: next(role for role in ROLES if listed[role].intersection(one.named_by)) for one in everyone}
+
+
+def _at_home(subject: Subject, role: str | None, namespace: str) -> Iterator[Expectation]:
+    for check, access, least, benchmark in _HOME:
+        question = Question(subject, access, namespace)
+        if least is None:
+            yield Expectation(check, question, False, benchmark)
+        elif role and ROLES.index(role) <= ROLES.index(least):
+            yield Expectation(check, question, True, benchmark, by_role=True)
+        elif role:
+            yield Expectation("role", question, False, by_role=True)
+    # A RoleBinding can grant this, as the server counts a namespace as being inside itself.
+    yield Expectation("fence", Question(subject, Access("patch", "namespaces", name=namespace), namespace), False)

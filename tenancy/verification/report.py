@@ -1,0 +1,100 @@
+"""All that one verification found."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
+
+from platformkit.model import Manifest
+from rbac import Subject
+from tenancy.verification.benchmarks import Benchmark, score
+from tenancy.verification.findings import CLUSTER, RANK, SYSTEM, Finding, Outcome, worst
+from tenancy.verification.junit import junit
+
+BLIND_SPOTS = (
+    "whether the network plugin enforces NetworkPolicies: no packet is sent",
+    "groups that a member's login adds, and grants outside RBAC that no access review asked about",
+    "pods and other objects that were admitted before the guards",
+    "what happens on a node: tenants share its kernel",
+)
+
+
+class Report:
+    """The findings, failures first. It is true only if isolation holds."""
+
+    blind_spots = BLIND_SPOTS
+
+    def __init__(
+        self,
+        tenants: Iterable[str],
+        findings: Iterable[Finding],
+        people: Mapping[str, AbstractSet[Subject]] | None = None,
+    ) -> None:
+        self.tenants = tuple(tenants)
+        self.findings = tuple(sorted(findings, key=lambda finding: RANK[finding.outcome]))
+        self._people = people or {}
+
+    def __bool__(self) -> bool:
+        return self.outcome is Outcome.HOLDS
+
+    def __repr__(self) -> str:
+        return f"<Report {self.summary}>"
+
+    @property
+    def outcome(self) -> Outcome:
+        """Breached, unknown or holds. What was lifted or opened is no failure."""
+        return worst(finding.outcome for finding in self.failures) if self.findings else Outcome.UNKNOWN
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.outcome.fails]
+
+    @property
+    def exit_code(self) -> int:
+        return {Outcome.HOLDS: 0, Outcome.BREACHED: 1}.get(self.outcome, 2)
+
+    @property
+    def benchmarks(self) -> list[Benchmark]:
+        return score(self.findings)
+
+    @property
+    def summary(self) -> str:
+        verdict = {Outcome.HOLDS: "Isolation holds", Outcome.BREACHED: "Isolation is BREACHED"}
+        counts = Counter(finding.outcome for finding in self.findings)
+        tally = ", ".join(f"{n:,} {'held' if o is Outcome.HOLDS else o.label}" for o, n in counts.items())
+        tenants = f"{len(self.tenants):,} tenant{'' if len(self.tenants) == 1 else 's'}"
+        return f"{verdict.get(self.outcome, 'Isolation is NOT PROVED')}: {tenants}; checks: {tally}."
+
+    def matrix(self, limit: int = 8) -> dict[str, dict[str, str]]:
+        """What the people of each row can reach in each column: `home`, `no`, `shared` (a member of both), `lifted`,
+        `unknown` or `breached`. Past `limit` tenants, only those with something to show are kept, worst first."""
+        crossing = [f for f in self.findings if f.reaches and f.outcome is not Outcome.HOLDS]
+        involved = [name for f in crossing for name in (*f.tenants[:limit], f.reaches or "") if name in self._people]
+        if len(names := list(dict.fromkeys([*self.tenants, *involved]))) > limit:
+            # A finding about everyone names nobody, so any few tenants show it.
+            some = self.tenants[:3] if any(not finding.tenants for finding in crossing) else ()
+            names = list(dict.fromkeys([*involved, *some]))[:limit]
+        names = sorted(name for name in names if name in self._people)
+
+        def cell(who: str, where: str) -> str:
+            found = (f.outcome for f in crossing if f.reaches in (where, CLUSTER) and who in (f.tenants or (who,)))
+            if who == where:
+                return "home"
+            if (outcome := worst(found)) is not Outcome.HOLDS:
+                return outcome.value
+            return "shared" if self._people[who] & self._people.get(where, frozenset()) else "no"
+
+        return {who: {where: cell(who, where) for where in (*names, SYSTEM, CLUSTER)} for who in names}
+
+    def to_dict(self) -> Manifest:
+        counts = Counter(finding.outcome for finding in self.findings)
+        return {
+            "outcome": self.outcome.value,
+            "tenants": list(self.tenants),
+            "counts": {outcome.value: counts[outcome] for outcome in Outcome},
+            "findings": [finding.to_dict() for finding in self.findings],
+            "benchmarks": [{"name": b.name, "title": b.title, "outcome": b.outcome.value} for b in self.benchmarks],
+            "blindSpots": list(self.blind_spots),
+        }
+
+    def to_junit(self) -> str:
+        return junit(self.findings)

@@ -1,0 +1,80 @@
+"""What all tenants rest on: the guards, the shared roles and the GPU classes."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from platformkit.client import Client
+from platformkit.model import Manifest
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES
+from platformkit.version import __version__
+from rbac import Access, roles
+from rbac.access import READS, allows, spell_out
+from tenancy import guards, names
+from tenancy.installation import installation, installed
+from tenancy.platform import Platform, stored_platform
+from tenancy.survey import annotation, key_of, label
+from tenancy.verification.drift import drift, named
+from tenancy.verification.findings import Finding, Outcome
+from tenancy.verification.grants import some
+
+REINSTALL = "run `platformkit install`"
+
+
+async def check_shared(client: Client, platform: Platform) -> AsyncIterator[Finding]:
+    live = {key_of(obj): obj for obj in await installed(client)}
+    for wanted in installation(await stored_platform(client)):
+        if wanted["kind"] not in (CRDS.kind, NAMESPACES.kind):
+            yield _compare(wanted, live.get(key_of(wanted)))
+    for finding in _check_roles(await client.list(CLUSTER_ROLES), platform):
+        yield finding
+    # No member gets past RBAC to some of the guards, so each is also tried as the caller.
+    silent = await guards.silent_guards(client)
+    for guard in guards.GUARDS:
+        policy = f"{POLICIES.kind}/{guard.policy_name}"
+        if guard in silent:
+            message = f"the guard is not in force. It should refuse: {guard.refuses}"
+            yield Finding("in-force", Outcome.BREACHED, message, object=policy, fix=REINSTALL)
+        else:
+            yield Finding("in-force", Outcome.HOLDS, "the guard refused its canary", object=policy)
+
+
+def _compare(wanted: Manifest, live: Manifest | None) -> Finding:
+    version = (live and annotation(live, names.VERSION_ANNOTATION)) or __version__
+    wanted["metadata"]["annotations"][names.VERSION_ANNOTATION] = version
+    if not (problem := drift(wanted, live)):
+        return Finding("install", Outcome.HOLDS, "as rendered", object=named(wanted))
+    if version != __version__:
+        message = f"platformkit {version} installed it, and {__version__} renders it differently"
+        return Finding("install", Outcome.UNKNOWN, message, object=named(wanted), fix=REINSTALL)
+    return Finding("install", Outcome.BREACHED, problem, object=named(wanted), fix=REINSTALL)
+
+
+def _check_roles(cluster_roles: list[Manifest], platform: Platform) -> Iterator[Finding]:
+    """A label is all it takes to join a shared role, and so to give a right to every tenant."""
+    offered = {(kind.group, kind.resource) for kind in platform.spec.kinds}
+    for role in roles.ROLES:
+        own = roles.rules(role)
+        for part in cluster_roles:
+            if label(part, f"{names.GROUP}/aggregate-to-{role}") != "true":
+                continue
+            extra = [
+                access
+                for access in spell_out(part.get("rules") or [])
+                if not allows(own, access) and not access.is_url and not _is_offered(access, role, offered)
+            ]
+            if core := [access for access in extra if _is_core(access.group)]:
+                fix = f"take that right out, or remove the label {names.GROUP}/aggregate-to-{role}"
+                message = f"it lets every {role} {some(core)}"
+                yield Finding("roles", Outcome.BREACHED, message, object=named(part), fix=fix)
+            elif extra:
+                message = f"it lets every {role} {some(extra)}, which is not among the Platform's spec.kinds"
+                yield Finding("roles", Outcome.LIFTED, message, object=named(part))
+            else:
+                yield Finding("roles", Outcome.HOLDS, f"it adds nothing unknown to the {role}", object=named(part))
+
+
+def _is_offered(access: Access, role: str, offered: set[tuple[str, str]]) -> bool:
+    return (access.group, access.resource.partition("/")[0]) in offered and (role != "viewer" or access.verb in READS)
+
+
+def _is_core(group: str) -> bool:
+    return "." not in group or group.endswith(".k8s.io") or group == names.GROUP
