@@ -1,0 +1,108 @@
+"""Keeping a server's registrations current on the cluster, and taking them away."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from platformkit.client import Client
+from platformkit.crd import definition
+from platformkit.errors import Refused
+from platformkit.model import Change, ChangeSet, Kind, Manifest, Secret, Service
+from platformkit.model.kinds import CRDS
+from platformkit.serving import registration
+from platformkit.serving.admission import Webhook
+from platformkit.serving.aggregation import AggregatedApi
+from platformkit.serving.conversion import Conversion
+from platformkit.serving.registration import API_SERVICES, MUTATING, VALIDATING, Address
+
+Named = tuple[Kind, str]
+
+
+@dataclass
+class Registrar:
+    address: Address
+    host: str | None
+    webhooks: list[Webhook[Any]]
+    conversions: list[Conversion[Any]]
+    apis: list[AggregatedApi[Any]]
+
+    @property
+    def configurations(self) -> list[Named]:
+        return [(kind, self.address.cluster_name) for kind in (MUTATING, VALIDATING)]
+
+    @property
+    def api_services(self) -> list[Named]:
+        return sorted({(API_SERVICES, registration.api_service_name(api.where)) for api in self.apis}, key=str)
+
+    @property
+    def crds(self) -> list[Named]:
+        return [(CRDS, str(conversion.hub.resource_kind)) for conversion in self.conversions]
+
+    async def check(self, client: Client) -> None:
+        """Refuse, before anything is written, to take over what is another's or to point at nothing."""
+        address = self.address
+        if not self.host and not await self._find(client, Service.resource_kind, address.name):
+            raise Refused(
+                f"there is no Service {address.namespace}/{address.name} for the API server to call; "
+                "apply the one from Server.service(), or pass host= when it runs outside the cluster"
+            )
+        for manifest in self._wanted(b""):
+            kind, name = await client.resolve(manifest), manifest["metadata"]["name"]
+            if (live := await self._find(client, kind, name)) and not address.made(live):
+                raise Refused(
+                    f'the {kind.kind} "{name}" exists and was not made by the server '
+                    f"{address.namespace}/{address.name}; use another name or group, or delete it"
+                )
+        for conversion, (kind, name) in zip(self.conversions, self.crds, strict=True):
+            live = await self._find(client, kind, name)
+            known = {version.resource_kind.version for version in conversion.versions}
+            if live and (unknown := [v["name"] for v in live["spec"]["versions"] if v["name"] not in known]):
+                raise Refused(f"the CRD {name} has version {unknown[0]}, which this server cannot convert; add a Spoke")
+
+    async def published(self, client: Client) -> bytes:
+        """The authorities that the registrations now name."""
+        found = [await self._find(client, *named) for named in (*self.configurations, *self.api_services, *self.crds)]
+        return b"".join(registration.bundle_in(live) for live in found if live)
+
+    async def publish(self, client: Client, bundle: bytes, *, first: bool) -> None:
+        wanted = self._wanted(bundle)
+        for conversion, (kind, name) in zip(self.conversions, self.crds, strict=True):
+            block = registration.conversion_block(self.address, conversion.path, bundle)
+            if live := await client.find(kind, name):
+                # Only this block. Which versions exist, and which is stored, is for `crd apply` to change.
+                if live["spec"].get("conversion") != block:
+                    await client.update(kind, name, _setting(block))
+            elif first:
+                wanted.append(definition(*conversion.versions, conversion=block))
+        for manifest in wanted:
+            await client.apply(manifest, field_manager="platformkit-serving", force=True)
+        if first:  # what an earlier release of the program registered would now fail every request
+            kept = {manifest["kind"] for manifest in wanted}
+            await self.remove(client, [named for named in self.configurations if named[0].kind not in kept])
+
+    async def remove(self, client: Client, objects: list[Named]) -> ChangeSet:
+        changes = ChangeSet()
+        for kind, name in objects:
+            if (live := await self._find(client, kind, name)) and self.address.made(live):
+                await client.delete(kind, name, namespace=self.address.namespace, uid=live["metadata"]["uid"])
+                live.pop("data", None)  # the Secret's
+                changes.changes.append(Change.of("deleted", live, None))
+        return changes
+
+    async def remove_all(self, client: Client) -> ChangeSet:
+        own = [(Secret.resource_kind, self.address.secret), (Service.resource_kind, self.address.name)]
+        return await self.remove(client, [*self.configurations, *self.api_services, *own])
+
+    def _wanted(self, bundle: bytes) -> list[Manifest]:
+        wanted = [registration.external_service(self.address, self.host)] if self.host else []
+        for kind in (MUTATING, VALIDATING):
+            if webhooks := [webhook for webhook in self.webhooks if webhook.mutating == (kind is MUTATING)]:
+                wanted.append(registration.webhook_configuration(self.address, kind, webhooks, bundle))
+        versions = {api.where.api_version: api.where for api in self.apis}
+        return wanted + [registration.api_service(self.address, kind, bundle) for kind in versions.values()]
+
+    async def _find(self, client: Client, kind: Kind, name: str) -> Manifest | None:
+        return await client.find(kind, name, namespace=self.address.namespace)
+
+
+def _setting(block: Manifest) -> Any:
+    return lambda crd: crd["spec"].update(conversion=block)

@@ -1,0 +1,151 @@
+"""One TLS server for a program's webhooks, conversions and aggregated APIs."""
+
+import asyncio
+import contextlib
+import dataclasses
+import os
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from aiohttp import web
+
+from platformkit.client import Client
+from platformkit.errors import InputError, PlatformkitError
+from platformkit.model import ChangeSet, Manifest
+from platformkit.runtime.permissions import Rules
+from platformkit.serving import rights
+from platformkit.serving.admission import Webhook
+from platformkit.serving.aggregation import AggregatedApi
+from platformkit.serving.conversion import Conversion
+from platformkit.serving.frontproxy import FrontProxy
+from platformkit.serving.keys import KeyFiles, Keys, shared_keys
+from platformkit.serving.listener import Listener
+from platformkit.serving.registrar import Registrar
+from platformkit.serving.registration import Address, pod_service
+from platformkit.serving.routing import api_routes
+from platformkit.serving.wire import log
+
+_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+
+
+class Server:
+    """Serves `handlers`, registers them, and keeps their certificate and registrations current. Run on every replica.
+
+    The API server calls the Service `name` in `namespace`, on `port`. Outside the cluster, give the `host` at which
+    the API server can reach this process: the Service is then made for you, and `port` may be 0.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *handlers: Webhook[Any] | Conversion[Any] | AggregatedApi[Any],
+        namespace: str,
+        port: int = 9443,
+        host: str | None = None,
+        listen: str | None = None,
+        certificate_dir: str | os.PathLike[str] | None = None,
+        certificate_lifetime: timedelta = timedelta(days=90),
+        refresh: float = 10,
+    ) -> None:
+        webhooks = [each for each in handlers if isinstance(each, Webhook)]
+        conversions = [each for each in handlers if isinstance(each, Conversion)]
+        apis = [each for each in handlers if isinstance(each, AggregatedApi)]
+        if not (_LABEL.fullmatch(name) and name[0].isalpha() and _LABEL.fullmatch(namespace)):
+            raise InputError(f"{namespace}/{name} cannot name a Service; use lower-case letters, digits and dashes")
+        if not handlers or len(webhooks) + len(conversions) + len(apis) < len(handlers):
+            raise InputError(
+                f"give {name} one or more of MutatingWebhook, ValidatingWebhook, Conversion, AggregatedApi"
+            )
+        if port not in range(0 if host else 1, 65536):
+            raise InputError("port must be from 1 to 65535; with host=, 0 picks a free one")
+        if not 0 < refresh <= certificate_lifetime.total_seconds() / 20:
+            raise InputError("refresh must be above 0 and at most a twentieth of certificate_lifetime")
+        served = [f"{each.path.split('/')[1]} {each.name}" for each in webhooks]
+        served += [each.path for each in conversions] + [f"{each.where} {each.where.version}" for each in apis]
+        if twice := [key for key, count in Counter(served).items() if count > 1]:
+            raise InputError(f'the server {name} has two handlers for "{twice[0]}"; rename a function or drop one')
+        self.name, self.namespace, self.port = name, namespace, port
+        """Once started, `port` is the one really in use."""
+        self._listen, self._lifetime, self._refresh = listen or host or None, certificate_lifetime, refresh
+        self._files = KeyFiles(Path(certificate_dir)) if certificate_dir else None
+        self._registrar = Registrar(Address(name, namespace, port), host or None, webhooks, conversions, apis)
+        self.started = asyncio.Event()
+        """Set while it listens and is registered."""
+
+    @property
+    def rules(self) -> Rules:
+        """The PolicyRules that it needs, by the namespace they hold in (None: all). A Manager adds them to its own."""
+        return rights.needed(self._registrar, keeps_secret=self._files is None)
+
+    def service(self, selector: Mapping[str, str]) -> Manifest:
+        """The Service to deploy with the pods that `selector` matches."""
+        # A pod that is ready only once it has listed a kind would wait for its own conversion webhook.
+        return pod_service(self._registrar.address, selector, before_ready=bool(self._registrar.conversions))
+
+    async def run(self, client: Client) -> None:
+        """Serve until cancelled."""
+        async with self.running(client):
+            await asyncio.Event().wait()
+
+    @contextlib.asynccontextmanager
+    async def running(self, client: Client) -> AsyncIterator["Server"]:
+        """Enters once listening and registered. A fault before that is raised; later ones are logged and retried."""
+        registrar, listener = self._registrar, Listener()
+        await registrar.check(client)
+        proxy = await self._front_proxy(client)
+        keys = await self._keys(client)
+        listener.present(keys.pair, proxy)
+        routes = [web.post(each.path, partial(each.serve, client)) for each in registrar.webhooks]
+        routes += [web.post(each.path, each.serve) for each in registrar.conversions]
+        routes += api_routes(registrar.apis, client, listener.identify)
+        async with listener.listening(routes, self._listen, self.port) as self.port:
+            registrar.address = dataclasses.replace(registrar.address, port=self.port)
+            await registrar.publish(client, keys.bundle, first=True)
+            log.info("serving", service=f"{self.namespace}/{self.name}", port=self.port)
+            upkeep = asyncio.create_task(self._keep_current(client, listener))
+            self.started.set()
+            try:
+                yield self
+            finally:
+                self.started.clear()
+                upkeep.cancel()
+                await asyncio.wait([upkeep])
+                if registrar.host:  # no other replica answers, and a dead APIService stops all namespace deletion
+                    await _logging_faults(registrar.remove(client, registrar.api_services))
+
+    async def unregister(self, client: Client) -> ChangeSet:
+        """Delete what running made: webhook configurations, APIServices, the Secret. CRDs are left as they are."""
+        return await self._registrar.remove_all(client)
+
+    async def _keep_current(self, client: Client, listener: Listener) -> None:
+        async def once() -> None:
+            keys, proxy = await self._keys(client), await self._front_proxy(client)
+            # Trust goes out before the certificate that needs it, but a failure there must not hold back a renewal.
+            await _logging_faults(self._registrar.publish(client, keys.bundle, first=False))
+            listener.present(keys.pair, proxy)
+
+        while True:
+            await asyncio.sleep(self._refresh)
+            await _logging_faults(once())
+
+    async def _keys(self, client: Client) -> Keys:
+        if self._files:
+            return self._files.read(await self._registrar.published(client))
+        return await shared_keys(client, self._registrar.address, self._lifetime)
+
+    async def _front_proxy(self, client: Client) -> FrontProxy | None:
+        return await FrontProxy.read(client) if self._registrar.apis else None
+
+
+async def _logging_faults(step: Awaitable[object]) -> None:
+    try:
+        await step
+    except PlatformkitError as error:
+        log.warning(f"cannot keep the server's certificate and registrations current: {error}")
+    except Exception:
+        log.exception("cannot keep the server's certificate and registrations current")
