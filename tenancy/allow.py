@@ -37,7 +37,7 @@ class Allow(Model):
     """The Pod Security level; restricted unless set."""
     token_hours: int | None = Field(default=None, ge=1, le=87600)
     """The longest life of a service account token; 24 unless set."""
-    counts: dict[_Resource, Annotated[int, Field(ge=0)]] = Field(default_factory=dict, exclude_if=not_)
+    counts: dict[_Resource, Annotated[int, Field(ge=0)]] = Field(default_factory=dict, exclude_if=not_, max_length=100)
     """Object counts for each namespace, by quota key, such as pods or count/jobs.batch."""
     lift: list[Lift] = Field(default_factory=list, exclude_if=not_, max_length=20)
     """Kinds of guard to turn off."""
