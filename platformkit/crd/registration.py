@@ -1,15 +1,18 @@
 """Putting a CRD on a cluster."""
 
+import contextlib
 import copy
+import re
 
 import orjson
 
-from platformkit.client import AlreadyExists, Client, NotFound
+from platformkit.client import AlreadyExists, Client, Invalid, NotFound
 from platformkit.client.discovery import api_path
 from platformkit.client.polling import attempts
 from platformkit.crd.comparison import compare, dropped_stored, updated_spec
 from platformkit.crd.manifests import TENANT_COUNT, definition, tenant_roles
-from platformkit.crd.resource import CustomResource
+from platformkit.crd.resource import CustomResource, DefinitionError
+from platformkit.crd.schema import ITEM, VALUE, dotted
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS
@@ -52,14 +55,19 @@ async def register(
             if tenant_count is not None or TENANT_COUNT not in labels:
                 labels |= wanted["metadata"]["labels"]
 
-    try:
-        after = await writer.update(CRDS, name, change, dry_run=dry_run)
-    except NotFound:
+    async def write() -> Manifest:
+        nonlocal forced
+        with contextlib.suppress(NotFound):
+            return await writer.update(CRDS, name, change, dry_run=dry_run)
         forced = _check(None, wanted, force=force)
-        try:
-            after = await writer.create(wanted, dry_run=dry_run)
-        except AlreadyExists:  # Another replica was quicker.
-            after = await writer.update(CRDS, name, change, dry_run=dry_run)
+        with contextlib.suppress(AlreadyExists):  # Another replica was quicker.
+            return await writer.create(wanted, dry_run=dry_run)
+        return await writer.update(CRDS, name, change, dry_run=dry_run)
+
+    try:
+        after = await write()
+    except Invalid as error:
+        raise _by_field(name, error) from None
     changes.extend(ChangeSet([_change(before, after)], forced))
     if not dry_run:
         await _until_served(client, name, timeout)
@@ -83,6 +91,19 @@ def _check(live: Manifest | None, wanted: Manifest, *, force: bool) -> list[str]
             + "\nNothing was changed. Put it in a new version with a conversion, or force it (--force, force=True)"
         )
     return [f"forced on {name}: {line}" for line in breaking]
+
+
+def _by_field(name: str, error: Invalid) -> Exception:
+    """Only the server can compile a rule. It names the place in the schema, where the author knows the field."""
+    lines = []
+    for cause in error.causes:
+        place = cause.get("field", "")
+        if steps := re.findall(r"\.properties\[([^]]*)\]|\.(items|additionalProperties)\b", place):
+            place = dotted(tuple(field or (ITEM if step == "items" else VALUE) for field, step in steps))
+        # It quotes the whole rule or schema first, as a Go value.
+        words = re.sub(r"^Invalid value: (?:\w+\.\w+)?\{.*?\}: ", "", cause.get("message", ""))
+        lines.append(f"{place}: {words}")
+    return DefinitionError(f"the API server refuses the CRD {name}:\n  " + "\n  ".join(lines)) if lines else error
 
 
 def condition(obj: Manifest, name: str) -> Manifest:

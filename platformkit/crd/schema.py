@@ -24,6 +24,7 @@ _KEPT = frozenset(
 _NOTES = frozenset({"title", "examples", "deprecated", "readOnly", "$defs", "$comment", "discriminator"})
 _FORMATS = frozenset({"date-time", "date", "uuid", "ipv4", "ipv6", "cidr", "email", "uri", "byte", "int32", "int64"})
 _NOT_RE2 = re.compile(r"\(\?(?:[=!>(#]|<[=!]|P=|[a-z]*x)|\\[1-9Zu]|[*+?]\+")
+_MAX_MATCHED_KEYS = 1000
 _ENVELOPE = {"apiVersion": {"type": "string"}, "kind": {"type": "string"}, "metadata": {"type": "object"}}
 
 
@@ -183,6 +184,9 @@ _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 def _check_keys(schema: Manifest, keys: Manifest) -> None:
     """A CRD has no schema for a map's keys, but CEL can say the same."""
     _check_pattern(keys.get("pattern", ""))
+    if "pattern" in keys:
+        # The server prices a rule for the largest map that a request could hold, and refuses one that costs too much.
+        schema["maxProperties"] = _MAX_MATCHED_KEYS
     if "const" in keys:
         keys["enum"] = [keys["const"]]
     for keyword, test, words in (

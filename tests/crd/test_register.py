@@ -8,7 +8,7 @@ from pydantic import Field
 
 from platformkit.certificates import issue
 from platformkit.client import Forbidden
-from platformkit.crd import TENANT_COUNT, Scale, register
+from platformkit.crd import TENANT_COUNT, DefinitionError, Rule, Scale, register
 from platformkit.errors import Refused
 from platformkit.model import Status
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, ROLE_BINDINGS
@@ -25,6 +25,12 @@ async def test_replicas_can_register_at_once(client, group):
     results = await asyncio.gather(*(register(client, cls) for _ in range(4)))
     assert sorted(change.action for result in results for change in result) == ["created", *["unchanged"] * 3]
     assert await client.resolve(f"things.{group}") == cls.resource_kind
+
+
+async def test_a_rule_that_does_not_compile_is_refused_by_field(client, group):
+    spec = model(ports=(list[Annotated[model(port_name=str), Rule("self.port_name != ''", "m")]], Field(max_length=3)))
+    with pytest.raises(DefinitionError, match=r"spec\.ports\[\]: compilation failed.*undefined field 'port_name'"):
+        await register(client, kind(spec, group=group))
 
 
 async def test_a_dry_run_changes_nothing(client, group):

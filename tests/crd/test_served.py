@@ -53,7 +53,7 @@ class CrateSpec(Model):
     store: Annotated[Disk | Bucket, Field(discriminator="type")] | None = None
     surge: Annotated[int, Field(ge=0)] | Annotated[str, Field(pattern="%$")] = 1
     memory: Quantity = "1Gi"
-    limits: dict[Annotated[str, Field(pattern="^[a-z]+$")], int] = {}
+    limits: dict[Annotated[str, Field(pattern=f"^{'[a-z]?' * 30}$")], int] = {}
     by_port: dict[int, str] = {}
     extra: dict[str, Any] = {}
     open: Open | None = None

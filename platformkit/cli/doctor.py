@@ -1,0 +1,54 @@
+"""`platformkit doctor`."""
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from platformkit.cli import output
+from platformkit.cli.options import command, connect
+
+if TYPE_CHECKING:
+    from platformkit.doctor import Report
+
+
+@command(None, "doctor")
+@click.argument("checks", metavar="[CHECK]...", nargs=-1)
+@click.option("-f", "--filename", "files", metavar="FILE|DIR|-", multiple=True, help="Also check these manifests.")
+@click.option(
+    "--window", type=click.IntRange(0, 600), default=3, metavar="SECONDS", help="Measure load this long.  [default: 3]"
+)
+async def doctor(checks: tuple[str, ...], files: tuple[str, ...], window: int) -> int:
+    """Find what is wrong with a cluster's extensions. Changes nothing.
+
+    Runs every check, or those named: crds, manifests, conversion, admission, apiservices, namespaces, install,
+    counts, load. Exits 1 on a fault, and 2 if it could not tell.
+    """
+    from platformkit.doctor import diagnose
+    from platformkit.model.documents import read_documents
+
+    documents = read_documents(files) if files else []
+    async with connect() as client:
+        report = await diagnose(client, documents=documents, checks=checks, window=window)
+    if not output.structured(report.to_dict()):
+        _print(report)
+    return 1 if report.faults else 0 if report.conclusive else 2
+
+
+COMMANDS = [doctor]
+
+
+def _print(report: "Report") -> None:
+    output.table([("CHECK", "STATUS"), *((name, report.status(name)) for name in report.checks)])
+    output.line()
+    output.table((_words(name), value) for name, value in report.measurements.items())
+    for finding in report.findings:
+        output.line(f"\n{finding.severity.upper()} {output.printable(finding.subject, keep='')} [{finding.code}]")
+        output.table([("cause:", finding.cause), ("next:", finding.next_step)], indent="  ")
+    counts = Counter(finding.severity for finding in report.findings)
+    output.line(f"\nfaults: {counts['fault']}, warnings: {counts['warning']}, skipped: {counts['skipped']}")
+
+
+def _words(name: str) -> str:
+    return re.sub("[A-Z]", lambda capital: f" {capital[0].lower()}", name).replace("mi b", "MiB")

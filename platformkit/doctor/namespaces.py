@@ -1,0 +1,61 @@
+"""Namespaces that stay Terminating, and what holds each."""
+
+import contextlib
+import re
+from collections.abc import AsyncIterator
+
+from platformkit.client import ApiError
+from platformkit.crd.registration import condition
+from platformkit.doctor.cluster import Cluster
+from platformkit.doctor.patience import overdue
+from platformkit.doctor.report import Finding, Severity, some
+from platformkit.model import Manifest
+from platformkit.model.kinds import NAMESPACES
+
+_REMAINING = re.compile(r"([a-z0-9.-]+) has \d+ resource instances")
+_FAILURES = {
+    "NamespaceDeletionDiscoveryFailure": "repair or delete the APIService of that group",
+    "NamespaceDeletionGroupVersionParsingFailure": "repair or delete the APIService of that group",
+    "NamespaceDeletionContentFailure": "repair the webhook or policy that the message names",
+}
+_FINALIZERS = "start the controller that owns the finalizer; removing it by hand skips its clean-up"
+
+
+async def check(cluster: Cluster) -> AsyncIterator[Finding]:
+    for namespace in await cluster.all(NAMESPACES):
+        if since := namespace["metadata"].get("deletionTimestamp"):
+            severity: Severity = "fault" if overdue(namespace) else "warning"
+            holds = [hold async for hold in _holds(cluster, namespace)]
+            if severity == "fault" and not holds:
+                holds = [("nothing is recorded as holding it", "check that kube-controller-manager runs")]
+            subject = f"namespace {namespace['metadata']['name']}"
+            for cause, step in holds:
+                yield Finding(severity, "namespace-stuck", subject, f"Terminating since {since}: {cause}", step)
+
+
+async def _holds(cluster: Cluster, namespace: Manifest) -> AsyncIterator[tuple[str, str]]:
+    for name, step in _FAILURES.items():
+        if (failure := condition(namespace, name)).get("status") == "True":
+            yield failure["message"], step
+    if (content := condition(namespace, "NamespaceContentRemaining")).get("status") == "True":
+        left = []
+        for resource in _REMAINING.findall(content["message"]):
+            with contextlib.suppress(ApiError):  # The condition still names the kinds.
+                left += await _objects(cluster, resource.rstrip("."), namespace["metadata"]["name"])
+        held = condition(namespace, "NamespaceFinalizersRemaining").get("status") == "True"
+        step = _FINALIZERS if held else "a pod goes when its node confirms that it stopped: check the node"
+        yield f"it waits for {some(left)}" if left else content["message"], step
+    if foreign := [name for name in namespace["spec"].get("finalizers", ()) if name != "kubernetes"]:
+        yield f"its spec has the finalizer {some(foreign)}", _FINALIZERS
+    if own := namespace["metadata"].get("finalizers"):
+        yield f"it has the finalizer {some(own)}", _FINALIZERS
+
+
+async def _objects(cluster: Cluster, resource: str, namespace: str) -> list[str]:
+    named = []
+    for obj in await cluster.once.list(resource, namespace=namespace):
+        finalizers = obj["metadata"].get("finalizers")
+        named.append(
+            f"{obj['kind']} {obj['metadata']['name']}" + (f" (finalizer {some(finalizers)})" if finalizers else "")
+        )
+    return named
