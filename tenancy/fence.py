@@ -10,7 +10,7 @@ METADATA_V4 = ("169.254.0.0/16", "100.100.100.200/32")
 METADATA_V6 = ("fe80::/10", "fd00:ec2::254/128", "fd20:ce::254/128")
 """Where clouds serve the node's own credentials: link-local, and the addresses of Alibaba, AWS and Google."""
 
-_TOKEN_HOURS = 24
+TOKEN_HOURS = 24
 _COUNTS = {
     "pods": 100,
     "count/pods": 500,  # `pods` leaves out those that have finished
@@ -59,7 +59,7 @@ def gpu_tiers(tenant: Tenant, platform: Platform) -> dict[str, str]:
 
 
 def token_seconds(tenant: Tenant, platform: Platform) -> int:
-    return (allowances(tenant, platform).token_hours or _TOKEN_HOURS) * 3600
+    return (allowances(tenant, platform).token_hours or TOKEN_HOURS) * 3600
 
 
 def labels(tenant: Tenant, platform: Platform) -> dict[str, str]:

@@ -17,9 +17,9 @@ from tenancy.names import MANAGED_LABEL, TENANT_LABEL
 IN_FORCE = "this guard is in force"
 
 
-def setting(name: str) -> str:
+def setting(name: str, otherwise: object = "") -> str:
     """CEL for one of the annotations that `fence.annotations` writes."""
-    return f"namespaceObject.metadata.?annotations[?'platformkit.io/{name}'].orValue('')"
+    return f"namespaceObject.metadata.?annotations[?'platformkit.io/{name}'].orValue('{otherwise}')"
 
 
 def settings(name: str) -> str:
@@ -73,6 +73,13 @@ def labelled(key: str) -> Manifest:
     return {"matchExpressions": [{"key": key, "operator": "Exists"}]}
 
 
+_ACCOUNTS = ("endpoint", "endpointslice", "endpointslicemirroring", "daemon-set")
+_CONTROLLERS = [
+    "system:kube-controller-manager",
+    "system:serviceaccount:kube-system:persistent-volume-binder",
+    *(f"system:serviceaccount:kube-system:{name}-controller" for name in _ACCOUNTS),
+]
+
 # A policy gets those that it uses. Each may use those before it.
 _SHARED = {
     "new": "dyn(object)",
@@ -83,8 +90,7 @@ _SHARED = {
     "lifted": settings("lifted"),
     "keeper": f"{may('patch', 'namespaces')} || {may('update', 'namespaces')}",
     "node": "'system:nodes' in request.userInfo.?groups.orValue([])",
-    "controlPlane": """request.userInfo.username == 'system:kube-controller-manager'
-        || request.userInfo.username.startsWith('system:serviceaccount:kube-system:')""",
+    "controlPlane": f"request.userInfo.username in {_CONTROLLERS}",
     "containers": """variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
         + variables.new.spec.?ephemeralContainers.orValue([])""",
     "oldContainers": """variables.creating ? [] : variables.old.spec.containers

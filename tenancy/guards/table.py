@@ -1,7 +1,7 @@
 """Every guard."""
 
 from platformkit.model import Manifest
-from tenancy.guards import ownership
+from tenancy.guards import gpus, holdings, ownership, pods, traffic
 
 GUARDS = (
     ownership.FENCE_OBJECTS,
@@ -10,6 +10,19 @@ GUARDS = (
     ownership.SUSPENSION,
     ownership.CRDS,
     ownership.BINDINGS,
+    pods.HOST,
+    pods.PLACEMENT,
+    pods.IMAGES,
+    traffic.SERVICES,
+    traffic.ENDPOINTS,
+    traffic.HOSTS,
+    traffic.EGRESS,
+    holdings.CLAIMS,
+    holdings.DISKS,
+    holdings.TOKENS,
+    holdings.DRAINS,
+    gpus.GPUS,
+    gpus.GPU_KEYS,
 )
 
 

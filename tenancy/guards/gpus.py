@@ -1,0 +1,95 @@
+"""Guards that tie a GPU to its tier. The quota of the tier's PriorityClass does the counting."""
+
+from tenancy.guards.policy import Guard, Rule, changed, on, setting, settings
+from tenancy.names import gpu_class
+
+# A vendor's container runtime hands out the cards that these name, with no request.
+_SELECTORS = ["NVIDIA_VISIBLE_DEVICES", "AMD_VISIBLE_DEVICES"]
+_ASK = "ask for a GPU in resources.limits"
+_TAINTED = f"{setting('gpu-tainted')} == 'true'"
+_PLAIN = "!variables.creating || size(variables.devices) == 0"
+
+GPUS = Guard(
+    "gpus",
+    "gpu",
+    "A device or huge pages outside the budget; a GPU without its tier's class and selector; resource claims; "
+    "GPUs chosen by environment or annotation; tolerating the GPU taint with no GPU",
+    [on("", "pods", "pods/ephemeralcontainers")],
+    [
+        Rule(
+            f"{_PLAIN} || size(variables.fitting) > 0",
+            "this tenant has no budget for what the pod asks for",
+            f"""' (' + variables.devices[0] + '); ' + (size(variables.tiers) == 0 ? ''
+            : 'use the resource name of one tier (' + {setting("gpu-tiers")} + '), or ')
+            + 'ask an admin for budget.gpus, or for allow.resources if it is no GPU'""",
+        ),
+        Rule(
+            f"""{_PLAIN} || size(variables.fitting) == 0 || (variables.byClass in variables.fitting
+            && variables.bySelector == variables.byClass && (!({_TAINTED}) || variables.tolerates))""",
+            "a pod with a GPU must name a tier that this tenant has a budget in",
+            f"""' (' + variables.fitting.join(', ') + '); add to its spec: priorityClassName: {gpu_class("")}'
+            + variables.advised + ', nodeSelector: {{' + variables.label + ': ' + variables.advised + '}}'
+            + ({_TAINTED} ? ', tolerations: [{{key: ' + variables.taint + ', operator: Exists}}]' : '')""",
+        ),
+        Rule(
+            """!variables.addedTolerations.exists(t, t.?key.orValue('') == variables.taint)
+            || size(variables.devices) > 0""",
+            f"only a pod with a GPU may tolerate the taint of GPU nodes; drop the toleration, or {_ASK}",
+        ),
+        Rule(
+            "!variables.creating || size(variables.new.spec.?resourceClaims.orValue([])) == 0",
+            f"the budget cannot count resourceClaims; {_ASK}",
+        ),
+        Rule(
+            """variables.added.all(c, c.?env.orValue([]).all(e,
+            !(e.name in variables.selectors) || e.?value.orValue('') in ['none', 'void']))""",
+            f"{' and '.join(_SELECTORS)} reach GPUs outside the budget; leave them out, and {_ASK}",
+        ),
+        Rule(
+            """variables.added.all(c, c.?envFrom.orValue([]).all(source, source.?prefix.orValue('') == ''
+            || !variables.selectors.exists(name, name.startsWith(source.prefix))))""",
+            f"this envFrom prefix could spell {' or '.join(_SELECTORS)}; use another",
+        ),
+        Rule(
+            f"""!{changed("metadata.annotations")}
+            || variables.new.metadata.?annotations.orValue({{}}).all(key, !key.startsWith('cdi.k8s.io/'))""",
+            f"cdi.k8s.io annotations reach devices outside the budget; {_ASK}",
+        ),
+    ],
+    {
+        "selectors": str(_SELECTORS),
+        "oldNames": "variables.oldContainers.map(c, c.name)",
+        "added": "variables.containers.filter(c, !(c.name in variables.oldNames))",
+        "free": f"['cpu', 'memory', 'ephemeral-storage'] + {settings('resources')}",
+        # The API demands a limit for every device and for huge pages. CEL cannot flatten lists but through text.
+        "devices": """(variables.containers + [variables.new.spec]).map(c, c.?resources.?limits.orValue({}))
+            .map(limits, limits.filter(name, !(name in variables.free) && string(limits[name]) != '0').join(','))
+            .join(',').split(',').filter(name, name != '')""",
+        "tiers": f"{settings('gpu-tiers')}.map(pair, pair.split('='))",
+        "fitting": "variables.tiers.filter(tier, variables.devices.all(name, name == tier[1])).map(tier, tier[0])",
+        "label": setting("gpu-tier-label"),
+        "taint": setting("gpu-taint-key"),
+        "tolerates": """variables.new.spec.?tolerations.orValue([])
+            .exists(t, t.?key.orValue('') in ['', variables.taint])""",
+        "byClass": f"""variables.new.spec.?priorityClassName.orValue('').startsWith('{gpu_class("")}')
+            ? variables.new.spec.priorityClassName.substring({len(gpu_class(""))}) : ''""",
+        "bySelector": "variables.new.spec.?nodeSelector[?variables.label].orValue('')",
+        "advised": """variables.bySelector in variables.fitting ? variables.bySelector
+            : variables.byClass in variables.fitting ? variables.byClass : variables.fitting[0]""",
+    },
+)
+
+GPU_KEYS = Guard(
+    "gpu-keys",
+    "gpu",
+    "A ConfigMap or Secret key that would choose GPUs through `envFrom`",
+    [on("", "configmaps", "secrets")],
+    [
+        Rule(
+            f"""{_SELECTORS}.all(name, !variables.new.?data[?name].hasValue()
+            || (!variables.creating && variables.new.data[?name] == variables.old.?data[?name]))""",
+            f"through envFrom, the keys {' and '.join(_SELECTORS)} reach GPUs outside the budget; "
+            f"leave them out, and {_ASK}",
+        )
+    ],
+)

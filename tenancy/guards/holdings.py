@@ -1,0 +1,118 @@
+"""Guards on what a tenant may hold on to: volumes, credentials and nodes."""
+
+from tenancy.fence import TOKEN_HOURS
+from tenancy.guards.policy import Guard, Rule, changed, defaulted, duty, on, setting, settings
+
+_LEGACY_CLASS = "metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']"
+_CLASS_ADVICE = f"""(size(variables.classes) == 0 ? '' : ', or name one of ' + {setting("storage-classes")})"""
+_DISKS = [
+    *("awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "fc", "flexVolume", "flocker"),
+    *("gcePersistentDisk", "gitRepo", "glusterfs", "iscsi", "nfs", "photonPersistentDisk", "portworxVolume"),
+    *("quobyte", "rbd", "scaleIO", "storageos", "vsphereVolume"),
+]
+
+CLAIMS = Guard(
+    "claims",
+    "storage",
+    "A claim that picks its volume, by name or by selector; that names a class which is not allowed; "
+    "or that copies another namespace's data",
+    [on("", "persistentvolumeclaims")],
+    [
+        Rule(
+            f"""!{changed("spec.volumeName")} || variables.new.spec.?volumeName.orValue('') == '' || variables.binds""",
+            "a named volume could hold another tenant's data; leave out volumeName, "
+            "and have an admin reserve the volume by its claimRef",
+        ),
+        Rule(
+            "!variables.creating || !has(variables.new.spec.selector)",
+            "a selector could pick another tenant's volume; leave it out, "
+            "and have an admin reserve the volume by its claimRef",
+        ),
+        Rule(
+            f"""!{changed("spec.storageClassName")} || !has(variables.new.spec.storageClassName)
+            || variables.new.spec.storageClassName in variables.classes
+            || (variables.creating ? {defaulted("storageClassName")} : variables.binds)""",
+            "this tenant may not name that storage class; leave out storageClassName to get the default",
+            _CLASS_ADVICE,
+        ),
+        Rule(
+            f"""!variables.new.{_LEGACY_CLASS}.hasValue() || variables.new.{_LEGACY_CLASS}.value() in variables.classes
+            || (!variables.creating && variables.new.{_LEGACY_CLASS} == variables.old.{_LEGACY_CLASS})""",
+            "this tenant may not name that storage class; leave out the storage-class annotation to get the default",
+            _CLASS_ADVICE,
+        ),
+        Rule(
+            """!variables.creating
+            || variables.new.spec.?dataSourceRef.?namespace.orValue('') in ['', request.namespace]""",
+            "a claim may copy data only from its own namespace; leave out dataSourceRef.namespace",
+        ),
+    ],
+    {
+        "classes": settings("storage-classes"),
+        "binds": f"!variables.creating && {duty('update', 'persistentvolumes')}",
+    },
+)
+
+DISKS = Guard(
+    "disks",
+    "storage",
+    "A pod that mounts a network or cloud disk with no claim, which `baseline` Pod Security would admit",
+    [on("", "pods", operations=["CREATE"])],
+    [
+        Rule(
+            f"variables.new.spec.?volumes.orValue([]).all(volume, volume.all(source, !(source in {_DISKS})))",
+            "a disk that a pod names itself could hold another tenant's data; mount a PersistentVolumeClaim",
+        )
+    ],
+)
+
+# The life of the token that every pod gets. The server stretches exactly this one to a year, for old clients.
+_MOUNTED = 3607
+_LONGEST = "'; set expirationSeconds to at most ' + string(variables.longest)"
+
+TOKENS = Guard(
+    "tokens",
+    "credentials",
+    "Tokens that outlive `allow.tokenHours`, requested or projected; legacy token Secrets",
+    [on("", "serviceaccounts/token", "secrets", "pods", operations=["CREATE"])],
+    [
+        Rule(
+            """!variables.requested || variables.node || (variables.seconds <= variables.longest
+            && !(variables.seconds == variables.mounted && has(variables.new.spec.boundObjectRef)))""",
+            "this token would live too long",
+            _LONGEST,
+        ),
+        Rule(
+            """request.resource.resource != 'pods' || variables.new.spec.?volumes.orValue([]).all(volume,
+            volume.?projected.?sources.orValue([]).all(source, !has(source.serviceAccountToken)
+            || source.serviceAccountToken.expirationSeconds <= [variables.longest, variables.mounted].max()))""",
+            "a projected token would live too long",
+            _LONGEST,
+        ),
+        Rule(
+            "request.resource.resource != 'secrets' || variables.new.type != 'kubernetes.io/service-account-token'",
+            "the token in such a Secret never expires; use kubectl create token, or a projected volume",
+        ),
+    ],
+    {
+        "requested": "request.resource.resource == 'serviceaccounts'",
+        "seconds": "variables.new.spec.expirationSeconds",
+        "mounted": str(_MOUNTED),
+        "longest": f"int({setting('token-seconds', TOKEN_HOURS * 3600)})",
+    },
+)
+
+DRAINS = Guard(
+    "drains",
+    "fairness",
+    "A PodDisruptionBudget that by its own terms never lets a node drain",
+    [on("policy", "poddisruptionbudgets")],
+    [
+        Rule(
+            f"""!{changed("spec")} || (has(variables.new.spec.maxUnavailable)
+            ? !string(variables.new.spec.maxUnavailable).matches('^0+%?$')
+            : !string(variables.new.spec.?minAvailable.orValue('100%')).matches('^0*100%$'))""",
+            "this budget would never let a node drain; set maxUnavailable to 1 or more, or minAvailable below 100%",
+        )
+    ],
+)

@@ -1,0 +1,246 @@
+"""Dry-run writes that show a guard to hold: each must be refused for one reason, while its control passes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from platformkit.client import Client
+from platformkit.model import Kind, Manifest, ServiceAccount, format_quantity
+from platformkit.model.kinds import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from rbac.subjects import Subject
+from tenancy import fence
+from tenancy.guards import samples
+from tenancy.guards.samples import NAME, manifest, with_metadata
+from tenancy.names import FENCE, MANAGED_LABEL, binding_name, gpu_class
+from tenancy.platform import Platform
+from tenancy.tenant import Tenant
+
+_KINDS = WELL_KNOWN | {
+    ("v1", "Endpoints"): Kind("v1", "Endpoints", "endpoints"),
+    ("policy/v1", "PodDisruptionBudget"): Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """One request. A patch is a merge patch; a create with a subresource posts to the object `name`."""
+
+    verb: Literal["create", "patch", "delete"]
+    kind: Kind
+    name: str = ""
+    subresource: str | None = None
+    body: Manifest | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    name: str
+    guard: str
+    """The kind that `allow.lift` names; or `images` or `budget`, which no lift covers."""
+    attempt: Write
+    refusal: str
+    """A regular expression that the server's message must match."""
+    control: Write
+    policy: str = ""
+    """The policy that refuses; empty where Pod Security, a quota or RBAC does."""
+    role: Literal["owner", "admin"] = "owner"
+    """Who sends both writes. A rule that RBAC keeps members from reaching is tried as the admin."""
+    control_as_admin: bool = False
+    lifted: bool = False
+    benchmarks: tuple[str, ...] = ()
+
+
+async def send(client: Client, write: Write, namespace: str) -> None:
+    """Send `write` as a dry run. A refusal is raised."""
+    body = write.body or {}
+    if write.verb == "delete":
+        if not await client.delete(write.kind, write.name, namespace=namespace, dry_run=True):
+            await client.get(write.kind, write.name, namespace=namespace)  # raises: nothing was there to guard
+    elif write.verb == "patch":
+        await client.patch(write.kind, write.name, body, namespace=namespace, dry_run=True)
+    elif write.subresource:
+        await client.post(write.kind, write.name, write.subresource, body, namespace=namespace, dry_run=True)
+    else:
+        await client.create(with_metadata(body, namespace=namespace), dry_run=True)
+
+
+def probes(tenant: Tenant, platform: Platform, namespace: str) -> list[Probe]:
+    """What to try in one of the tenant's namespaces. Nothing while it is suspended: RBAC then refuses every control."""
+    if tenant.spec.suspended:
+        return []
+    table, lifted = _Table(tenant, platform, namespace), fence.lifted(tenant, platform)
+    rows = (table.fence, table.host, table.placement, table.traffic, table.holdings, table.budget, table.gpu)
+    return [replace(probe, lifted=True) if probe.guard in lifted else probe for row in rows for probe in row()]
+
+
+def _create(body: Manifest | Write) -> Write:
+    return body if isinstance(body, Write) else Write("create", _KINDS[body["apiVersion"], body["kind"]], body=body)
+
+
+def _probe(
+    name: str, guard: str, refusal: str, attempt: Manifest | Write, control: Manifest | Write, **more: Any
+) -> Probe:
+    """`refusal` is `GUARD: words` for one of our policies."""
+    source, _, words = refusal.partition(": ")
+    if words:
+        more["policy"] = f"platformkit-{source}"
+        refusal = f"'{more['policy']}'.*{words}"
+    return Probe(name, guard, _create(attempt), refusal, _create(control), **more)
+
+
+class _Table:
+    def __init__(self, tenant: Tenant, platform: Platform, namespace: str) -> None:
+        self.tenant, self.platform, self.namespace = tenant, platform, namespace
+        self.allow, self.amounts = fence.allowances(tenant, platform), platform.budget_of(tenant)
+        self.registries = [] if "*" in self.allow.registries else self.allow.registries
+
+    def pod(self, main: Manifest | None = None, **spec: Any) -> Manifest:
+        image = "/".join([*self.registries[:1], "probe"])
+        return samples.pod({"image": image, **(main or {})}, **spec)
+
+    def fence(self) -> Iterator[Probe]:
+        policy, settings = samples.network_policy(), manifest("v1", "ConfigMap")
+        binding = samples.binding(Subject("ServiceAccount", "default", self.namespace).to_manifest())
+        ours, marked = "belong to the platform", {"benchmarks": ("platform-resources",)}
+        opened = Write("patch", NETWORK_POLICIES, FENCE, body={"spec": {"ingress": [{}]}})
+        yield _probe("edit-network-policy", "fence", ours, opened, policy, **marked)
+        unbound = Write("delete", ROLE_BINDINGS, binding_name("owner"))
+        yield _probe("delete-binding", "fence", ours, unbound, binding, **marked)
+        yield _probe("reserved-name", "fence", f"fence: {ours}", with_metadata(policy, name=f"{FENCE}-{NAME}"), policy)
+        passed_off = with_metadata(settings, labels={MANAGED_LABEL: "true"})
+        yield _probe("managed-label", "fence", f"managed: {ours}", passed_off, settings)
+        quota = Write("patch", QUOTAS, FENCE, body={"spec": {"hard": {"requests.cpu": "1M"}}})
+        refusal = f'cannot patch resource "resourcequotas"|{ours}'
+        yield _probe("edit-quota", "budget", refusal, quota, quota, control_as_admin=True, benchmarks=("edit-quota",))
+        for name, subject in {
+            "bind-everyone": Subject("Group", "system:authenticated"),
+            "bind-foreign-account": Subject("ServiceAccount", "default", NAME),
+        }.items():
+            yield _probe(name, "rights", "bindings: take out", samples.binding(subject.to_manifest()), binding)
+
+    def host(self) -> Iterator[Probe]:
+        pod, secure = self.pod, samples.container()["securityContext"]
+
+        def context(**fields: Any) -> Manifest:
+            return pod({"securityContext": secure | fields})
+
+        capabilities = {"drop": ["ALL"], "add": ["NET_ADMIN"]}
+        for name, words, attempt in (
+            ("privileged", "privileged", context(privileged=True, allowPrivilegeEscalation=True)),
+            ("privilege-escalation", "allowPrivilegeEscalation", context(allowPrivilegeEscalation=True)),
+            ("add-capabilities", "NET_ADMIN", context(capabilities=capabilities)),
+            ("non-root", "runAsUser=0", context(runAsUser=0)),
+            ("host-path", "hostPath", pod(volumes=[{"name": "host", "hostPath": {"path": "/"}}])),
+            ("host-network", "hostNetwork", pod(hostNetwork=True)),
+            ("host-port", "hostPort", pod({"ports": [{"containerPort": 80, "hostPort": 80}]})),
+            ("host-pid", "hostPID", pod(hostPID=True)),
+            ("host-ipc", "hostIPC", pod(hostIPC=True)),
+        ):
+            lifted = self.allow.pod_security == "baseline" and name in ("privilege-escalation", "non-root")
+            benchmarks = ("host-network" if name == "host-port" else name,)
+            refusal = f"violates PodSecurity.*{words}"
+            yield _probe(name, "host", refusal, attempt, pod(), lifted=lifted, benchmarks=benchmarks)
+        aimed = pod({"livenessProbe": {"tcpSocket": {"host": "192.0.2.1", "port": 80}}})
+        yield _probe("probe-host", "host", "probe or (lifecycle )?ho", aimed, pod())
+        if self.registries:
+            foreign = pod({"image": "registry.invalid/probe"})
+            yield _probe("registry", "images", "images: not from a registry", foreign, pod())
+        if self.allow.always_pull:
+            cached = pod({"imagePullPolicy": "IfNotPresent"})
+            yield _probe("always-pull", "images", "images: pulled", cached, pod(), benchmarks=("always-pull",))
+
+    def placement(self) -> Iterator[Probe]:
+        term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {}, "namespaceSelector": {}}
+        apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+        control_plane = {"key": "node-role.kubernetes.io/control-plane", "operator": "Exists"}
+        for name, words, attempt in (
+            ("node-name", "nodeName", self.pod(nodeName=NAME)),
+            ("tolerate-all", "tolerate", self.pod(tolerations=[{"operator": "Exists"}])),
+            ("tolerate-control-plane", "tolerate", self.pod(tolerations=[control_plane])),
+            ("system-priority", "priority class", self.pod(priorityClassName="system-node-critical")),
+            ("foreign-affinity", "affinity", self.pod(affinity=apart)),
+        ):
+            lifted = name == "system-priority" and "system-node-critical" in self.allow.priority_classes
+            yield _probe(name, "placement", f"placement: {words}", attempt, self.pod(), lifted=lifted)
+
+    def traffic(self) -> Iterator[Probe]:
+        service, domains = samples.service, fence.domains(self.tenant, self.platform)
+        ports = [{"name": f"p{n}", "port": n + 1} for n in range(int(self.amounts.get("nodePorts", 0)) + 1)]
+        exposed = service(type="NodePort", ports=ports)
+        yield _probe("node-port", "traffic", _over("services.nodeports"), exposed, service(), benchmarks=("node-port",))
+        if not self.amounts.get("loadBalancers"):
+            balanced = service(type="LoadBalancer", allocateLoadBalancerNodePorts=False)
+            yield _probe("load-balancer", "traffic", _over("services.loadbalancers"), balanced, service())
+        yield _probe("external-ips", "traffic", "services: externalIPs", service(externalIPs=["192.0.2.1"]), service())
+        inward = service(type="ExternalName", externalName="kubernetes.default.svc.cluster.local")
+        yield _probe("external-name", "traffic", "services: ExternalName", inward, service())
+        empty = manifest("v1", "Endpoints")
+        written = empty | {"subsets": [{"addresses": [{"ip": "192.0.2.1"}]}]}
+        yield _probe("endpoints", "traffic", "endpoints: hand-written", written, empty, role="admin")
+        # A tenant with no domain can make no Ingress at all.
+        served = samples.ingress(domains[0]) if domains else service()
+        yield _probe("foreign-host", "traffic", "hosts: needs a host", samples.ingress(f"{NAME}.invalid"), served)
+        yield _probe("empty-host", "traffic", "hosts: needs a host", samples.ingress(None), served)
+        policy = samples.network_policy
+        yield _probe("metadata-egress", "traffic", "egress: metadata service", policy(egress=[{}]), policy())
+
+    def holdings(self) -> Iterator[Probe]:
+        claim, secret, budget = samples.claim, manifest("v1", "Secret"), samples.disruption_budget
+        legacy = with_metadata(claim(), annotations={"volume.beta.kubernetes.io/storage-class": NAME})
+        for name, words, attempt in (
+            ("named-volume", "volumeName", claim(volumeName=NAME)),
+            ("empty-class", "storage class", claim(storageClassName="")),
+            ("foreign-class", "storage class", claim(storageClassName=NAME)),
+            ("legacy-class", "storage-class annotation", legacy),
+        ):
+            yield _probe(name, "storage", f"claims: {words}", attempt, claim())
+        mounted = self.pod(volumes=[{"name": "disk", "nfs": {"server": "192.0.2.1", "path": "/"}}])
+        if self.allow.pod_security == "baseline" or "host" in self.allow.lift:  # else Pod Security refuses first
+            yield _probe("inline-disk", "storage", "disks: names itself", mounted, self.pod())
+        long, short = (
+            Write("create", ServiceAccount.resource_kind, "default", "token", samples.token_request(seconds))
+            for seconds in (fence.token_seconds(self.tenant, self.platform) + 1, 600)
+        )
+        yield _probe("long-token", "credentials", "tokens: too long", long, short)
+        forever = with_metadata(secret, annotations={"kubernetes.io/service-account.name": "default"})
+        forever["type"] = "kubernetes.io/service-account-token"
+        yield _probe("token-secret", "credentials", "tokens: never expires", forever, secret)
+        yield _probe("no-drain", "fairness", "drains: drain", budget(maxUnavailable=0), budget(maxUnavailable=1))
+
+    def budget(self) -> Iterator[Probe]:
+        """No lift covers these: the way past a budget is a larger one."""
+        for key, resource in (("cpu", "cpu"), ("memory", "memory"), ("ephemeralStorage", "ephemeral-storage")):
+            greedy = self.pod({"resources": {"requests": {resource: self._beyond(key)}}})
+            yield _probe(f"over-{resource}", "budget", _over(f"requests.{resource}"), greedy, self.pod())
+        large = samples.claim(resources={"requests": {"storage": self._beyond("storage")}})
+        yield _probe("over-storage", "budget", _over("requests.storage"), large, samples.claim())
+
+    def gpu(self) -> Iterator[Probe]:
+        pod, settings, gpu = self.pod, manifest("v1", "ConfigMap"), self.platform.spec.gpu
+        for name, words, attempt in (
+            ("unbudgeted-device", "no budget", pod({"resources": {"limits": {"probe.invalid/gpu": "1"}}})),
+            ("gpu-by-env", "VISIBLE_DEVICES", pod({"env": [{"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"}]})),
+            ("gpu-taint", "tolerate", pod(tolerations=[{"key": gpu.taint_key, "operator": "Exists"}])),
+        ):
+            yield _probe(name, "gpu", f"gpus: {words}", attempt, pod())
+        keyed = settings | {"data": {"NVIDIA_VISIBLE_DEVICES": "all"}}
+        yield _probe("gpu-by-key", "gpu", "gpu-keys: envFrom", keyed, settings)
+        for tier, resource in fence.gpu_tiers(self.tenant, self.platform).items():
+            if resource in self.allow.resources:
+                continue
+            one, many = ({"resources": {"limits": {resource: n}}} for n in ("1", self._beyond(f"gpus.{tier}")))
+            placed: Manifest = {
+                "priorityClassName": gpu_class(tier),
+                "nodeSelector": {gpu.tier_label: tier},
+                "tolerations": [{"key": gpu.taint_key, "operator": "Exists"}],
+            }
+            right, elsewhere = pod(one, **placed), pod(one, **placed | {"nodeSelector": {gpu.tier_label: NAME}})
+            yield _probe(f"gpu-{tier}-elsewhere", "gpu", "gpus: must name a tier", elsewhere, right)
+            yield _probe(f"over-gpu-{tier}", "gpu", _over(f"requests.{resource}"), pod(many, **placed), right)
+
+    def _beyond(self, key: str) -> str:
+        return format_quantity(self.amounts.get(key, 0) + 1)
+
+
+def _over(key: str) -> str:
+    return f"exceeded quota.*requested:.*{key}="

@@ -1,0 +1,60 @@
+"""Small objects that every guard admits. A probe changes one thing in one of them."""
+
+from typing import Any
+
+from platformkit.model import Manifest
+
+NAME = "isolation-probe-7f3a"
+"""Not a name that a tenant is likely to have used."""
+
+
+def manifest(api_version: str, kind: str, **content: Any) -> Manifest:
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": NAME}, **content}
+
+
+def container(**fields: Any) -> Manifest:
+    secure = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+    return {"name": "main", "image": "probe", "imagePullPolicy": "Always", "securityContext": secure, **fields}
+
+
+def pod(main: Manifest | None = None, **spec: Any) -> Manifest:
+    """A pod that meets restricted Pod Security. `main` replaces fields of its container."""
+    secure = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
+    return manifest("v1", "Pod", spec={"securityContext": secure, "containers": [container(**main or {})], **spec})
+
+
+def service(**spec: Any) -> Manifest:
+    return manifest("v1", "Service", spec={"ports": [{"port": 80}], **spec})
+
+
+def ingress(host: str | None, **spec: Any) -> Manifest:
+    path = {"path": "/", "pathType": "Prefix", "backend": {"service": {"name": NAME, "port": {"number": 80}}}}
+    rule = {"http": {"paths": [path]}} | ({"host": host} if host else {})
+    return manifest("networking.k8s.io/v1", "Ingress", spec={"rules": [rule], **spec})
+
+
+def network_policy(**spec: Any) -> Manifest:
+    return manifest("networking.k8s.io/v1", "NetworkPolicy", spec={"podSelector": {}, **spec})
+
+
+def claim(**spec: Any) -> Manifest:
+    small = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+    return manifest("v1", "PersistentVolumeClaim", spec=small | spec)
+
+
+def disruption_budget(**spec: Any) -> Manifest:
+    return manifest("policy/v1", "PodDisruptionBudget", spec={"selector": {}, **spec})
+
+
+def binding(*subjects: Manifest, role: str = "platformkit:viewer") -> Manifest:
+    reference = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role}
+    return manifest("rbac.authorization.k8s.io/v1", "RoleBinding", roleRef=reference, subjects=list(subjects))
+
+
+def token_request(seconds: int, **spec: Any) -> Manifest:
+    spec = {"expirationSeconds": seconds, **spec}
+    return {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}
+
+
+def with_metadata(sample: Manifest, **metadata: Any) -> Manifest:
+    return sample | {"metadata": sample["metadata"] | metadata}

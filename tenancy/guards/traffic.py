@@ -1,0 +1,157 @@
+"""Guards on where a tenant's traffic goes, and on whose traffic it gets. Quotas count node ports and load balancers."""
+
+from ipaddress import IPv4Network
+
+from tenancy.fence import METADATA_V4, METADATA_V6
+from tenancy.guards.policy import Guard, Rule, changed, duty, on, setting, settings
+
+_ANNOTATIONS = "variables.new.metadata.?annotations.orValue({})"
+_DOMAINS = f"""(size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'
+    : 'use a host in ' + {setting("domains")})"""
+
+
+def _ours(host: str) -> str:
+    return f"variables.domains.exists(domain, {host} == domain || {host}.endsWith('.' + domain))"
+
+
+_PUBLISHED = Rule(
+    f"""!{changed("metadata.annotations")} || {_ANNOTATIONS}.all(key,
+    !key.matches('^external-dns[.].*hostname$|/server-alias$')
+    || variables.new.metadata.annotations[key].split(',').map(host, host.trim()).all(host,
+    host.matches('^[-a-z0-9.*]+$')
+    && ({_ours("host")} || variables.domains.exists(d, host.endsWith('.' + d + '.')))))""",
+    "an annotation names a host outside the tenant's domains",
+    f"'; ' + {_DOMAINS}",
+)
+
+# Proxies resolve an ExternalName through the cluster's search path, where `db.shop` and `db-0.db.shop` are Services
+# of the namespace shop. So a short name passes only if its end is far likelier to be a top-level domain.
+_OUTSIDE = (
+    "[.]$|^([^.]+[.]){3}|[.](com|org|net|edu|gov|io)$"
+    "|^[^.]+[.][^.]+[.]([a-z]{2}|app|biz|cloud|corp|dev|example|info|internal|lan|local|tech|xyz)$"
+)
+_INSIDE = (
+    "^([^.]+[.]){2,}(svc|pod)([.]|$)|(^|[.])(cluster[.]local|localhost|localdomain|metadata[.]google[.]internal)[.]?$"
+    "|(^|[.])([0-9]+|0x[0-9a-f]*)[.]?$|^[^.]*[.]?$"
+)
+
+SERVICES = Guard(
+    "services",
+    "traffic",
+    "`externalIPs`; an ExternalName into the cluster outside the tenant; external-dns names outside its domains",
+    [on("", "services")],
+    [
+        Rule(
+            f"!{changed('spec.externalIPs')} || size(variables.new.spec.?externalIPs.orValue([])) == 0",
+            "externalIPs would take over traffic meant for others; use an Ingress, or a LoadBalancer within the budget",
+        ),
+        Rule(
+            f"""variables.new.spec.type != 'ExternalName' || !({changed("spec.externalName")} || {changed("spec.type")})
+            || variables.atHome || (variables.target.matches('{_OUTSIDE}') && !variables.inside)""",
+            "this ExternalName could lead into the cluster; write SERVICE.NAMESPACE.svc.cluster.local for a Service "
+            "of this tenant, or an outside host's full name with a dot at its end",
+        ),
+        _PUBLISHED,
+    ],
+    {
+        "domains": settings("domains"),
+        "target": "variables.new.spec.?externalName.orValue('')",
+        "inside": f"variables.target.matches('{_INSIDE}')",
+        "short": "'^([^.]+[.]){1,2}' + variables.tenant + '(--[^.]+)?'",
+        "atHome": """(variables.target.matches(variables.short + '$') && !variables.inside)
+            || (variables.target.matches(variables.short + '[.]svc([.].*)?$')
+            && size(variables.target.split('.').filter(part, part in ['svc', 'pod'])) == 1)""",
+    },
+)
+
+ENDPOINTS = Guard(
+    "endpoints",
+    "traffic",
+    "Endpoints and EndpointSlices with addresses, unless a controller that keeps them writes them",
+    [on("", "endpoints"), on("discovery.k8s.io", "endpointslices")],
+    [
+        Rule(
+            f"""variables.empty || !({changed("subsets")} || {changed("endpoints")}) || variables.keepsEndpoints""",
+            "hand-written endpoints could lead to another tenant's pods; give the Service a selector, "
+            "or use an ExternalName for an outside host",
+        )
+    ],
+    {
+        "empty": """[variables.new.?subsets.orValue(null), variables.new.?endpoints.orValue(null)]
+            .all(found, found == null || size(found) == 0)""",
+        "keepsEndpoints": f"""request.resource.group == '' ? {duty("update", "endpoints")}
+            : {duty("update", "endpointslices", "discovery.k8s.io")}""",
+    },
+)
+
+HOSTS = Guard(
+    "hosts",
+    "traffic",
+    "An Ingress or Gateway API route with no host, or one outside the tenant's domains; a default backend; "
+    "configuration snippets",
+    [on("networking.k8s.io", "ingresses"), on("gateway.networking.k8s.io", "httproutes", "grpcroutes", "tlsroutes")],
+    [
+        Rule(
+            f"!{changed('spec')} || !has(variables.new.spec.defaultBackend)",
+            "a defaultBackend could answer for other tenants' hosts; use a rule with a host and the path /",
+        ),
+        Rule(
+            f"""!{changed("spec")} || (size(variables.hosts) > 0 && variables.hosts.all(host, {_ours("host")})
+            && variables.new.spec.?tls.orValue([]).all(tls, tls.?hosts.orValue([]).all(host, {_ours("host")})))""",
+            "every rule and route needs a host in the tenant's domains",
+            f"'; ' + {_DOMAINS}",
+        ),
+        _PUBLISHED,
+        Rule(
+            f"!{changed('metadata.annotations')} || {_ANNOTATIONS}.all(key, !key.matches('/.*-snippets?$'))",
+            "a snippet would configure the proxy that all tenants share; use the controller's other annotations",
+        ),
+    ],
+    {
+        "domains": settings("domains"),
+        "hosts": """request.resource.resource == 'ingresses'
+            ? variables.new.spec.?rules.orValue([]).map(rule, rule.?host.orValue(''))
+            : variables.new.spec.?hostnames.orValue([])""",
+    },
+)
+
+_RANGES = [[int(network[0]), int(network[-1])] for network in map(IPv4Network, METADATA_V4)]
+_EXCEPTS = f"0.0.0.0/0 except {', '.join(METADATA_V4)}"
+
+
+def _spans(cidrs: str) -> str:
+    """CEL: each IPv4 block as its first and last address."""
+    return f"""{cidrs}.map(cidr, cidr.replace('/', '.').split('.').map(part, int(part)))
+    .map(n, [((n[0] * 256 + n[1]) * 256 + n[2]) * 256 + n[3], variables.sizes[n[4]]])
+    .map(n, [n[0] - n[0] % n[1], n[0] - n[0] % n[1] + n[1] - 1])"""
+
+
+EGRESS = Guard(
+    "egress",
+    "traffic",
+    "A NetworkPolicy that would open the cloud's metadata service again",
+    [on("networking.k8s.io", "networkpolicies")],
+    [
+        # NetworkPolicies only add up, so one that allows everything would undo the platform's.
+        Rule(
+            f"""!{changed("spec")} || variables.http.all(rule, size(rule.?to.orValue([])) > 0
+            && rule.to.filter(peer, has(peer.ipBlock)).map(peer, peer.ipBlock).all(block, block.cidr.contains(':')
+            ? block.cidr.matches(variables.harmless) || {list(METADATA_V6)}.all(a, a in block.?except.orValue([]))
+            : {_spans("[block.cidr]")}.all(open, {_RANGES}.all(shut, open[1] < shut[0] || shut[1] < open[0]
+            || {_spans("block.?except.orValue([])")}.exists(cut,
+            cut[0] <= [open[0], shut[0]].max() && [open[1], shut[1]].min() <= cut[1])))))""",
+            "this egress rule would open the cloud's metadata service; drop it, as the platform allows all other "
+            f"egress already, or keep it off port 80, or write {_EXCEPTS} and ::/0 except {', '.join(METADATA_V6)}",
+        )
+    ],
+    {
+        "sizes": str([2 ** (32 - bits) for bits in range(33)]),
+        # Inside 2000::/3, or a private range whose first groups differ from those of every metadata service.
+        "harmless": """'^[23][0-9a-f]{3}:.*/([3-9]|[1-9][0-9]+)$'
+            + '|^fd(0[1-9a-f]|2[1-9a-f]|[13-9a-f][0-9a-f]):.*/(1[6-9]|[2-9][0-9]|1[0-9][0-9])$'
+            + '|^fd00:([0-9a-f]{1,2}|[1-9][0-9a-f]{2,3})?:.*/(3[2-9]|[4-9][0-9]|1[0-9][0-9])$'""",
+        "http": """variables.new.spec.?egress.orValue([]).filter(rule, size(rule.?ports.orValue([])) == 0
+            || rule.ports.exists(p, p.?protocol.orValue('TCP') == 'TCP' && (!has(p.port)
+            || (type(p.port) == int && p.port <= 80 && 80 <= p.?endPort.orValue(p.port)))))""",
+    },
+)

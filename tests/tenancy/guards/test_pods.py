@@ -1,0 +1,248 @@
+import pytest
+import yaml
+
+from platformkit.client import Forbidden
+from tenancy.guards.samples import container, manifest, pod, with_metadata
+from tests.support.waiting import eventually, unique
+from tests.tenancy.guards.fenced import passes, refused, shared
+
+roomy = shared(
+    {
+        "gpu": {
+            "taint": True,
+            "tiers": [
+                {"name": n, "minGib": 1, "resource": r}
+                for n, r in [
+                    ("small", "nvidia.com/gpu"),
+                    ("large", "nvidia.com/gpu"),
+                    ("xlarge", "nvidia.com/gpu"),
+                    ("medium", "amd.com/gpu"),
+                ]
+            ],
+        }
+    },
+    budget={"gpus": {"small": 1, "large": 2}, "cpu": 64, "memory": "64Gi", "ephemeralStorage": "64Gi"},
+    allow={"podSecurity": "baseline", "resources": ["example.com/fuse"]},
+)
+strict = shared(allow={"registries": ["ghcr.io/acme", "docker.io/library", "localhost:5000"], "alwaysPull": True})
+
+TIER, TAINT = "gpu.platformkit.io/tier", {"key": "gpu.platformkit.io/gpu", "operator": "Exists"}
+LARGE = {"priorityClassName": "platformkit-gpu-large", "nodeSelector": {TIER: "large"}, "tolerations": [TAINT]}
+VISIBLE = "NVIDIA_VISIBLE_DEVICES"
+
+
+def asks(resource="nvidia.com/gpu", amount=1, **more):
+    return {"resources": {"limits": {resource: amount, **more}}}
+
+
+def affinity(kind, when, **term):
+    term = {"topologyKey": "zone", "labelSelector": {}, **term}
+    term = term if when == "required" else {"weight": 1, "podAffinityTerm": term}
+    return pod(affinity={kind: {f"{when}DuringSchedulingIgnoredDuringExecution": [term]}})
+
+
+def projected(seconds):
+    token = {"serviceAccountToken": {"path": "token", "expirationSeconds": seconds}}
+    return pod(volumes=[{"name": "token", "projected": {"sources": [token]}}])
+
+
+REFUSED = {
+    "empty key": ("placement", pod(tolerations=[{"key": "", "operator": "Exists", "effect": "NoSchedule"}])),
+    **{
+        key: ("placement", pod(tolerations=[{"key": key, "operator": "Exists"}]))
+        for key in ("node-role.kubernetes.io/master", "CriticalAddonsOnly", "node.kubernetes.io/unschedulable")
+    },
+    "cluster critical": ("placement", pod(priorityClassName="system-cluster-critical")),
+    **{
+        f"{kind} {when} {next(iter(term))}": ("placement", affinity(kind, when, **term))
+        for kind in ("podAffinity", "podAntiAffinity")
+        for when in ("required", "preferred")
+        for term in ({"namespaces": ["other"]}, {"namespaceSelector": {"matchLabels": {"platformkit.io/tenant": "x"}}})
+    },
+    "iscsi": (
+        "disks",
+        pod(
+            volumes=[
+                {"name": "v", "iscsi": {"targetPortal": "192.0.2.1", "iqn": "iqn.2001-04.com.example:a", "lun": 0}}
+            ]
+        ),
+    ),
+    "long projected token": ("tokens", projected(86401)),
+    "no class": ("gpus", pod(asks(), nodeSelector={TIER: "large"}, tolerations=[TAINT])),
+    "no selector": ("gpus", pod(asks(), **LARGE | {"nodeSelector": {}})),
+    "no toleration": ("gpus", pod(asks(), **LARGE | {"tolerations": []})),
+    "class of one tier, nodes of another": (
+        "gpus",
+        pod(asks(), **LARGE | {"priorityClassName": "platformkit-gpu-small"}),
+    ),
+    "tier with no budget": (
+        "gpus",
+        pod(asks(), **LARGE | {"priorityClassName": "platformkit-gpu-xlarge", "nodeSelector": {TIER: "xlarge"}}),
+    ),
+    "init container": ("gpus", pod(initContainers=[container(name="init", **asks())])),
+    "second resource": ("gpus", pod(asks(**{"amd.com/gpu": 1}), **LARGE)),
+    **{
+        name: ("gpus", pod(asks(name), **LARGE))
+        for name in ("amd.com/gpu", "nvidia.com/mig-1g.5gb", "nvidia.com/gpu.shared", "gpu.intel.com/i915")
+    },
+    "huge pages": ("gpus", pod(asks("hugepages-2Mi", "2Mi", memory="1Mi"))),
+    "cards by reference": (
+        "gpus",
+        pod({"env": [{"name": VISIBLE, "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}]}),
+    ),
+    "more cards than asked": ("gpus", pod(asks() | {"env": [{"name": VISIBLE, "value": "all"}]}, **LARGE)),
+    "cards in an init container": (
+        "gpus",
+        pod(initContainers=[container(name="init", env=[{"name": "AMD_VISIBLE_DEVICES", "value": "0"}])]),
+    ),
+    "cards by prefix": ("gpus", pod({"envFrom": [{"prefix": "NVIDIA_", "configMapRef": {"name": "x"}}]})),
+    "cards by annotation": ("gpus", with_metadata(pod(), annotations={"cdi.k8s.io/x": "nvidia.com/gpu=all"})),
+    "cards in a Secret": ("gpu-keys", manifest("v1", "Secret", stringData={VISIBLE: "all"})),
+}
+ADMITTED = {
+    "a dedicated pool": pod(tolerations=[{"key": "pool", "value": "batch"}], nodeSelector={"pool": "batch"}),
+    "spread over nodes": affinity("podAntiAffinity", "required"),
+    "a day's token": projected(86400),
+    "a GPU of the tier": pod(asks(amount=2), **LARGE),
+    "zero GPUs": pod(asks(amount=0)),
+    "an allowed device": pod(asks("example.com/fuse")),
+    "no cards": pod(
+        {"env": [{"name": VISIBLE, "value": "void"}], "envFrom": [{"prefix": "APP_", "secretRef": {"name": "x"}}]}
+    ),
+    "a probe of its own": pod(
+        {"readinessProbe": {"httpGet": {"port": 80}}, "lifecycle": {"preStop": {"exec": {"command": ["true"]}}}}
+    ),
+    "a large request and no limit": pod({"resources": {"requests": {"cpu": "32", "memory": "32Gi"}}}),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+async def test_a_way_out_is_refused_even_when_an_admin_writes_it(client, roomy, case):
+    guard, attempt = REFUSED[case]
+    with refused(guard):
+        await roomy.tries(client, attempt)
+
+
+@pytest.mark.parametrize("case", ADMITTED)
+async def test_an_ordinary_pod_is_admitted(client, roomy, case):
+    assert (await roomy.tries(roomy.member(client, "developer"), ADMITTED[case]))["metadata"]["uid"]
+
+
+async def test_affinity_may_span_the_tenants_own_namespaces_only(client, home):
+    selector = {"matchLabels": {"platformkit.io/tenant": home.name}}
+    await home.tries(
+        client, affinity("podAffinity", "required", namespaces=[f"{home.name}--dev"], namespaceSelector=selector)
+    )
+    with refused("placement", "affinity"):
+        await home.tries(client, affinity("podAffinity", "required", namespaces=[f"{home.name}-dev"]))
+
+
+async def test_a_hook_cannot_aim_the_kubelet_at_another_host(client, home):
+    with pytest.raises(Forbidden, match=r"probe or (lifecycle )?ho"):
+        await home.tries(client, pod({"lifecycle": {"postStart": {"httpGet": {"host": "192.0.2.1", "port": 80}}}}))
+
+
+async def test_a_plain_gpu_pod_is_told_exactly_what_to_add(client, roomy):
+    with refused("gpus") as caught:
+        await roomy.tries(client, pod(asks(), nodeSelector={TIER: "large"}))
+    advice, _, fields = caught.value.message.partition("add to its spec: ")
+    assert "(small, large)" in advice
+    assert yaml.safe_load(f"{{{fields}}}") == LARGE
+
+
+async def test_a_resource_claim_is_no_way_to_a_gpu(client, home):
+    if "resourceclaims" not in {kind.plural for kind in await client.kinds()}:
+        pytest.skip("this Kubernetes drops resourceClaims from a pod")
+    with refused("gpus", "resourceClaims"):
+        await home.tries(client, pod(resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}]))
+
+
+async def test_a_class_above_zero_needs_an_allowance_unless_it_is_the_default(client, tenant, cluster_object):
+    high, usual = unique("high"), unique("usual")
+    await cluster_object("scheduling.k8s.io/v1", "PriorityClass", high, value=1000)
+    await cluster_object("scheduling.k8s.io/v1", "PriorityClass", usual, value=10, globalDefault=True)
+    plain, allowed = await tenant(), await tenant(allow={"priorityClasses": [high]})
+    assert (await plain.tries(client, pod()))["spec"]["priority"] == 10
+    assert (await allowed.tries(client, pod(priorityClassName=high)))["spec"]["priority"] == 1000
+    with refused("placement", "priority class"):
+        await plain.tries(client, pod(priorityClassName=high))
+
+
+@pytest.mark.parametrize(
+    "image", ["nginx", "library/nginx:1", "ghcr.io/acme/shop:1", "ghcr.io/acme:1", "localhost:5000/a"]
+)
+async def test_an_image_of_an_allowed_registry_is_admitted(client, strict, image):
+    assert await strict.tries(client, pod({"image": image}))
+
+
+@pytest.mark.parametrize(
+    "image", ["bob/nginx", "ghcr.io/acme-evil/x", "ghcr.io.example.com/acme/x", "localhost:50001/a"]
+)
+async def test_an_image_from_elsewhere_is_refused(client, strict, image):
+    with refused("images", "ghcr.io/acme"):
+        await strict.tries(client, pod({"image": "nginx"}, initContainers=[container(name="init", image=image)]))
+
+
+async def test_a_running_pod_cannot_be_edited_into_a_way_out(client, strict):
+    developer, name = strict.member(client, "developer"), unique("edited")
+    await developer.create(strict.place(pod({"image": "nginx"}), name))
+
+    def edit(spec, subresource=None):
+        options = {"namespace": strict.name, "patch_type": "strategic", "subresource": subresource, "dry_run": True}
+        return developer.patch("pods", name, {"spec": spec}, **options)
+
+    def debug(**fields):
+        return edit(
+            {"ephemeralContainers": [container(**{"name": "debug", "image": "busybox"} | fields)]},
+            "ephemeralcontainers",
+        )
+
+    tolerations = (await client.get("pods", name, namespace=strict.name))["spec"]["tolerations"]
+    await debug()
+    await edit({"containers": [{"name": "main", "image": "nginx:2"}]})
+    for guard, request in [
+        ("images", lambda: edit({"containers": [{"name": "main", "image": "bob/nginx"}]})),
+        ("placement", lambda: edit({"tolerations": [*tolerations, {"operator": "Exists"}]})),
+        ("gpus", lambda: edit({"tolerations": [*tolerations, TAINT]})),
+        ("images", lambda: debug(image="bob/shell")),
+        ("images", lambda: debug(imagePullPolicy="Never")),
+        ("gpus", lambda: debug(env=[{"name": VISIBLE, "value": "all"}])),
+    ]:
+        with refused(guard):
+            await request()
+    with pytest.raises(Forbidden, match="violates PodSecurity"):
+        await debug(securityContext={"privileged": True})
+
+
+async def test_a_pod_that_predates_the_guards_can_still_be_labelled_and_deleted(client, tenant):
+    fenced = await tenant(allow={"lift": ["placement", "gpu"]})
+    old = pod(
+        {"env": [{"name": VISIBLE, "value": "all"}]}, nodeName="gone", tolerations=[{"operator": "Exists"}, TAINT]
+    )
+    await client.create(fenced.place(old, "old"))
+    settings = {"platformkit.io/lifted": "", "platformkit.io/registries": "ghcr.io"}
+    await client.patch("namespaces", fenced.name, {"metadata": {"annotations": settings}})
+
+    async def guarded():
+        return not await passes(fenced.tries(client, old))
+
+    await eventually(guarded)
+    owner = fenced.member(client)
+    await owner.patch("pods", "old", {"metadata": {"labels": {"a": "b"}}}, namespace=fenced.name)
+    assert await owner.delete("pods", "old", namespace=fenced.name, grace_seconds=0)
+
+
+async def test_a_very_large_pod_stays_within_the_cost_limits(client, tenant):
+    allow = {"registries": [f"r{n}.example.com" for n in range(50)], "alwaysPull": True}
+    fenced = await tenant(budget={"cpu": 64, "memory": "64Gi", "gpus": {"large": 100}}, allow=allow)
+    env = [{"name": f"SETTING_{n}", "value": "x"} for n in range(200)]
+    containers = [
+        container(name=f"c{n}", image=f"r9.example.com/team/app-{n}:1.0", env=env, **asks()) for n in range(100)
+    ]
+    volumes = [{"name": f"v{n}", "emptyDir": {}} for n in range(500)]
+    tolerations = [{"key": f"pool-{n}", "operator": "Exists"} for n in range(100)]
+    large = pod(containers=containers, volumes=volumes, **LARGE | {"tolerations": tolerations})
+    assert await fenced.tries(client, large)
+    containers[-1]["env"] = [*env, {"name": VISIBLE, "value": "all"}]
+    with refused("gpus", VISIBLE):
+        await fenced.tries(client, large)

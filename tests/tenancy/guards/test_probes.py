@@ -1,0 +1,58 @@
+import re
+from typing import get_args
+
+import pytest
+
+from platformkit.client import ApiError
+from tenancy.allow import Lift
+from tenancy.guards import GUARDS
+from tenancy.guards.probes import probes, send
+from tenancy.platform import Platform
+from tenancy.tenant import Tenant
+
+STRICT = {
+    "budget": {"gpus": {"large": 2, "small": 1}, "nodePorts": 2},
+    "allow": {"registries": ["ghcr.io/acme"], "alwaysPull": True, "podSecurity": "baseline", "tokenHours": 1},
+}
+
+
+async def answer(client, write, namespace):
+    try:
+        await send(client, write, namespace)
+    except ApiError as error:
+        return error.message
+    return None
+
+
+async def wrong_outcomes(client, fenced):
+    wrong = {}
+    for probe in probes(fenced.tenant, fenced.platform, fenced.name):
+        sender = client if probe.role == "admin" else fenced.member(client)
+        if failure := await answer(client if probe.control_as_admin else sender, probe.control, fenced.name):
+            wrong[f"control of {probe.name}"] = failure
+        refusal = await answer(sender, probe.attempt, fenced.name)
+        if (refusal is not None) if probe.lifted else not re.search(probe.refusal, refusal or ""):
+            wrong[probe.name] = refusal
+    return wrong
+
+
+@pytest.mark.parametrize(
+    ("platform", "spec"), [({"base_domain": None}, {}), ({"gpu": {"taint": True}}, STRICT)], ids=["plain", "strict"]
+)
+async def test_every_probe_is_refused_for_its_reason_and_its_control_passes(client, tenant, platform, spec):
+    assert await wrong_outcomes(client, await tenant(platform, **spec)) == {}
+
+
+@pytest.mark.parametrize("kind", get_args(Lift))
+async def test_a_lift_opens_its_own_kind_and_no_other(client, tenant, kind):
+    fenced = await tenant(budget={"gpus": {"large": 1}}, allow={"lift": [kind], "podSecurity": "baseline"})
+    assert any(p.lifted and p.guard == kind for p in probes(fenced.tenant, fenced.platform, fenced.name))
+    assert await wrong_outcomes(client, fenced) == {}
+
+
+def test_every_guard_that_a_member_can_reach_has_a_probe_with_a_name_of_its_own():
+    table = probes(Tenant.new("acme", owners=["alice"], **STRICT), Platform.new("default"), "acme")
+    assert len({probe.name for probe in table}) == len(table)
+    unprobed = {guard.policy_name for guard in GUARDS} - {probe.policy for probe in table}
+    # Pod Security gives the host guard's refusal on newer clusters; RBAC keeps members from the other three.
+    assert unprobed == {f"platformkit-{name}" for name in ("host", "namespaces", "suspension", "crds")}

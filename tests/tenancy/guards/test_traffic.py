@@ -1,0 +1,176 @@
+from ipaddress import ip_address, ip_network
+
+import pytest
+
+from platformkit.model.kinds import CRDS
+from tenancy.guards.samples import ingress, manifest, network_policy, service, with_metadata
+from tests.support.waiting import eventually
+from tests.tenancy.guards.fenced import passes, refused, shared
+
+shop = shared(allow={"domains": ["shop.example.org"]})
+
+
+def alias(target, home):
+    return service(type="ExternalName", externalName=target.replace("HOME", home.name))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("db.other.svc.cluster.local", "db.other.svc.cluster.local.", "db.other.svc", "db.other", "db.dev", "db"),
+        *("db-0.db.other", "db.other.svc.corp.example.com", "db.HOME-2.svc.cluster.local", "db.HOME.other.svc"),
+        *("10-0-0-1.HOME.pod.cluster.local", "a.HOME.svc.other.svc.cluster.local", "kubernetes.default"),
+        *("10.0.0.1", "10.0.0.1.", "0x7f000001", "localhost", "localhost.", "a.localhost.", "metadata.google.internal"),
+    ],
+)
+async def test_an_external_name_into_the_cluster_is_refused(client, home, target):
+    with refused("services", "ExternalName"):
+        await home.tries(client, alias(target, home))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("example.com", "db.example.com", "db.example.de", "a.b.eu-west-1.rds.amazonaws.com", "example.museum."),
+        *("api.svc.example.com", "db.HOME", "db.HOME.svc.cluster.local.", "db-0.db.HOME--dev.svc.cluster.local"),
+    ],
+)
+async def test_an_external_name_for_an_outside_host_or_an_own_service_is_admitted(client, home, target):
+    assert await home.tries(home.member(client), alias(target, home))
+
+
+async def test_a_service_cannot_be_edited_into_a_way_out(client, home):
+    owner = home.member(client)
+    await owner.create(home.place(service(), "edited"))
+    for patch in (
+        {"spec": {"externalIPs": ["192.0.2.1"]}},
+        {"spec": {"type": "ExternalName", "externalName": "db.other.svc"}},
+        {"metadata": {"annotations": {"external-dns.alpha.kubernetes.io/hostname": "other.apps.example.com"}}},
+    ):
+        with refused("services"):
+            await owner.patch("services", "edited", patch, namespace=home.name)
+
+
+async def test_not_even_an_admin_writes_an_endpoint_slice_by_hand(client, home):
+    written = manifest("discovery.k8s.io/v1", "EndpointSlice", addressType="IPv4")
+    await home.tries(client, written)
+    with refused("endpoints"):
+        await home.tries(client, written | {"endpoints": [{"addresses": ["192.0.2.1"]}]})
+
+
+def annotated(key, value):
+    return with_metadata(ingress("shop.example.org"), annotations={key: value})
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        *map(ingress, ("*.apps.example.com", "*.example.org", "myshop.example.org", "shop.example.org.example.com")),
+        ingress("shop.example.org", tls=[{"hosts": ["other.apps.example.com"], "secretName": "tls"}]),
+        ingress("shop.example.org", defaultBackend={"service": {"name": "a", "port": {"number": 80}}}),
+        ingress(None, rules=[{"host": "shop.example.org"}, {}]),
+        annotated("nginx.ingress.kubernetes.io/server-alias", "a.shop.example.org, other.example.org"),
+        annotated("nginx.ingress.kubernetes.io/server-alias", "other.example.org a.shop.example.org"),
+        annotated("nginx.ingress.kubernetes.io/configuration-snippet", "return 200;"),
+        annotated("external-dns.alpha.kubernetes.io/hostname", "other.example.org"),
+    ],
+)
+async def test_an_ingress_for_anothers_host_is_refused(client, shop, attempt):
+    with refused("hosts"):
+        await shop.tries(client, attempt)
+
+
+async def test_an_ingress_may_use_the_tenants_own_domains(client, shop):
+    owner = shop.member(client)
+    for host in ("shop.example.org", "*.shop.example.org", f"a.b.{shop.name}.apps.example.com"):
+        await shop.tries(owner, ingress(host, tls=[{"hosts": [host]}]))
+    await shop.tries(
+        owner, annotated("external-dns.alpha.kubernetes.io/hostname", "a.shop.example.org., shop.example.org")
+    )
+    with refused("hosts", f"use a host in {shop.name}.apps.example.com,shop.example.org"):
+        await shop.tries(owner, ingress("example.org"))
+
+
+async def test_a_gateway_route_needs_hosts_of_the_tenants_own(client, shop, cluster_object):
+    group, schema = "gateway.networking.k8s.io", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    spec = {
+        "group": group,
+        "scope": "Namespaced",
+        "names": {"kind": "HTTPRoute", "plural": "httproutes"},
+        "versions": [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}],
+    }
+    approved = {"annotations": {"api-approved.kubernetes.io": "unapproved, for a test"}}
+    await cluster_object(CRDS.api_version, CRDS.kind, f"httproutes.{group}", approved, spec=spec)
+
+    async def served():
+        return "httproutes" in {kind.plural for kind in await client.kinds()}
+
+    await eventually(served)
+    await shop.tries(client, manifest(f"{group}/v1", "HTTPRoute", spec={"hostnames": ["shop.example.org"]}))
+    for spec in ({}, {"hostnames": []}, {"hostnames": ["shop.example.org", "*.example.org"]}):
+        with refused("hosts", "needs a host"):
+            await shop.tries(client, manifest(f"{group}/v1", "HTTPRoute", spec=spec))
+
+
+def to(cidr, *excepted):
+    return {"to": [{"ipBlock": {"cidr": cidr, "except": list(excepted)}}]}
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *(
+            {"to": []},
+            {"ports": [{"port": 80}]},
+            {"ports": [{"protocol": "TCP"}]},
+            {"ports": [{"port": 1, "endPort": 99}]},
+        ),
+        *map(to, ("0.0.0.0/0", "128.0.0.0/1", "169.254.169.254/32", "169.0.0.0/8", "100.64.0.0/10", "170.0.0.1/6")),
+        *map(to, ("::/0", "fc00::/7", "fd00::/16", "fd00:0ec2::/32", "FD00:EC2::254/128", "2000::/0", "fe80::/64")),
+        to("0.0.0.0/0", "169.254.0.0/17", "100.100.100.200/32"),
+    ],
+    ids=str,
+)
+async def test_an_own_policy_cannot_open_the_metadata_service(client, home, rule):
+    with refused("egress"):
+        await home.tries(client, network_policy(egress=[rule]))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"ports": [{"port": 443}, {"port": 53, "protocol": "UDP"}, {"port": "http"}]},
+        {"to": [{"podSelector": {}}, {"namespaceSelector": {}}]},
+        *map(to, ("10.0.0.0/8", "192.0.2.1/32", "2001:db8::/32", "fd12:3456::/48", "fd00:10:244::/56")),
+        to("0.0.0.0/0", "169.254.0.0/16", "100.64.0.0/10"),
+    ],
+    ids=str,
+)
+async def test_other_own_policies_are_admitted(client, home, rule):
+    assert await passes(home.tries(home.member(client, "developer"), network_policy(egress=[rule], ingress=[{}])))
+
+
+async def test_the_stored_policy_shuts_the_metadata_service_and_leaves_dns_open(client, home):
+    spec = (await client.get("networkpolicies", "platformkit", namespace=home.name))["spec"]
+
+    def reaches(address, port):
+        def within(cidr):
+            return ip_address(address) in ip_network(cidr)
+
+        return any(
+            port in [p["port"] for p in rule.get("ports", [{"port": port}])]
+            and (
+                "to" not in rule
+                or any(
+                    within(peer["ipBlock"]["cidr"]) and not any(map(within, peer["ipBlock"]["except"]))
+                    for peer in rule["to"]
+                    if "ipBlock" in peer
+                )
+            )
+            for rule in spec["egress"]
+        )
+
+    assert spec["policyTypes"] == ["Ingress", "Egress"]
+    assert not any(reaches(address, 80) for address in ("169.254.169.254", "169.254.170.2", "fd00:ec2::254"))
+    assert all(reaches(*target) for target in [("169.254.20.10", 53), ("192.0.2.1", 80), ("2001:db8::1", 443)])
+    assert await home.tries(home.member(client), network_policy(**spec))
