@@ -57,6 +57,8 @@ def _with_gpus(node: Manifest, reader: Reader) -> Iterable[Key]:
 
 async def _reconcile(service: WebService, ctx: Context) -> None:
     status = service.status
+    if status.observed_generation != service.metadata.generation:
+        status.gpu_tier = None  # it was chosen for another request
     # Counts stay true even while the spec cannot be carried out.
     _count(service, _own(Deployment, service, ctx))
     surroundings = Surroundings(ctx, service.namespace or "")
@@ -91,9 +93,7 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
 def _place(service: WebService, surroundings: Surroundings) -> Placement | None:
     if service.spec.gpu is None:
         return None
-    unchanged = service.status.observed_generation == service.metadata.generation
-    current = service.status.gpu_tier if unchanged else None
-    return place(service.spec.gpu, service.spec.node_selector, surroundings.supply(), current)
+    return place(service.spec.gpu, service.spec.node_selector, surroundings.supply(), service.status.gpu_tier)
 
 
 async def _apply(child: Manifest, service: WebService, ctx: Context) -> Manifest:

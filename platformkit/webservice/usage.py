@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import ValidationError
+
 from platformkit.client import Client
 from platformkit.model import Manifest
 from platformkit.webservice.api import CONTAINER, WebService, WebServiceSpec
@@ -46,11 +48,15 @@ class HatchReport:
 
 async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
     """Read from the specs, so it needs no controller and no label can hide a use."""
-    uses = [
-        HatchUse(names.tenant_of(service.namespace or ""), service.namespace or "", service.name, fields)
-        for service in await client.list(WebService, namespace=namespace)
-        if (fields := overridden(service.spec))
-    ]
+    uses = []
+    for service in await client.list(WebService.resource_kind, namespace=namespace):
+        try:
+            fields = overridden(WebServiceSpec.from_manifest(service["spec"]))
+        except ValidationError:  # one tenant's odd object must not cost the whole report
+            fields = ("(unreadable)",)
+        if fields:
+            home = service["metadata"]["namespace"]
+            uses.append(HatchUse(names.tenant_of(home), home, service["metadata"]["name"], fields))
     return HatchReport(uses)
 
 

@@ -1,0 +1,83 @@
+"""Nodes, tenants and the kubelet's part, for a control plane that has no kubelet."""
+
+import contextlib
+from dataclasses import dataclass
+
+import tenancy
+from platformkit import Client
+from platformkit.client import NotFound
+from platformkit.model import Node, Pod
+from platformkit.webservice import WebService
+from tests.nodes.cases import node
+from tests.support.waiting import eventually, unique
+
+TIER = "gpu.platformkit.io/tier"
+
+
+async def add_node(client, name, labels):
+    await client.create(node(name, labels))
+    room = {"cpu": "500", "memory": "2Ti", "ephemeral-storage": "2Ti", "pods": "500"}
+    room |= {"nvidia.com/gpu": "64"} if labels else {}
+    await client.patch(Node, name, {"status": {"capacity": room, "allocatable": room}}, subresource="status")
+
+    def ready(live):
+        live.spec["taints"] = [t for t in live.spec.get("taints", []) if not t["key"].startswith("node.kubernetes.io/")]
+
+    await client.update(Node, name, ready)
+
+
+@dataclass
+class Team:
+    """A tenant, seen as one of its developers."""
+
+    name: str
+    admin: Client
+    client: Client
+
+    @classmethod
+    async def provision(cls, admin, **spec):
+        name = unique("team")
+        await tenancy.provision(admin, tenancy.Tenant.new(name, owners=["alice"], developers=["bob"], **spec))
+        return cls(name, admin, admin.impersonate("bob"))
+
+    async def deploy(self, name="shop", **spec):
+        return await self.client.create(WebService.new(name, namespace=self.name, image="shop:1", **spec))
+
+    async def edit(self, name="shop", **spec):
+        return await self.client.patch(WebService, name, {"spec": spec}, namespace=self.name)
+
+    async def find(self, kind, name="shop"):
+        return await self.client.find(kind, name, namespace=self.name)
+
+    async def wait(self, kind, until=bool, name="shop"):
+        return await self.client.wait(kind, name, until, namespace=self.name)
+
+    async def lacks(self, kind, name="shop"):
+        return await self.find(kind, name) is None
+
+    async def says(self, reason, name="shop"):
+        """The message of the Ready condition, once it has this reason for the present spec."""
+
+        def said(service):
+            ready = service.status.condition("Ready")
+            return service.status.observed_generation == service.metadata.generation and ready.reason == reason
+
+        try:
+            return (await self.wait(WebService, said, name)).status.condition("Ready").message
+        except TimeoutError as error:
+            raise AssertionError(f"not {reason}: {(await self.find(WebService, name)).status}") from error
+
+    async def pods(self, count):
+        """Once there are this many, and the scheduler has bound them all."""
+
+        async def bound():
+            pods = await self.client.list(Pod, namespace=self.name)
+            return len(pods) == count and all(pod.spec.get("nodeName") for pod in pods) and pods
+
+        return await eventually(bound)
+
+    async def start(self, pods):
+        running = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
+        for pod in pods:
+            with contextlib.suppress(NotFound):
+                await self.admin.patch(Pod, pod.name, running, namespace=self.name, subresource="status")
