@@ -129,7 +129,7 @@ class FaultProxy:
 
     async def send_on(self, request, seen):
         """Let the API server act and drop its reply, so that a fault may give another."""
-        url, headers = URL(self._upstream + request.raw_path, encoded=True), _end_to_end(request.headers)
+        url, headers = URL(self._upstream + request.raw_path, encoded=True), _end_to_end(seen.headers)
         async with self._http.request(seen.method, url, data=seen.body or None, headers=headers) as reply:
             seen.status = reply.status
 
@@ -140,7 +140,7 @@ class FaultProxy:
         if seen.is_watch:
             self._watches.add(transport)
         try:
-            headers = _end_to_end(request.headers)
+            headers = _end_to_end(seen.headers)
             async with self._http.request(seen.method, url, data=seen.body or None, headers=headers) as reply:
                 seen.status = reply.status
                 response.set_status(reply.status)

@@ -1,0 +1,94 @@
+"""A small self-service portal. Users send their own Kubernetes token, and every call runs as them.
+
+Run it with: uvicorn app:app --app-dir examples/portal
+"""
+
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Query, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from opentelemetry import propagate, trace
+
+from platformkit import Manifest, PlatformkitError, telemetry
+from platformkit.gateway import Failure, Gateway, Session, TenantView
+from tenancy import Slice, Subnamespace
+
+
+@contextlib.asynccontextmanager
+async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    telemetry.configure("portal", log_format="json")
+    async with Gateway.connect() as app.state.gateway:
+        yield
+
+
+app = FastAPI(title="Portal", lifespan=lifespan)
+
+
+async def session(
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+) -> AsyncIterator[Session]:
+    async with request.app.state.gateway.session(token=bearer and bearer.credentials) as user:
+        yield user
+
+
+User = Annotated[Session, Depends(session)]
+
+
+@app.exception_handler(PlatformkitError)
+async def answer(_request: Request, error: PlatformkitError) -> Response:
+    failure = Failure.of(error)
+    return JSONResponse(failure.to_dict(), failure.status, failure.headers)
+
+
+@app.middleware("http")
+async def traced(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+    tracer, caller = trace.get_tracer("portal"), propagate.extract(request.headers)
+    with tracer.start_as_current_span(request.method, caller, trace.SpanKind.SERVER):
+        return await call_next(request)
+
+
+@app.get("/readyz")
+async def ready(request: Request) -> Response:
+    return Response(status_code=503 if request.app.state.gateway.problem else 200)
+
+
+@app.get("/tenants")
+async def tenants(user: User) -> list[TenantView]:
+    return await user.tenants()
+
+
+@app.get("/tenants/{tenant}")
+async def tenant(user: User, tenant: str) -> TenantView:
+    return await user.tenant(tenant)
+
+
+@app.post("/tenants/{tenant}/namespaces/{name}", status_code=202)
+async def create_namespace(user: User, tenant: str, name: str, budget: Slice) -> Manifest:
+    return (await user.create_namespace(tenant, name, budget)).to_manifest()
+
+
+@app.get("/tenants/{tenant}/namespaces/{name}")
+async def await_namespace(
+    user: User, tenant: str, name: str, wait: Annotated[float, Query(ge=0, le=60)] = 0
+) -> Manifest:
+    if wait:
+        return (await user.wait(Subnamespace, name, namespace=tenant, timeout=wait)).to_manifest()
+    return (await user.get(Subnamespace, name, namespace=tenant)).to_manifest()
+
+
+@app.put("/namespaces/{namespace}/objects")
+async def apply(user: User, namespace: str, manifest: Manifest) -> Manifest:
+    return await user.apply(manifest, namespace=namespace)
+
+
+@app.get("/namespaces/{namespace}/{kind}")
+async def list_objects(user: User, namespace: str, kind: str) -> list[Manifest]:
+    return await user.list(kind, namespace=namespace)
+
+
+@app.delete("/namespaces/{namespace}/{kind}/{name}")
+async def delete(user: User, namespace: str, kind: str, name: str) -> dict[str, bool]:
+    return {"deleted": await user.delete(kind, name, namespace=namespace)}
