@@ -6,12 +6,15 @@ import signal
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, NoReturn
 
+from prometheus_client.registry import Collector
+
 from platformkit.client import Client
 from platformkit.crd import CustomResource
 from platformkit.errors import InputError
 from platformkit.model import Manifest
 from platformkit.runtime import permissions
 from platformkit.runtime.controller import NAME, Controller
+from platformkit.runtime.metrics import Metrics
 from platformkit.runtime.running import Running, Service
 from platformkit.runtime.settings import Settings
 
@@ -22,7 +25,8 @@ class Manager:
     """Runs controllers on shared caches. `main()` makes a program of it, and `running()` a block in a test.
 
     `crds` are registered if the cluster does not serve them; one that it does is left as it is. `services` run on
-    every replica, leader or not. `rules` are RBAC PolicyRules, granted cluster-wide, for what `ctx.client` does.
+    every replica, leader or not. `rules` are the RBAC PolicyRules for what `ctx.client` does: a list for the whole
+    cluster, or lists by namespace. `collectors` join /metrics.
     """
 
     def __init__(
@@ -31,7 +35,8 @@ class Manager:
         name: str | None = None,
         crds: Sequence[type[CustomResource]] = (),
         services: Sequence[Service] = (),
-        rules: Sequence[Manifest] = (),
+        rules: permissions.Declared = (),
+        collectors: Sequence[Collector] = (),
     ) -> None:
         names = [controller.name for controller in controllers]
         if twice := next((one for one in names if names.count(one) > 1), None):
@@ -40,11 +45,12 @@ class Manager:
         """Names the Lease, the RBAC objects, and the service in traces."""
         if not NAME.fullmatch(self.name):
             raise InputError(f"{self.name!r} cannot name a manager; pass a name= of up to 63 of a-z, 0-9, - and .")
-        self.controllers, self.crds, self.services, self._rules = controllers, crds, services, rules
+        self.controllers, self.crds, self.services = controllers, crds, services
+        self._rules, self._collectors = rules, collectors
 
     def rules(self, settings: Settings = _DEFAULTS, *, namespace: str = "default") -> permissions.Rules:
         """The least PolicyRules that it needs when run in `namespace`, by the namespace they hold in (None: all)."""
-        declared = [*self._rules, *(rule for service in self.services for rule in getattr(service, "rules", ()))]
+        declared = [self._rules, *(getattr(service, "rules", ()) for service in self.services)]
         lease = (settings.lease_namespace or namespace, self.name) if settings.leader_elect else None
         return permissions.needed(self.controllers, declared, settings.namespaces, lease)
 
@@ -109,4 +115,5 @@ class Manager:
 
     def _prepare(self, client: Client, settings: Settings) -> Running:
         rules = self.rules(settings, namespace=client.namespace)
-        return Running(self.name, self.controllers, self.crds, self.services, rules, client, settings)
+        metrics = Metrics(self._collectors)
+        return Running(self.name, self.controllers, self.crds, self.services, rules, client, settings, metrics)

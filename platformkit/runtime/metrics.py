@@ -1,9 +1,11 @@
 """Prometheus metrics under controller-runtime's names, so that its dashboards and alerts work."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+from prometheus_client.registry import Collector
 
 from platformkit.runtime.queue import Queue
 
@@ -33,9 +35,11 @@ FAMILIES: dict[str, tuple[type[Counter | Gauge | Histogram], tuple[str, ...], st
 class Metrics:
     """One manager's registry."""
 
-    def __init__(self) -> None:
+    def __init__(self, collectors: Iterable[Collector]) -> None:
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
+        for collector in collectors:
+            self._registry.register(collector)
         self.families: dict[str, Any] = {
             name: cls(name, text, labels, registry=self._registry, **{"buckets": _BUCKETS} if cls is Histogram else {})  # type: ignore[arg-type]
             for name, (cls, labels, text) in FAMILIES.items()

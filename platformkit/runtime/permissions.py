@@ -13,6 +13,8 @@ from platformkit.runtime.controller import Controller
 
 Rules = dict[str | None, list[Manifest]]
 """PolicyRules by namespace. None is the whole cluster."""
+Declared = Sequence[Manifest] | Mapping[str | None, Sequence[Manifest]]
+"""PolicyRules for the whole cluster, or by namespace."""
 
 _RBAC = "rbac.authorization.k8s.io"
 _REVIEWS_AT_ONCE = 16
@@ -20,7 +22,7 @@ _REVIEWS_AT_ONCE = 16
 
 def needed(
     controllers: Iterable[Controller[Any]],
-    extra: Iterable[Manifest],
+    extra: Iterable[Declared],
     namespaces: Sequence[str],
     lease: tuple[str, str] | None,
 ) -> Rules:
@@ -49,8 +51,10 @@ def needed(
     for (scope, group, resource), wanted in verbs.items():
         if left := wanted - (verbs.get((None, group, resource), set()) if scope else set()):
             rules.setdefault(scope, []).append({"apiGroups": [group], "resources": [resource], "verbs": sorted(left)})
-    if declared := list(extra):
-        rules.setdefault(None, []).extend(declared)
+    for declared in extra:
+        for scope, granted in declared.items() if isinstance(declared, Mapping) else [(None, declared)]:
+            if granted:
+                rules.setdefault(scope, []).extend(granted)
     if lease:
         leases = {"apiGroups": [LEASES.group], "resources": [LEASES.plural]}
         # RBAC cannot limit a create to a name.

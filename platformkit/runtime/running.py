@@ -52,9 +52,10 @@ class Running:
         rules: permissions.Rules,
         client: Client,
         settings: Settings,
+        metrics: Metrics,
     ) -> None:
         self._name, self._crds, self._services, self._rules = name, crds, services, rules
-        self._client, self._settings, self._metrics = client, settings, Metrics()
+        self._client, self._settings, self._metrics = client, settings, metrics
         self._election: Election | None = None
         if settings.leader_elect:
             election = Election(client, name, settings.lease_namespace or client.namespace, settings.lease_seconds)

@@ -1,0 +1,126 @@
+import asyncio
+import contextlib
+
+import pytest
+
+from platformkit import ConfigMap, Key
+from platformkit.client import Forbidden, NotFound
+from platformkit.model import Kind
+from platformkit.runtime import Cache
+from tests.runtime.kinds import Gadget, idle, poke, run, settled
+from tests.support.proxy import reset, reset_mid_reply, stall, status
+from tests.support.waiting import eventually
+
+
+def labelled(name, ns, **labels):
+    return ConfigMap(metadata={"name": name, "namespace": ns, "labels": {"test": "yes", **labels}})
+
+
+def is_watch(seen):
+    return seen.is_watch
+
+
+async def test_a_watch_gives_what_is_there_and_then_each_change(client, ns):
+    await client.create(labelled("a", ns))
+    async with contextlib.aclosing(client.watch(ConfigMap, namespace=ns, labels="test")) as events:
+        assert [(await anext(events)).type for _ in range(2)] == ["ADDED", "SYNCED"]
+        await client.create(ConfigMap.new("unselected", namespace=ns))
+        await client.patch(ConfigMap, "a", {"data": {"text": "line\n" * 200_000}}, namespace=ns)
+        await client.delete(ConfigMap, "a", namespace=ns)
+        changed, deleted = await anext(events), await anext(events)
+    assert (changed.type, len(changed.object["data"]["text"]), deleted.type) == ("MODIFIED", 10**6, "DELETED")
+
+
+async def test_a_refused_watch_raises_rather_than_hangs(client, ns):
+    with pytest.raises(Forbidden):
+        await anext(client.impersonate("nobody").watch(ConfigMap, namespace=ns))
+    with pytest.raises(NotFound):
+        async with Cache(client, Kind("absent.example.com/v1", "Absent", "absents")).running():
+            pass
+
+
+async def test_a_watch_that_goes_silent_is_noticed_and_resumed_without_a_list(client, proxied, proxy, ns):
+    async with Cache(proxied, ConfigMap, namespace=ns, labels="test", idle=2).running() as cache:
+        proxy.silence_watches()
+        await client.create(labelled("a", ns))
+        await eventually(lambda: cache.get("a", ns))
+    assert [seen.is_watch for seen in proxy.requests][:3] == [False, True, True]
+    assert all(seen.is_watch for seen in proxy.requests[1:])
+
+
+@pytest.mark.parametrize("fault", [status(503), status(429, retry_after=1), reset, reset_mid_reply])
+async def test_a_watch_outlasts_a_passing_fault_and_misses_nothing(client, proxied, proxy, ns, fault):
+    async with Cache(proxied, ConfigMap, namespace=ns, labels="test").running() as cache:
+        proxy.inject(fault, is_watch)
+        proxy.cut_watches()
+        await eventually(lambda: len(proxy.requests) > 2)
+        await client.create(labelled("a", ns))
+        await eventually(lambda: cache.get("a", ns) and not cache.problem)
+
+
+async def test_what_we_wrote_and_another_deleted_unseen_does_not_haunt_the_cache(client, proxied, proxy, ns):
+    async with Cache(proxied, ConfigMap, namespace=ns, labels="test").running() as cache:
+        proxy.silence_watches()
+        cache.remember(await client.create(labelled("a", ns).to_manifest()))
+        assert cache.get("a", ns)
+        await client.delete(ConfigMap, "a", namespace=ns)
+        proxy.inject(status(410), is_watch)
+        proxy.cut_watches()
+        await eventually(lambda: len(cache) == 0)
+
+
+async def test_a_reply_that_the_watch_has_overtaken_is_not_remembered(client, ns):
+    async with Cache(client, ConfigMap, namespace=ns, labels="test").running() as cache:
+        reply = await client.create(labelled("a", ns).to_manifest())
+        await eventually(lambda: len(cache) == 1)
+        await client.delete(ConfigMap, "a", namespace=ns)
+        await eventually(lambda: len(cache) == 0)
+        cache.remember(reply)
+        assert len(cache) == 0
+
+
+async def test_indexes_follow_changes_and_a_read_is_a_copy(client, ns):
+    await client.create(labelled("a", ns, colour="red"))
+    await client.create(labelled("b", ns, colour="red"))
+    async with Cache(client, ConfigMap, namespace=ns, labels="test").running() as cache:
+
+        def names(colour):
+            return [Key.of(found).name for found in cache.list(namespace=ns, labels={"colour": colour})]
+
+        assert names("red") == ["a", "b"]
+        cache.get("a", ns)["metadata"].clear()
+        await client.patch(ConfigMap, "b", {"metadata": {"labels": {"colour": "blue"}}}, namespace=ns)
+        await eventually(lambda: names("blue") == ["b"])
+        assert names("red") == ["a"]
+
+
+async def test_passes_before_the_cache_sees_our_writes_repeat_none_of_them(client, proxied, proxy, ns):
+    go, sizes = asyncio.Event(), []
+
+    async def hasty(gadget, ctx):
+        await go.wait()
+        sizes.append(gadget.status.size)
+        await ctx.apply(ConfigMap.new("g"))
+        gadget.status.size = 7
+        if len(sizes) < 4:
+            ctx.requeue(0)
+
+    await client.create(Gadget.new("g", namespace=ns))
+    async with run(proxied, ns, hasty) as running:
+        proxy.inject(stall, is_watch, times=None)
+        proxy.silence_watches()
+        go.set()
+        await idle(running, 4)
+    assert (sizes, len(proxy.writes)) == ([0, 7, 7, 7], 2)
+
+
+@pytest.mark.parametrize("fault", [status(500), status(429, retry_after=1), reset, reset_mid_reply])
+async def test_writes_that_meet_a_fault_converge_and_nothing_is_made_twice(client, proxied, proxy, ns, fault):
+    proxy.inject(fault, lambda seen: seen.is_write and "/configmaps/" in seen.path)
+    proxy.inject(fault, lambda seen: seen.path.endswith("/status"))
+    await client.create(Gadget.new("g", namespace=ns, size=3))
+    async with run(proxied, ns) as running:
+        assert (await settled(client, ns, "g")).status.size == 3
+        await poke(client, running, ns, "g")
+    assert (await client.get(ConfigMap, "g", namespace=ns)).data == {"size": "3"}
+    assert len([seen for seen in proxy.writes if "/configmaps" in seen.path and seen.status == 201]) == 1
