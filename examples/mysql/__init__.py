@@ -1,0 +1,1 @@
+"""A MySQLCluster operator: a controller, two webhooks, and two versions of one kind."""
