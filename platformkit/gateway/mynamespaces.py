@@ -1,0 +1,95 @@
+"""`kubectl get mynamespaces`: the caller's namespaces, with role and budget.
+
+Off by default: while an APIService is unavailable, no namespace in the cluster finishes deleting.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from platformkit.client import Client
+from platformkit.crd import Column, CustomResource
+from platformkit.gateway.directory import RULES, Directory
+from platformkit.model import Change, ChangeSet, Manifest
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES
+from platformkit.runtime.permissions import Rules
+from platformkit.serving import AggregatedApi, Call, Server
+from platformkit.serving.wire import Failure
+from tenancy.names import SYSTEM_NAMESPACE, TENANT_LABEL
+from tenancy.tenant import Granted, Totals, Used
+
+_READER = "platformkit:mynamespaces"
+
+
+# Not platformkit.io: an APIService takes a whole version of its group, and would hide our CRDs.
+class MyNamespace(CustomResource, group="self.platformkit.io", version="v1alpha1", namespaced=False):
+    """A tenant's namespace in which you have a role."""
+
+    tenant: Annotated[str, Column("Tenant")]
+    role: Annotated[str, Column("Role")]
+    """Your highest: owner, developer or viewer."""
+    state: Annotated[str, Column("State")]
+    """active, suspended, abandoned or terminating."""
+    budget: Granted
+    """This namespace's share of the tenant's budget."""
+    used: Used
+    remaining: Totals
+
+
+class MyNamespaces:
+    """A service for a Manager. Outside the cluster, `host` is where the API server reaches this process."""
+
+    def __init__(self, *, host: str | None = None) -> None:
+        api, port = AggregatedApi(MyNamespace, list=self._list), 0 if host else 9443
+        self._server = Server("mynamespaces", api, namespace=SYSTEM_NAMESPACE, host=host, port=port)
+        self._outside, self.started = bool(host), self._server.started
+
+    @property
+    def rules(self) -> Rules:
+        rules = self._server.rules
+        return rules | {None: [*rules[None], *RULES]}
+
+    def manifests(self, selector: Mapping[str, str]) -> list[Manifest]:
+        """The Service for the pods that `selector` matches, and everyone's right to ask."""
+        return [self._server.service(selector), *_grant()]
+
+    async def run(self, client: Client) -> None:
+        async with Directory(client).running() as self._directory:
+            for manifest in _grant() if self._outside else ():  # in a pod, `install` has made these
+                await client.apply(manifest, force=True)
+            await self._server.run(client)
+
+    async def unregister(self, client: Client) -> ChangeSet:
+        """Take the API off the cluster. Stop its replicas first, or they put it back."""
+        changes = await self._server.unregister(client)
+        for kind in (CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES):
+            if live := await client.find(kind, _READER):
+                await client.delete(kind, _READER)
+                changes.changes.append(Change.of("deleted", live, None))
+        return changes
+
+    async def _list(self, call: Call) -> list[MyNamespace]:
+        if self._directory.problem:  # someone who has been removed must not go on seeing a tenant
+            raise Failure(503, "the list of members is out of date; try again shortly")
+        return [
+            MyNamespace.model_validate(
+                view.model_dump(exclude={"name"})
+                | {"metadata": {"name": view.name, "labels": {TENANT_LABEL: view.tenant}}}
+            )
+            for view in self._directory.namespaces(call.user.username, call.user.groups)
+        ]
+
+
+def _grant() -> list[Manifest]:
+    """One binding for all, as with SelfSubjectAccessReview: the answer holds only what is the caller's."""
+    kind, rbac = MyNamespace.resource_kind, CLUSTER_ROLES.group
+    rule = {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["get", "list"]}
+    return [
+        {"apiVersion": f"{rbac}/v1", "kind": CLUSTER_ROLES.kind, "metadata": {"name": _READER}, "rules": [rule]},
+        {
+            "apiVersion": f"{rbac}/v1",
+            "kind": CLUSTER_ROLE_BINDINGS.kind,
+            "metadata": {"name": _READER},
+            "roleRef": {"apiGroup": rbac, "kind": CLUSTER_ROLES.kind, "name": _READER},
+            "subjects": [{"apiGroup": rbac, "kind": "Group", "name": "system:authenticated"}],
+        },
+    ]
