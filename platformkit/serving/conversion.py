@@ -11,7 +11,7 @@ from platformkit.crd import CustomResource
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import Manifest
 from platformkit.model.resource import describe
-from platformkit.serving.fragments import convert_fragment
+from platformkit.serving.fragments import convert_fragment, lacks_defaults
 from platformkit.serving.wire import MIB, Failure, log, read_object, reply
 
 H = TypeVar("H", bound=CustomResource)
@@ -89,7 +89,11 @@ class Conversion(Generic[H]):
             return manifest
 
         def whole(given: Manifest) -> Manifest:
-            return self.convert(source.from_manifest(given), target).to_manifest()
+            obj = source.from_manifest(given)
+            # Writing defaults that were cut out would stop an apply from resetting a field that it no longer names.
+            sparse = lacks_defaults(given, obj)
+            body = self.convert(obj, target).model_dump(mode="json", exclude_none=True, exclude_defaults=sparse)
+            return body | {"apiVersion": wanted, "kind": target.resource_kind.kind}
 
         try:
             result = whole(manifest)

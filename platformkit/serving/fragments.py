@@ -1,4 +1,4 @@
-"""Converting an object that lacks required fields.
+"""Converting an object that lacks required or defaulted fields.
 
 To work out what a server-side apply removes, the API server converts copies of the object with the applier's fields
 cut out. That happens when a user moves a manifest to another version. Typed functions cannot take such a fragment, so
@@ -19,6 +19,19 @@ def convert_fragment(kind: type[Resource], fragment: Manifest, convert: Callable
     schema = _schema(kind)
     first, second = (_fill(fragment, schema, schema.get("$defs", {}), turn) for turn in (0, 1))
     return None if first == fragment else _agreed(convert(first), convert(second))
+
+
+def lacks_defaults(manifest: Manifest, obj: Resource) -> bool:
+    """True only of a fragment: the API server fills defaults into a whole object before it has it converted."""
+    return _lacks(
+        manifest, {key: value for key, value in obj.to_manifest().items() if key not in ("metadata", "status")}
+    )
+
+
+def _lacks(given: Any, read: Any) -> bool:
+    if isinstance(given, dict) and isinstance(read, dict):
+        return any(key not in given or _lacks(given[key], value) for key, value in read.items())
+    return isinstance(given, list) and isinstance(read, list) and any(map(_lacks, given, read))
 
 
 @cache

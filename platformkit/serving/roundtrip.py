@@ -40,9 +40,10 @@ def assert_round_trips(conversion: Conversion[Any], *samples: CustomResource) ->
         try:
             for target in conversion.versions:
                 conversion._convert_manifest(bare, target.resource_kind.api_version)
-        except ValidationError as error:
+        except Exception as error:
+            why = describe(error) if isinstance(error, ValidationError) else repr(error)
             problems.append(
-                f"server-side apply would fail to convert part of a {version.__name__} ({describe(error)}); "
+                f"server-side apply would fail to convert part of a {version.__name__} ({why}); "
                 "give each such required field two valid values, as in Field(examples=[..., ...])"
             )
     if problems:

@@ -105,18 +105,19 @@ class Server:
         routes += api_routes(registrar.apis, client, listener.identify)
         async with listener.listening(routes, self._listen, self.port) as self.port:
             registrar.address = dataclasses.replace(registrar.address, port=self.port)
-            await registrar.publish(client, keys.bundle, first=True)
-            log.info("serving", service=f"{self.namespace}/{self.name}", port=self.port)
-            upkeep = asyncio.create_task(self._keep_current(client, listener))
-            self.started.set()
-            try:
-                yield self
-            finally:
-                self.started.clear()
-                upkeep.cancel()
-                await asyncio.wait([upkeep])
-                if registrar.host:  # no other replica answers, and a dead APIService stops all namespace deletion
-                    await _logging_faults(registrar.remove(client, registrar.api_services))
+            async with contextlib.AsyncExitStack() as stack:
+                if registrar.host:  # no other replica will answer, and a dead APIService stops all namespace deletion
+                    stack.push_async_callback(lambda: _logging_faults(registrar.remove(client, registrar.api_services)))
+                await registrar.publish(client, keys.bundle, first=True)
+                log.info("serving", service=f"{self.namespace}/{self.name}", port=self.port)
+                upkeep = asyncio.create_task(self._keep_current(client, listener))
+                self.started.set()
+                try:
+                    yield self
+                finally:
+                    self.started.clear()
+                    upkeep.cancel()
+                    await asyncio.wait([upkeep])
 
     async def unregister(self, client: Client) -> ChangeSet:
         """Delete what running made: webhook configurations, APIServices, the Secret. CRDs are left as they are."""

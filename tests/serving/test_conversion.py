@@ -22,12 +22,14 @@ from tests.support.waiting import unique
 class OldSpec(Model):
     address: Annotated[str, Field(pattern=r"^[a-z]+:[0-9]+$", examples=["a:1", "b:2"])]
     note: str | None = None
+    tries: int = 1
 
 
 class NewSpec(Model):
     host: Annotated[str, Field(pattern=r"^[a-z]+$")]
     port: Annotated[int, Field(ge=1)]
     note: str | None = None
+    attempts: int = 1
 
 
 def versions(group="convert.example.com"):
@@ -39,10 +41,12 @@ def versions(group="convert.example.com"):
 
     def up(old):
         host, port = old.spec.address.split(":")
-        return Door(spec=NewSpec(host=host, port=int(port), note=old.spec.note))
+        return Door(spec=NewSpec(host=host, port=int(port), note=old.spec.note, attempts=old.spec.tries))
 
     def down(door):
-        return Old(spec=OldSpec(address=f"{door.spec.host}:{door.spec.port}", note=door.spec.note))
+        return Old(
+            spec=OldSpec(address=f"{door.spec.host}:{door.spec.port}", note=door.spec.note, tries=door.spec.attempts)
+        )
 
     return Old, Door, up, down
 
@@ -78,7 +82,7 @@ async def test_stored_objects_are_served_in_both_versions_and_only_while_the_ser
         shown = json.loads(
             (await kubectl("get", f"doors.v1.{new.resource_kind.group}", "a", "-n", place, "-ojson")).stdout
         )
-        assert shown["spec"] == {"host": "db", "port": 5432}
+        assert shown["spec"] == {"host": "db", "port": 5432, "attempts": 1}
         assert (shown["metadata"]["uid"], shown["metadata"]["labels"]) == (made.metadata.uid, {"k": "v"})
         assert [door.spec.address for door in await client.list(old, namespace=place)] == ["db:5432", "web:80"]
     down = await kubectl("get", "--raw", f"/apis/{new.resource_kind.api_version}/namespaces/{place}/doors/a")
@@ -94,6 +98,16 @@ async def test_server_side_apply_moves_a_manifest_from_one_version_to_another(cl
         await client.apply({**moved.to_manifest(), "spec": {"note": "theirs"}}, field_manager="other")
         back = await client.apply(old.new("a", namespace=place, address="web:3"))
         assert back.spec == OldSpec(address="web:3", note="theirs")
+
+
+async def test_a_field_dropped_from_an_applied_manifest_goes_back_to_its_default(client, servers, doors, place):
+    old, new, conversion = doors
+    bare = {"apiVersion": old.resource_kind.api_version, "kind": "Door", "metadata": {"name": "a", "namespace": place}}
+    async with servers(conversion).running(client):
+        await until("ok", lambda: client.apply(bare | {"spec": {"address": "db:1", "tries": 5}}))
+        await client.patch(new, "a", {"spec": {"note": "in v1"}}, namespace=place, field_manager="other")
+        applied = await client.apply(bare | {"spec": {"address": "db:1"}})
+    assert applied["spec"] == {"address": "db:1", "note": "in v1", "tries": 1}
 
 
 async def test_an_old_version_is_no_way_around_a_webhook_and_gains_no_made_up_field(client, servers, doors, place):
@@ -147,7 +161,7 @@ async def test_a_slow_conversion_runs_the_caller_out_of_time_and_the_next_call_w
         path = f"/apis/{old.resource_kind.api_version}/namespaces/{place}/doors/a"
         held = await asyncio.to_thread(while_held, "get", "--raw", path, "--request-timeout=1s")
         assert re.search("(?i)timeout|deadline", held.stderr)
-        assert json.loads((await kubectl("get", "--raw", path)).stdout)["spec"] == {"address": "db:1"}
+        assert json.loads((await kubectl("get", "--raw", path)).stdout)["spec"] == {"address": "db:1", "tries": 1}
 
 
 async def test_a_server_that_lacks_a_live_version_does_not_take_over(client, servers, doors):
