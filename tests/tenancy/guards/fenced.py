@@ -40,8 +40,8 @@ class Fenced:
         return await client.create(self.place(obj), dry_run=True)
 
 
-async def make(client, platform=None, **spec):
-    name = unique("guarded")
+async def make(client, platform=None, name=None, **spec):
+    name = name or unique("guarded")
     members = {f"{role}s": [f"{name}-{role}"] for role in ("owner", "developer", "viewer")}
     fenced = Fenced(Tenant.new(name, **members, **spec), Platform.new("default", **PLATFORM | (platform or {})))
     for obj in render(fenced.tenant, fenced.platform):

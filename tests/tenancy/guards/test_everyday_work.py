@@ -8,9 +8,10 @@ import pytest
 from platformkit.client import BadRequest, Forbidden
 from platformkit.model.kinds import NAMESPACES
 from platformkit.sandbox.binaries import fetch
-from tenancy.guards.samples import pod
+from tenancy.guards.samples import manifest, pod, token_request
 from tenancy.names import STATE_LABEL
 from tests.support.waiting import eventually, unique
+from tests.tenancy.guards.fenced import passes
 
 
 @pytest.fixture
@@ -93,6 +94,30 @@ async def test_an_ordinary_chart_installs_runs_upgrades_and_goes(
     run(helm, "upgrade", *release, "--set", "image=nginx:2")
     run(helm, "uninstall", "shop")
     assert await owner.list("deployments", **here) == []
+
+
+async def test_a_kubelet_runs_an_admins_daemon_set_even_once_the_tenant_is_suspended(client, tenant, node):
+    pool = {"pool": unique("pool")}
+    kubelet = client.impersonate(f"system:node:{await node(pool)}", ["system:nodes"])
+    fenced = await tenant()
+    here, template = {"namespace": fenced.name}, {"metadata": {"labels": pool}, "spec": pod(nodeSelector=pool)["spec"]}
+    spec = {"selector": {"matchLabels": pool}, "template": template}
+    await client.create(fenced.place(manifest("apps/v1", "DaemonSet", spec=spec)))
+
+    async def scheduled():
+        return [found["metadata"] for found in await client.list("pods", **here) if found["spec"].get("nodeName")]
+
+    async def stopped():
+        return not await passes(fenced.tries(fenced.member(client), manifest("v1", "ConfigMap")))
+
+    [running] = await eventually(scheduled)
+    await client.patch(NAMESPACES, fenced.name, {"metadata": {"labels": {STATE_LABEL: "suspended"}}})
+    await eventually(stopped)
+    mounted = token_request(
+        3607, boundObjectRef={"apiVersion": "v1", "kind": "Pod", "name": running["name"], "uid": running["uid"]}
+    )
+    assert await eventually(lambda: passes(kubelet.post("serviceaccounts", "default", "token", mounted, **here)))
+    await kubelet.patch("pods", running["name"], {"status": {"phase": "Running"}}, subresource="status", **here)
 
 
 async def test_logs_exec_and_port_forward_get_as_far_as_the_missing_kubelet(client, home):

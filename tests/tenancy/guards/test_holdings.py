@@ -55,6 +55,8 @@ async def test_a_waiting_claim_cannot_be_pointed_at_a_volume_or_class_even_by_an
                 await writer.patch("persistentvolumeclaims", "waiting", {"spec": spec}, namespace=home.name)
     late = unique("late")
     await cluster_object("storage.k8s.io/v1", "StorageClass", late, DEFAULT, provisioner="example.com/none")
+    # Any write makes the controller look at the claim now, rather than at its next round.
+    await client.patch("persistentvolumeclaims", "waiting", {"metadata": {"labels": {"a": "b"}}}, namespace=home.name)
     await client.wait(
         "persistentvolumeclaims", "waiting", lambda c: c["spec"].get("storageClassName") == late, namespace=home.name
     )

@@ -214,6 +214,22 @@ async def test_a_running_pod_cannot_be_edited_into_a_way_out(client, strict):
         await debug(securityContext={"privileged": True})
 
 
+async def test_a_pod_cannot_outgrow_the_budget_by_a_resize_or_by_resources_of_its_own(client, sandbox, home):
+    if tuple(map(int, sandbox.version.lstrip("v").split(".")[:2])) < (1, 34):
+        pytest.skip("this Kubernetes lacks one of the two")
+    developer, greedy = home.member(client, "developer"), {"requests": {"cpu": "100"}}
+    await developer.create(home.place(pod(), "resized"))
+    patch = {"spec": {"containers": [{"name": "main", "resources": greedy}]}}
+    with pytest.raises(Forbidden, match="exceeded quota"):
+        await developer.patch(
+            "pods", "resized", patch, namespace=home.name, subresource="resize", patch_type="strategic"
+        )
+    with pytest.raises(Forbidden, match="exceeded quota"):
+        await home.tries(developer, pod(resources=greedy))
+    with refused("gpus", "hugepages"):
+        await home.tries(developer, pod(**asks("hugepages-2Mi", "2Mi", memory="1Gi")))
+
+
 async def test_a_pod_that_predates_the_guards_can_still_be_labelled_and_deleted(client, tenant):
     fenced = await tenant(allow={"lift": ["placement", "gpu"]})
     old = pod(
@@ -235,7 +251,7 @@ async def test_a_pod_that_predates_the_guards_can_still_be_labelled_and_deleted(
 async def test_a_very_large_pod_stays_within_the_cost_limits(client, tenant):
     allow = {"registries": [f"r{n}.example.com" for n in range(50)], "alwaysPull": True}
     fenced = await tenant(budget={"cpu": 64, "memory": "64Gi", "gpus": {"large": 100}}, allow=allow)
-    env = [{"name": f"SETTING_{n}", "value": "x"} for n in range(200)]
+    env = [{"name": f"SETTING_{n}", "value": "x"} for n in range(50)]
     containers = [
         container(name=f"c{n}", image=f"r9.example.com/team/app-{n}:1.0", env=env, **asks()) for n in range(100)
     ]

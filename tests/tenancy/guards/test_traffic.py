@@ -39,6 +39,12 @@ async def test_an_external_name_for_an_outside_host_or_an_own_service_is_admitte
     assert await home.tries(home.member(client), alias(target, home))
 
 
+async def test_a_tenant_named_like_part_of_the_cluster_domain_gains_nothing(client, tenant):
+    fenced = await tenant(name="svc")
+    with refused("services", "ExternalName"):
+        await fenced.tries(client, alias("db.other.svc", fenced))
+
+
 async def test_a_service_cannot_be_edited_into_a_way_out(client, home):
     owner = home.member(client)
     await owner.create(home.place(service(), "edited"))

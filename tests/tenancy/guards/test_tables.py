@@ -1,0 +1,57 @@
+"""The pure parts, and the manual's account of them."""
+
+import re
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from platformkit.errors import InputError, Refused
+from tenancy import fence
+from tenancy.allow import Allow, Lift
+from tenancy.guards import GUARDS
+from tenancy.guards.readiness import check_version
+from tenancy.platform import Platform
+from tenancy.tenant import Tenant
+
+MANUAL = Path(__file__).parents[3] / "docs" / "isolation.md"
+
+
+def table(heading):
+    rows = re.search(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", MANUAL.read_text(), re.MULTILINE)[1]
+    return [row.strip("| ").split(" | ") for row in rows.splitlines()]
+
+
+def test_the_manual_lists_every_guard_as_the_code_does():
+    assert table("Guard") == [[f"`{g.name}`", g.refuses, f"`{g.lift}`" if g.lift else "Nothing"] for g in GUARDS]
+    assert {guard.lift for guard in GUARDS} == {None, *get_args(Lift)}
+
+
+def test_the_manual_lists_every_allowance():
+    assert [row[0] for row in table("Field")] == [f"`{name}`" for name in Allow.model_json_schema()["properties"]]
+
+
+def test_a_tenants_lists_add_to_the_platforms_and_its_values_replace_them():
+    defaults = {"storageClasses": ["slow"], "registries": ["ghcr.io"], "alwaysPull": True, "tokenHours": 2}
+    own = {"storageClasses": ["fast"], "registries": ["*"], "alwaysPull": False}
+    settings = fence.annotations(
+        Tenant.new("acme", owners=["alice"], allow=own), Platform.new("default", allow=defaults)
+    )
+    keys = ("storage-classes", "registries", "always-pull", "token-seconds")
+    assert [settings[f"platformkit.io/{key}"] for key in keys] == ["fast,slow", "", "false", "7200"]
+
+
+@pytest.mark.parametrize(
+    "allow",
+    [{"domains": ["a.com,b.com"]}, {"storageClasses": [""]}, {"registries": ["ghcr.io/a,b"]}, {"lift": ["all"]}],
+    ids=str,
+)
+def test_an_allowance_cannot_smuggle_in_another(allow):
+    with pytest.raises(InputError, match=next(iter(allow))):
+        Tenant.new("acme", owners=["alice"], allow=allow)
+
+
+def test_a_cluster_too_old_for_the_guards_is_refused():
+    check_version("v1.30.0")
+    with pytest.raises(Refused, match=r"runs Kubernetes 1\.29.*upgrade it to 1\.30"):
+        check_version("v1.29.15-eks-4096722")
