@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from platformkit.client import Client
+from platformkit.client import Client, NotFound
+from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.webservice.api import CONTAINER, WebService, WebServiceSpec
 from tenancy import names
@@ -48,8 +49,12 @@ class HatchReport:
 
 async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
     """Read from the specs, so it needs no controller and no label can hide a use."""
+    try:
+        services = await client.list(WebService.resource_kind, namespace=namespace)
+    except NotFound:
+        raise Refused("the cluster does not serve WebServices; run `platformkit install` first") from None
     uses = []
-    for service in await client.list(WebService.resource_kind, namespace=namespace):
+    for service in services:
         try:
             fields = overridden(WebServiceSpec.from_manifest(service["spec"]))
         except ValidationError:  # one tenant's odd object must not cost the whole report

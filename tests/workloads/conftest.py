@@ -7,15 +7,11 @@ import pytest
 import tenancy
 from platformkit import Client, webservice
 from platformkit.nodes import GpuSettings, label_nodes
-from platformkit.runtime import Manager
 from platformkit.sandbox import Sandbox
-from tenancy import Platform, labeller
+from tenancy import Platform
 from tests.nodes.cases import nvidia
-from tests.workloads.cluster import Team, add_node
+from tests.workloads.cluster import MANAGER, Team, add_node
 
-MANAGER = Manager(
-    webservice.controller(), labeller.controller(), name="workloads", rules=[*webservice.RULES, *labeller.RULES]
-)
 NODES = {
     "plain": {},
     "laptop": nvidia("NVIDIA-GeForce-RTX-4070-Laptop-GPU", 8188),

@@ -8,6 +8,7 @@ from platformkit.client import Forbidden
 from platformkit.errors import Refused
 from platformkit.model import Deployment, Ingress, Service
 from platformkit.webservice import WebService
+from tests.support.proxy import status
 from tests.support.waiting import eventually
 
 HATCH = "platform.labhub.io/escape-hatch"
@@ -98,3 +99,17 @@ async def test_an_ejected_service_takes_a_server_side_edit_with_no_conflict(team
     deployment["spec"]["template"]["spec"]["containers"][0]["image"] = "shop:2"
     applied = await team.client.apply(deployment, field_manager="kubectl")
     assert applied["spec"]["template"]["spec"]["containers"][0]["image"] == "shop:2"
+
+
+async def test_an_interrupted_eject_is_not_undone_and_can_be_finished(team, controllers, proxy, proxied):
+    await team.deploy()
+    await team.wait(Service)
+    before = await team.find(Deployment)
+    proxy.inject(status(403), when=lambda seen: seen.is_write and "/services/" in seen.path)
+    with pytest.raises(Forbidden):
+        await webservice.eject(proxied, "shop", namespace=team.name)
+    await team.says("NameTaken")
+    assert len(await webservice.eject(proxied, "shop", namespace=team.name)) == 3
+    after = await team.find(Deployment)
+    assert (after.metadata.uid, after.metadata.owner_references) == (before.metadata.uid, [])
+    assert not (await team.find(Service)).metadata.owner_references

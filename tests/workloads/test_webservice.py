@@ -6,7 +6,9 @@ from platformkit.client import Forbidden, Invalid
 from platformkit.model import Deployment, HorizontalPodAutoscaler, Ingress, NetworkPolicy, Service
 from platformkit.webservice import WebService
 from tenancy import Platform
+from tenancy.verification import Outcome, verify
 from tests.support.waiting import eventually
+from tests.workloads.cluster import MANAGER
 
 
 def written(namespace, name="shop", **spec):
@@ -170,3 +172,36 @@ async def test_sidecars_too_are_pulled_afresh_where_the_tenant_must(new_team, co
     await team.deploy(replicas=1, podOverrides={"spec": {"containers": [{"name": "logs", "image": "logs:1"}]}})
     [pod] = await team.pods(1)
     assert [each["imagePullPolicy"] for each in pod.spec["containers"]] == ["Always", "Always"]
+
+
+async def test_a_restarted_controller_rewrites_no_child(client, new_team, proxy, proxied):
+    team = await new_team(budget={"gpus": {"xlarge": 2}})
+    async with MANAGER.running(client):
+        await team.deploy(
+            public=True,
+            autoscaling={"maxReplicas": 3},
+            gpu={"minVram": "40Gi"},
+            env={"EMPTY": ""},
+            resources={"cpu": 0.5, "memory": "1024Mi"},
+            extraVolumes=[{"name": "scratch", "mountPath": "/tmp", "emptyDir": {}}],
+            podOverrides={
+                "spec": {"containers": [{"name": "logs", "image": "logs:1", "ports": [{"containerPort": 24224}]}]}
+            },
+        )
+        await team.start(await team.pods(2))
+        await team.says("Available")
+    # Only a whole pass puts this right.
+    await client.patch(WebService, "shop", {"status": {"url": None}}, namespace=team.name, subresource="status")
+    async with MANAGER.running(proxied):
+        await team.wait(WebService, lambda service: service.status.url)
+    paths = [seen.path for seen in proxy.writes if f"/{team.name}/" in seen.path]
+    assert {path.partition(f"/{team.name}/")[2] for path in paths} == {"webservices/shop/status"}
+
+
+async def test_a_tenant_with_a_public_gpu_service_still_verifies(client, new_team, controllers):
+    team = await new_team(budget={"gpus": {"large": 2}})
+    await team.deploy(public=True, gpu={"tier": "large"})
+    await team.pods(2)
+    await team.wait(Ingress)
+    report = await verify(client, team.name)
+    assert [finding for finding in report.findings if finding.outcome is not Outcome.HOLDS] == []
