@@ -10,10 +10,12 @@ from platformkit.model import Deployment
 from platformkit.model.kinds import CRDS, LEASES, NAMESPACES
 from platformkit.version import __version__
 from tenancy import guards, names
-from tenancy.installation import ensure_installed
+from tenancy.installation import ensure_installed, installed
 from tenancy.tenant import Tenant
 
-CONTROLLER = "platformkit-controller"
+CONTROLLER = "platformkit"
+"""The name of its Lease and of its Deployment."""
+_STATES = {"created": "is missing", "configured": "was changed", "deleted": "is left over"}
 _INSTALL = "run `platformkit install`"
 
 
@@ -30,7 +32,12 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     for finding in await _controller(cluster):
         yield finding
     try:
-        drift = (await ensure_installed(cluster.client, dry_run=True)).changed
+        # A dry run would wait for what is being deleted to go.
+        dying = [obj for obj in await installed(cluster.client) if obj["metadata"].get("deletionTimestamp")]
+        drift = [f"{obj['kind']} {obj['metadata']['name']} is being deleted" for obj in dying] or [
+            f"{change.kind} {change.name} {_STATES[change.action]}"
+            for change in (await ensure_installed(cluster.client, dry_run=True)).changed
+        ]
     except Refused as error:
         # This release's guards are not the ones to look for.
         yield Finding("warning", "install-version", "install", str(error), "run doctor from the matching release")
@@ -39,9 +46,7 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
         cause = f"the cluster has {version}, and this is {__version__}"
         yield Finding("warning", "install-version", "install", cause, f"{_INSTALL} to upgrade it")
     elif drift:
-        states = {"created": "is missing", "configured": "was changed", "deleted": "is left over"}
-        cause = some([f"{change.kind} {change.name} {states[change.action]}" for change in drift])
-        yield Finding("fault", "install-changed", "install", cause, f"{_INSTALL}, and find out what changed it")
+        yield Finding("fault", "install-changed", "install", some(drift), f"{_INSTALL}, and find out what changed it")
     silent = await guards.silent_guards(cluster.once)
     cluster.measurements["guardsInForce"] = f"{len(guards.GUARDS) - len(silent)} of {len(guards.GUARDS)}"
     if silent:
@@ -58,7 +63,7 @@ async def _controller(cluster: Cluster) -> list[Finding]:
     if held and datetime.now(UTC) - datetime.fromisoformat(lease["renewTime"]) < term:
         cluster.measurements["controller"] = "running"
         return []
-    cluster.measurements["controller"] = "not running"
+    cluster.measurements["controller"] = "not seen"
     effect = "isolation holds, but Subnamespaces wait and nothing is repaired"
     deployment = await client.find(Deployment, CONTROLLER, namespace=home)
     if held or deployment:
@@ -67,5 +72,5 @@ async def _controller(cluster: Cluster) -> list[Finding]:
             f"see `kubectl get pods -n {home}` and their logs" if deployment else "start `platformkit controller` again"
         )
         return [Finding("fault", "controller-down", "controller", f"{cause}; {effect}", step)]
-    step = "run `platformkit controller`, unless you use the CLI alone"
-    return [Finding("warning", "controller-down", "controller", f"none is running; {effect}", step)]
+    step = "run `platformkit controller --leader-elect`, unless you use the CLI alone"
+    return [Finding("warning", "controller-down", "controller", f"none holds the lease; without one, {effect}", step)]

@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from platformkit import distribution
 from platformkit.certificates import issue
 from platformkit.client import Client
-from platformkit.doctor import diagnose, installation, load, patience
+from platformkit.doctor import diagnose, load, patience
 from platformkit.doctor.cluster import API_SERVICES
 from platformkit.errors import PlatformkitError
 from platformkit.model import ConfigMap, Namespace, Service
@@ -201,7 +202,7 @@ async def test_our_own_install_is_checked_with_nothing_written(client, own_sandb
     for age, expected in ((timedelta(hours=1), {("fault", "controller-down")}), (timedelta(), set())):
         renewed = f"{datetime.now(UTC) - age:%Y-%m-%dT%H:%M:%S.%fZ}"
         spec = {"holderIdentity": "a", "leaseDurationSeconds": 600, "renewTime": renewed}
-        metadata = {"name": installation.CONTROLLER, "namespace": names.SYSTEM_NAMESPACE}
+        metadata = {"name": distribution.NAME, "namespace": names.SYSTEM_NAMESPACE}
         await client.apply({"apiVersion": LEASES.api_version, "kind": LEASES.kind, "metadata": metadata, "spec": spec})
         assert verdicts(await examine(client, "install")) == expected
 
