@@ -5,23 +5,25 @@ from tenancy.budget import Budget, Slice
 from tenancy.files import load
 from tenancy.overview import NamespaceView, TenantView, list_tenants, show
 from tenancy.platform import Platform
-from tenancy.provisioning import Applied, Outcome, apply, create, install, provision, resume, suspend
+from tenancy.provisioning import Applied, TenantResult, apply, create, install, provision, resume, suspend
 from tenancy.removal import delete, uninstall
 from tenancy.rendering import render
 from tenancy.selfservice import create_namespace, delete_namespace, list_namespaces
 from tenancy.subnamespace import Subnamespace
 from tenancy.tenant import Tenant
+from tenancy.verification import Report, verify
 
 __all__ = [
     "Allow",
     "Applied",
     "Budget",
     "NamespaceView",
-    "Outcome",
     "Platform",
+    "Report",
     "Slice",
     "Subnamespace",
     "Tenant",
+    "TenantResult",
     "TenantView",
     "apply",
     "create",
@@ -38,4 +40,5 @@ __all__ = [
     "show",
     "suspend",
     "uninstall",
+    "verify",
 ]

@@ -31,7 +31,7 @@ _SUSPENDER = "platformkit-suspend"
 
 
 @dataclass
-class Outcome:
+class TenantResult:
     """What happened to one tenant."""
 
     tenant: str
@@ -48,10 +48,10 @@ class Applied:
 
     installed: ChangeSet
     """What the cluster lacked."""
-    tenants: list[Outcome] = field(default_factory=list)
+    tenants: list[TenantResult] = field(default_factory=list)
 
     @property
-    def failed(self) -> list[Outcome]:
+    def failed(self) -> list[TenantResult]:
         return [outcome for outcome in self.tenants if outcome.error]
 
     @property
@@ -100,7 +100,7 @@ async def apply(
     adopt: bool = False,
     dry_run: bool = False,
     timeout: float = TIMEOUT,
-    on_outcome: Callable[[Outcome], object] | None = None,
+    on_result: Callable[[TenantResult], object] | None = None,
 ) -> Applied:
     """Provision many tenants at once. All input is checked first; after that, one failure does not stop the rest."""
     jobs: dict[str, _Job] = {}
@@ -113,7 +113,7 @@ async def apply(
             jobs.setdefault(obj.name, _Job(obj.name)).tenant = obj
         else:
             jobs.setdefault(obj.namespace or "", _Job(obj.namespace or "")).subnamespaces.append(obj)
-    return await _Run(client, adopt, dry_run, timeout).start(list(jobs.values()), on_outcome)
+    return await _Run(client, adopt, dry_run, timeout).start(list(jobs.values()), on_result)
 
 
 async def refresh(
@@ -175,7 +175,7 @@ class _Run:
     timeout: float
     create_only: bool = False
 
-    async def start(self, jobs: list[_Job], on_outcome: Callable[[Outcome], object] | None) -> Applied:
+    async def start(self, jobs: list[_Job], on_result: Callable[[TenantResult], object] | None) -> Applied:
         client, wanted = self.client, [job.name for job in jobs]
         for name in wanted:
             names.check_name(name)
@@ -194,8 +194,10 @@ class _Run:
         }
         # A run that is refused outright changes nothing, not even the install.
         installed = await ensure_installed(client, dry_run=self.dry_run) if not all(refusals.values()) else ChangeSet()
+        if not self.dry_run and not platform.metadata.uid:
+            converger.platform = await load_platform(client)  # the install has just made it
 
-        async def one(job: _Job) -> Outcome:
+        async def one(job: _Job) -> TenantResult:
             writer, error = Writer(client, dry_run=self.dry_run), refusals[job.name]
             if not error:
                 try:
@@ -204,9 +206,9 @@ class _Run:
                         writer.warnings += await misfits(client, job.name) if self.adopt else []
                 except PlatformkitError as failure:
                     error = failure
-            outcome = Outcome(job.name, writer.result, error)
-            if on_outcome:
-                on_outcome(outcome)
+            outcome = TenantResult(job.name, writer.result, error)
+            if on_result:
+                on_result(outcome)
             return outcome
 
         return Applied(installed, await each(one, jobs, width=_WIDTH))

@@ -6,7 +6,7 @@ from platformkit.client import Client
 from platformkit.client.batch import each
 from platformkit.client.polling import attempts
 from platformkit.errors import Refused
-from platformkit.model import ChangeSet, Deployment, Kind, Service, ServiceAccount
+from platformkit.model import ChangeSet, Deployment, Service, ServiceAccount
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, ROLE_BINDINGS, ROLES
 from tenancy import names
 from tenancy.contents import count_contents
@@ -18,7 +18,6 @@ from tenancy.tenant import Tenant
 from tenancy.writer import Stale, Writer
 
 _ADDON_KINDS = (
-    Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False),
     Deployment.resource_kind,
     Service.resource_kind,
     CLUSTER_ROLE_BINDINGS,

@@ -88,7 +88,7 @@ async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool) -> "Appli
         total = len({obj.namespace if obj.resource_kind.namespaced else obj.name for obj in files.objects})
         with output.progress("tenants", total) as advance:
             return await tenancy.apply(
-                client, files.objects, adopt=adopt, dry_run=dry_run, on_outcome=lambda _: advance()
+                client, files.objects, adopt=adopt, dry_run=dry_run, on_result=lambda _: advance()
             )
 
 

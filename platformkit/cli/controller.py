@@ -1,0 +1,47 @@
+"""`platformkit controller`."""
+
+from typing import Any, Literal
+
+import click
+
+from platformkit.cli.options import command, connect, option
+
+
+@command(None, "controller", formats=())
+@click.option("--leader-elect", is_flag=True, help="Reconcile only while holding a Lease; for several replicas.")
+@click.option("--health-address", metavar="[HOST]:PORT", help="Serve /healthz and /readyz here.")
+@click.option("--metrics-address", metavar="[HOST]:PORT", help="Serve /metrics here.")
+@click.option(
+    "--mynamespaces",
+    is_flag=True,
+    help="Serve `kubectl get mynamespaces`. While it is down, no namespace can be deleted.",
+)
+@click.option(
+    "--mynamespaces-host", metavar="HOST", help="Outside the cluster: where the API server reaches this process."
+)
+@click.option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info")
+@click.option("--log-format", type=click.Choice(["text", "json"]), default="text")
+async def controller(
+    mynamespaces: bool,
+    mynamespaces_host: str | None,
+    log_level: str,
+    log_format: Literal["text", "json"],
+    **settings: Any,
+) -> None:
+    """Keep tenants as specified, meet Subnamespaces, label nodes and run WebServices, until stopped.
+
+    Isolation does not depend on it. Run `platformkit install` first.
+    """
+    from platformkit import distribution, telemetry
+    from platformkit.gateway.mynamespaces import MyNamespaces
+    from platformkit.runtime import Settings
+    from tenancy.names import SYSTEM_NAMESPACE
+
+    telemetry.configure(level=log_level, log_format=log_format)
+    host = mynamespaces_host or ("127.0.0.1" if option("sandbox") else None)
+    manager = distribution.manager(MyNamespaces(host=host) if mynamespaces else None)
+    async with connect() as client:
+        await manager.run(client, Settings(lease_namespace=SYSTEM_NAMESPACE, **settings))
+
+
+COMMANDS = [controller]

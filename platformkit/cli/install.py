@@ -1,0 +1,55 @@
+"""`platformkit install` and `uninstall`."""
+
+import click
+
+from platformkit.cli import output, tenant_text
+from platformkit.cli.options import command, connect, option
+from platformkit.cli.tenant import dry_run_option, timeout_option, yes_option
+from platformkit.errors import InputError
+
+
+@command(None, "install")
+@click.option("--controller", is_flag=True, help="Also run the controller in the cluster. Needs --image.")
+@click.option("--image", metavar="IMAGE", help="An image built from the Containerfile.")
+@click.option("--mynamespaces", is_flag=True, help="Have that controller serve `kubectl get mynamespaces`.")
+@dry_run_option
+async def install(controller: bool, image: str | None, mynamespaces: bool, dry_run: bool) -> int:
+    """Install or upgrade the CRDs, roles and guards, and bring every tenant up to date.
+
+    With -o, print the objects for GitOps and touch no cluster.
+    """
+    from platformkit import distribution
+    from tenancy.installation import first_platform, installation
+
+    if controller != (image is not None):
+        raise InputError("--controller and --image go together; pass both, or neither")
+    if mynamespaces and not controller:
+        raise InputError("--mynamespaces needs a controller to serve it; add --controller and --image")
+    if option("output"):
+        output.manifests([*installation(extra=distribution.addons(image, mynamespaces=mynamespaces)), first_platform()])
+        return 0
+    async with connect() as client:
+        applied = await distribution.install(client, image, mynamespaces=mynamespaces, dry_run=dry_run)
+    output.changes(applied.installed, dry_run=dry_run)
+    return tenant_text.outcomes(applied, dry_run=dry_run, announce=False)
+
+
+@command(None, "uninstall")
+@yes_option
+@timeout_option
+async def uninstall(yes: bool, timeout: float) -> None:
+    """Remove the platform and end all tenants' access. Every namespace stays, with its contents and limits."""
+    import tenancy
+    from platformkit import distribution
+
+    async with connect() as client:
+        count = len(await tenancy.list_tenants(client))
+        output.note(
+            f"This deletes the guards, the roles, the Platform object and all Tenant objects ({count}), "
+            "and ends their members' access. Every namespace stays."
+        )
+        output.confirm("Uninstall?", yes=yes)
+        output.changes(await distribution.uninstall(client, timeout=timeout))
+
+
+COMMANDS = [install, uninstall]
