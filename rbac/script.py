@@ -54,11 +54,11 @@ def can_i_script(expectations: Iterable[tuple[Question, bool]], comments: Sequen
     """A script that asks each question, and fails unless the answer is the one beside it."""
     # A line break in a comment would start a command.
     head = [f"# {comment.encode('unicode_escape').decode()}" for comment in comments]
-    checks = [shlex.join(["expect", "yes" if allowed else "no", *_arguments(q)]) for q, allowed in expectations]
+    checks = [shlex.join(["expect", "yes" if allowed else "no", *can_i_arguments(q)]) for q, allowed in expectations]
     return "\n".join(["#!/bin/sh", *head, _HEAD, *checks, _TAIL])
 
 
-def _arguments(question: Question) -> list[str]:
+def can_i_arguments(question: Question) -> list[str]:
     access, subject = question.access, question.subject
     # Naming any group for a service account would drop the ones that the server gives it.
     groups = subject.groups[:-1] if subject.kind == "Group" else ()

@@ -79,7 +79,8 @@ def _entries(findings: list["Finding"]) -> None:
     """An entry for each cause: one stray binding or lost policy fails many checks in many tenants."""
     causes: dict[str, list[Finding]] = {}
     for finding in findings:
-        causes.setdefault(finding.object or finding.check, []).append(finding)
+        place = f"Namespace/{finding.namespace}" if finding.namespace else finding.check
+        causes.setdefault(finding.object or place, []).append(finding)
     for cause, (first, *rest) in list(causes.items())[:_SHOWN]:
         output.line(output.printable(f"  {cause}: {first.message}", keep=""))
         if rest:

@@ -12,6 +12,8 @@ from tenancy.verification.snapshot import Snapshot
 
 CHECK = "bindings"
 _ACCEPT = "or list it in the Platform's spec.acceptedGrants"
+# The optional API that tells each caller their own namespaces, and so is open to all.
+_OWN_NAMESPACES = [{"apiGroups": ["self.platformkit.io"], "resources": ["mynamespaces"], "verbs": ["get", "list"]}]
 
 
 class Grants:
@@ -25,7 +27,7 @@ class Grants:
         self._excess: dict[tuple[str | None, str], list[Access]] = {}
         self._verdicts: dict[Binding, dict[Subject, Finding]] = {}
         for binding in cluster.bindings:
-            if any(binding.grants()):
+            if any(_grants(binding)):
                 judged = {subject: self._judge(binding, subject) for subject in binding.subjects}
                 self._verdicts[binding] = {subject: verdict for subject, verdict in judged.items() if verdict}
 
@@ -54,13 +56,13 @@ class Grants:
                 return self._at_home(binding, subject, host)
             behind.discard(host)
             if not behind:
-                message = f"{subject}, who is no member, {_may(binding, binding.grants())}"
+                message = f"{subject}, who is no member, {_may(binding, _grants(binding))}"
                 return Finding(CHECK, Outcome.OPENED, message, (host,), binding.namespace, str(binding))
         # A member such as a CI system's account has a home of its own.
         elif not subject.is_everyone and (not behind or (binding.namespace or "") == subject.account_namespace):
             return None
         tenants = () if subject.is_everyone else tuple(sorted(behind))
-        message = f"{subject} ({_of(tenants)}) {_may(binding, binding.grants())}"
+        message = f"{subject} ({_of(tenants)}) {_may(binding, _grants(binding))}"
         reaches = host or (SYSTEM if binding.namespace else CLUSTER)
         benchmarks = ("other-tenants",) if host else () if binding.namespace else ("cluster-resources",)
         return replace(self._breach(binding, subject, tenants, message), reaches=reaches, benchmarks=benchmarks)
@@ -84,8 +86,12 @@ class Grants:
         return replace(finding, fix=f"{removal}, {_ACCEPT}")
 
 
+def _grants(binding: Binding) -> Iterator[Access]:
+    return (access for access in binding.grants() if not allows(_OWN_NAMESPACES, access))
+
+
 def _writes(binding: Binding) -> Iterator[Access]:
-    return (access for access in binding.grants() if access.verb not in READS)
+    return (access for access in _grants(binding) if access.verb not in READS)
 
 
 def _may(binding: Binding, accesses: Iterable[Access]) -> str:

@@ -19,7 +19,7 @@ from tenancy.verification.grants import Grants
 from tenancy.verification.snapshot import Snapshot
 
 _OVER_QUOTA = "exceeded quota"
-_BY_RIGHTS = ("fence", "rights", "suspension")
+_BY_RIGHTS = ("fence", "rights")
 """The guards that exempt a caller with cluster-wide rights."""
 _ANY_WRITE = Write("create", ConfigMap.resource_kind, body=samples.manifest("v1", "ConfigMap"))
 _SUSPENDED = Probe(
@@ -80,7 +80,7 @@ async def check_guards(
             finding = replace(finding, outcome=outcome, message=f"{probe.name}, as {who} in {namespace}: {words}")
         if finding.outcome is Outcome.BREACHED:
             finding = replace(finding, fix=REAPPLY)
-            if privilege and probe.guard in _BY_RIGHTS:
+            if privilege and (probe.guard in _BY_RIGHTS or probe.control_as_admin):
                 finding = replace(finding, outcome=privilege.outcome, object=privilege.object, fix=privilege.fix)
         findings.append(finding)
     return findings
@@ -100,7 +100,9 @@ def judge(probe: Probe, attempt: ApiError | None, control: ApiError | None) -> t
 
 def _passed_admission(error: ApiError | None) -> bool:
     """The quota is asked after every guard, and storage after that. So a tenant that is full can still be proved."""
-    return error is None or isinstance(error, AlreadyExists) or (error.status == 403 and _OVER_QUOTA in error.message)
+    if error is None or isinstance(error, AlreadyExists):
+        return True
+    return error.status == 403 and bool(re.search(f"is forbidden: ({_OVER_QUOTA}|failed quota): ", error.message))
 
 
 def _least_privileged(cluster: Snapshot, grants: Grants, tenant: Tenant) -> tuple[Subject, Finding | None]:
