@@ -5,8 +5,9 @@ import pytest
 from platformkit.gateway.mynamespaces import MyNamespace, MyNamespaces
 from platformkit.runtime import Manager
 from platformkit.serving.registration import API_SERVICES
-from tenancy import Tenant, provision
+from tenancy import Tenant, provision, verify
 from tests.serving.conftest import outcome, until
+from tests.support.proxy import status
 from tests.support.tenants import new_tenant
 from tests.support.waiting import eventually, unique
 
@@ -43,6 +44,28 @@ async def test_kubectl_lists_just_the_callers_namespaces_with_role_and_budget(sa
         assert answers[0].replace(foreign.name, "absent") == answers[1] != "ok"
         assert await client.impersonate(unique("stranger")).list(MyNamespace) == []
 
+        report = await verify(client, owned.name)
+        assert len(report.findings) > len(report.failures)
+        assert "mynamespaces" not in repr(report.failures)
+
         await provision(client, Tenant.new(shared.name, owners=["bob"]))
         await until("not found", lambda: as_alice.get(MyNamespace, shared.name))
     assert await client.find(API_SERVICES, API_SERVICE) is None
+
+
+async def test_no_answer_is_given_from_a_list_of_members_that_is_out_of_date(client, kubectl, proxy, proxied, service):
+    tenant = await new_tenant(client)
+    owner = client.impersonate(f"{tenant.name}-owner")
+
+    path = "/apis/self.platformkit.io/v1alpha1/mynamespaces"
+
+    async def out_of_date():
+        return "out of date" in (await kubectl("get", "--raw", path, "--as", f"{tenant.name}-owner")).stderr
+
+    async with Manager(name="mynamespaces", services=[service]).running(proxied):
+        await until("ok", lambda: owner.get(MyNamespace, tenant.name))
+        proxy.inject(status(403), lambda seen: seen.path.endswith("/rolebindings"), times=None)
+        proxy.cut_watches()
+        await eventually(out_of_date)
+        proxy.heal()
+        await until("ok", lambda: owner.get(MyNamespace, tenant.name))
