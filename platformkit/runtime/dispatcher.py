@@ -132,8 +132,9 @@ class Dispatcher:
         """Run the pass and plan the next. Returns the result, in controller-runtime's words."""
         try:
             delay = await reconciliation.run()
-        except Conflict:
-            self._queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE)
+        except Conflict as error:
+            if self._queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE) > 1:  # one is routine; several in a row are not
+                log.warning("reconcile keeps conflicting", controller=self._name, object=str(key), cause=str(error))
             self._metrics.retries.inc()
             return "requeue"
         except LeadershipLost:

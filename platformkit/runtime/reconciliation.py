@@ -81,9 +81,9 @@ class Reconciliation:
         return context._requeue
 
     async def _call(self, stored: Manifest, function: Any, children: Children | None) -> float | None:
-        obj, error = self._read(stored)
+        obj, error, garbled = self._read(stored)
         status = self._status_of(obj, stored)
-        before = status.to_manifest() if status else {}
+        before = garbled or (status.to_manifest() if status else {})
         conditions = list(status.conditions) if isinstance(status, Status) else []
         context = self._context(children)
         if error is None:
@@ -97,8 +97,8 @@ class Reconciliation:
                 error = raised
             status = getattr(obj, "status", None) if status else None
         failure = _failure(error) if error else None
+        news = False
         # An object that is about to be let go needs no status.
-        news = not status
         if status and (children or error or context._requeue is not None):
             if isinstance(status, Status):
                 ending = failure or (None if children else Failure("Finalizing", "clean-up is under way"))
@@ -113,15 +113,17 @@ class Reconciliation:
             raise error
         return context._requeue
 
-    def _read(self, stored: Manifest) -> tuple[Any, Exception | None]:
+    def _read(self, stored: Manifest) -> tuple[Any, Exception | None, Manifest | None]:
+        """The object, or why there is none; and the stored status, if that alone does not fit the class."""
         try:
-            return decode(self._controller.kind, stored), None
+            return decode(self._controller.kind, stored), None, None
         except Unreadable as error:
             problem = PermanentError(str(error), reason="Unreadable")
         if self._controller.status:  # the status is ours to write, so a forged one must not lock us out
             with contextlib.suppress(Unreadable):
-                return decode(self._controller.kind, {k: v for k, v in stored.items() if k != "status"}), None
-        return None, problem
+                rest = {key: value for key, value in stored.items() if key != "status"}
+                return decode(self._controller.kind, rest), None, stored.get("status")
+        return None, problem, None
 
     def _status_of(self, obj: Any, stored: Manifest) -> Any:
         cls = self._wiring.status_class

@@ -8,6 +8,7 @@ the process's own, imports included. Requests are counted by the API server.
 
 import argparse
 import asyncio
+import compileall
 import contextlib
 import os
 import re
@@ -200,5 +201,7 @@ if __name__ == "__main__":
     parser.add_argument("--counts", type=int, nargs="+", default=[1000, 5000, 10000])
     parser.add_argument("--only", nargs="+", choices=COMMANDS, default=list(COMMANDS))
     flags = parser.parse_args()
+    # pip compiled kopf. A checkout may have no bytecode, and compiling is no part of a controller's cost.
+    compileall.compile_dir(ROOT / "platformkit", quiet=1)
     with tempfile.TemporaryDirectory() as folder, Sandbox(folder) as running:
         asyncio.run(main(running, flags.counts, flags.only))

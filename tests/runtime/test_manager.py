@@ -1,6 +1,7 @@
 import asyncio
 import json
 import signal
+import re
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from examples import widget
 from platformkit import Client, ConfigMap, Controller, CustomResource, Manager, PlatformkitError, Settings
 from platformkit.model.kinds import CRDS, ROLES
 from platformkit.runtime import LeadershipLost
+from platformkit.runtime.metrics import FAMILIES
 from tests.runtime.kinds import GROUP, Gadget, GadgetSpec, idle, metric, passes, run, settled, with_map
 from tests.runtime.processes import program
 from tests.support.commands import ROOT
@@ -150,6 +152,11 @@ async def test_probes_and_metrics_are_served(client, proxied, proxy, ns):
         await eventually(running.problems)
         code, text = await fetch("/readyz")
         assert (code, "cannot watch" in text, (await fetch("/healthz"))[0]) == (503, True, 200)
+
+
+def test_the_manual_lists_every_metric_and_no_other():
+    page = (ROOT / "docs/observability.md").read_text().partition("## Metrics")[2]
+    assert re.findall(r"^\| `(\w+)`", page, re.MULTILINE) == list(FAMILIES)
 
 
 @pytest.mark.parametrize(

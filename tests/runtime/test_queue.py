@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 from platformkit import Key
 from platformkit.runtime.queue import LONGEST_DELAY, Queue
@@ -47,7 +48,7 @@ async def test_a_namespace_whose_reconciles_all_hang_leaves_a_worker_for_the_res
 async def test_back_off_doubles_per_key_with_jitter_up_to_a_limit_and_success_resets_it():
     queue = queue_of()
     delays = [queue.back_off(Key("a")) for _ in range(2000)]
-    assert all(1.5 <= later / sooner <= 2.7 for sooner, later in zip(delays[:10], delays[1:11], strict=True))
+    assert all(1.5 <= later / sooner <= 2.7 for sooner, later in pairwise(delays[:11]))
     assert max(delays) <= LONGEST_DELAY and len(set(delays[-10:])) == 10
     assert queue.back_off(Key("b")) <= 0.1
     queue.forget(Key("a"))

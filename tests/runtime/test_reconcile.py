@@ -59,6 +59,20 @@ async def test_a_forged_status_is_put_right(client, ns):
     assert (status.size, [condition.type for condition in status.conditions]) == (3, ["Ready"])
 
 
+async def test_a_forged_status_that_does_not_fit_the_class_is_put_right(client, ns):
+    class Bounded(GadgetStatus):
+        size: int = Field(0, le=10)
+
+    class Strict(CustomResource, group=GROUP, version="v1", kind="Gadget"):
+        spec: GadgetSpec
+        status: Bounded = Field(default_factory=Bounded)
+
+    await client.create(Gadget.new("g", namespace=ns))
+    await client.patch(Gadget, "g", {"status": {"size": 11}}, namespace=ns, subresource="status")
+    async with run(client, ns, lambda *_: asyncio.sleep(0), kind=Strict):
+        assert (await settled(client, ns, "g")).status.size == 0
+
+
 async def test_conditions_that_a_reconcile_sets_stand_for_as_long_as_it_sets_them(client, ns):
     async def own(gadget, ctx):
         if gadget.spec.note == "rolling":
