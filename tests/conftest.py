@@ -14,6 +14,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--soak-seconds", type=float, default=20, help="how long the soak injects faults")
+    parser.addoption("--soak-seed", type=int, default=1)
+
+
 def pytest_configure(config):
     # No test, and no program that a test starts, may find the user's own cluster or sandbox.
     os.environ["KUBECONFIG"] = os.environ["PLATFORMKIT_SANDBOX_DIR"] = os.path.join(os.devnull, "absent")  # noqa: PTH118

@@ -1,0 +1,270 @@
+"""The controller, with the rights that `install --controller` gives it, in a cluster of its own."""
+
+import asyncio
+import contextlib
+
+import pytest
+
+import tenancy
+from platformkit import ConfigMap, Refused, distribution
+from platformkit.client import Client, Forbidden
+from platformkit.model import Deployment, Namespace, Secret, ServiceAccount
+from platformkit.model.kinds import CRDS, NETWORK_POLICIES, POLICIES, PRIORITY_CLASSES, QUOTAS, ROLE_BINDINGS
+from tenancy import Platform, Subnamespace, Tenant
+from tests.support.commands import run_cli
+from tests.support.tenants import budget_never_passed, changed, hard, may, new_tenant, pod, subnamespace
+from tests.support.waiting import eventually, unique
+
+
+@pytest.fixture(scope="module")
+def sandbox(own_sandbox):
+    run_cli("install", "--controller", "--image", "platformkit:test", env=own_sandbox.environment())
+    return own_sandbox
+
+
+@contextlib.asynccontextmanager
+async def controller(client):
+    """Runs as the installed service account, on `client`'s connections."""
+    reply = await client.post(ServiceAccount, "platformkit", "token", {"spec": {}}, namespace="platformkit-system")
+    async with distribution.manager().running(client.with_token(reply["status"]["token"])) as running:
+        yield running
+
+
+def ready(obj):
+    return obj.status.ready and obj.status.observed_generation == obj.metadata.generation
+
+
+async def access_is(client, allowed, user, namespace):
+    async def matches():
+        return await may(client, user, "list", "pods", namespace) == allowed
+
+    await eventually(matches)
+
+
+async def absent(client, kind, name, namespace=None):
+    async def gone():
+        return await client.find(kind, name, namespace=namespace) is None
+
+    await eventually(gone)
+
+
+async def test_install_gives_two_replicas_whose_account_cannot_touch_the_guards_and_a_second_writes_nothing(
+    client, cli
+):
+    deployment = await client.get(Deployment, "platformkit", namespace="platformkit-system")
+    assert deployment.spec["replicas"] == 2
+    assert {"livenessProbe", "readinessProbe"} <= deployment.spec["template"]["spec"]["containers"][0].keys()
+    account = client.impersonate("system:serviceaccount:platformkit-system:platformkit")
+    with pytest.raises(Forbidden):
+        await account.delete(POLICIES, (await client.list(POLICIES))[0]["metadata"]["name"], dry_run=True)
+    assert cli("install", "--controller", "--image", "platformkit:test").stdout.startswith("nothing to change")
+
+
+async def test_a_tenant_from_kubectl_becomes_ready_drift_is_repaired_and_use_is_reported(client, sandbox):
+    name = unique("gitops")
+    async with controller(client) as running:
+        await client.apply(Tenant.new(name, owners=["alice"]))
+        await client.wait(Tenant, name, ready)
+        await client.impersonate("alice").create(pod("app", name, cpu="1500m"))
+        await client.wait(Tenant, name, lambda tenant: tenant.status.used.cpu == "1500m")
+        await eventually(
+            lambda: f'platformkit_tenant_used{{resource="cpu",tenant="{name}"}} 1.5' in str(running.metrics())
+        )
+        assert "1500m" in sandbox.kubectl("get", "tenant", name).stdout
+
+        await client.delete(NETWORK_POLICIES, "platformkit", namespace=name)
+        await client.patch(QUOTAS, "platformkit", {"spec": {"hard": {"requests.cpu": "99"}}}, namespace=name)
+        await client.patch(Namespace, name, {"metadata": {"labels": {"platformkit.io/tenant": None}}})
+        await client.wait(NETWORK_POLICIES, "platformkit", bool, namespace=name)
+        await client.wait(
+            QUOTAS, "platformkit", lambda quota: quota["spec"]["hard"]["requests.cpu"] == "4", namespace=name
+        )
+        await client.wait(Namespace, name, lambda namespace: "platformkit.io/tenant" in namespace.metadata.labels)
+
+
+async def test_a_tenant_that_cannot_be_met_is_stalled_and_says_why(client):
+    await client.create(Namespace.new(foreign := unique("foreign")))
+    cases = {
+        foreign: ({"owners": ["alice"]}, "belongs to no tenant"),
+        "kube-public": ({"owners": ["alice"]}, "system namespace"),
+        unique("odd"): ({"owners": ["alice"], "profile": "huge"}, 'no profile "huge"'),
+        unique("open"): ({"owners": ["group:system:authenticated"]}, "would let other tenants in"),
+    }
+    async with controller(client):
+        for name, (spec, reason) in cases.items():
+            await client.create(
+                {"apiVersion": "platformkit.io/v1alpha1", "kind": "Tenant", "metadata": {"name": name}, "spec": spec}
+            )
+            stored = await client.wait("tenants", name, lambda tenant: tenant.get("status", {}).get("conditions"))
+            assert reason in {c["type"]: c["message"] for c in stored["status"]["conditions"]}["Stalled"]
+            assert await client.list(ROLE_BINDINGS, namespace=name, labels="platformkit.io/tenant") == []
+            await client.delete("tenants", name)
+
+
+async def test_an_owner_serves_themselves(client, sandbox):
+    async with controller(client):
+        tenant = await new_tenant(client, budget={"cpu": 4, "namespaces": 30})
+        owner = client.impersonate(tenant.spec.owners[0])
+        async with budget_never_passed(client, tenant.name, 4):
+            await asyncio.gather(*(owner.create(subnamespace(tenant, f"s{n}", cpu=2)) for n in range(20)))
+
+            async def states():
+                found = [view.state for view in await tenancy.list_namespaces(owner, tenant.name)]
+                return "Pending" not in found and found
+
+            assert sorted(await eventually(states)) == ["Ready"] * 3 + ["Waiting"] * 18
+            winner = next(sub.name for sub in await owner.list(Subnamespace, namespace=tenant.name) if sub.status.ready)
+            await owner.create(pod("app", f"{tenant.name}--{winner}"))
+            with pytest.raises(Refused, match="cpu is short by 1"):
+                await tenancy.create_namespace(owner, subnamespace(tenant, "late", cpu=1))
+            await tenancy.delete_namespace(owner, tenant.name, winner)
+            assert await client.find(Namespace, f"{tenant.name}--{winner}") is None
+
+            async def passed_on():
+                return sum(sub.status.ready for sub in await owner.list(Subnamespace, namespace=tenant.name)) == 2
+
+            await eventually(passed_on)
+
+
+async def test_marked_secrets_are_copied_kept_current_and_withdrawn_and_a_tenants_own_is_left(client):
+    tenant, other = await new_tenant(client), await new_tenant(client)
+    await tenancy.create_namespace(client, subnamespace(tenant, "dev", cpu=1))
+    await client.create(Secret.new("pull", namespace=other.name, data={"k": "b3du"}))
+    original = Secret.new("pull", namespace="platformkit-system", data={"k": "b25l"})
+    original.metadata.labels["platformkit.io/copy"] = "true"
+    async with controller(client):
+        await client.create(original)
+        await client.wait(Secret, "pull", bool, namespace=tenant.name)
+        await client.patch(Secret, "pull", {"data": {"k": "dHdv"}}, namespace="platformkit-system")
+        await client.wait(Secret, "pull", lambda copy: copy.data == {"k": "dHdv"}, namespace=f"{tenant.name}--dev")
+        changes = await tenancy.provision(client, Tenant.new(unique("late"), owners=["alice"]), dry_run=True)
+        assert [(change.before, change.after) for change in changes if change.kind == "Secret"] == [(None, None)]
+        await client.delete(Secret, "pull", namespace="platformkit-system")
+        await absent(client, Secret, "pull", tenant.name)
+    assert (await client.get(Secret, "pull", namespace=other.name)).data == {"k": "b3du"}
+
+
+async def test_changes_to_the_platform_are_followed(client):
+    tenant = await new_tenant(client)
+    spec = {
+        "profiles": {"small": {"cpu": 6}},
+        "gpu": {"tiers": [{"name": "only", "minGib": 0}]},
+        "kinds": [{"group": "cert-manager.io", "resource": "certificates", "count": 3}],
+    }
+    async with controller(client):
+        await client.patch(Platform, "default", {"spec": spec})
+        await client.wait(Tenant, tenant.name, lambda stored: stored.status.budget.cpu == "6")
+        assert await hard(client, tenant.name, "count/certificates.cert-manager.io") == "3"
+        await client.wait(PRIORITY_CLASSES, "platformkit-gpu-only", bool)
+        await absent(client, PRIORITY_CLASSES, "platformkit-gpu-large")
+        await client.wait("clusterroles", "platformkit:owner", lambda role: "certificates" in str(role["rules"]))
+        await client.patch(Platform, "default", {"spec": dict.fromkeys(spec)})
+        await client.wait(Tenant, tenant.name, lambda stored: stored.status.budget.cpu == "4")
+
+
+async def test_the_cli_and_the_controller_do_not_fight_and_a_restart_writes_nothing(client, proxy, proxied):
+    async with controller(client):
+        tenant = await new_tenant(client)
+        await tenancy.apply(client, [tenant := changed(tenant, viewers=["v"]), subnamespace(tenant, "dev", cpu=1)])
+        await client.wait(Tenant, tenant.name, lambda stored: stored.status.used and stored.status.used.namespaces == 2)
+        assert (await tenancy.provision(proxied, tenant)).changed == []
+    async with controller(client) as running:
+        await reconciled_all(client, running)
+    proxy.requests.clear()
+    async with controller(proxied) as running:
+        await reconciled_all(client, running)
+    assert [(seen.method, seen.path) for seen in proxy.writes if not seen.path.endswith("/token")] == []
+
+
+async def reconciled_all(client, running):
+    count = len(await client.list(Tenant))
+
+    def done():
+        lines = [line for line in running.metrics().splitlines() if 'controller="tenant"' in line]
+        values = {
+            line.partition("{")[0] + ("-ok" if "success" in line else ""): float(line.split()[-1]) for line in lines
+        }
+        busy = values["workqueue_depth"] + values["controller_runtime_active_workers"]
+        return values["controller_runtime_reconcile_total-ok"] >= count and not busy
+
+    await eventually(done)
+
+
+async def test_a_tenant_deleted_while_the_controller_is_down_loses_access_and_keeps_its_data(client):
+    tenant = await new_tenant(client)
+    await tenancy.create_namespace(client, subnamespace(tenant, "dev", cpu=1))
+    user = tenant.spec.owners[0]
+    binding = {
+        "apiVersion": ROLE_BINDINGS.api_version,
+        "kind": "RoleBinding",
+        "metadata": {"name": "way-back", "namespace": tenant.name},
+        "roleRef": {"kind": "ClusterRole", "name": "platformkit:viewer"},
+        "subjects": [{"kind": "User", "name": user}],
+    }
+    await client.impersonate(user).create(binding)
+    await client.create(ConfigMap.new("data", namespace=tenant.name))
+    await client.delete(Tenant, tenant.name)
+    async with controller(client):
+        await access_is(client, False, user, tenant.name)
+        await access_is(client, False, user, f"{tenant.name}--dev")
+        await client.create(tenant)
+        await client.wait(Tenant, tenant.name, ready)
+    await client.impersonate(user).get(ConfigMap, "data", namespace=tenant.name)
+
+
+async def test_deleting_the_crds_keeps_every_namespace_and_the_same_tenant_takes_them_back(client):
+    tenant = await new_tenant(client)
+    objects = [tenant, subnamespace(tenant, "dev", cpu=1)]
+    await tenancy.apply(client, objects)
+    await client.create(ConfigMap.new("data", namespace=f"{tenant.name}--dev"))
+    before = await namespaces(client)
+    async with controller(client):
+        for name in ("subnamespaces.platformkit.io", "tenants.platformkit.io"):
+            with pytest.raises(Forbidden, match=r"platformkit\.io/delete"):
+                await client.delete(CRDS, name)
+            await client.patch(CRDS, name, {"metadata": {"annotations": {"platformkit.io/delete": "true"}}})
+            await client.delete(CRDS, name)
+            await absent(client, CRDS, name)
+        await access_is(client, False, tenant.spec.owners[0], tenant.name)
+        (await tenancy.apply(client, objects)).or_raise()
+    assert await namespaces(client) == before
+    await client.impersonate(tenant.spec.owners[0]).get(ConfigMap, "data", namespace=f"{tenant.name}--dev")
+    assert await hard(client, tenant.name) == "3"
+
+
+async def namespaces(client):
+    return {found.metadata.uid for found in await client.list(Namespace) if not found.metadata.deletion_timestamp}
+
+
+async def test_an_older_release_never_downgrades_a_newer_install(client, proxy, proxied):
+    async def stamp(version):
+        await client.patch(
+            CRDS, "tenants.platformkit.io", {"metadata": {"annotations": {"platformkit.io/version": version}}}
+        )
+
+    await stamp("0.10.0")
+    for run in (tenancy.install(proxied), tenancy.provision(proxied, Tenant.new("any", owners=["alice"]))):
+        with pytest.raises(Refused, match=r"has platformkit 0\.10\.0"):
+            await run
+    assert proxy.writes == []
+    await stamp("0.0.1")
+    assert [change.name for change in (await tenancy.install(client)).installed.changed] == ["tenants.platformkit.io"]
+
+
+async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_same(client, cli, sandbox):
+    tenant, before = await new_tenant(client), await namespaces(client)
+    cli("uninstall", code=2)
+    cli("uninstall", "--yes")
+    assert await namespaces(client) >= before
+    assert await client.list(POLICIES) == await client.list(CRDS) == []
+    assert await client.list(ROLE_BINDINGS, namespace=tenant.name) == []
+    assert await hard(client, tenant.name) == "4"
+
+    printed = cli("install", "-o", "yaml", env={}).stdout
+    # As Flux and Argo CD do, try again for the object whose CRD is in the same file.
+    await eventually(
+        lambda: not sandbox.kubectl("apply", "--server-side", "-f", "-", input=printed, check=False).returncode
+    )
+    async with Client.connect(sandbox.kubeconfig) as fresh:
+        assert (await distribution.install(fresh)).changes.changed == []
+    cli("install", "--controller", "--image", "platformkit:test")
