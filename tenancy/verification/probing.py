@@ -67,14 +67,14 @@ async def check_guards(
         if not probe.lifted
     }
     errors = dict(zip(writes, await each(attempt, writes), strict=True))
-    findings = []
+    findings, lifted = [], ", ".join(dict.fromkeys(probe.guard for probe in table if probe.lifted))
     for probe in table:
         who = "an admin" if probe.role == "admin" else str(owner)
         policy = f"{POLICIES.kind}/{probe.policy}" if probe.policy else None
         finding = Finding(f"guard/{probe.name}", Outcome.LIFTED, "", (tenant.name,), namespace, policy)
         finding = replace(finding, benchmarks=probe.benchmarks)
         if probe.lifted:
-            finding = replace(finding, message=f"spec.allow lifts {probe.guard} guards", object=f"Tenant/{tenant.name}")
+            finding = replace(finding, message=f"spec.allow lifts guards on {lifted}", object=f"Tenant/{tenant.name}")
         else:
             outcome, words = judge(probe, *(errors[key] for key in keys[probe.name]))
             finding = replace(finding, outcome=outcome, message=f"{probe.name}, as {who} in {namespace}: {words}")

@@ -56,7 +56,8 @@ def expectations(cluster: Snapshot, name: str, others: Sequence[str]) -> Iterato
     tenant, namespaces = cluster.tenants.get(name), cluster.namespaces_of(name)
     roles = roles_in(tenant) if tenant else {}
     for subject, role in roles.items():
-        for namespace in namespaces:
+        # A home that is missing is still asked about: refusals alone would prove nothing.
+        for namespace in namespaces or [name]:
             yield from _at_home(subject, role, namespace)
     accounts = [account for namespace in namespaces for account in cluster.accounts_in(namespace)]
     for account in accounts:

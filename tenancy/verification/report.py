@@ -65,8 +65,11 @@ class Report:
         return f"{verdict.get(self.outcome, 'Isolation is NOT PROVED')}: {tenants}; checks: {tally}."
 
     def matrix(self, limit: int = 8) -> dict[str, dict[str, str]]:
-        """What the people of each row can reach in each column: `home`, `no`, `shared` (a member of both), `lifted`,
-        `unknown` or `breached`. Past `limit` tenants, only those with something to show are kept, worst first."""
+        """What the people of each row can reach in each column.
+
+        A cell is `home`, `no`, `shared` (a member of both), `-` (not checked), `lifted`, `unknown` or `breached`.
+        Past `limit` tenants, only those with something to show are kept, worst first.
+        """
         crossing = [f for f in self.findings if f.reaches and f.outcome is not Outcome.HOLDS]
         involved = [name for f in crossing for name in (*f.tenants[:limit], f.reaches or "") if name in self._people]
         if len(names := list(dict.fromkeys([*self.tenants, *involved]))) > limit:
@@ -81,6 +84,8 @@ class Report:
                 return "home"
             if (outcome := worst(found)) is not Outcome.HOLDS:
                 return outcome.value
+            if who not in self.tenants and where not in self.tenants:
+                return "-"
             return "shared" if self._people[who] & self._people.get(where, frozenset()) else "no"
 
         return {who: {where: cell(who, where) for where in (*names, SYSTEM, CLUSTER)} for who in names}

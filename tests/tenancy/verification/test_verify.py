@@ -72,7 +72,8 @@ async def test_a_way_in_is_found_from_the_tenant_that_it_leads_into(client):
     async with granted(client, [f"{A}-owner"], [rule("get", "secrets")], B) as name:
         report = await verify(client, B)
     assert blamed(report) == {name}
-    assert (report.matrix()[A][B], report.matrix()[B][A]) == ("breached", "shared")
+    assert report.matrix()[A] == {A: "home", B: "breached", "(system)": "-", "(cluster)": "-"}
+    assert report.matrix()[B][A] == "shared"
 
 
 async def test_doors_that_an_owner_opens_are_shown_and_are_no_breach(client):
@@ -151,6 +152,16 @@ async def test_a_namespace_that_borrows_a_tenants_label_is_a_breach(client):
         assert blamed(await verify(client, B)) == {f"Namespace/{A}-ci"}
     finally:
         await labelled(None)
+
+
+async def test_a_tenant_that_was_never_provisioned_does_not_hold(client):
+    tenant = await client.create(Tenant.new(unique("bare"), owners=["nobody"]))
+    try:
+        report = await verify(client, tenant.name)
+    finally:
+        await client.delete(Tenant, tenant.name)
+    assert blamed(report, check="fence") == {f"Namespace/{tenant.name}"}
+    assert found(report, check="access/role")
 
 
 FAULTS = {
