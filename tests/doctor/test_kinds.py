@@ -11,6 +11,7 @@ from platformkit.model.documents import read_documents
 from platformkit.model.kinds import CRDS
 from tests.crd.kinds import kind, manifest, model
 from tests.doctor.backend import about, examine, finding, verdicts
+from tests.support import proxy as faults
 from tests.support.waiting import eventually
 
 
@@ -116,3 +117,12 @@ def test_the_command_exits_1_on_a_fault_and_2_if_it_may_check_nothing(cli):
     assert "did you mean replicas?" in printed
     report = json.loads(cli("doctor", "--as", "nobody", "-o", "json", code=2).stdout)
     assert {check["status"] for check in report["checks"]} == {"skipped"}
+
+
+async def test_what_could_not_be_looked_at_is_never_shown_as_sound(proxy, proxied, tmp_path):
+    proxy.inject(faults.status(404), lambda seen: seen.path.startswith("/openapi"))
+    findings = await check(proxied, tmp_path, {"apiVersion": "v1", "kind": "ConfigMap", "dta": {}})
+    assert [(each.severity, each.code) for each in findings] == [("skipped", "no-schema")]
+    proxy.inject(faults.status(400), lambda seen: seen.path.endswith("/customresourcedefinitions"))
+    report = await examine(proxied, "crds", "counts")
+    assert (verdicts(report, "crds"), report.conclusive) == ({("skipped", "check-failed")}, False)
