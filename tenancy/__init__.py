@@ -5,9 +5,10 @@ from tenancy.budget import Budget, Slice
 from tenancy.files import load
 from tenancy.overview import NamespaceView, TenantView, list_tenants, show
 from tenancy.platform import Platform
-from tenancy.provisioning import Applied, TenantResult, apply, create, install, provision, resume, suspend
+from tenancy.provisioning import apply, create, install, provision, resume, suspend
 from tenancy.removal import delete, uninstall
 from tenancy.rendering import render
+from tenancy.results import Applied, TenantResult
 from tenancy.selfservice import create_namespace, delete_namespace, list_namespaces
 from tenancy.subnamespace import Subnamespace
 from tenancy.tenant import Tenant

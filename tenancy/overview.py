@@ -11,7 +11,7 @@ from tenancy import names
 from tenancy.budget import Amounts
 from tenancy.plan import namespace_for
 from tenancy.platform import Platform, stored_platform
-from tenancy.provisioning import no_such_tenant, stored_tenants
+from tenancy.storage import no_such_tenant, stored_tenants
 from tenancy.survey import Holdings, survey, terminating
 from tenancy.tenant import Tenant, Totals
 

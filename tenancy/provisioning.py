@@ -1,25 +1,24 @@
-"""Store Tenants and Subnamespaces, and make the cluster match them."""
+"""The calls that change tenants: check the request, store it, and make the cluster match."""
 
 import asyncio
-import contextlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
+from platformkit.client import Client
 from platformkit.client.batch import each
 from platformkit.client.client import decode
-from platformkit.client.polling import attempts
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES
-from platformkit.model.patch import merge_patch
 from tenancy import names
 from tenancy.contents import misfits
 from tenancy.converge import Converger, load_originals
 from tenancy.installation import ensure_installed
 from tenancy.plan import objection, reserved
 from tenancy.platform import load_platform
+from tenancy.results import Applied, TenantResult
+from tenancy.storage import exists, is_stored_as, no_such_tenant, store, stored_tenant, stored_tenants
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import FEW, Holdings, annotation, survey, terminating
 from tenancy.tenant import Tenant
@@ -28,47 +27,6 @@ from tenancy.writer import Writer
 TIMEOUT = 120.0
 _WIDTH = 32  # tenants at once; each one's waits then stay short however long the list is
 _SUSPENDER = "platformkit-suspend"
-
-
-@dataclass
-class TenantResult:
-    """What happened to one tenant."""
-
-    tenant: str
-    changes: ChangeSet
-    error: PlatformkitError | None = None
-
-    def to_dict(self) -> Manifest:
-        return {"tenant": self.tenant, "error": self.error and str(self.error), **self.changes.to_dict()}
-
-
-@dataclass
-class Applied:
-    """What `apply` did."""
-
-    installed: ChangeSet
-    """What the cluster lacked."""
-    tenants: list[TenantResult] = field(default_factory=list)
-
-    @property
-    def failed(self) -> list[TenantResult]:
-        return [outcome for outcome in self.tenants if outcome.error]
-
-    @property
-    def changes(self) -> ChangeSet:
-        """All of them, the install first."""
-        merged = ChangeSet()
-        for part in (self.installed, *(outcome.changes for outcome in self.tenants)):
-            merged.extend(part)
-        return merged
-
-    def or_raise(self) -> ChangeSet:
-        for outcome in self.failed:
-            raise outcome.error or AssertionError
-        return self.changes
-
-    def to_dict(self) -> Manifest:
-        return {"installed": self.installed.to_dict(), "tenants": [outcome.to_dict() for outcome in self.tenants]}
 
 
 @dataclass
@@ -150,23 +108,6 @@ async def _set_suspended(client: Client, name: str, value: bool | None, timeout:
     return changes
 
 
-async def stored_tenant(client: Client, name: str) -> Manifest:
-    if stored := await client.find(Tenant.resource_kind, name):
-        return stored
-    raise no_such_tenant(name)
-
-
-def no_such_tenant(name: str) -> NotFound:
-    return NotFound(404, "NotFound", f'there is no tenant "{name}"; `platformkit tenant list` shows them all')
-
-
-async def stored_tenants(client: Client) -> dict[str, Manifest]:
-    try:
-        return {obj["metadata"]["name"]: obj for obj in await client.list(Tenant.resource_kind)}
-    except NotFound:  # not installed
-        return {}
-
-
 @dataclass
 class _Run:
     client: Client
@@ -206,10 +147,10 @@ class _Run:
                         writer.warnings += await misfits(client, job.name) if self.adopt else []
                 except PlatformkitError as failure:
                     error = failure
-            outcome = TenantResult(job.name, writer.result, error)
+            result = TenantResult(job.name, writer.result, error)
             if on_result:
-                on_result(outcome)
-            return outcome
+                on_result(result)
+            return result
 
         return Applied(installed, await each(one, jobs, width=_WIDTH))
 
@@ -232,8 +173,8 @@ class _Run:
         own_home = holdings.namespaces.get(job.name)
         if not stored and own_home and terminating(own_home):
             why = f'namespace "{job.name}" is being deleted; try again once it is gone'
-        elif self.create_only and stored and _spec(job.tenant) != _stored_spec(stored):
-            why = _exists(job.name)
+        elif self.create_only and stored and not is_stored_as(job.tenant, stored):
+            why = exists(job.name)
         elif self.create_only and not (stored or self.adopt):
             for name, namespace in holdings.namespaces.items():
                 if not any(
@@ -247,14 +188,16 @@ class _Run:
         self, converger: Converger, writer: Writer, job: _Job, holdings: Holdings, stored: Manifest | None
     ) -> None:
         if job.tenant:
-            stored = await self._store(writer, job.tenant, stored)
+            stored = await store(writer, job.tenant, stored, timeout=self.timeout, create_only=self.create_only)
         tenant: Tenant | None = decode(Tenant, stored or {})
         if job.subnamespaces and job.name not in holdings.namespaces and not self.dry_run:
             await converger.converge(writer, tenant, holdings, adopt=self.adopt)  # they live in the home namespace
             tenant, holdings = await converger.read(job.name)
         by_name = {obj["metadata"]["name"]: obj for obj in holdings.subnamespaces}
         for subnamespace in job.subnamespaces:
-            by_name[subnamespace.name] = await self._store(writer, subnamespace, by_name.get(subnamespace.name))
+            by_name[subnamespace.name] = await store(
+                writer, subnamespace, by_name.get(subnamespace.name), timeout=self.timeout
+            )
         holdings.subnamespaces = list(by_name.values())
         step = await converger.converge(writer, tenant, holdings, adopt=self.adopt)
         if step is None:
@@ -264,64 +207,3 @@ class _Run:
         for subnamespace in job.subnamespaces:
             if why := step.refused.get(names.namespace_name(job.name, subnamespace.name)):
                 raise Refused(why)
-
-    async def _store(self, writer: Writer, obj: Tenant | Subnamespace, live: Manifest | None) -> Manifest:
-        """Make the stored spec exactly this one. Labels and annotations are added to."""
-        kind, namespace = obj.resource_kind, obj.namespace if obj.resource_kind.namespaced else None
-        given = {"labels": obj.metadata.labels, "annotations": obj.metadata.annotations}
-        metadata = {"name": obj.name} | {
-            key: value for key, value in (given | {"namespace": namespace}).items() if value
-        }
-        wanted: Manifest = {"apiVersion": obj.api_version, "kind": obj.kind, "metadata": metadata, "spec": _spec(obj)}
-        async for _ in attempts(self.timeout, f'{obj.kind} "{obj.name}" to stop changing'):
-            with contextlib.suppress(AlreadyExists, Conflict):
-                if live is None:
-                    written = wanted if self.dry_run else await self.client.create(wanted)
-                    writer.record("created", None, wanted)
-                    break
-                if terminating(live):
-                    raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
-                if live["spec"].get("suspended") and not wanted["spec"].get("suspended"):
-                    writer.warnings.append(
-                        f"{obj.name} stays suspended; `platformkit tenant resume {obj.name}` ends that"
-                    )
-                    wanted["spec"]["suspended"] = True
-                spec_is_same = wanted["spec"] in (live["spec"], _stored_spec(live))
-                if self.create_only and not spec_is_same:
-                    raise Refused(_exists(obj.name))
-                added = {
-                    key: new for key, new in given.items() if not new.items() <= live["metadata"].get(key, {}).items()
-                }
-                if spec_is_same and not added:
-                    writer.record("unchanged", live, wanted)
-                    return live
-                patch = {
-                    "metadata": added | {"resourceVersion": live["metadata"]["resourceVersion"]},
-                    "spec": merge_patch(live["spec"], wanted["spec"]),
-                }
-                written = (
-                    live | {"spec": wanted["spec"]}
-                    if self.dry_run
-                    else await self.client.patch(kind, obj.name, patch, namespace=namespace)
-                )
-                writer.record("configured", live, wanted)
-                break
-            live = await self.client.find(kind, obj.name, namespace=namespace)
-        return written
-
-
-def _spec(obj: Tenant | Subnamespace) -> Manifest:
-    spec = obj.spec.to_manifest()
-    return {key: value for key, value in spec.items() if key != "suspended" or value}
-
-
-def _stored_spec(stored: Manifest) -> Manifest | None:
-    """In our spelling, so that `cpu: 2` from kubectl equals `cpu: "2"`. None if it is not valid."""
-    try:
-        return _spec(decode(Tenant if stored["kind"] == "Tenant" else Subnamespace, stored))
-    except Unreadable:
-        return None
-
-
-def _exists(name: str) -> str:
-    return f'tenant "{name}" exists with another spec; to change it, use `platformkit tenant apply`'

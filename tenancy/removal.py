@@ -11,8 +11,9 @@ from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, ROL
 from tenancy import names
 from tenancy.contents import count_contents
 from tenancy.installation import CORE, installed
-from tenancy.provisioning import TIMEOUT, no_such_tenant
+from tenancy.provisioning import TIMEOUT
 from tenancy.revoke import abandon, await_deletion, delete_namespace
+from tenancy.storage import no_such_tenant
 from tenancy.survey import Holdings, label, survey
 from tenancy.tenant import Tenant
 from tenancy.writer import Stale, Writer

@@ -11,8 +11,9 @@ from platformkit.model.patch import merge_patch
 from tenancy import names
 from tenancy.overview import NamespaceView, list_tenants, namespace_views, show, state_of
 from tenancy.plan import namespace_for
-from tenancy.provisioning import TIMEOUT, refresh, stored_tenant
+from tenancy.provisioning import TIMEOUT, refresh
 from tenancy.revoke import await_deletion
+from tenancy.storage import stored_tenant
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import Holdings, survey
 from tenancy.writer import Writer

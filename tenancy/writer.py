@@ -60,8 +60,8 @@ class Writer:
         if (earlier := self._changes.get(key)) and earlier.action != "unchanged":
             if action == "unchanged":
                 return
-            before = earlier.before
-            action = "deleted" if after is None else "configured" if before else "created"
+            if action != "deleted":
+                before, action = earlier.before, "created" if earlier.action == "created" else "configured"
         if key[0] == "Secret":  # a change set gets printed and logged
             self._changes[key] = Change(action, key[0], key[2], key[1])
         else:
