@@ -60,6 +60,8 @@ class Document:
         return f"{self._source.name}:{self._source.line(self._index, (*self._prefix, *path))}"
 
     def error(self, path: Sequence[int | str], message: str) -> InputError:
+        if len(message) > 600:  # it quotes a huge value; the fix is at its end
+            message = f"{message[:100]}...{message[-200:]}"
         return InputError(": ".join(filter(None, (self.place(path), field_path(tuple(path))[:200], message))))
 
     def parse(self, cls: type[M]) -> M:
@@ -196,6 +198,8 @@ def _follow(node: Any, location: FieldPath) -> tuple[FieldPath, Any]:
 def _explain(cls: type[BaseModel], data: Manifest, problem: ErrorDetails) -> tuple[FieldPath, str]:
     kind, location, value = problem["type"], problem["loc"], problem["input"]
     path = (*_follow(data, location[:-1])[0], location[-1]) if kind == "missing" else _follow(data, location)[0]
+    if location == ("metadata",) and isinstance(value, dict) and value.get("name") is None:
+        return ("metadata", "name"), _FIXES["missing"]  # whatever a class's own check says of no name
     if kind == "extra_forbidden":
         return path, f"unknown field; {_suggest(cls, path)}"
     if kind == "string_type" and isinstance(value, int | float):

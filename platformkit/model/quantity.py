@@ -44,13 +44,17 @@ def _parse(text: str) -> Fraction:
 
 def format_quantity(value: Fraction | int, *, binary: bool = False) -> str:
     """Spell a value, rounded up to a thousandth. With `binary`, as a size: `16Gi`, or `2G` where only that is exact."""
+    if (size := abs(int(value))) >= 10**26:  # in full it would have more digits than we read
+        exponent = min(len(str(size)) - 26, 99)
+        return f"{math.ceil(Fraction(value) / 10**exponent)}e{exponent}"
     thousandths = math.ceil(value * 1000)
     if thousandths % 1000:
         return f"{thousandths}m"
     whole = thousandths // 1000
     if not (binary and whole):
         return str(whole)
-    exact = [(factor, suffix) for suffix, factor in (_BINARY | _DECIMAL).items() if whole % factor == 0]
+    units = _BINARY | _DECIMAL if abs(whole) <= _CAP else _DECIMAL
+    exact = [(factor, suffix) for suffix, factor in units.items() if whole % factor == 0]
     factor, suffix = max(exact, default=(1, ""))
     return f"{whole // factor}{suffix}"
 

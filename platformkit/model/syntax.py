@@ -18,6 +18,8 @@ MAX_ALIASED = 200_000
 FieldPath = tuple[int | str, ...]
 
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit; flatten it"
+_NO_TAGS = "a YAML tag (!) is not supported; remove it, or put the text in quotes"
+_INVISIBLE = {"\t": "indent with spaces, not tabs", "\xa0": "replace the non-breaking spaces with plain ones"}
 _WORDS: dict[str, object] = {
     spelling: value
     for value, words in ((True, "y yes on true"), (False, "n no off false"), (None, "null"))
@@ -50,6 +52,8 @@ class Source:
             return list(_Builder(self.name, self._content).documents())
         except yaml.MarkedYAMLError as error:
             raise InputError(self._explain(error)) from None
+        except UnicodeDecodeError:  # libyaml passes on a bad %-escape in a tag
+            raise InputError(f"{self.name}: {_NO_TAGS}") from None
         except yaml.reader.ReaderError as error:
             raise InputError(
                 f"{self.name}: not text at byte {error.position} ({error.reason}); save the file as UTF-8"
@@ -73,7 +77,7 @@ class Source:
     def _read_json(self) -> list[Any]:
         """One value or several in a row, as jq prints them. Far faster than YAML, which also lacks `\\ud83d`."""
         text, values = self._content.decode(json.detect_encoding(self._content)), []
-        decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=str)
+        decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_number, parse_constant=str)
         end = line = 0
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             line += text.count("\n", end, start)
@@ -109,8 +113,9 @@ class Source:
             return f"{self.name}:{line + 1}: {_TOO_DEEP}"
         start = error.context_mark.line if error.context_mark else line
         context = f" {error.context} that starts on line {start + 1}" if start != line else ""
-        tabbed = b"\t" in b"".join(self._content.splitlines()[line : line + 1])
-        fix = "indent with spaces, not tabs" if tabbed else "check the indentation, quotes and brackets there"
+        near = b"".join(self._content.splitlines()[max(line - 1, 0) : line + 1])
+        unseen = (fix for mark, fix in _INVISIBLE.items() if mark.encode() in near)
+        fix = next(unseen, "check the indentation, quotes and brackets there")
         return f"{self.name}:{line + 1}: not valid YAML or JSON ({error.problem}{context}); {fix}"
 
 
@@ -157,7 +162,7 @@ class _Builder:
                 raise self._error(event, "an alias with no finished &anchor above it; if it is text, put it in quotes")
             return self._copy(self._anchors[event.anchor], event, depth)
         if event.tag not in _TAGS:
-            raise self._error(event, "a YAML tag (!) is not supported; remove it, or put the text in quotes")
+            raise self._error(event, _NO_TAGS)
         value: Any
         if kind is yaml.ScalarEvent:
             as_text = event.style if event.tag is None else event.tag.endswith(("str", "!"))
@@ -226,4 +231,6 @@ def _number(text: str) -> object:
     digits = text.replace("_", "")
     if integer := _INTEGER.fullmatch(digits):
         return int(digits, 8 if integer[1] else 0)
-    return float(digits) if _FLOAT.fullmatch(digits) and math.isfinite(float(digits)) else text
+    if not (_FLOAT.fullmatch(digits) and math.isfinite(number := float(digits))):
+        return text
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number  # to kubectl, 3.0 is 3

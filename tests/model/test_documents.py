@@ -65,6 +65,7 @@ SAVED = {
     "typed list": json.dumps(
         {"apiVersion": "example.com/v1", "kind": "TeamList", "items": [{k: DATA[k] for k in ("metadata", "spec")}]}
     ),
+    "whole number with a point": CLEAN + "    maxPods: 1.0\n",
     "blank key": CLEAN + "    maxPods:\n",
 }
 
@@ -110,12 +111,19 @@ def test_a_mistake_is_named_with_its_line_and_its_fix(read, spec, message):
         (CLEAN.replace("/v1", "/v2"), "t.yaml:1: apiVersion: is 'example.com/v2'"),
         (CLEAN.replace("name: red", "labels: {}"), "t.yaml:3: metadata.name: is missing"),
         (CLEAN.encode("cp1252", "ignore"), "save the file as UTF-8"),
+        ("a: !%ED%A0%80 b", "t.yaml: a YAML tag"),
+        (CLEAN.replace(": ", ":\xa0", 1), "replace the non-breaking spaces"),
         ("just words", "t.yaml:1: this is not an object"),
         ("# nothing\n", "no objects in t.yaml"),
     ],
 )
 def test_a_broken_file_is_refused_with_the_cause(read, content, message):
     assert message in refusal(read, content)
+
+
+def test_a_message_that_quotes_a_huge_value_is_cut_in_the_middle(read):
+    told = str(read(CLEAN)[0].error(("kind",), f"{'x' * 10**6} is long; shorten it"))
+    assert len(told) < 400 and told.endswith("shorten it")
 
 
 def test_every_problem_of_an_object_is_told_at_once(read):

@@ -55,6 +55,11 @@ def test_what_is_no_amount_is_refused(value):
         parse_quantity(value)
 
 
+@pytest.mark.parametrize("text", [str(2**70), "1e26", "9" * 23 + "e99", "-5e40"])
+def test_even_a_huge_value_is_spelt_so_that_it_reads_back(text):
+    assert parse_quantity(format_quantity(parse_quantity(text), binary=True)) == parse_quantity(text)
+
+
 @given(thousandths=st.integers(-(10**21), 10**21), binary=st.booleans())
 def test_spelling_a_value_loses_nothing(thousandths, binary):
     value = Fraction(thousandths, 1000)
