@@ -5,6 +5,7 @@ import contextlib
 import ipaddress
 import os
 import random
+import re
 import urllib.request
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ log = telemetry.get_logger(__name__)
 _CONNECTIONS = 64
 _ATTEMPTS = 7
 _CONNECT_SECONDS = 5
+# An apply gets a 500 for a misspelt or mistyped field, and for a value that does not parse, such as `2GB`.
+_BAD_APPLY = re.compile("failed to (create typed patch|convert new object .* convert unstructured) object")
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS)
 
 
@@ -275,8 +278,8 @@ def _status(body: bytes, request: Request, code: int) -> Manifest:
         status["message"] = str(status["message"])
     except (ValueError, TypeError, KeyError):
         status = {"message": f"{request.method} {request.path}: {code} {body[:200].decode(errors='replace').strip()}"}
-    if code == 500 and status["message"].startswith("failed to create typed patch object"):
-        status["reason"] = "Invalid"  # how an apply reports a misspelt or mistyped field
+    if code == 500 and _BAD_APPLY.match(status["message"]):
+        status["reason"] = "Invalid"
     if request.body and "secrets" in request.path.split("/")[3:6:2] and code not in (401, 403, 404, 409, 429):
         # The server quotes what it could not decode, up to the whole object.
         causes = [{"field": cause.get("field")} for cause in (status.get("details") or {}).get("causes") or []]

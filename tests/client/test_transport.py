@@ -44,9 +44,10 @@ async def test_a_refusal_is_not_repeated(proxy, proxied):
     assert (caught.value.status, caught.value.reason, len(proxy.requests)) == (404, "NotFound", 1)
 
 
-async def test_a_misspelt_field_in_an_apply_is_the_callers_mistake_though_the_server_says_500(proxy, proxied):
-    with pytest.raises(Invalid, match="dta"):
-        await proxied.apply(ConfigMap.new(unique("misspelt")).to_manifest() | {"dta": {}})
+@pytest.mark.parametrize(("fields", "words"), [({"dta": {}}, "dta"), ({"binaryData": {"a": "!"}}, "base64")])
+async def test_a_bad_apply_is_the_callers_mistake_though_the_server_says_500(proxy, proxied, fields, words):
+    with pytest.raises(Invalid, match=words):
+        await proxied.apply(ConfigMap.new(unique("misspelt")).to_manifest() | fields)
     assert [seen.status for seen in proxy.requests] == [500]
 
 
