@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 import tenancy
-from platformkit import ConfigMap, InputError, Manifest
+from platformkit import ConfigMap, InputError, Manifest, Refused
 from platformkit.client import Forbidden, TooManyRequests, transport
 from platformkit.gateway import Gateway
 from platformkit.gateway.limits import Limits
@@ -13,7 +13,7 @@ from tenancy import Subnamespace
 from tenancy.provisioning import refresh
 from tests.gateway.test_identity import enter, failure_of
 from tests.support.proxy import reset, stall, status
-from tests.support.tenants import new_tenant, pod
+from tests.support.tenants import may, new_tenant, pod
 from tests.support.waiting import eventually, unique
 
 
@@ -107,6 +107,41 @@ async def test_a_watch_tells_each_change(owner, red):
         await owner.delete(ConfigMap, thing.name, namespace=red.name)
         told = [await anext(events), await anext(events)]
     assert [(e.type, e.name, e.object) for e in told] == [("ADDED", thing.name, made), ("DELETED", thing.name, None)]
+
+
+async def test_a_watch_is_authorized_again_each_time_it_resumes(proxy, client):
+    name = (await new_tenant(client)).name
+    async with Gateway.connect(proxy.kubeconfig) as gateway:
+        user = await enter(gateway, user=f"{name}-owner")
+        async with contextlib.aclosing(user.watch(Secret, namespace=name)) as events:
+            await anext(events)
+            await tenancy.suspend(client, name)
+
+            async def lost():
+                return not await may(client, user.user, "watch", "secrets", name)
+
+            await eventually(lost)
+            proxy.cut_watches()
+            with pytest.raises(Forbidden):
+                await anext(events)
+
+
+async def test_in_an_outage_the_cache_answers_and_says_that_it_may_be_stale(proxy, red):
+    async with Gateway.connect(proxy.kubeconfig) as gateway:
+        assert gateway.problem is None
+        proxy.inject(status(503), times=None)
+        proxy.cut_watches()
+        await eventually(lambda: gateway.problem)
+        assert await roles(await enter(gateway, user=red.owner)) == {red.name: "owner"}
+        proxy.heal()
+        await eventually(lambda: gateway.problem is None)
+
+
+async def test_a_cluster_without_the_platform_gets_the_way_on(proxy):
+    proxy.inject(status(404), lambda seen: seen.path.endswith("/tenants"), times=None)
+    with pytest.raises(Refused, match="platformkit install"):
+        async with Gateway.connect(proxy.kubeconfig):
+            pass
 
 
 async def test_may_agrees_with_what_happens(gateway, owner, red):
