@@ -75,10 +75,12 @@ def labels(tenant: Tenant, platform: Platform) -> dict[str, str]:
 
 def annotations(tenant: Tenant, platform: Platform) -> dict[str, str]:
     """The settings that the guards read. Empty ones are written too, to replace what an adopted namespace had."""
-    allow, gpu = allowances(tenant, platform), platform.spec.gpu
+    allow, gpu, budget = allowances(tenant, platform), platform.spec.gpu, platform.budget_of(tenant)
     settings = {
         "lifted": ",".join(allow.lift),
         "domains": ",".join(domains(tenant, platform)),
+        "node-ports": "true" if budget.get("nodePorts") else "false",
+        "load-balancers": "true" if budget.get("loadBalancers") else "false",
         "storage-classes": ",".join(allow.storage_classes),
         "priority-classes": ",".join(allow.priority_classes),
         "resources": ",".join(allow.resources),

@@ -61,9 +61,11 @@ GPUS = Guard(
         "oldNames": "variables.oldContainers.map(c, c.name)",
         "added": "variables.containers.filter(c, !(c.name in variables.oldNames))",
         "free": f"['cpu', 'memory', 'ephemeral-storage'] + {settings('resources')}",
-        # The API demands a limit for every device and for huge pages. CEL cannot flatten lists but through text.
-        "devices": """(variables.containers + [variables.new.spec]).map(c, c.?resources.?limits.orValue({}))
-            .map(limits, limits.filter(name, !(name in variables.free) && string(limits[name]) != '0').join(','))
+        "askers": "variables.containers + [variables.new.spec]",
+        # A name under kubernetes.io, as a device class has, needs no limit. CEL cannot flatten lists but through text.
+        "devices": """(variables.askers.map(c, c.?resources.?limits.orValue({}))
+            + variables.askers.map(c, c.?resources.?requests.orValue({})))
+            .map(asked, asked.filter(name, !(name in variables.free) && string(asked[name]) != '0').join(','))
             .join(',').split(',').filter(name, name != '')""",
         "tiers": f"{settings('gpu-tiers')}.map(pair, pair.split('='))",
         "fitting": "variables.tiers.filter(tier, variables.devices.all(name, name == tier[1])).map(tier, tier[0])",

@@ -4,7 +4,7 @@ They exempt a keeper: a caller who may change any namespace, and so could take t
 """
 
 from tenancy.guards.policy import Guard, Rule, changed, labelled, may, on, own, settings
-from tenancy.names import DELETE_MARK, FENCE, MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
+from tenancy.names import DELETE_MARK, FENCE, GROUP, MANAGED_LABEL, MAX_NAME, SEPARATOR, STATE_LABEL, TENANT_LABEL
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 _RBAC = "rbac.authorization.k8s.io"
@@ -134,6 +134,27 @@ BINDINGS = Guard(
             && !(name.matches('^system:serviceaccounts?:') && [name.split(':')[2]].all(home,
             {own("home")} || home in variables.trusted)))""",
     },
+)
+
+SUBNAMESPACES = Guard(
+    "subnamespaces",
+    None,
+    f"A Subnamespace outside the home namespace, or one whose namespace's name would pass {MAX_NAME} characters",
+    [on(GROUP, "subnamespaces", operations=["CREATE"])],
+    [
+        Rule(
+            "request.namespace == variables.tenant",
+            "subnamespaces do not nest; write this Subnamespace in the home namespace",
+            "', ' + variables.tenant",
+        ),
+        Rule(
+            "size(variables.new.metadata.name) <= variables.room",
+            f"the name of its namespace, TENANT{SEPARATOR}NAME, would pass {MAX_NAME} characters",
+            """(variables.room > 0 ? '; use a name of at most ' + string(variables.room)
+            : '; the name of this tenant leaves no room, so ask an admin for a tenant with a shorter one')""",
+        ),
+    ],
+    {"room": f"{MAX_NAME - len(SEPARATOR)} - size(variables.tenant)"},
 )
 
 CRDS = Guard(

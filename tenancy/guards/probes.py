@@ -11,13 +11,15 @@ from rbac.subjects import Subject
 from tenancy import fence
 from tenancy.guards import samples
 from tenancy.guards.samples import NAME, manifest, with_metadata
-from tenancy.names import FENCE, MANAGED_LABEL, binding_name, gpu_class
+from tenancy.names import FENCE, MANAGED_LABEL, MAX_NAME, binding_name, gpu_class, namespace_name
 from tenancy.platform import Platform
+from tenancy.subnamespace import Subnamespace
 from tenancy.tenant import Tenant
 
 _KINDS = WELL_KNOWN | {
     ("v1", "Endpoints"): Kind("v1", "Endpoints", "endpoints"),
     ("policy/v1", "PodDisruptionBudget"): Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
+    (Subnamespace.resource_kind.api_version, "Subnamespace"): Subnamespace.resource_kind,
 }
 
 
@@ -167,10 +169,13 @@ class _Table:
         service, domains = samples.service, fence.domains(self.tenant, self.platform)
         ports = [{"name": f"p{n}", "port": n + 1} for n in range(int(self.amounts.get("nodePorts", 0)) + 1)]
         exposed = service(type="NodePort", ports=ports)
-        yield _probe("node-port", "traffic", _over("services.nodeports"), exposed, service(), benchmarks=("node-port",))
+        # Either refusal is right: the guard only gives advice where the quota is zero.
+        refusal = f"{_over('services.nodeports')}|budget has no node ports"
+        yield _probe("node-port", "traffic", refusal, exposed, service(), benchmarks=("node-port",))
         if not self.amounts.get("loadBalancers"):
             balanced = service(type="LoadBalancer", allocateLoadBalancerNodePorts=False)
-            yield _probe("load-balancer", "traffic", _over("services.loadbalancers"), balanced, service())
+            refusal = f"{_over('services.loadbalancers')}|budget has no load balancers"
+            yield _probe("load-balancer", "traffic", refusal, balanced, service())
         yield _probe("external-ips", "traffic", "services: externalIPs", service(externalIPs=["192.0.2.1"]), service())
         inward = service(type="ExternalName", externalName="kubernetes.default.svc.cluster.local")
         yield _probe("external-name", "traffic", "services: ExternalName", inward, service())
@@ -214,6 +219,10 @@ class _Table:
             yield _probe(f"over-{resource}", "budget", _over(f"requests.{resource}"), greedy, self.pod())
         large = samples.claim(resources={"requests": {"storage": self._beyond("storage")}})
         yield _probe("over-storage", "budget", _over("requests.storage"), large, samples.claim())
+        at_home, short = self.namespace == self.tenant.name, samples.subnamespace(NAME)
+        fits = at_home and len(namespace_name(self.namespace, NAME)) <= MAX_NAME
+        unmet, words = (samples.subnamespace(NAME.ljust(MAX_NAME, "x")), "would pass") if at_home else (short, "nest")
+        yield _probe("subnamespace", "budget", f"subnamespaces: {words}", unmet, short if fits else samples.claim())
 
     def gpu(self) -> Iterator[Probe]:
         pod, settings, gpu = self.pod, manifest("v1", "ConfigMap"), self.platform.spec.gpu

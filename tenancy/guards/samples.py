@@ -3,6 +3,7 @@
 from typing import Any
 
 from platformkit.model import Manifest
+from tenancy.names import GROUP, VERSION
 
 NAME = "isolation-probe-7f3a"
 """Not a name that a tenant is likely to have used."""
@@ -49,6 +50,10 @@ def disruption_budget(**spec: Any) -> Manifest:
 def binding(*subjects: Manifest, role: str = "platformkit:viewer") -> Manifest:
     reference = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role}
     return manifest("rbac.authorization.k8s.io/v1", "RoleBinding", roleRef=reference, subjects=list(subjects))
+
+
+def subnamespace(name: str) -> Manifest:
+    return with_metadata(manifest(f"{GROUP}/{VERSION}", "Subnamespace", spec={}), name=name)
 
 
 def token_request(seconds: int, **spec: Any) -> Manifest:

@@ -10,6 +10,7 @@ GUARDS = (
     ownership.SUSPENSION,
     ownership.CRDS,
     ownership.BINDINGS,
+    ownership.SUBNAMESPACES,
     pods.HOST,
     pods.PLACEMENT,
     pods.IMAGES,

@@ -14,6 +14,13 @@ def _ours(host: str) -> str:
     return f"variables.domains.exists(domain, {host} == domain || {host}.endsWith('.' + domain))"
 
 
+def _budgeted(name: str) -> str:
+    """CEL: the budget has some of these. Where a namespace does not say, the quota decides alone."""
+    return f"{setting(name)} != 'false'"
+
+
+_UNEXPOSED = "use type: ClusterIP with an Ingress or kubectl port-forward"
+
 _PUBLISHED = Rule(
     f"""!{changed("metadata.annotations")} || {_ANNOTATIONS}.all(key,
     !key.matches('^external-dns[.].*hostname$|/server-alias$')
@@ -38,7 +45,8 @@ _INSIDE = (
 SERVICES = Guard(
     "services",
     "traffic",
-    "`externalIPs`; an ExternalName into the cluster outside the tenant; external-dns names outside its domains",
+    "`externalIPs`; an ExternalName into the cluster outside the tenant; external-dns names outside its domains; "
+    "a node port or load balancer when the budget has none",
     [on("", "services")],
     [
         Rule(
@@ -52,8 +60,26 @@ SERVICES = Guard(
             "of this tenant, or an outside host's full name with a dot at its end",
         ),
         _PUBLISHED,
+        # The quota would refuse these three too, but cannot say what to do instead.
+        Rule(
+            f"variables.becomes != 'NodePort' || {_budgeted('node-ports')}",
+            f"this tenant's budget has no node ports; {_UNEXPOSED}, or ask an admin for budget.nodePorts",
+        ),
+        Rule(
+            f"variables.becomes != 'LoadBalancer' || {_budgeted('load-balancers')}",
+            f"this tenant's budget has no load balancers; {_UNEXPOSED}, or ask an admin for budget.loadBalancers",
+        ),
+        Rule(
+            f"""variables.new.spec.type != 'LoadBalancer' || {_budgeted("node-ports")}
+            || !({changed("spec.type")} || {changed("spec.allocateLoadBalancerNodePorts")})
+            || (!variables.new.spec.?allocateLoadBalancerNodePorts.orValue(true)
+            && (!variables.creating || variables.new.spec.ports.all(port, !has(port.nodePort))))""",
+            "this tenant's budget has no node ports, and a load balancer takes one for each of its ports; set "
+            "allocateLoadBalancerNodePorts: false and name no nodePort, or ask an admin for budget.nodePorts",
+        ),
     ],
     {
+        "becomes": f"{changed('spec.type')} ? variables.new.spec.type : ''",
         "domains": settings("domains"),
         "target": "variables.new.spec.?externalName.orValue('')",
         "inside": f"variables.target.matches('{_INSIDE}')",

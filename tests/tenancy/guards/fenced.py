@@ -14,6 +14,7 @@ from tenancy import guards
 from tenancy.guards.samples import with_metadata
 from tenancy.installation import ensure_installed
 from tenancy.platform import Platform
+from tenancy.readiness import quota_enforced
 from tenancy.rendering import render
 from tenancy.tenant import Tenant
 from tests.support.waiting import eventually, unique
@@ -45,9 +46,9 @@ async def make(client, platform=None, name=None, **spec):
     members = {f"{role}s": [f"{name}-{role}"] for role in ("owner", "developer", "viewer")}
     fenced = Fenced(Tenant.new(name, **members, **spec), Platform.new("default", **PLATFORM | (platform or {})))
     for obj in render(fenced.tenant, fenced.platform):
-        await client.apply(obj)
+        written = await client.apply(obj)
         if obj["kind"] == QUOTAS.kind:
-            await client.wait(QUOTAS, obj["metadata"]["name"], lambda q: q["status"].get("hard"), namespace=name)
+            await quota_enforced(client, written, 120)
     await client.wait("serviceaccounts", "default", bool, namespace=name)
     await eventually(lambda: passes(fenced.member(client, "viewer").list("pods", namespace=name)))
     return fenced

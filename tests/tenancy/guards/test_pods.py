@@ -262,3 +262,9 @@ async def test_a_very_large_pod_stays_within_the_cost_limits(client, tenant):
     containers[-1]["env"] = [*env, {"name": VISIBLE, "value": "all"}]
     with refused("gpus", VISIBLE):
         await fenced.tries(client, large)
+
+
+async def test_a_device_that_is_requested_with_no_limit_needs_a_budget_too(client, home):
+    requests = {"deviceclass.resource.kubernetes.io/gpu.example.com": "1"}
+    with refused("gpus", "no budget"):
+        await home.tries(home.member(client), pod({"resources": {"requests": requests}}))

@@ -2,6 +2,7 @@ from ipaddress import ip_address, ip_network
 
 import pytest
 
+from platformkit.client import Forbidden
 from platformkit.model.kinds import CRDS
 from tenancy.guards.samples import ingress, manifest, network_policy, service, with_metadata
 from tests.support.waiting import eventually
@@ -55,6 +56,44 @@ async def test_a_service_cannot_be_edited_into_a_way_out(client, home):
     ):
         with refused("services"):
             await owner.patch("services", "edited", patch, namespace=home.name)
+
+
+@pytest.mark.parametrize(("kind", "key"), [("NodePort", "nodePorts"), ("LoadBalancer", "loadBalancers")])
+async def test_a_service_that_the_budget_has_nothing_for_is_told_what_to_do(client, home, kind, key):
+    owner, advice = home.member(client), f"use type: ClusterIP with an Ingress.*budget.{key}"
+    with refused("services", advice):
+        await home.tries(owner, service(type=kind))
+    await owner.create(home.place(service(), kind.lower()))
+    with refused("services", advice):
+        await owner.patch("services", kind.lower(), {"spec": {"type": kind}}, namespace=home.name)
+
+
+async def test_a_load_balancer_with_no_node_ports_in_the_budget_is_told_how_to_do_without(client, tenant):
+    fenced = await tenant(budget={"loadBalancers": 1})
+    owner, direct = fenced.member(client), {"type": "LoadBalancer", "allocateLoadBalancerNodePorts": False}
+    for attempt in (service(type="LoadBalancer"), service(**direct, ports=[{"port": 80, "nodePort": 31999}])):
+        with refused("services", "allocateLoadBalancerNodePorts: false"):
+            await fenced.tries(owner, attempt)
+    await owner.create(fenced.place(service(**direct), "first"))
+    with pytest.raises(Forbidden, match=r"exceeded quota.*services\.loadbalancers"):
+        await fenced.tries(owner, service(**direct))
+
+
+async def test_the_quota_counts_node_ports_and_a_service_outlives_its_budget(client, tenant):
+    fenced = await tenant(budget={"nodePorts": 1})
+    owner = fenced.member(client)
+    await owner.create(fenced.place(service(type="NodePort"), "first"))
+    with pytest.raises(Forbidden, match=r"exceeded quota.*services\.nodeports"):
+        await fenced.tries(owner, service(type="NodePort"))
+    await client.patch("namespaces", fenced.name, {"metadata": {"annotations": {"platformkit.io/node-ports": "false"}}})
+
+    async def advised():
+        with pytest.raises(Forbidden) as caught:
+            await fenced.tries(owner, service(type="NodePort"))
+        return "no node ports" in caught.value.message
+
+    await eventually(advised)
+    await owner.patch("services", "first", {"metadata": {"labels": {"still": "mine"}}}, namespace=fenced.name)
 
 
 async def test_not_even_an_admin_writes_an_endpoint_slice_by_hand(client, home):
