@@ -28,6 +28,8 @@ log = telemetry.get_logger(__name__)
 Mapper = Callable[[Manifest], Iterable[Key]]
 # An outage is no fault of the object's, and work must resume within seconds of its end.
 _LONGEST_DELAY_IN_OUTAGE = 2.0
+_CROWD = 8
+_LONGEST_NAP = 0.02
 
 
 class Dispatcher:
@@ -37,6 +39,7 @@ class Dispatcher:
         self._queue = Queue(wiring.controller.workers, self._wake.set)
         self._metrics = metrics.of(self._name, wiring.controller.workers, self._queue)
         self._reader = Reader(wiring.readable)
+        self._usual_seconds = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
         self._arrived: dict[Key, set[str | None]] = {}  # versions that came while the key was being reconciled
         self._sources: list[tuple[Cache, Mapper]] = [
@@ -65,6 +68,11 @@ class Dispatcher:
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
             await self._wake.wait()
+
+    def nap(self) -> float:
+        """How long replies may be left to gather: behind a backlog, a small part of what a pass takes anyway."""
+        crowded = len(self._queue) >= len(self._queue.running) >= _CROWD
+        return min(self._usual_seconds / 5, _LONGEST_NAP) if crowded else 0
 
     async def drain(self, seconds: float) -> None:
         """Give running passes this long to end, and cancel the rest."""
@@ -112,7 +120,9 @@ class Dispatcher:
                 result = await self._settle(key, reconciliation)
             else:
                 result = await self._traced(key, reconciliation)
-            self._metrics.finished(result, time.monotonic() - began)
+            seconds = time.monotonic() - began
+            self._usual_seconds += (seconds - self._usual_seconds) / 16
+            self._metrics.finished(result, seconds)
         finally:
             del self._arrived[key]
             if arrived - reconciliation.written:

@@ -13,6 +13,7 @@ import orjson
 from platformkit import telemetry
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
+from platformkit.runtime.pacing import PacedLoop
 from platformkit.runtime.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def main(manager: "Manager", arguments: Sequence[str] | None) -> NoReturn:
         else:
             telemetry.configure(manager.name, level=flags.log_level, log_format=flags.log_format)
             gc.freeze()  # what the imports made is never garbage, so the collector need not walk it again and again
-            asyncio.run(_run(manager, settings, flags))
+            with asyncio.Runner(loop_factory=PacedLoop) as runner:
+                runner.run(_run(manager, settings, flags))
     except PlatformkitError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -20,6 +20,7 @@ from platformkit.runtime.dispatcher import Dispatcher
 from platformkit.runtime.events import Recorder
 from platformkit.runtime.leader import Election
 from platformkit.runtime.metrics import Metrics
+from platformkit.runtime.pacing import PacedLoop
 from platformkit.runtime.reconciliation import Wiring
 from platformkit.runtime.settings import Settings
 from platformkit.runtime.status import status_class
@@ -97,6 +98,8 @@ class Running:
         self._stopping.set()
 
     async def run(self) -> None:
+        if isinstance(loop := asyncio.get_running_loop(), PacedLoop):
+            loop.pace(lambda: max((dispatcher.nap() for dispatcher in self._dispatchers), default=0))
         async with contextlib.AsyncExitStack() as stack:
             if self._settings.health_address or self._settings.metrics_address:
                 from platformkit.runtime.endpoints import serving
