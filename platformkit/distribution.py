@@ -52,9 +52,12 @@ async def install(
 
 
 async def uninstall(client: Client, *, timeout: float) -> ChangeSet:
-    changes = await tenancy.uninstall(client, timeout=timeout)
-    # Left behind with no server, its APIService would keep every namespace in the cluster from being deleted.
-    changes.extend(await MyNamespaces().unregister(client))
+    try:
+        changes = await tenancy.uninstall(client, timeout=timeout)
+    finally:
+        # Left behind with no server, its APIService would keep every namespace in the cluster from being deleted.
+        unregistered = await MyNamespaces().unregister(client)
+    changes.extend(unregistered)
     return changes
 
 

@@ -87,13 +87,17 @@ class Budget(Slice):
     """Namespaces, the home namespace included."""
 
 
-def slice_of(asked: Slice, budget: Amounts) -> Amounts:
+def slice_of(asked: Slice, budget: Amounts, held: Amounts) -> Amounts:
     """What a Subnamespace asks for. Compute and storage that it leaves out follow the share that it does name."""
     amounts = asked.amounts()
     named = (amounts[key] / budget[key] for key in ("cpu", "memory") if key in amounts and budget.get(key))
     share = min(next(named, 1 / budget["namespaces"]), Fraction(1))
+    # A larger budget makes the same request a smaller share, and must not shrink what it already holds.
+    kept = (
+        held if all(held.get(key, ZERO) == value for key, value in amounts.items() if key in ("cpu", "memory")) else {}
+    )
     for key, step in (("cpu", Fraction(1, 1000)), *((size, Fraction(_MEBI)) for size in SIZES)):
-        amounts.setdefault(key, budget.get(key, ZERO) * share // step * step)
+        amounts.setdefault(key, max(budget.get(key, ZERO) * share // step * step, kept.get(key, ZERO)))
     return nonzero(amounts)
 
 

@@ -45,7 +45,7 @@ def shown(change: Change) -> tuple[Manifest | None, Manifest | None]:
             return None
         part = comparable(obj, like=change.after or obj)
         part["metadata"]["annotations"].pop(LEDGER_ANNOTATION, None)
-        part["metadata"] = {key: dict(sorted(value.items())) for key, value in part["metadata"].items() if value}
+        part["metadata"] = {key: value for key, value in part["metadata"].items() if value}
         ordered: Manifest = json.loads(json.dumps(part, sort_keys=True))
         return ordered
 
@@ -67,6 +67,8 @@ def comparable(obj: Manifest, *, like: Manifest) -> Manifest:
             for key, value in obj["metadata"].get(section, {}).items()
             if key in rendered or (key.startswith(_OUR_KEYS) and key not in _NOT_OURS)
         }
+    if owners := obj["metadata"].get("ownerReferences") if like["kind"] == "Namespace" else None:
+        metadata["ownerReferences"] = owners  # never rendered: the namespace would be destroyed with its owner
     return {"kind": like["kind"], "metadata": metadata} | {k: v for k, v in obj.items() if k not in ignored}
 
 

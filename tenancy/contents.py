@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from platformkit.client import ApiError, Client
+from platformkit.client import ApiError, Client, Forbidden, NotFound
 from platformkit.client.batch import each
-from platformkit.model import Ingress, Kind, Manifest, PersistentVolumeClaim, Service
-from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model import Ingress, Kind, Manifest, PersistentVolumeClaim, Secret, Service
+from platformkit.model.kinds import NETWORK_POLICIES, ROLE_BINDINGS
 from tenancy import names
 from tenancy.survey import label
 
@@ -13,6 +13,7 @@ _PUT_THERE_BY_KUBERNETES = {("ConfigMap", "kube-root-ca.crt"), ("ServiceAccount"
 _GUARDED = (
     Service.resource_kind,
     Ingress.resource_kind,
+    NETWORK_POLICIES,
     PersistentVolumeClaim.resource_kind,
     Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
 )
@@ -22,10 +23,10 @@ async def _everything(client: Client, namespace: str) -> list[Manifest]:
     async def read(kind: Kind) -> list[Manifest]:
         try:
             return await client.list(kind, namespace=namespace)
-        except ApiError:  # an aggregated API that is down, or a kind that the caller may not read
+        except (Forbidden, NotFound):  # a member reads every kind that a member can make
             return []
 
-    kinds = [kind for kind in await client.kinds("delete") if kind.namespaced and kind.kind != "Event"]
+    kinds = [kind for kind in await client.kinds("deletecollection") if kind.namespaced and kind.kind != "Event"]
     return [obj for found in await each(read, kinds) for obj in found]
 
 
@@ -54,8 +55,12 @@ async def misfits(client: Client, namespace: str) -> list[str]:
         for binding in await client.list(ROLE_BINDINGS, namespace=namespace)
         if not label(binding, names.MANAGED_LABEL)
     ]
+    found += [
+        f"Secret {namespace}/{secret.name} was kept, and holds a token that never expires"
+        for secret in await client.list(Secret, namespace=namespace, fields="type=kubernetes.io/service-account-token")
+    ]
     for kind in _GUARDED:
-        for obj in await client.list(kind, namespace=namespace):
+        for obj in await client.list(kind, namespace=namespace, labels=f"!{names.MANAGED_LABEL}"):
             metadata = {key: obj["metadata"][key] for key in ("name", "namespace")}
             # What the cluster filled in would be refused for the wrong reason.
             spec = {

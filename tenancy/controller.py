@@ -12,14 +12,15 @@ from platformkit.crd import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Resource, Status
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, PRIORITY_CLASSES
-from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
+from platformkit.runtime import Context, Controller, Index, Key, Reader, RetryError, Watch
 from rbac.roles import ROLES
 from tenancy import names
+from tenancy.access import narrow_to_stored
 from tenancy.budget import Amounts
 from tenancy.converge import Converger
 from tenancy.installation import KINDS_ROLES, from_settings, refuse_downgrade
 from tenancy.plan import plan, set_state, status_patch
-from tenancy.platform import Platform
+from tenancy.platform import NO_PLATFORM, Platform
 from tenancy.revoke import abandon, is_abandoned
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import COPIED_KINDS, FENCE_KINDS, Holdings, gather, key_of, label
@@ -66,18 +67,21 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
     async def reconcile(stored: _StoredTenant, ctx: Context) -> None:
         if stored.metadata.deletion_timestamp:
             return await gone(ctx.key, ctx)
-        converger, holdings = _converger(ctx), _cached(ctx, stored.name)
+        holdings, writer = _cached(ctx, stored.name), Writer(ctx.client)
         try:
+            converger = _converger(ctx)
             tenant: Tenant | None = decode(Tenant, stored.to_manifest())
-        except Unreadable as error:
+        except (Refused, Unreadable) as error:
+            # Whatever else is wrong, a member who was removed must go.
+            await narrow_to_stored(writer, stored.name, _TIMEOUT)
+            _log(ctx, writer)
             before = Status.from_manifest(stored.status)
             set_state(status := before.model_copy(), "Stalled", "Refused", str(error))
             if patch := status_patch(before, status, stored.metadata.generation):
                 await ctx.client.patch(Tenant.resource_kind, stored.name, {"status": patch}, subresource="status")
-            raise PermanentError(str(error), reason="Refused") from None
+            raise RetryError(str(error), reason="Refused") from None
         if not _in_place(converger, tenant, holdings):
             tenant, holdings = await converger.read(stored.name)
-        writer = Writer(ctx.client)
         try:
             step = await converger.converge(writer, tenant, holdings)
         except Refused as error:  # a namespace in the way may yet go, and nothing would tell us
@@ -134,8 +138,7 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
 def _converger(ctx: Context) -> Converger:
     refuse_downgrade(crds := ctx.list(CRDS))
     if (platform := ctx.get(Platform, "default")) is None:
-        # Falling back on the defaults would cut budgets and allowances that the admin had set.
-        raise RetryError("there is no Platform object; restore it, or run `platformkit install`", reason="NoPlatform")
+        raise Refused(NO_PLATFORM)
     marked = {names.COPY_LABEL: "true"}
     originals = [
         obj for kind in COPIED_KINDS for obj in ctx.list(kind, namespace=names.SYSTEM_NAMESPACE, labels=marked)
@@ -186,7 +189,7 @@ RULES = [
     _rule("", ["resourcequotas/status"], ["patch"]),
     _rule("", ["serviceaccounts"], ["get"], ["default"]),
     _rule(names.GROUP, ["tenants/status", "subnamespaces/status"], ["patch"]),
-    _rule(names.GROUP, ["subnamespaces"], ["delete"]),
+    _rule(names.GROUP, ["subnamespaces"], ["get", "delete"]),
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
     _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["bind"], [f"platformkit:{role}" for role in ROLES]),
     _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["patch", "escalate"], KINDS_ROLES),

@@ -101,9 +101,12 @@ async def installed(client: Client) -> list[Manifest]:
     return objects
 
 
+def _release(objects: Sequence[Manifest]) -> str:
+    return max((annotation(obj, names.VERSION_ANNOTATION) or "0" for obj in objects), key=_number, default="0")
+
+
 def refuse_downgrade(objects: Sequence[Manifest]) -> None:
-    newest = max((annotation(obj, names.VERSION_ANNOTATION) or "0" for obj in objects), key=_number, default="0")
-    if _number(newest) > _number(__version__):
+    if _number(newest := _release(objects)) > _number(__version__):
         raise Refused(
             f"the cluster has platformkit {newest}, and this is {__version__}, which would undo parts of it; "
             "upgrade platformkit here"
@@ -121,6 +124,10 @@ async def ensure_installed(client: Client, extra: Sequence[Manifest] = (), *, dr
         with contextlib.suppress(Stale):
             live = {key_of(obj): obj for obj in await installed(client)}
             platform = await stored_platform(client)
+            if (old := _release(list(live.values()))) not in ("0", __version__):
+                writer.warnings.append(
+                    f"the install goes from {old} to {__version__}; an older controller stops until it is upgraded too"
+                )
             for wanted in installation(platform, extra):
                 await _put(writer, wanted, live.pop(key_of(wanted), None))
             for leftover in live.values():

@@ -16,6 +16,8 @@ from fractions import Fraction
 from platformkit.model import parse_quantity
 from tenancy.budget import ZERO, Amounts, excess, larger, smaller, spell, spelt, total
 
+_MOST_STEPS = 8  # settle, shrink, grow, see made: more only if room that is needed never comes free
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -85,7 +87,8 @@ def next_step(
         following = {name: entry for name, entry in following.items() if name in ledger or not views[name].terminating}
         unmet = [name for name in requests if name not in following or following[name].grant != requests[name]]
         waiting = dict.fromkeys(unmet, "waiting for a namespace of this tenant to finish terminating") | waiting
-    reached = blind or all(name in following and following[name].grant == target for name, target in targets.items())
+    moving = {name: target for name, target in targets.items() if name not in views or not views[name].terminating}
+    reached = blind or all(name in following and following[name].grant == target for name, target in moving.items())
     quiet = all(entry == entries.get(name) and not entry.new for name, entry in following.items() if name != home)
     return Step(following, waiting, reached and quiet and (steady or len(following) == 1))
 
@@ -94,7 +97,9 @@ def at_rest(
     budget: Amounts, home: str, ledger: dict[str, Entry], seen: dict[str, Seen], requests: dict[str, Amounts]
 ) -> Step:
     """Where the steps end if nothing else changes."""
-    while not (step := next_step(budget, home, ledger, seen, requests)).final:
+    for _ in range(_MOST_STEPS):
+        if (step := next_step(budget, home, ledger, seen, requests)).final:
+            break
         ledger = step.ledger
         seen = {name: view for name, view in seen.items() if view.terminating} | {
             name: Seen(entry.grant, seen[name].used if name in seen else {}, settled=True)

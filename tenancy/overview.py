@@ -12,7 +12,7 @@ from tenancy.budget import Amounts
 from tenancy.plan import namespace_for
 from tenancy.platform import Platform, stored_platform
 from tenancy.storage import no_such_tenant, stored_tenants
-from tenancy.survey import Holdings, survey, terminating
+from tenancy.survey import Holdings, label, survey, terminating
 from tenancy.tenant import Tenant, Totals
 
 
@@ -21,7 +21,7 @@ class NamespaceView:
     name: str
     tenant: str
     state: str
-    """Ready, Waiting, Refused, Pending, Terminating, or Orphaned once its Subnamespace is gone."""
+    """Ready, Waiting, Refused, Pending, Terminating, Abandoned, or Orphaned once its Subnamespace is gone."""
     message: str
     budget: Totals
     used: Totals
@@ -92,6 +92,8 @@ def namespace_views(holdings: Holdings) -> list[NamespaceView]:
     for name in sorted({*holdings.namespaces, *requests}):
         if name in holdings.namespaces and terminating(holdings.namespaces[name]):
             state, message = "Terminating", ""
+        elif name in holdings.namespaces and label(holdings.namespaces[name], names.STATE_LABEL) == "abandoned":
+            state, message = "Abandoned", ""
         elif name in requests:
             state, message = state_of(requests[name])
         elif name == holdings.tenant:

@@ -19,6 +19,8 @@ from tenancy.subnamespace import Subnamespace, SubnamespaceStatus
 from tenancy.survey import Holdings, annotation, enforced, key_of, label, terminating
 from tenancy.tenant import Granted, Tenant, Used
 
+_LONGEST_MESSAGE = 1024  # a message can quote what a tenant wrote
+
 
 @dataclass
 class Plan:
@@ -92,7 +94,8 @@ class Plan:
         over = [f"{key} by {spell(key, by)}" for key, by in excess(used, self.budget).items()]
         notes = [f"{self.tenant.name} is over its budget in {', '.join(over)}; nothing is evicted"] if over else []
         notes += [f"{name} waits: {why}" for name, why in self.step.waiting.items()]
-        return notes + [f"{name} is refused: {why}" for name, why in self.refused.items()]
+        notes += [f"{name} is refused: {why}" for name, why in self.refused.items()]
+        return [note[:_LONGEST_MESSAGE] for note in notes]
 
 
 def plan(
@@ -108,20 +111,21 @@ def plan(
     if problem := reserved(tenant.name, platform):
         raise Refused(problem)
     budget, requests, doomed, refused = platform.budget_of(tenant), {}, {}, dict(taken or {})
+    ledger = {name: entry for name, entry in holdings.ledger.items() if name not in (taken or ())}
     for raw in sorted(
         holdings.subnamespaces, key=lambda obj: (obj["metadata"].get("creationTimestamp", "~"), key_of(obj))
     ):
         name = namespace_for(raw)
-        if annotation(raw, names.DELETE_MARK) == name:
+        if is_marked(raw):
             doomed[name] = raw
         elif problem := reserved(name, platform):
             refused[name] = problem
         elif name not in refused and not terminating(raw):
             try:
-                requests[name] = slice_of(Subnamespace.from_manifest(raw).spec.budget, budget)
+                held = ledger[name].grant if name in ledger else {}
+                requests[name] = slice_of(Subnamespace.from_manifest(raw).spec.budget, budget, held)
             except ValidationError as error:  # a tenant wrote it, and it must not hold up the rest
                 refused[name] = describe(error)
-    ledger = {name: entry for name, entry in holdings.ledger.items() if name not in (taken or ())}
     home = holdings.namespaces.get(tenant.name)
     if home and terminating(home):
         # The ledger goes with its namespace, so no slice moves; the others' members are still kept current.
@@ -141,6 +145,11 @@ def plan(
 
 def namespace_for(subnamespace: Manifest) -> str:
     return names.namespace_name(subnamespace["metadata"]["namespace"], subnamespace["metadata"]["name"])
+
+
+def is_marked(obj: Manifest) -> bool:
+    """The mark is the namespace's full name, so that a copy of the object under another name deletes nothing."""
+    return obj["kind"] == "Subnamespace" and annotation(obj, names.DELETE_MARK) == namespace_for(obj)
 
 
 def reserved(namespace: str, platform: Platform) -> str | None:
@@ -168,6 +177,7 @@ def objection(namespace: Manifest, *, adopt: bool) -> str | None:
 
 def set_state(status: Status, state: str, reason: str, message: str) -> None:
     """Ready, or else exactly one of Reconciling and Stalled."""
+    message = message[:_LONGEST_MESSAGE]
     status.set_condition("Ready", state == "Ready", reason, message)
     for other in ("Reconciling", "Stalled"):
         if other == state:

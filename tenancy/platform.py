@@ -21,6 +21,8 @@ PROFILES = {
     "medium": Budget(cpu="16", memory="32Gi", ephemeral_storage="100Gi", storage="200Gi", namespaces=10),
     "large": Budget(cpu="64", memory="128Gi", ephemeral_storage="400Gi", storage="1Ti", namespaces=30),
 }
+# Falling back on the defaults would cut budgets, and lift limits, that the admin had set.
+NO_PLATFORM = "the Platform object is gone; restore it, or run `platformkit install` to go on with the defaults"
 _LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 Label = Annotated[str, Field(pattern=f"^{_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{_LABEL}(\.{_LABEL})+$", max_length=189)]

@@ -12,11 +12,12 @@ from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES
 from tenancy import names
+from tenancy.access import narrow_to_stored
 from tenancy.contents import misfits
 from tenancy.converge import Converger, load_originals
 from tenancy.installation import ensure_installed
 from tenancy.plan import objection, reserved
-from tenancy.platform import load_platform
+from tenancy.platform import NO_PLATFORM, load_platform
 from tenancy.results import Applied, TenantResult
 from tenancy.storage import exists, is_stored_as, no_such_tenant, store, stored_tenant, stored_tenants
 from tenancy.subnamespace import Subnamespace
@@ -103,6 +104,7 @@ async def _set_suspended(client: Client, name: str, value: bool | None, timeout:
         # A field manager of its own, so that a server-side apply of the tenant's file does not resume it.
         after = await client.patch(Tenant.resource_kind, name, {"spec": {"suspended": value}}, field_manager=_SUSPENDER)
         writer.record("configured", before, after)
+    await narrow_to_stored(writer, name, timeout)  # a suspension takes hold even if the rest is refused
     changes = writer.result
     changes.extend((await refresh(client, [name], timeout=timeout)).or_raise())
     return changes
@@ -121,6 +123,10 @@ class _Run:
         for name in wanted:
             names.check_name(name)
         platform = await load_platform(client)
+        if not platform.metadata.uid and await stored_tenants(client):
+            platform = await load_platform(client)  # a first run beside this one may have just made both
+            if not platform.metadata.uid:
+                raise Refused(NO_PLATFORM)
         for tenant in (job.tenant for job in jobs if job.tenant):
             try:
                 platform.budget_of(tenant)
@@ -175,7 +181,7 @@ class _Run:
             why = f'namespace "{job.name}" is being deleted; try again once it is gone'
         elif self.create_only and stored and not is_stored_as(job.tenant, stored):
             why = exists(job.name)
-        elif self.create_only and not (stored or self.adopt):
+        elif not (stored or self.adopt):
             for name, namespace in holdings.namespaces.items():
                 if not any(
                     json.dumps(owner, ensure_ascii=False) in (annotation(namespace, names.OWNERS_ANNOTATION) or "")
@@ -189,7 +195,7 @@ class _Run:
     ) -> None:
         if job.tenant:
             stored = await store(writer, job.tenant, stored, timeout=self.timeout, create_only=self.create_only)
-        tenant: Tenant | None = decode(Tenant, stored or {})
+        tenant: Tenant | None = decode(Tenant, stored) if stored and not terminating(stored) else None
         if job.subnamespaces and job.name not in holdings.namespaces and not self.dry_run:
             await converger.converge(writer, tenant, holdings, adopt=self.adopt)  # they live in the home namespace
             tenant, holdings = await converger.read(job.name)
@@ -201,7 +207,9 @@ class _Run:
         holdings.subnamespaces = list(by_name.values())
         step = await converger.converge(writer, tenant, holdings, adopt=self.adopt)
         if step is None:
-            raise Refused(f'tenant "{job.name}" was deleted meanwhile; run this again to make it anew')
+            raise Refused(
+                f'tenant "{job.name}" is deleted, or being deleted; once it is gone, apply it again to make it anew'
+            )
         if step.home_is_terminating:
             raise Refused(f'namespace "{job.name}" is being deleted; run this again once it is gone')
         for subnamespace in job.subnamespaces:

@@ -2,19 +2,20 @@
 
 import contextlib
 
-from platformkit.client import Client
+from platformkit.client import Client, NotFound
 from platformkit.client.batch import each
 from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import ChangeSet, Deployment, Service, ServiceAccount
-from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, ROLE_BINDINGS, ROLES
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, PRIORITY_CLASSES, ROLE_BINDINGS, ROLES
 from tenancy import names
 from tenancy.contents import count_contents
 from tenancy.installation import CORE, installed
 from tenancy.provisioning import TIMEOUT
 from tenancy.revoke import abandon, await_deletion, delete_namespace
 from tenancy.storage import no_such_tenant
-from tenancy.survey import Holdings, label, survey
+from tenancy.subnamespace import Subnamespace
+from tenancy.survey import Holdings, key_of, label, survey
 from tenancy.tenant import Tenant
 from tenancy.writer import Stale, Writer
 
@@ -76,6 +77,7 @@ async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
     for kind in _ADDON_KINDS:
         for obj in await client.list(kind, labels=names.COMPONENT_LABEL):
             await writer.remove(obj)
+    deleted = []
     for crd in (obj for obj in objects if obj["kind"] == CRDS.kind):
         name = crd["metadata"]["name"]
         if label(crd, names.COMPONENT_LABEL) != CORE and await client.list(name):
@@ -83,12 +85,26 @@ async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
             continue
         await client.patch(CRDS, name, {"metadata": {"annotations": {names.DELETE_MARK: "true"}}})
         await writer.remove(crd)
+        deleted.append(name)
+    # Access ends before anything is waited for, and while the guards still stand.
+    everyone = await each(lambda tenant: _end_access(writer, tenant, timeout), list(await survey(client)))
+    for request in (
+        obj for holdings in everyone for obj in holdings.subnamespaces if obj["metadata"].get("finalizers")
+    ):
+        _, namespace, name = key_of(request)
+        with contextlib.suppress(NotFound):  # a tenant's finalizer must not hold the CRD
+            await client.patch(
+                Subnamespace.resource_kind, name, {"metadata": {"finalizers": None}}, namespace=namespace
+            )
+    for name in deleted:
         async for _ in attempts(timeout, f"{name} to be deleted; does one of its objects have a finalizer?"):
             if not await client.find(CRDS, name):
                 break
-    # Access ends while the guards still stand.
-    await each(lambda tenant: _end_access(writer, tenant, timeout), list(await survey(client)))
+    # A GPU workload names its tier's class, and could never replace a pod without it.
+    in_use = {name for holdings in everyone for _, _, name in holdings.objects}
     for obj in objects:
-        if obj["kind"] not in (CRDS.kind, NAMESPACES.kind):
+        if obj["kind"] == PRIORITY_CLASSES.kind and obj["metadata"]["name"] in in_use:
+            writer.warnings.append(f"PriorityClass {obj['metadata']['name']} was kept, for the GPU workloads that stay")
+        elif obj["kind"] not in (CRDS.kind, NAMESPACES.kind):
             await writer.remove(obj)
     return writer.result

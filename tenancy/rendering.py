@@ -1,6 +1,7 @@
 """From a Tenant to the objects that make it real. Pure: the CLI, diff, verify and the controller all use this."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 
 from platformkit.model import Kind, Manifest
@@ -64,11 +65,11 @@ def render_quotas(
     hard = {quota: spell(key, share.get(key, ZERO)) for key, quota in QUOTA_KEYS.items() if key not in unlimited}
     counts = {f"count/{kind.resource}.{kind.group}": kind.count for kind in platform.spec.kinds}
     counts = {f"count/subnamespaces.{names.GROUP}": _SUBNAMESPACES} | counts | fence.counts(tenant, platform)
-    by_tier = []
+    by_tier, gpus = [], Counter[str]()
     for tier in () if "gpu" in lifted else platform.spec.gpu.tiers:
         # Only this spelling of the key is enforced. The main quota caps the sum, whatever class a pod names.
         key, count = f"requests.{tier.resource}", int(share.get(GPUS + tier.name, 0))
-        counts[key] = counts.get(key, 0) + count
+        gpus[key] += count
         if GPUS + tier.name in budget:
             name = names.gpu_class(tier.name)
             scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": [name]}]}
@@ -76,7 +77,8 @@ def render_quotas(
             by_tier.append(fence_object(QUOTAS, tenant.name, namespace, name, spec=spec))
     if tenant.spec.suspended:
         counts["pods"] = 0
-    hard |= {key: str(count) for key, count in counts.items()}
+    # The budget comes last, so that no count can stand in for it.
+    hard = {key: str(count) for key, count in (counts | gpus).items()} | hard
     main = fence_object(QUOTAS, tenant.name, namespace, names.FENCE, spec={"hard": hard})
     if ledger is not None and namespace == tenant.name:
         main["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: dump_ledger(ledger)}

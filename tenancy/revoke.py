@@ -34,21 +34,21 @@ async def abandon(writer: Writer, holdings: Holdings) -> None:
         for binding in sorted(bindings, key=lambda binding: bool(label(binding, names.MANAGED_LABEL))):
             people = any(subject["kind"] != "ServiceAccount" for subject in binding.get("subjects", []))
             if people or label(binding, names.MANAGED_LABEL):
-                await _unbind(writer, binding)
+                await unbind(writer, binding)
 
 
 async def delete_namespace(writer: Writer, namespace: Manifest) -> Manifest:
     """Returns it as Terminating. Access ends first: a Terminating namespace can stand for a long time."""
     name = namespace["metadata"]["name"]
     for binding in await writer.client.list(ROLE_BINDINGS, namespace=name):
-        await _unbind(writer, binding)
+        await unbind(writer, binding)
     if terminating(namespace):
         return namespace
     await writer.remove(namespace)
     return namespace | {"metadata": namespace["metadata"] | {"deletionTimestamp": now()}}
 
 
-async def _unbind(writer: Writer, binding: Manifest) -> None:
+async def unbind(writer: Writer, binding: Manifest) -> None:
     if binding["metadata"].get("finalizers"):
         # A binding that a finalizer holds back still grants.
         binding = await writer.amend(binding, {"metadata": {"finalizers": None}})

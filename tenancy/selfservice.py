@@ -2,23 +2,23 @@
 
 import contextlib
 
-from platformkit.client import AlreadyExists, Client, DeadlineExceeded, Forbidden, NotFound
+from platformkit.client import Client, Forbidden, NotFound
 from platformkit.client.polling import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES, QUOTAS
-from platformkit.model.patch import merge_patch
 from tenancy import names
 from tenancy.overview import NamespaceView, list_tenants, namespace_views, show, state_of
 from tenancy.plan import namespace_for
 from tenancy.provisioning import TIMEOUT, refresh
 from tenancy.revoke import await_deletion
-from tenancy.storage import stored_tenant
+from tenancy.storage import store, stored_tenant
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import Holdings, survey
 from tenancy.writer import Writer
 
 _KIND = Subnamespace.resource_kind
+_HELD = "access has ended, and most likely a finalizer holds it; an admin's `platformkit doctor` names it"
 _NO_CONTROLLER = "is `platformkit controller` running? The request is stored, and is met when it does"
 
 
@@ -34,18 +34,11 @@ async def _is_admin(client: Client) -> bool:
 
 async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeout: float = TIMEOUT) -> ChangeSet:
     """Ask for a namespace, or for another slice for it. Refused if it does not fit now; the request then waits."""
-    tenant, wanted, writer = subnamespace.namespace or "", subnamespace.to_manifest(), Writer(client)
-    wanted.pop("status", None)
+    tenant, writer = subnamespace.namespace or "", Writer(client)
     if admin := await _is_admin(client):
         await stored_tenant(client, tenant)
-    try:
-        await client.create(wanted)
-        writer.record("created", None, wanted)
-    except AlreadyExists:
-        live = await client.get(_KIND, subnamespace.name, namespace=tenant)
-        if patch := merge_patch(live.get("spec", {}), wanted["spec"]):
-            await client.patch(_KIND, subnamespace.name, {"spec": patch}, namespace=tenant)
-        writer.record("configured" if patch else "unchanged", live, wanted)
+    live = await client.find(_KIND, subnamespace.name, namespace=tenant)
+    wanted = await store(writer, subnamespace, live, timeout=timeout)
     changes = writer.result
     if admin:
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changes
@@ -82,13 +75,18 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
         await await_deletion(client, [doomed] if doomed else [], timeout)
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
         return changes
-    try:
-        async for _ in attempts(timeout, "the deletion"):
-            live = await client.find(_KIND, name, namespace=tenant)
-            if live is None or live["metadata"]["uid"] != marked["metadata"]["uid"]:
-                break
-    except DeadlineExceeded:
-        raise DeadlineExceeded(f'"{namespace}" is still there after {timeout:g}s; {_NO_CONTROLLER}') from None
+    live: Manifest | None = marked
+
+    def stuck() -> str:
+        begun = live and "being deleted" in state_of(live)[1]
+        return f'"{namespace}" to be deleted; {_HELD if begun else _NO_CONTROLLER}'
+
+    async for _ in attempts(timeout, stuck):
+        live = await client.find(_KIND, name, namespace=tenant)
+        if live is None or live["metadata"]["uid"] != marked["metadata"]["uid"]:
+            break
+    if namespace in {view.name for view in await list_namespaces(client, tenant)}:
+        raise Refused(f'the Subnamespace was removed before "{namespace}" was; run this again')
     writer.record("deleted", {"kind": NAMESPACES.kind, "metadata": {"name": namespace}}, None)
     writer.record("deleted", marked, None)
     return writer.result

@@ -8,6 +8,8 @@ from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.patch import merge_patch
+from tenancy import names
+from tenancy.plan import is_marked
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import terminating
 from tenancy.tenant import Tenant
@@ -47,6 +49,11 @@ async def store(
                 break
             if terminating(live):
                 raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
+            if is_marked(live) and not is_marked(wanted):
+                raise Refused(
+                    f'Subnamespace "{obj.name}" is marked for deletion; wait until it is gone, '
+                    f"or remove its annotation {names.DELETE_MARK}"
+                )
             if live["spec"].get("suspended") and not wanted["spec"].get("suspended"):
                 writer.warnings.append(f"{obj.name} stays suspended; `platformkit tenant resume {obj.name}` ends that")
                 wanted["spec"]["suspended"] = True
@@ -61,11 +68,11 @@ async def store(
                 "metadata": added | {"resourceVersion": live["metadata"]["resourceVersion"]},
                 "spec": merge_patch(live["spec"], wanted["spec"]),
             }
-            written = (
-                live | {"spec": wanted["spec"]}
-                if writer.dry_run
-                else await writer.client.patch(kind, obj.name, patch, namespace=namespace)
-            )
+            if writer.dry_run:
+                merged = {key: live["metadata"].get(key, {}) | new for key, new in added.items()}
+                written = live | {"metadata": live["metadata"] | merged, "spec": wanted["spec"]}
+            else:
+                written = await writer.client.patch(kind, obj.name, patch, namespace=namespace)
             writer.record("configured", live, wanted)
             break
         live = await writer.client.find(kind, obj.name, namespace=namespace)

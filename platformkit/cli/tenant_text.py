@@ -42,7 +42,9 @@ def outcomes(applied: "Applied", *, dry_run: bool = False, announce: bool = True
             created = any(change.kind == "Tenant" and change.action == "created" for change in changed)
             word = "failed" if outcome.error else "created" if created else "configured" if changed else "unchanged"
             detail = f" ({_counted(Counter(change.action for change in changed))})" if word == "configured" else ""
-            output.line(f"tenant {outcome.tenant} {word}{detail}{' (dry run)' if dry_run else ''}")
+            gone = [str(change) for change in changed if (change.action, change.kind) == ("deleted", "Namespace")]
+            for text in (f"tenant {outcome.tenant} {word}{detail}", *gone):
+                output.line(f"{text}{' (dry run)' if dry_run else ''}")
     return _problems(applied)
 
 

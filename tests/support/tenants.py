@@ -72,3 +72,13 @@ async def budget_never_passed(client, tenant, cpu):
     finally:
         task.cancel()
     assert [split for total, split in sums if total > cpu] == []
+
+
+def binding(name, namespace, role, *users):
+    return {
+        "apiVersion": "rbac.authorization.k8s.io/v1",
+        "kind": "RoleBinding",
+        "metadata": {"name": name, "namespace": namespace},
+        "roleRef": {"kind": "ClusterRole", "name": f"platformkit:{role}"},
+        "subjects": [{"kind": "User", "name": user} for user in users],
+    }

@@ -12,7 +12,7 @@ from platformkit.model import Deployment, Namespace, Secret, ServiceAccount
 from platformkit.model.kinds import CRDS, NETWORK_POLICIES, POLICIES, PRIORITY_CLASSES, QUOTAS, ROLE_BINDINGS
 from tenancy import Platform, Subnamespace, Tenant
 from tests.support.commands import run_cli
-from tests.support.tenants import budget_never_passed, changed, hard, may, new_tenant, pod, subnamespace
+from tests.support.tenants import binding, budget_never_passed, changed, hard, may, new_tenant, pod, subnamespace
 from tests.support.waiting import eventually, unique
 
 
@@ -194,14 +194,7 @@ async def test_a_tenant_deleted_while_the_controller_is_down_loses_access_and_ke
     tenant = await new_tenant(client)
     await tenancy.create_namespace(client, subnamespace(tenant, "dev", cpu=1))
     user = tenant.spec.owners[0]
-    binding = {
-        "apiVersion": ROLE_BINDINGS.api_version,
-        "kind": "RoleBinding",
-        "metadata": {"name": "way-back", "namespace": tenant.name},
-        "roleRef": {"kind": "ClusterRole", "name": "platformkit:viewer"},
-        "subjects": [{"kind": "User", "name": user}],
-    }
-    await client.impersonate(user).create(binding)
+    await client.impersonate(user).create(binding("way-back", tenant.name, "viewer", user))
     await client.create(ConfigMap.new("data", namespace=tenant.name))
     await client.delete(Tenant, tenant.name)
     async with controller(client):
@@ -236,6 +229,19 @@ async def namespaces(client):
     return {found.metadata.uid for found in await client.list(Namespace) if not found.metadata.deletion_timestamp}
 
 
+async def test_a_lost_platform_object_is_not_replaced_by_defaults_and_removed_members_still_go(client):
+    tenant = await new_tenant(client, viewers=["leaves"])
+    await client.delete(Platform, "default")
+    with pytest.raises(Refused, match="Platform object is gone"):
+        await tenancy.provision(client, tenant)
+    async with controller(client):
+        await client.patch(Tenant, tenant.name, {"spec": {"viewers": []}})
+        await access_is(client, False, "leaves", tenant.name)
+        await client.wait(Tenant, tenant.name, lambda stored: stored.status.condition("Stalled"))
+        (await tenancy.install(client)).or_raise()
+        await client.wait(Tenant, tenant.name, ready)
+
+
 async def test_an_older_release_never_downgrades_a_newer_install(client, proxy, proxied):
     async def stamp(version):
         await client.patch(
@@ -253,6 +259,9 @@ async def test_an_older_release_never_downgrades_a_newer_install(client, proxy, 
 
 async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_same(client, cli, sandbox):
     tenant, before = await new_tenant(client), await namespaces(client)
+    held = subnamespace(tenant, "held")
+    held.metadata.finalizers = ["example.com/hold"]
+    await client.impersonate(tenant.spec.owners[0]).create(held)
     cli("uninstall", code=2)
     cli("uninstall", "--yes")
     assert await namespaces(client) >= before

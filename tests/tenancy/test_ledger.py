@@ -63,8 +63,8 @@ def test_a_grant_does_not_move_until_its_quota_shows_it():
 
 def test_what_a_slice_leaves_out_follows_the_share_that_it_names():
     whole = budget(8) | {"memory": Fraction(16 * 2**30)}
-    assert slice_of(Slice(cpu="2"), whole) == {"cpu": 2, "memory": 4 * 2**30}
-    assert slice_of(Slice(cpu="2", memory="0"), whole) == {"cpu": 2}
+    assert slice_of(Slice(cpu="2"), whole, {}) == {"cpu": 2, "memory": 4 * 2**30}
+    assert slice_of(Slice(cpu="2", memory="0"), whole, {}) == {"cpu": 2}
 
 
 def test_a_damaged_ledger_reads_as_none():
@@ -106,3 +106,14 @@ def test_from_any_state_steps_end_and_none_covers_more_than_the_budget(cores, sl
             break
     assert step.final
     assert all(name in step.waiting or ledger[name].grant == request for name, request in requests.items())
+
+
+def test_a_larger_budget_never_shrinks_what_a_slice_left_out_but_a_smaller_request_does():
+    whole, held = budget(16) | {"memory": Fraction(16 * 2**30)}, {"cpu": 2, "memory": 4 * 2**30}
+    assert slice_of(Slice(cpu="2"), whole, held) == held
+    assert slice_of(Slice(cpu="1"), whole, held) == {"cpu": 1, "memory": 2**30}
+
+
+def test_steps_end_while_the_home_is_terminating():
+    ledger, _ = standing(t=(3, 0), a=(1, 0))
+    assert grants(at_rest(budget(4), "t", ledger, {"t": Seen(cpu(3), {}, True, terminating=True)}, {})) == {"t": 3}

@@ -2,16 +2,17 @@ import asyncio
 import itertools
 
 import pytest
+from aiohttp import web
 
 import tenancy
 from platformkit import ConfigMap, InputError, Refused
-from platformkit.client import Client, DeadlineExceeded, Forbidden, NotFound
+from platformkit.client import Client, DeadlineExceeded, Forbidden, NotFound, Unreadable
 from platformkit.model import Namespace, Pod, Service
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
 from tenancy import Tenant
 from tenancy.survey import enforced
 from tests.support import proxy as faults
-from tests.support.tenants import changed, hard, may, new_tenant, pod
+from tests.support.tenants import binding, changed, hard, may, new_tenant, pod
 from tests.support.waiting import eventually, unique
 
 
@@ -110,8 +111,8 @@ async def test_drift_is_put_right(client):
 async def test_members_are_bound_exactly_as_typed(client):
     people = ["oidc:Alice@Example.com", "CN=Doe, Jane,OU=R&D,DC=example", "O'Brien", "张伟 🚀"]
     tenant = await new_tenant(client, owners=people, developers=["group:Dev Team"], viewers=["serviceaccount:ci/robot"])
-    binding = await client.get(ROLE_BINDINGS, "platformkit-owner", namespace=tenant.name)
-    assert [subject["name"] for subject in binding["subjects"]] == people
+    bound = await client.get(ROLE_BINDINGS, "platformkit-owner", namespace=tenant.name)
+    assert [subject["name"] for subject in bound["subjects"]] == people
     assert await may(client, "x", "create", "pods", tenant.name, groups=["Dev Team"])
     assert await may(client, "system:serviceaccount:ci:robot", "list", "pods", tenant.name)
     assert not await may(client, "oidc:alice@example.com", "list", "pods", tenant.name)
@@ -175,8 +176,8 @@ async def test_two_creates_at_once_give_one_winner(client):
     runs = (tenancy.create(client, Tenant.new(name, owners=[who])) for who in ("ann", "bob"))
     results = await asyncio.gather(*runs, return_exceptions=True)
     assert sorted(type(result).__name__ for result in results) == ["ChangeSet", "Refused"]
-    binding = await client.get(ROLE_BINDINGS, "platformkit-owner", namespace=name)
-    assert [subject["name"] for subject in binding["subjects"]] == (await client.get(Tenant, name)).spec.owners
+    bound = await client.get(ROLE_BINDINGS, "platformkit-owner", namespace=name)
+    assert [subject["name"] for subject in bound["subjects"]] == (await client.get(Tenant, name)).spec.owners
 
 
 async def test_applies_at_once_end_as_the_stored_spec_says(client):
@@ -258,15 +259,9 @@ async def test_a_stuck_finalizer_ends_access_at_once_and_is_named(client):
     stuck = ConfigMap.new("stuck", namespace=tenant.name)
     stuck.metadata.finalizers = ["example.com/hold"]
     await owner(client, tenant).create(stuck)
-    await owner(client, tenant).create(
-        {
-            "apiVersion": ROLE_BINDINGS.api_version,
-            "kind": "RoleBinding",
-            "metadata": {"name": "way-back", "namespace": tenant.name, "finalizers": ["example.com/hold"]},
-            "roleRef": {"kind": "ClusterRole", "name": "platformkit:viewer"},
-            "subjects": [{"kind": "User", "name": tenant.spec.owners[0]}],
-        }
-    )
+    way_back = binding("way-back", tenant.name, "viewer", tenant.spec.owners[0])
+    way_back["metadata"]["finalizers"] = ["example.com/hold"]
+    await owner(client, tenant).create(way_back)
     with pytest.raises(
         DeadlineExceeded, match=f"ConfigMap {tenant.name}/stuck waits for its finalizer example.com/hold"
     ):
@@ -302,8 +297,6 @@ async def is_gone(client, name):
 
 
 async def test_a_cluster_older_than_1_30_is_refused_before_any_write(proxy, proxied):
-    from aiohttp import web
-
     async def old(proxy, request, seen):
         return web.json_response({"gitVersion": "v1.29.8-eks-1"})
 
@@ -311,3 +304,56 @@ async def test_a_cluster_older_than_1_30_is_refused_before_any_write(proxy, prox
     with pytest.raises(Refused, match=r"1\.30 or later"):
         await tenancy.create(proxied, Tenant.new(unique("old"), owners=["alice"]))
     assert proxy.writes == []
+
+
+async def test_an_adopted_namespace_no_longer_goes_with_its_old_owner(client):
+    holder = await client.create(
+        {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": unique("old-tool")}}
+    )
+    reference = {key: holder[key] for key in ("apiVersion", "kind")} | {
+        key: holder["metadata"][key] for key in ("name", "uid")
+    }
+    name = unique("owned")
+    await client.create(
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "ownerReferences": [reference]}}
+    )
+    changes = await tenancy.create(client, Tenant.new(name, owners=["alice"]), adopt=True)
+    assert "would have destroyed it" in changes.warnings[0]
+    assert (await client.get(Namespace, name)).metadata.owner_references == []
+
+
+async def test_an_owner_who_bound_themselves_does_not_outlast_their_removal(client):
+    tenant = await new_tenant(client, owners=["leaves", "demoted", "stays"])
+    await owner(client, tenant).create(binding("shared", tenant.name, "owner", "leaves", "stays", "guest"))
+    await owner(client, tenant).create(binding("mine", tenant.name, "owner", "demoted"))
+    await tenancy.provision(client, changed(tenant, owners=["stays"], viewers=["demoted"]))
+    await loses_access(client, "leaves", tenant.name)
+    await loses_access(client, "demoted", tenant.name, "create")
+    shared = await client.get(ROLE_BINDINGS, "shared", namespace=tenant.name)
+    assert [subject["name"] for subject in shared["subjects"]] == ["stays", "guest"]
+
+
+async def test_a_tenant_that_fills_its_bindings_cannot_keep_a_new_owner_or_a_lower_budget_out(client):
+    tenant = await new_tenant(client, allow={"counts": {"count/rolebindings.rbac.authorization.k8s.io": 2}})
+    await owner(client, tenant).create(binding("filler", tenant.name, "viewer", "guest"))
+    with pytest.raises(Refused, match=r"platformkit-viewer cannot be made.*allow\.counts"):
+        await tenancy.provision(
+            client, changed(tenant, owners=[*tenant.spec.owners, "new"], viewers=["v"], budget={"cpu": 1})
+        )
+    await eventually(lambda: may(client, "new", "create", "pods", tenant.name))
+    assert await hard(client, tenant.name) == "1"
+
+
+def test_no_count_stands_in_for_the_budget():
+    tenant = Tenant.new("acme", owners=["alice"], allow={"counts": {"requests.cpu": 99, "requests.nvidia.com/gpu": 9}})
+    limits = tenancy.render(tenant)[1]["spec"]["hard"]
+    assert (limits["requests.cpu"], limits["requests.nvidia.com/gpu"]) == ("4", "0")
+
+
+async def test_a_tenant_that_is_not_valid_can_still_be_suspended(client):
+    tenant = await new_tenant(client)
+    await client.patch("tenants", tenant.name, {"spec": {"budget": {"memory": 512}}})
+    with pytest.raises(Unreadable, match="add a unit"):
+        await tenancy.suspend(client, tenant.name)
+    await loses_access(client, tenant.spec.owners[0], tenant.name, "create")
+    await tenancy.provision(client, tenant)

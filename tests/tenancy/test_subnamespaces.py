@@ -169,3 +169,17 @@ async def test_no_mix_of_requests_pods_crashes_and_deletions_passes_the_budget(c
         (await refresh(client, [tenant.name])).or_raise()
     namespaces = await client.list(Namespace, labels={"platformkit.io/tenant": tenant.name})
     assert 1 < len(namespaces) <= 4
+
+
+async def test_a_dry_run_shows_a_deletion_and_a_create_never_carries_one_out(client):
+    tenant = await new_tenant(client)
+    await tenancy.create_namespace(client, dev := subnamespace(tenant, "dev", cpu=1))
+    marked = dev.model_copy(deep=True)
+    marked.metadata.annotations["platformkit.io/delete"] = f"{tenant.name}--dev"
+    told = (await tenancy.apply(client, [marked], dry_run=True)).or_raise()
+    assert f"deleted Namespace {tenant.name}--dev" in map(str, told)
+    await client.apply(marked, force=True)
+    with pytest.raises(Refused, match="marked for deletion"):
+        await tenancy.create_namespace(client, dev)
+    assert not (await client.get(Namespace, f"{tenant.name}--dev")).metadata.deletion_timestamp
+    await client.delete(Subnamespace, "dev", namespace=tenant.name)
