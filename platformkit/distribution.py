@@ -1,12 +1,13 @@
 """The whole platform, put together: what `platformkit install` writes and `platformkit controller` runs."""
 
 import tenancy
-from platformkit import webservice
 from platformkit.client import Client
 from platformkit.errors import InputError
 from platformkit.gateway.mynamespaces import MyNamespaces
 from platformkit.model import ChangeSet, Deployment, Manifest
 from platformkit.runtime import Manager, Settings
+from platformkit.webservice import api as webservice_api
+from platformkit.webservice import reconcile
 from tenancy import controller, labeller
 from tenancy.names import SYSTEM_NAMESPACE
 
@@ -21,9 +22,9 @@ def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
     return Manager(
         *controller.controllers(usage),
         labeller.controller(),
-        webservice.controller(),
+        reconcile.controller(),
         name=NAME,
-        rules=[*controller.RULES, *labeller.RULES, *webservice.RULES],
+        rules=[*controller.RULES, *labeller.RULES, *reconcile.RULES],
         services=[mynamespaces] if mynamespaces else [],
         collectors=[usage],
     )
@@ -31,7 +32,7 @@ def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
 
 def addons(image: str | None = None, *, mynamespaces: bool = False) -> list[Manifest]:
     """What `install` adds to tenancy: the WebService API and, given an image, the controller."""
-    objects = webservice.manifests()
+    objects = webservice_api.manifests()
     if image is None:
         return objects
     if not image or not image.isprintable() or " " in image:

@@ -7,8 +7,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from platformkit.client import Unreadable
-from platformkit.client.client import decode
-from platformkit.crd import TENANT_COUNT
+from platformkit.client.codec import decode
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Resource, Status
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, PRIORITY_CLASSES

@@ -16,7 +16,7 @@ from tenancy.access import narrow
 from tenancy.fencing import Fencing
 from tenancy.plan import Plan, is_marked, namespace_for, objection, plan, set_state, status_patch
 from tenancy.platform import Platform
-from tenancy.revoke import abandon, delete_namespace
+from tenancy.revoke import abandon, destroy_namespace
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import COPIED_KINDS, Holdings, key_of, survey, terminating
 from tenancy.tenant import Tenant
@@ -127,7 +127,7 @@ class Converger:
                 raise Stale
             subnamespace = subnamespace | {"metadata": live["metadata"]}
         if namespace in holdings.namespaces:
-            holdings.add(await delete_namespace(writer, holdings.namespaces[namespace]))
+            holdings.add(await destroy_namespace(writer, holdings.namespaces[namespace]))
         elif "uid" in subnamespace["metadata"]:
             await writer.remove(subnamespace)
             holdings.subnamespaces = [obj for obj in holdings.subnamespaces if namespace_for(obj) != namespace]

@@ -7,7 +7,8 @@ from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Node
 from platformkit.model.documents import read_documents
-from platformkit.nodes import NodePlan, label_nodes, plan
+from platformkit.nodes.labelling import label_nodes
+from platformkit.nodes.marks import NodePlan, plan
 from tenancy.platform import Platform, stored_platform
 
 

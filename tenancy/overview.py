@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 
 from platformkit.client import Client, Unreadable
-from platformkit.client.client import decode
+from platformkit.client.codec import decode
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Status
 from tenancy import names

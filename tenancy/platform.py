@@ -6,7 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from platformkit.client import Client, NotFound
-from platformkit.crd import TENANT_COUNT, CustomResource, Rule
+from platformkit.crd import CustomResource, Rule
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
 from platformkit.model.kinds import CRDS

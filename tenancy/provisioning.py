@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from platformkit.client import Client
 from platformkit.client.batch import each
-from platformkit.client.client import decode
+from platformkit.client.codec import decode
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES

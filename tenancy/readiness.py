@@ -6,7 +6,7 @@ from platformkit.client import Client, Conflict, Forbidden, NotFound
 from platformkit.client.polling import attempts
 from platformkit.model import Manifest, ServiceAccount
 from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
-from rbac.subjects import Subject
+from rbac import Access, Question, Subject, review
 from tenancy.survey import key_of, uncounted
 from tenancy.writer import Stale
 
@@ -49,17 +49,9 @@ async def access(client: Client, binding: Manifest, subject: Manifest, timeout: 
     """Until the authorizer, which reads bindings from a cache, lets `subject` in."""
     member, namespace = Subject.from_manifest(subject), binding["metadata"]["namespace"]
     verb = "list" if binding["roleRef"]["name"].endswith("viewer") else "create"
-    review: Manifest = {
-        "apiVersion": "authorization.k8s.io/v1",
-        "kind": "SubjectAccessReview",
-        "spec": {
-            "user": member.user,
-            "groups": list(member.groups),
-            "resourceAttributes": {"namespace": namespace, "verb": verb, "resource": "pods"},
-        },
-    }
+    question = Question(member, Access(verb, "pods"), namespace)
     async for _ in attempts(timeout, f'{member} to be let into "{namespace}"'):
-        if (await client.create(review))["status"]["allowed"]:
+        if (await review(client, [question]))[0].allowed:
             return
         if (
             live := await client.find(ROLE_BINDINGS, binding["metadata"]["name"], namespace=namespace)

@@ -12,7 +12,7 @@ from tenancy import names
 from tenancy.contents import count_contents
 from tenancy.installation import CORE, installed
 from tenancy.provisioning import TIMEOUT
-from tenancy.revoke import abandon, await_deletion, delete_namespace
+from tenancy.revoke import abandon, await_deletion, destroy_namespace
 from tenancy.storage import no_such_tenant
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import Holdings, key_of, label, survey
@@ -54,7 +54,7 @@ async def delete(client: Client, name: str, *, keep_namespaces: bool = False, ti
     holdings = await _end_access(writer, name, timeout)
     if not keep_namespaces:
         try:
-            doomed = [await delete_namespace(writer, namespace) for namespace in holdings.namespaces.values()]
+            doomed = [await destroy_namespace(writer, namespace) for namespace in holdings.namespaces.values()]
         except Stale:
             raise Refused(
                 f'tenant "{name}" changed while it was being deleted; look at it, and run this again'

@@ -37,7 +37,7 @@ async def abandon(writer: Writer, holdings: Holdings) -> None:
                 await unbind(writer, binding)
 
 
-async def delete_namespace(writer: Writer, namespace: Manifest) -> Manifest:
+async def destroy_namespace(writer: Writer, namespace: Manifest) -> Manifest:
     """Returns it as Terminating. Access ends first: a Terminating namespace can stand for a long time."""
     name = namespace["metadata"]["name"]
     for binding in await writer.client.list(ROLE_BINDINGS, namespace=name):

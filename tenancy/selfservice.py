@@ -15,6 +15,7 @@ from tenancy.revoke import await_deletion
 from tenancy.storage import store, stored_tenant
 from tenancy.subnamespace import Subnamespace
 from tenancy.survey import Holdings, survey
+from tenancy.tenant import Tenant
 from tenancy.writer import Writer
 
 _KIND = Subnamespace.resource_kind
@@ -23,13 +24,7 @@ _NO_CONTROLLER = "is `platformkit controller` running? The request is stored, an
 
 
 async def _is_admin(client: Client) -> bool:
-    attributes = {"verb": "patch", "group": names.GROUP, "resource": "tenants", "subresource": "status"}
-    review: Manifest = {
-        "apiVersion": "authorization.k8s.io/v1",
-        "kind": "SelfSubjectAccessReview",
-        "spec": {"resourceAttributes": attributes},
-    }
-    return bool((await client.create(review))["status"]["allowed"])
+    return await client.may("patch", Tenant, subresource="status")
 
 
 async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeout: float = TIMEOUT) -> ChangeSet:

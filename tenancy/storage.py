@@ -3,7 +3,7 @@
 import contextlib
 
 from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
-from platformkit.client.client import decode
+from platformkit.client.codec import decode
 from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Manifest

@@ -15,6 +15,9 @@ from pathlib import Path
 
 import pytest
 
+import tenancy
+from platformkit.cli.app import app
+from tenancy.platform import PROFILES
 from tests.support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -78,3 +81,18 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_the_reference_names_every_command_and_all_of_tenancy():
+    text = (ROOT / "docs" / "reference.md").read_text()
+    commands = [
+        f"{name} {word}".strip() for name, group in app.commands.items() for word in getattr(group, "commands", [""])
+    ]
+    assert [name for name in (*commands, *tenancy.__all__) if f"`{name}`" not in text] == []
+
+
+def test_the_table_of_profiles_is_the_codes():
+    text = (ROOT / "docs" / "tenants.md").read_text()
+    for key in PROFILES["small"].to_manifest():
+        row = " | ".join(str(profile.to_manifest()[key]) for profile in PROFILES.values())
+        assert re.search(rf"^\| `{key}`[^|]* \| {row} \|$", text, re.MULTILINE), key

@@ -13,7 +13,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from opentelemetry import propagate, trace
 
 from platformkit import Manifest, PlatformkitError, telemetry
-from platformkit.gateway import Failure, Gateway, Session, TenantView
+from platformkit.gateway import Failure, Gateway, Session, TenantAccess
 from tenancy import Slice, Subnamespace
 
 
@@ -56,12 +56,12 @@ async def ready(request: Request) -> Response:
 
 
 @app.get("/tenants")
-async def tenants(user: User) -> list[TenantView]:
+async def tenants(user: User) -> list[TenantAccess]:
     return await user.tenants()
 
 
 @app.get("/tenants/{tenant}")
-async def tenant(user: User, tenant: str) -> TenantView:
+async def tenant(user: User, tenant: str) -> TenantAccess:
     return await user.tenant(tenant)
 
 

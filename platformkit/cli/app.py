@@ -1,12 +1,22 @@
 """The root command, and the one place where errors become messages and exit codes."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
-from platformkit.cli import output
+from platformkit.cli import (
+    controller,
+    crd,
+    doctor,
+    install,
+    namespace,
+    nodes,
+    output,
+    sandbox,
+    tenant,
+    verify,
+    webservice,
+)
 from platformkit.cli.exits import exit_code, explain
 from platformkit.cli.options import group
 from platformkit.errors import PlatformkitError
@@ -26,21 +36,9 @@ def app() -> None:
     """
 
 
-for _name in (
-    "tenant",
-    "namespace",
-    "verify",
-    "install",
-    "controller",
-    "nodes",
-    "webservice",
-    "crd",
-    "doctor",
-    "sandbox",
-):
-    if find_spec(f"platformkit.cli.{_name}"):
-        for _command in import_module(f"platformkit.cli.{_name}").COMMANDS:
-            app.add_command(_command)
+for _module in (tenant, namespace, verify, install, controller, nodes, webservice, crd, doctor, sandbox):
+    for _command in _module.COMMANDS:
+        app.add_command(_command)
 
 
 def main() -> None:

@@ -3,8 +3,7 @@
 import click
 
 from platformkit.cli import output, tenant_text
-from platformkit.cli.options import command, connect, option
-from platformkit.cli.tenant import dry_run_option, timeout_option, yes_option
+from platformkit.cli.options import command, connect, dry_run_option, option, timeout_option, yes_option
 from platformkit.errors import InputError
 
 

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from platformkit.cli import budgets, output, tenant_text
-from platformkit.cli.options import command, connect, group
-from platformkit.cli.tenant import timeout_option, yes_option
+from platformkit.cli.options import command, connect, group, timeout_option, yes_option
 
 _tenant = click.option("--tenant", required=True, metavar="NAME", help="The tenant that it belongs to.")
 

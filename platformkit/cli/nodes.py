@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from platformkit.cli import output
-from platformkit.cli.options import command, connect, group
+from platformkit.cli.options import command, connect, dry_run_option, group
 
 if TYPE_CHECKING:
-    from platformkit.nodes import NodePlan
+    from platformkit.nodes.marks import NodePlan
 
 
 @group("nodes")
@@ -60,7 +60,7 @@ def _row(plan: "NodePlan") -> tuple[str, ...]:
     default=None,
     help="Taint GPU nodes, or stop. The choice is stored in the Platform object, where the controller reads it.",
 )
-@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@dry_run_option
 async def label(taint: bool | None, dry_run: bool) -> None:
     """Write the tier and memory labels, and those of the Platform's nodeLabels."""
     from tenancy.inventory import relabel

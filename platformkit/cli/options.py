@@ -13,6 +13,13 @@ from platformkit.errors import InputError
 if TYPE_CHECKING:
     from platformkit.client import Client
 
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+timeout_option = click.option(
+    "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=120, metavar="SECONDS", show_default=True,
+    help="How long to wait.",
+)  # fmt: skip
+
 
 def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
     if value == "":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from platformkit.cli import budgets, output, tenant_text
-from platformkit.cli.options import command, connect, group
+from platformkit.cli.options import command, connect, dry_run_option, group, timeout_option, yes_option
 
 if TYPE_CHECKING:
     from tenancy import Applied
@@ -15,12 +15,6 @@ _files = click.option(
     help="Tenants and Subnamespaces, in YAML or JSON.",
 )  # fmt: skip
 _adopt = click.option("--adopt", is_flag=True, help="Take over an existing namespace of that name, with its contents.")
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
-timeout_option = click.option(
-    "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=120, metavar="SECONDS", show_default=True,
-    help="How long to wait.",
-)  # fmt: skip
 
 
 @group("tenant")

@@ -12,13 +12,13 @@ import os
 import random
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, overload
 
 import orjson
-from pydantic import ValidationError
 
 from platformkit import telemetry
 from platformkit.client import tracing
+from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode, like, selectors, serialize
 from platformkit.client.discovery import Discovery, path
 from platformkit.client.errors import ApiError, Conflict, Gone, NotFound, Unreadable
 from platformkit.client.identity import Identity, impersonation
@@ -28,13 +28,9 @@ from platformkit.client.transport import Request, Transport
 from platformkit.client.watch import Watcher, WatchEvent
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.kinds import NAMESPACES
 from platformkit.model.patch import merge_patch
-from platformkit.model.resource import describe
 
-R = TypeVar("R", bound=Resource)
-T = TypeVar("T", bound=Resource | Manifest)
-AnyKind = type[Resource] | Kind | str
-Selector = str | Mapping[str, str] | None
 Rehearsal = Callable[[], Awaitable[Manifest]]
 Send = Callable[[Manifest, bool], Awaitable[Manifest]]
 PatchType = Literal["merge", "json", "strategic"]
@@ -116,7 +112,7 @@ class Client:
         other._retries = False
         return other
 
-    def with_guard(self, before_write: Callable[[], None]) -> Client:
+    def before_each_write(self, before_write: Callable[[], None]) -> Client:
         """A client that calls `before_write`, which may raise, ahead of each try of any request but a GET."""
         other = copy.copy(self)
         other._before_write = before_write
@@ -250,7 +246,7 @@ class Client:
             url = self._path(where, namespace)
             if not dry_run and tracing.traced(where):
                 body = tracing.stamped(body)
-            return _like(obj, await self._send("POST", url, self._writing(dry_run), body, repeatable=repeatable))
+            return like(obj, await self._send("POST", url, self._writing(dry_run), body, repeatable=repeatable))
 
     async def apply(
         self,
@@ -271,8 +267,8 @@ class Client:
 
         with _operation("apply", where, name, namespace):
             if not (dry_run or subresource) and tracing.traced(where):
-                return _like(obj, await self._apply_traced(where, url, body, send))
-            return _like(obj, await send(body, dry_run))
+                return like(obj, await self._apply_traced(where, url, body, send))
+            return like(obj, await send(body, dry_run))
 
     async def replace(self, obj: T, *, subresource: str | None = None, dry_run: bool = False) -> T:
         """Write the whole object. Raises Conflict if its resourceVersion is stale."""
@@ -283,7 +279,7 @@ class Client:
                 rehearse = functools.partial(self._send, "PUT", url, self._writing(True), body)
                 if await self._would_change(where, name or "", namespace, rehearse):
                     body = tracing.stamped(body)
-            return _like(obj, await self._send("PUT", url, self._writing(dry_run), body))
+            return like(obj, await self._send("PUT", url, self._writing(dry_run), body))
 
     @overload
     async def patch(  # type: ignore[overload-overlap]
@@ -488,6 +484,18 @@ class Client:
                     return obj
         return None
 
+    async def may(
+        self, verb: str, kind: AnyKind, name: str = "", *, namespace: str | None = None, subresource: str = ""
+    ) -> bool:
+        """Whether this client has the right: in `namespace`, or else cluster-wide. Admission is not asked."""
+        where = await self.resolve(kind)
+        # With a namespace, the answer for a cluster-wide kind would come from bindings that do not apply to it.
+        scope = namespace if where.namespaced else name if where == NAMESPACES else None
+        access = {"verb": verb, "group": where.group, "resource": where.plural, "subresource": subresource}
+        spec = {"resourceAttributes": access | {"name": name, "namespace": scope or ""}}
+        review: Manifest = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": spec}
+        return bool((await self.create(review))["status"]["allowed"])
+
     async def request(
         self, method: str, path: str, *, query: Mapping[str, str] | None = None, accept: str = "application/json"
     ) -> bytes:
@@ -548,7 +556,7 @@ class Client:
         content_type: str = "application/json",
         repeatable: bool = True,
     ) -> Any:
-        data = None if body is None else _serialize(body, as_yaml=content_type.endswith("yaml"))
+        data = None if body is None else serialize(body, as_yaml=content_type.endswith("yaml"))
         request = Request(method, url, self._identity, query, data, content_type, repeatable=repeatable)
         reply = await self._exchange(request)
         try:
@@ -571,53 +579,8 @@ class Client:
         return where, body, metadata.get("name"), metadata.get("namespace") or None
 
 
-def encode(obj: Resource | Manifest) -> Manifest:
-    return obj if isinstance(obj, dict) else obj.to_manifest()
-
-
-def decode(kind: AnyKind, manifest: Manifest) -> Any:
-    if not isinstance(kind, type):
-        return manifest
-    try:
-        return kind.from_manifest(manifest)
-    except ValidationError as error:
-        name = manifest.get("metadata", {}).get("name")
-        raise Unreadable(f'the stored {kind.resource_kind.kind} "{name}" is not valid: {describe(error)}') from None
-
-
-def selectors(labels: Selector, fields: Selector) -> dict[str, str]:
-    query = {}
-    for parameter, selector in (("labelSelector", labels), ("fieldSelector", fields)):
-        if isinstance(selector, Mapping):
-            if any(mark in text for pair in selector.items() for text in pair for mark in ",=!()\\"):
-                raise InputError(f"{dict(selector)} cannot be a selector: a key or value holds one of , = ! ( ) \\")
-            selector = ",".join(f"{key}={value}" for key, value in selector.items())
-        if selector:
-            query[parameter] = selector
-    return query
-
-
 def _generation(obj: Manifest) -> object:
     return obj["metadata"].get("generation")
-
-
-def _like(obj: T, manifest: Manifest) -> T:
-    result: T = manifest if isinstance(obj, dict) else decode(type(obj), manifest)  # type: ignore[assignment]
-    return result
-
-
-# JSON allows these raw, but YAML, which the server reads an apply body as, refuses or folds them.
-_YAML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)}
-
-
-def _serialize(body: object, *, as_yaml: bool) -> bytes:
-    try:
-        data = orjson.dumps(body)
-    except orjson.JSONEncodeError as error:
-        raise InputError(f"the object cannot be sent as JSON: {error}") from None
-    if as_yaml and (not data.isascii() or b"\x7f" in data):
-        return data.decode().translate(_YAML_ESCAPES).encode()
-    return data
 
 
 def _operation(verb: str, kind: Kind, name: str | None, namespace: str | None) -> AbstractContextManager[object]:

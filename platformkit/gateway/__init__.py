@@ -1,8 +1,8 @@
 """What a platform service imports to act as its end users, and never as itself."""
 
-from platformkit.gateway.directory import NamespaceView, TenantView
+from platformkit.gateway.directory import NamespaceAccess, TenantAccess
 from platformkit.gateway.failures import Failure
 from platformkit.gateway.gateway import Gateway
 from platformkit.gateway.session import Event, Session
 
-__all__ = ["Event", "Failure", "Gateway", "NamespaceView", "Session", "TenantView"]
+__all__ = ["Event", "Failure", "Gateway", "NamespaceAccess", "Session", "TenantAccess"]

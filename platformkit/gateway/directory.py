@@ -26,7 +26,7 @@ RULES: list[Manifest] = [
 _ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 
 
-class NamespaceView(Model):
+class NamespaceAccess(Model):
     """One namespace, as one user has it."""
 
     name: str
@@ -40,13 +40,13 @@ class NamespaceView(Model):
     remaining: Totals
 
 
-class TenantView(Model):
+class TenantAccess(Model):
     """One tenant, as one user has it."""
 
     name: str
     role: str | None
     """In the home namespace. None if only other namespaces were shared with the user; the sums then cover those."""
-    namespaces: list[NamespaceView]
+    namespaces: list[NamespaceAccess]
     budget: Totals
     used: Totals
     remaining: Totals
@@ -83,10 +83,10 @@ class Directory:
         """Why answers may be out of date at this moment."""
         return next((cache.problem for cache in self._caches if cache.problem), None)
 
-    def namespaces(self, user: str, groups: Iterable[str] = ()) -> list[NamespaceView]:
+    def namespaces(self, user: str, groups: Iterable[str] = ()) -> list[NamespaceAccess]:
         return [namespace for tenant in self.tenants(user, groups) for namespace in tenant.namespaces]
 
-    def tenants(self, user: str, groups: Iterable[str] = (), *, only: str | None = None) -> list[TenantView]:
+    def tenants(self, user: str, groups: Iterable[str] = (), *, only: str | None = None) -> list[TenantAccess]:
         """In order of name. `user` and `groups` are believed: the caller has authenticated them."""
         roles: dict[str, str] = {}
         for subject in (Subject("User", user).canonical, *(Subject("Group", group) for group in groups)):
@@ -98,18 +98,18 @@ class Directory:
         quotas = [quota for name in roles for quota in self._quotas.list(namespace=name)]
         return [self._view(held, roles) for _, held in sorted(gather(None, namespaces, quotas).items())]
 
-    def _view(self, held: Holdings, roles: dict[str, str]) -> TenantView:
+    def _view(self, held: Holdings, roles: dict[str, str]) -> TenantAccess:
         views, shares = [], []
         for name, namespace in held.namespaces.items():
             shares.append(share := held.amounts(name, "spec", "hard"))
             state = "terminating" if terminating(namespace) else label(namespace, names.STATE_LABEL) or "active"
             sums = _sums(share, held.amounts(name, "status", "used"))
-            views.append(NamespaceView(name=name, tenant=held.tenant, role=roles[name], state=state, **sums))
+            views.append(NamespaceAccess(name=name, tenant=held.tenant, role=roles[name], state=state, **sums))
         budget, used = total(shares) | {"namespaces": Fraction(len(shares))}, held.used()
         role = roles[held.tenant] if held.tenant in held.namespaces else None
         if role and (granted := (self._tenants.get(held.tenant) or {}).get("status", {}).get("budget")):
             budget = _amounts(granted)
-        return TenantView(name=held.tenant, role=role, namespaces=views, **_sums(budget, used))
+        return TenantAccess(name=held.tenant, role=role, namespaces=views, **_sums(budget, used))
 
 
 def _grants(binding: Manifest) -> Iterator[tuple[Subject, str]]:

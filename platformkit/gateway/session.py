@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, overload
 
 from platformkit.client import Client, DeadlineExceeded, NotFound
-from platformkit.client.client import AnyKind, R, Selector, T, decode, encode
+from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode
 from platformkit.errors import InputError
 from platformkit.gateway.audit import audited
-from platformkit.gateway.directory import Directory, NamespaceView, TenantView
+from platformkit.gateway.directory import Directory, NamespaceAccess, TenantAccess
 from platformkit.gateway.failures import NotReady
 from platformkit.gateway.limits import Limits
 from platformkit.gateway.logins import User
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.kinds import NAMESPACES
 from tenancy import Slice, Subnamespace, names
 
 
@@ -45,19 +44,19 @@ class Session:
     def groups(self) -> tuple[str, ...]:
         return self._user.groups
 
-    async def tenants(self) -> builtins.list[TenantView]:
+    async def tenants(self) -> builtins.list[TenantAccess]:
         """The user's own, from the cache."""
         self._limits.spend(self.user)
         return self._directory.tenants(self.user, self.groups)
 
-    async def tenant(self, name: str) -> TenantView:
+    async def tenant(self, name: str) -> TenantAccess:
         """One of the user's own. Someone else's is NotFound, like one that does not exist."""
         self._limits.spend(self.user)
         if found := self._directory.tenants(self.user, self.groups, only=name or ""):
             return found[0]
         raise NotFound(404, "NotFound", f'you have no tenant "{name}"; check the name, or ask its owner for access')
 
-    async def namespaces(self) -> builtins.list[NamespaceView]:
+    async def namespaces(self) -> builtins.list[NamespaceAccess]:
         """The user's own, over all tenants, from the cache."""
         self._limits.spend(self.user)
         return self._directory.namespaces(self.user, self.groups)
@@ -194,12 +193,7 @@ class Session:
     ) -> bool:
         """Whether the user has this right. Guards and quota can still refuse a write: a dry run asks them too."""
         where = await self._begin(kind, namespace)
-        access = {"verb": verb, "group": where.group, "resource": where.plural, "subresource": subresource}
-        # With a namespace, the answer for a cluster-wide kind would come from bindings that do not apply to it.
-        scope = namespace if where.namespaced else name if where == NAMESPACES else None
-        access |= {"name": name, "namespace": scope or ""}
-        review: Manifest = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview"}
-        return bool((await self._client.create(review | {"spec": {"resourceAttributes": access}}))["status"]["allowed"])
+        return await self._client.may(verb, where, name, namespace=namespace, subresource=subresource)
 
     async def _begin(self, kind: AnyKind | Manifest, namespace: str | None) -> Kind:
         self._limits.spend(self._user.name)

@@ -1,8 +1,6 @@
 """From vendors' node labels to the platform's own words: GPU tiers, and any label that an admin defines."""
 
-from platformkit.nodes.labelling import label_nodes
-from platformkit.nodes.marks import NodePlan, plan
 from platformkit.nodes.settings import GpuSettings, LabelRule, LabelValue, Tier
 from platformkit.nodes.tiers import Gpu, classify
 
-__all__ = ["Gpu", "GpuSettings", "LabelRule", "LabelValue", "NodePlan", "Tier", "classify", "label_nodes", "plan"]
+__all__ = ["Gpu", "GpuSettings", "LabelRule", "LabelValue", "Tier", "classify"]

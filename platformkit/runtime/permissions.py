@@ -92,14 +92,8 @@ async def missing(client: Client, rules: Mapping[str | None, Sequence[Manifest]]
 
     async def refused(scope: str | None, group: str, resource: str, verb: str, name: str) -> str | None:
         plural, slash, subresource = resource.partition("/")
-        asked = {"namespace": scope, "group": group, "resource": plural, "subresource": subresource, "name": name}
-        review: Manifest = {
-            "apiVersion": "authorization.k8s.io/v1",
-            "kind": "SelfSubjectAccessReview",
-            "spec": {"resourceAttributes": {**asked, "verb": verb}},
-        }
         async with limit:
-            if (await client.create(review))["status"]["allowed"]:
+            if await client.may(verb, Kind(f"{group}/*", "", plural), name, namespace=scope, subresource=subresource):
                 return None
         what = f"{plural}{'.' + group if group else ''}{slash}{subresource}{' ' + name if name else ''}"
         return f"{verb} {what} {f'in namespace {scope}' if scope else 'cluster-wide'}"

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from platformkit.client import ApiError, Client, Conflict, NotFound, Unreachable, Unreadable
-from platformkit.client.client import decode
+from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest, Model, Status
 from platformkit.runtime.cache import Cache, Key

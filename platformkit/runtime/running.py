@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from platformkit import telemetry
 from platformkit.client import Client, UnknownKind
-from platformkit.client.client import Selector, selectors
+from platformkit.client.codec import Selector, selectors
 from platformkit.client.polling import attempts
 from platformkit.crd import CustomResource, register
 from platformkit.errors import PlatformkitError
@@ -186,7 +186,7 @@ class Running:
                 await register(self._client, cls)
 
     def _wire(self, controller: Controller[Any]) -> Dispatcher:
-        client = self._client.with_guard(self._election.check) if self._election else self._client
+        client = self._client.before_each_write(self._election.check) if self._election else self._client
         primary = self._share(controller.kind, controller.labels)
         owned = {kind_of(kind): self._share(kind, {LABEL: controller.name}) for kind in controller.owns}
         watched = [

@@ -15,7 +15,7 @@ from rbac import Binding, Bindings, Subject
 from rbac.roles import ROLES
 from tenancy import names
 from tenancy.platform import Platform, load_platform
-from tenancy.provisioning import no_such_tenant, stored_tenants
+from tenancy.storage import no_such_tenant, stored_tenants
 from tenancy.survey import Holdings, label, survey, terminating
 from tenancy.tenant import Tenant
 from tenancy.verification.people import People

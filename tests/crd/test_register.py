@@ -8,7 +8,8 @@ from pydantic import Field
 
 from platformkit.certificates import issue
 from platformkit.client import Forbidden
-from platformkit.crd import TENANT_COUNT, DefinitionError, Rule, Scale, register
+from platformkit.crd import DefinitionError, Rule, Scale, register
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Status
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, ROLE_BINDINGS

@@ -1,8 +1,9 @@
 import pytest
 
 from platformkit.model import Node
-from platformkit.nodes import GpuSettings, LabelRule, plan
+from platformkit.nodes import GpuSettings, LabelRule
 from platformkit.nodes.labelling import label_node
+from platformkit.nodes.marks import plan
 from tests.nodes.cases import node, nvidia
 from tests.support.waiting import unique
 

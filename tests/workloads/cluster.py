@@ -4,18 +4,18 @@ import contextlib
 from dataclasses import dataclass
 
 import tenancy
-from platformkit import Client, webservice
+from platformkit import Client
 from platformkit.client import NotFound
 from platformkit.model import Node, Pod
 from platformkit.runtime import Manager
-from platformkit.webservice import WebService
+from platformkit.webservice import WebService, reconcile
 from tenancy import labeller
 from tests.nodes.cases import node
 from tests.support.waiting import eventually, unique
 
 TIER = "gpu.platformkit.io/tier"
 MANAGER = Manager(
-    webservice.controller(), labeller.controller(), name="workloads", rules=[*webservice.RULES, *labeller.RULES]
+    reconcile.controller(), labeller.controller(), name="workloads", rules=[*reconcile.RULES, *labeller.RULES]
 )
 
 

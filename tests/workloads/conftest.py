@@ -5,9 +5,11 @@ import asyncio
 import pytest
 
 import tenancy
-from platformkit import Client, webservice
-from platformkit.nodes import GpuSettings, label_nodes
+from platformkit import Client
+from platformkit.nodes import GpuSettings
+from platformkit.nodes.labelling import label_nodes
 from platformkit.sandbox import Sandbox
+from platformkit.webservice import api as webservice_api
 from tenancy import Platform
 from tests.nodes.cases import nvidia
 from tests.workloads.cluster import MANAGER, Team, add_node
@@ -23,7 +25,7 @@ NODES = {
 
 async def _set_up(kubeconfig):
     async with Client.connect(kubeconfig) as client:
-        await tenancy.install(client, webservice.manifests())
+        await tenancy.install(client, webservice_api.manifests())
         settings = {"baseDomain": "apps.example.com", "trustedNamespaces": ["ingress"], "gpu": {"taint": True}}
         await client.patch(Platform, "default", {"spec": settings})
         for manifest in MANAGER.rbac(namespace="default"):

@@ -1,0 +1,62 @@
+"""Between typed objects, manifests, selectors and the bytes that are sent."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import orjson
+from pydantic import ValidationError
+
+from platformkit.client.errors import Unreadable
+from platformkit.errors import InputError
+from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.resource import describe
+
+R = TypeVar("R", bound=Resource)
+T = TypeVar("T", bound=Resource | Manifest)
+AnyKind = type[Resource] | Kind | str
+Selector = str | Mapping[str, str] | None
+
+
+def encode(obj: Resource | Manifest) -> Manifest:
+    return obj if isinstance(obj, dict) else obj.to_manifest()
+
+
+def decode(kind: AnyKind, manifest: Manifest) -> Any:
+    if not isinstance(kind, type):
+        return manifest
+    try:
+        return kind.from_manifest(manifest)
+    except ValidationError as error:
+        name = manifest.get("metadata", {}).get("name")
+        raise Unreadable(f'the stored {kind.resource_kind.kind} "{name}" is not valid: {describe(error)}') from None
+
+
+def selectors(labels: Selector, fields: Selector) -> dict[str, str]:
+    query = {}
+    for parameter, selector in (("labelSelector", labels), ("fieldSelector", fields)):
+        if isinstance(selector, Mapping):
+            if any(mark in text for pair in selector.items() for text in pair for mark in ",=!()\\"):
+                raise InputError(f"{dict(selector)} cannot be a selector: a key or value holds one of , = ! ( ) \\")
+            selector = ",".join(f"{key}={value}" for key, value in selector.items())
+        if selector:
+            query[parameter] = selector
+    return query
+
+
+def like(obj: T, manifest: Manifest) -> T:
+    result: T = manifest if isinstance(obj, dict) else decode(type(obj), manifest)  # type: ignore[assignment]
+    return result
+
+
+# JSON allows these raw, but YAML, which the server reads an apply body as, refuses or folds them.
+_YAML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)}
+
+
+def serialize(body: object, *, as_yaml: bool) -> bytes:
+    try:
+        data = orjson.dumps(body)
+    except orjson.JSONEncodeError as error:
+        raise InputError(f"the object cannot be sent as JSON: {error}") from None
+    if as_yaml and (not data.isascii() or b"\x7f" in data):
+        return data.decode().translate(_YAML_ESCAPES).encode()
+    return data
