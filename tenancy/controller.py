@@ -187,7 +187,7 @@ _WRITE = ["get", "create", "patch", "delete"]
 RULES = [
     *(_rule(kind.group, [kind.plural], _WRITE) for kind in (NAMESPACES, *FENCE_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)),
     _rule("", ["resourcequotas/status"], ["patch"]),
-    _rule("", ["serviceaccounts"], ["get"], ["default"]),
+    _rule("", ["serviceaccounts"], ["create"]),
     _rule(names.GROUP, ["tenants/status", "subnamespaces/status"], ["patch"]),
     _rule(names.GROUP, ["subnamespaces"], ["get", "delete"]),
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),

@@ -2,13 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from platformkit.client import DeadlineExceeded, Forbidden
 from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
 from tenancy import names, readiness
 from tenancy.plan import Plan, objection
 from tenancy.survey import COPIED_KINDS, key_of, label
@@ -25,12 +25,20 @@ class Fencing:
     adopt: bool
     timeout: float
     prove_guards: Callable[[], Awaitable[None]]
+    _accounts: set[str] = field(default_factory=set, init=False)
 
     async def commit(self, name: str) -> None:
         """The namespace and its main quota. For the home, that decides the ledger, and so comes before all else."""
-        namespace, quota, *_ = self.step.objects[name]
+        namespace, quota, *objects = self.step.objects[name]
         if name not in self.step.holdings.namespaces:
             self.step.holdings.add(await self._claim(namespace))
+            # Once the quota stands, each object that it counts costs the API server a second write.
+            if not self.writer.dry_run:
+                await readiness.default_account(self.writer.client, name)
+                self._accounts.add(name)
+            for wanted in objects:
+                if wanted["kind"] in (LIMIT_RANGES.kind, NETWORK_POLICIES.kind):
+                    await self._put(wanted)
         await self._put(quota)
 
     async def finish(self, name: str) -> None:
@@ -116,7 +124,8 @@ class Fencing:
             )
         if newcomer and not dry_run:
             await readiness.access(self.writer.client, *newcomer, self.timeout)
-            await readiness.default_account(self.writer.client, name, self.timeout)
+            if name not in self._accounts:
+                await readiness.default_account(self.writer.client, name)
 
     async def _put_if_room(self, wanted: Manifest) -> bool:
         """What we have just deleted leaves the quota's count a moment later."""

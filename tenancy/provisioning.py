@@ -26,7 +26,7 @@ from tenancy.tenant import Tenant
 from tenancy.writer import Writer
 
 TIMEOUT = 120.0
-_WIDTH = 32  # tenants at once; each one's waits then stay short however long the list is
+_WIDTH = 12  # tenants at once: more only queue at the quota controller, and each wait stays short however long the list
 _SUSPENDER = "platformkit-suspend"
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from platformkit.client import Client, Conflict, Forbidden, NotFound
+from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, NotFound
 from platformkit.client.polling import attempts
 from platformkit.model import Manifest, ServiceAccount
 from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
@@ -40,9 +40,10 @@ async def _count(client: Client, kind: str, namespace: str | None) -> int:
         return 0
 
 
-async def default_account(client: Client, namespace: str, timeout: float) -> None:
-    """No pod is admitted to a namespace before it has this."""
-    await client.wait(ServiceAccount.resource_kind, "default", bool, namespace=namespace, timeout=timeout)
+async def default_account(client: Client, namespace: str) -> None:
+    """No pod is admitted without it, and Kubernetes makes them one at a time, so behind many tenants it comes late."""
+    with contextlib.suppress(AlreadyExists, Forbidden):  # Forbidden: a full quota, which is asked before the name
+        await client.create(ServiceAccount.new("default", namespace=namespace))
 
 
 async def access(client: Client, binding: Manifest, subject: Manifest, timeout: float) -> None:
