@@ -18,7 +18,7 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: install
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh

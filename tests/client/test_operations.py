@@ -6,6 +6,7 @@ from platformkit import ConfigMap, InputError, Resource
 from platformkit.client import AlreadyExists, Conflict, FieldConflict, Forbidden, Invalid, NotFound, UnknownKind
 from platformkit.client.errors import ApiError, DeadlineExceeded
 from platformkit.model import Deployment, Secret, ServiceAccount
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -160,3 +161,11 @@ async def test_no_error_or_repr_quotes_a_secret(client, ns):
     with pytest.raises(ApiError) as caught:
         await client.patch(Secret, "s", {"misspelt": 1}, namespace=ns)
     assert "aHVudGVyMg" not in f"{caught.value} {caught.value.causes}"
+
+
+async def test_may_answers_for_the_client_and_never_takes_a_namespaces_right_for_the_clusters(client, sandbox, ns):
+    sandbox.kubectl("create", "rolebinding", "all", "--clusterrole", "cluster-admin", "--user", "ann", "-n", ns)
+    ann = client.impersonate("ann")
+    await eventually(lambda: ann.may("create", "pods", namespace=ns, subresource="exec"))
+    assert not await ann.may("list", "pods")
+    assert not await ann.may("list", "namespaces", namespace=ns)

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import os
+import subprocess
 
 import pytest
 
@@ -11,7 +13,7 @@ from platformkit.client import Client, Forbidden
 from platformkit.model import Deployment, Namespace, Secret, ServiceAccount
 from platformkit.model.kinds import CRDS, NETWORK_POLICIES, POLICIES, PRIORITY_CLASSES, QUOTAS, ROLE_BINDINGS
 from tenancy import Platform, Subnamespace, Tenant
-from tests.support.commands import run_cli
+from tests.support.commands import PLATFORMKIT, run_cli
 from tests.support.tenants import binding, budget_never_passed, changed, hard, may, new_tenant, pod, subnamespace
 from tests.support.waiting import eventually, unique
 
@@ -242,6 +244,21 @@ async def test_a_lost_platform_object_is_not_replaced_by_defaults_and_removed_me
         await client.wait(Tenant, tenant.name, ready)
 
 
+async def test_the_command_serves_mynamespaces_when_asked_and_takes_it_away_when_stopped(client, sandbox):
+    tenant, api = await new_tenant(client), "v1alpha1.self.platformkit.io"
+    assert await client.find("apiservices", api) is None
+    command = [PLATFORMKIT, "controller", "--leader-elect", "--mynamespaces", "--mynamespaces-host", "127.0.0.1"]
+    process = subprocess.Popen(command, env=os.environ | sandbox.environment())
+    try:
+        asking = ("get", "mynamespaces.self.platformkit.io", "--as", tenant.spec.owners[0], "-o", "name")
+        listed = await eventually(lambda: sandbox.kubectl(*asking, check=False).stdout)
+        assert listed.split() == [f"mynamespace.self.platformkit.io/{tenant.name}"]
+    finally:
+        process.terminate()
+        assert process.wait(60) == 0
+    assert await client.find("apiservices", api) is None
+
+
 async def test_an_older_release_never_downgrades_a_newer_install(client, proxy, proxied):
     async def stamp(version):
         await client.patch(
@@ -276,4 +293,5 @@ async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_sa
     )
     async with Client.connect(sandbox.kubeconfig) as fresh:
         assert (await distribution.install(fresh)).changes.changed == []
-    cli("install", "--controller", "--image", "platformkit:test")
+    with_api = cli("install", "--controller", "--image", "platformkit:test", "--mynamespaces").stdout
+    assert "Service platformkit-system/mynamespaces" in with_api
