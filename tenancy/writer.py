@@ -72,7 +72,7 @@ class Writer:
             return wanted
         try:
             return await self.client.create(wanted)
-        except AlreadyExists:
+        except (AlreadyExists, Conflict):
             pass
         kind, namespace, name = key_of(wanted)
         if kind not in ("Namespace", "Secret", "ConfigMap"):

@@ -153,6 +153,7 @@ async def _run_plugin(plugin: Manifest, cluster: Manifest) -> tuple[Manifest, fl
     finally:
         if process.returncode is None:
             process.kill()
+            await process.wait()
     if process.returncode:
         raise ConfigError(f'the credential plugin "{command}" exited with {process.returncode}; log in again')
     try:

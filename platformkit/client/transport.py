@@ -102,9 +102,7 @@ class Transport:
         if isinstance(error, errors.Unreachable):
             # A server that has never let us connect is a wrong address, not a restart: say so at once.
             return request.repeatable if error.sent else self._answered
-        return isinstance(error, errors.TooManyRequests) or (
-            isinstance(error, errors.ServerError) and request.repeatable
-        )
+        return _turned_away(request, error) or (isinstance(error, errors.ServerError) and request.repeatable)
 
     async def _retry(self, request: Request, first: Exception, deadline: float) -> bytes:
         """The slow path: a request that succeeds at once does not pay for tenacity."""
@@ -124,7 +122,7 @@ class Transport:
         def announce(state: tenacity.RetryCallState) -> None:
             nonlocal maybe_done
             error = failure(state)
-            if not isinstance(error, errors.TooManyRequests) and getattr(error, "sent", True):
+            if not _turned_away(request, error) and getattr(error, "sent", True):
                 maybe_done = error
             log.info("retrying", method=request.method, path=request.path, cause=str(error))
 
@@ -233,6 +231,13 @@ def _cause(error: Exception) -> str:
         return "it does not speak TLS as expected"
     number = getattr(error, "errno", None) or 0
     return os.strerror(number) if number > 0 else getattr(error, "strerror", None) or "no answer"
+
+
+def _turned_away(request: Request, error: BaseException | None) -> bool:
+    """Refused for the moment, before anything was stored: by a rate limit, or in a race to be charged to a quota."""
+    if isinstance(error, errors.Conflict):
+        return " on resourcequotas " in error.message and "/resourcequotas/" not in request.path
+    return isinstance(error, errors.TooManyRequests)
 
 
 def _session(limit: int) -> aiohttp.ClientSession:

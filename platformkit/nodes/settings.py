@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from platformkit.crd import Rule
 from platformkit.model import Model, Quantity
 
 _DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -12,6 +13,7 @@ _DOMAIN = rf"{_DNS_LABEL}(\.{_DNS_LABEL})*"
 _WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 
 _PrefixedKey = Annotated[str, Field(pattern=rf"^{_DOMAIN}/{_WORD}$", max_length=253)]
+_NAMES_DIFFER = Rule("self.all(a, self.exists_one(b, a.name == b.name))", "a tier is listed twice; keep one")
 
 
 class Tier(Model):
@@ -31,7 +33,8 @@ class GpuSettings(Model):
     """The prefix of the labels tier, vram and vram-gib."""
     taint: bool = False
     """Taint GPU nodes, so that pods with no GPU stay off them."""
-    tiers: list[Tier] = Field(
+    # Not a map by name: a server-side apply would then add the admin's tiers to these, and not replace them.
+    tiers: Annotated[list[Tier], _NAMES_DIFFER] = Field(
         default=[
             Tier(name="small", min_gib=0),
             Tier(name="medium", min_gib=16),
@@ -40,7 +43,6 @@ class GpuSettings(Model):
             Tier(name="2xlarge", min_gib=80),
         ],
         max_length=32,
-        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
     )
     """A card is in the highest tier that it reaches."""
 

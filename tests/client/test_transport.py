@@ -59,6 +59,13 @@ async def test_retry_after_is_obeyed_even_for_a_create(proxy, proxied):
     assert made.metadata.uid
 
 
+async def test_a_create_that_loses_the_race_for_a_quota_is_sent_again(proxy, proxied):
+    lost = 'Operation cannot be fulfilled on resourcequotas "any": the object has been modified'
+    proxy.inject(status(409, message=lost), times=2)
+    assert (await proxied.create(generated(unique("charged")))).metadata.uid
+    assert len(proxy.writes) == 3
+
+
 async def test_a_wait_past_the_deadline_is_not_begun(proxy, proxied):
     proxy.inject(status(429, retry_after=3600))
     with pytest.raises(TooManyRequests) as caught:

@@ -31,11 +31,11 @@ class Seen:
         return self.method != "GET" and "dryRun" not in self.query and not self.path.endswith("reviews")
 
 
-def status(code, retry_after=None):
+def status(code, retry_after=None, message=None):
     """Answer with this code, and never tell the API server."""
 
     async def fault(proxy, request, seen):
-        body = {"kind": "Status", "code": code, "message": f"injected {code}"}
+        body = {"kind": "Status", "code": code, "message": message or f"injected {code}"}
         return web.json_response(body, status=code, headers={"Retry-After": str(retry_after)} if retry_after else {})
 
     return fault
