@@ -8,6 +8,7 @@ from prometheus_client.registry import Collector
 
 from platformkit.client import Unreadable
 from platformkit.client.codec import decode
+from platformkit.client.tracing import continuing
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Resource, Status
@@ -83,7 +84,8 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
         if not _in_place(converger, tenant, holdings):
             tenant, holdings = await converger.read(stored.name)
         try:
-            step = await converger.converge(writer, tenant, holdings)
+            with continuing([*holdings.subnamespaces, stored.to_manifest()]):
+                step = await converger.converge(writer, tenant, holdings)
         except Refused as error:  # a namespace in the way may yet go, and nothing would tell us
             raise RetryError(str(error), reason="Refused") from None
         finally:

@@ -2,8 +2,10 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
 
-from platformkit import Client
+from platformkit import Client, telemetry
 from platformkit.sandbox import Sandbox
 from tests.support.commands import run_cli
 from tests.support.proxy import FaultProxy
@@ -59,3 +61,12 @@ async def proxied(proxy):
 def cli(sandbox):
     """Runs the installed command against the session's control plane."""
     return lambda *arguments, **options: run_cli(*arguments, **{"env": sandbox.environment()} | options)
+
+
+@pytest.fixture
+def tracer(monkeypatch):
+    """Tracing in this process, for this test only."""
+    provider = TracerProvider(shutdown_on_exit=False)
+    monkeypatch.setattr(trace, "_TRACER_PROVIDER", provider)
+    monkeypatch.setattr(telemetry, "_tracer", provider.get_tracer("test"))
+    return telemetry._tracer

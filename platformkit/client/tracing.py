@@ -1,5 +1,8 @@
 """Carrying a trace from a write to the reconcile that it causes, in an annotation."""
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
@@ -34,3 +37,12 @@ def links(obj: Manifest | None) -> tuple[trace.Link, ...]:
     text = obj["metadata"].get("annotations", {}).get(TRACEPARENT) if obj else None
     context = trace.get_current_span(_W3C.extract({"traceparent": text})).get_span_context() if text else None
     return (trace.Link(context),) if context and context.is_valid else ()
+
+
+def continuing(objects: Iterable[Manifest]) -> AbstractContextManager[object]:
+    """Spans in the block join the trace of the first object whose latest change no controller has answered yet."""
+    for obj in objects if telemetry.tracing() else ():
+        if obj.get("status", {}).get("observedGeneration") != obj["metadata"].get("generation"):
+            for link in links(obj):
+                return trace.use_span(trace.NonRecordingSpan(link.context))
+    return nullcontext()

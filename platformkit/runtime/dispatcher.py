@@ -10,7 +10,7 @@ from opentelemetry import trace
 
 from platformkit import telemetry
 from platformkit.client import Conflict
-from platformkit.client.tracing import links
+from platformkit.client.tracing import continuing, links
 from platformkit.client.watch import PASSING
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
@@ -133,7 +133,11 @@ class Dispatcher:
         attributes = {"platformkit.controller": self._name, "k8s.kind": self._kind.kind, "k8s.object.name": key.name}
         if key.namespace:
             attributes["k8s.namespace.name"] = key.namespace
-        with telemetry.span(f"reconcile {self._kind.kind}", attributes, links=links(reconciliation.stored)) as span:
+        stored = reconciliation.stored
+        with (
+            continuing([stored] if stored and self._wiring.controller.status else []),
+            telemetry.span(f"reconcile {self._kind.kind}", attributes, links=links(stored)) as span,
+        ):
             result = await self._settle(key, reconciliation)
             span.set_attribute("platformkit.result", result)
             return result

@@ -4,9 +4,8 @@ import signal
 import pytest
 from opentelemetry import trace
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from opentelemetry.sdk.trace import TracerProvider
 
-from platformkit import ConfigMap, telemetry
+from platformkit import ConfigMap
 from platformkit.client.tracing import TRACEPARENT, links
 from platformkit.model.kinds import LEASES
 from tests.client.test_tracing import collector  # noqa: F401
@@ -14,15 +13,6 @@ from tests.runtime.kinds import Gadget, idle, passes, poke, run, settled
 from tests.runtime.processes import program
 from tests.support.proxy import status
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def tracer(monkeypatch):
-    """Tracing in this process, for this test only."""
-    provider = TracerProvider(shutdown_on_exit=False)
-    monkeypatch.setattr(trace, "_TRACER_PROVIDER", provider)
-    monkeypatch.setattr(telemetry, "_tracer", provider.get_tracer("test"))
-    return telemetry._tracer
 
 
 def trace_of(obj):
@@ -61,7 +51,7 @@ async def test_on_sigterm_a_reconcile_finishes_the_lease_is_freed_and_its_linked
         return [span for span in spans if span.parent_span_id == parent.span_id]
 
     [root] = [span for span in spans if span.name == "reconcile Gadget"]
-    assert root.parent_span_id == b""
+    assert (root.trace_id, root.parent_span_id) == (root.links[0].trace_id, root.links[0].span_id)
     assert [int.from_bytes(link.trace_id) for link in root.links] == [request.get_span_context().trace_id]
     tree = [(operation.name, [sent.name for sent in under(operation)]) for operation in under(root)]
     assert tree == [("apply ConfigMap", ["PATCH", "PATCH"]), ("patch Gadget", ["PATCH"])]
@@ -117,6 +107,19 @@ async def test_a_traced_reconcile_that_writes_its_own_object_comes_to_rest(clien
         await poke(client, running, ns, "g")
         assert passes(running) <= 5
     assert trace_of(await client.get(Gadget, "g", namespace=ns)) == trace_of(rested)
+
+
+async def test_only_the_pass_that_answers_a_change_joins_its_trace(client, ns, tracer):
+    traces = []
+
+    async def note(gadget, ctx):
+        traces.append(trace.get_current_span().get_span_context().trace_id)
+
+    made = await client.create(Gadget.new("g", namespace=ns))
+    async with run(client, ns, note) as running:
+        await settled(client, ns, "g")
+        await poke(client, running, ns, "g")
+    assert traces[0] == trace_of(made) != traces[-1]
 
 
 @pytest.mark.parametrize("text", ["", "nonsense", f"00-{'0' * 32}-{'0' * 16}-01"])

@@ -10,6 +10,7 @@ import pytest
 import tenancy
 from platformkit import ConfigMap, Refused, distribution
 from platformkit.client import Client, Forbidden
+from platformkit.gateway import Gateway
 from platformkit.model import Deployment, Namespace, Secret, ServiceAccount
 from platformkit.model.kinds import CRDS, NETWORK_POLICIES, POLICIES, PRIORITY_CLASSES, QUOTAS, ROLE_BINDINGS
 from tenancy import Platform, Subnamespace, Tenant
@@ -126,6 +127,20 @@ async def test_an_owner_serves_themselves(client, sandbox):
                 return sum(sub.status.ready for sub in await owner.list(Subnamespace, namespace=tenant.name)) == 2
 
             await eventually(passed_on)
+
+
+async def test_one_trace_runs_from_a_gateways_request_to_the_writes_that_meet_it(
+    client, sandbox, proxy, proxied, tracer
+):
+    tenant = await new_tenant(client)
+    async with controller(proxied), Gateway.connect(sandbox.kubeconfig) as gateway:
+        with tracer.start_as_current_span("POST /namespaces") as request:
+            async with gateway.session(user=tenant.spec.owners[0]) as owner:
+                await owner.create_namespace(tenant.name, "dev", {"cpu": 1})
+                await owner.wait(Subnamespace, "dev", namespace=tenant.name)
+                await owner.apply(ConfigMap.new("first"), namespace=f"{tenant.name}--dev")
+    [made] = [seen for seen in proxy.writes if seen.path == "/api/v1/namespaces"]
+    assert int(made.headers["traceparent"].split("-")[1], 16) == request.get_span_context().trace_id
 
 
 async def test_marked_secrets_are_copied_kept_current_and_withdrawn_and_a_tenants_own_is_left(client):
