@@ -49,7 +49,9 @@ async def test_a_stored_cluster_is_taken_up_as_it_is(release, own_sandbox):
         await distribution.install(client)
         for obj in yaml.safe_load_all((release / "settings.yaml").read_text()):
             assert within(obj["spec"], (await client.apply(obj, force=True, dry_run=True))["spec"])
-        for obj in yaml.safe_load((release / "cluster.yaml").read_text())["items"]:
+        items = yaml.safe_load((release / "cluster.yaml").read_text())["items"]
+        # Quotas last: until one has counted a kind, it admits no object of it.
+        for obj in sorted(items, key=lambda item: item["kind"] == "ResourceQuota"):
             await client.create(obj)
         changes = (await refresh(client, ["heirloom"])).or_raise()
         assert [change for change in changes.changed if change.action != "configured"] == []
