@@ -1,12 +1,11 @@
 """The three shared ClusterRoles. They are bound per namespace, and other kinds join them by aggregation."""
 
 from platformkit.model import Manifest
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
 
 ROLES = ("owner", "developer", "viewer")
 """Each holds the rights of those after it."""
 
-_READ = ["get", "list", "watch"]
-_WRITE = ["create", "update", "patch", "delete", "deletecollection"]
 
 _WORKLOADS = {
     "": ["configmaps", "persistentvolumeclaims", "pods", "replicationcontrollers", "serviceaccounts", "services"],
@@ -30,16 +29,16 @@ _OBSERVED = {
 # Nobody gets bind, escalate, impersonate, a proxy, or a write to a status. Kubernetes lets an owner grant only what
 # the owner holds, so no Role of theirs can add these.
 _GRANTS: dict[str, list[tuple[dict[str, list[str]], list[str]]]] = {
-    "owner": [(_OWNED, _WRITE)],
+    "owner": [(_OWNED, WRITE_VERBS)],
     "developer": [
-        (_WORKLOADS, _WRITE),
-        ({"": ["secrets"]}, _READ + _WRITE),
+        (_WORKLOADS, WRITE_VERBS),
+        ({"": ["secrets"]}, READ_VERBS + WRITE_VERBS),
         (_SCALES, ["update", "patch"]),
         ({"": ["pods/attach", "pods/exec", "pods/portforward"]}, ["get", "create"]),
         ({"": ["pods/ephemeralcontainers", "pods/resize"]}, ["get", "update", "patch"]),
         ({"": ["pods/eviction", "serviceaccounts/token"]}, ["create"]),
     ],
-    "viewer": [(_WORKLOADS, _READ), (_OWNED, _READ), (_OBSERVED, _READ), (_SCALES, ["get"])],
+    "viewer": [(_WORKLOADS, READ_VERBS), (_OWNED, READ_VERBS), (_OBSERVED, READ_VERBS), (_SCALES, ["get"])],
 }
 
 
@@ -69,7 +68,7 @@ def _own_rules(role: str) -> list[Manifest]:
 
 
 def _joins(role: str) -> dict[str, str]:
-    return {f"platformkit.io/aggregate-to-{role}": "true"}
+    return {aggregation_label(role): "true"}
 
 
 def _cluster_role(metadata: Manifest, **fields: object) -> Manifest:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from platformkit.client import AlreadyExists, Client
 from platformkit.client.polling import attempts
 from platformkit.crd import definition
+from platformkit.crd.registration import condition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest
 from platformkit.model.kinds import (
@@ -19,6 +20,7 @@ from platformkit.model.kinds import (
     PRIORITY_CLASSES,
     STORAGE_CLASSES,
 )
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
 from platformkit.version import __version__
 from rbac import roles
 from tenancy import guards, names
@@ -32,8 +34,6 @@ from tenancy.writer import Stale, Writer
 CORE = "tenancy"
 CORE_KINDS = (CRDS, NAMESPACES, CLUSTER_ROLES, PRIORITY_CLASSES, POLICIES, POLICY_BINDINGS)
 KINDS_ROLES = ("platformkit:kinds-write", "platformkit:kinds-read")
-_READ = ["get", "list", "watch"]
-_WRITE = ["create", "update", "patch", "delete", "deletecollection"]
 _TIMEOUT = 120
 
 
@@ -67,10 +67,12 @@ def from_settings(platform: Platform) -> list[Manifest]:
         )
         for tier in platform.spec.gpu.tiers
     ]
-    for name, verbs, members in zip(KINDS_ROLES, (_WRITE, _READ), (roles.ROLES[:2], roles.ROLES), strict=True):
+    for name, verbs, members in zip(
+        KINDS_ROLES, (WRITE_VERBS, READ_VERBS), (roles.ROLES[:2], roles.ROLES), strict=True
+    ):
         rules = [{"apiGroups": [k.group], "resources": [k.resource], "verbs": verbs} for k in platform.spec.kinds]
         role = _object(CLUSTER_ROLES, name, rules=rules)
-        role["metadata"]["labels"] = {f"{names.GROUP}/aggregate-to-{member}": "true" for member in members}
+        role["metadata"]["labels"] = {aggregation_label(member): "true" for member in members}
         objects.append(role)
     return [stamped(obj, CORE) for obj in objects]
 
@@ -173,8 +175,7 @@ async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
 
 async def _await_effect(client: Client, crds: list[str]) -> None:
     def established(crd: Manifest) -> bool:
-        conditions = crd.get("status", {}).get("conditions") or []
-        return any(c["type"] == "Established" and c["status"] == "True" for c in conditions)
+        return condition(crd, "Established").get("status") == "True"
 
     for name in crds:
         await client.wait(CRDS, name, established, timeout=_TIMEOUT)

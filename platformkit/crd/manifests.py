@@ -6,13 +6,11 @@ from platformkit.crd.resource import CustomResource, DefinitionError
 from platformkit.crd.version import version_entry
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
 
 TENANT_COUNT = "platformkit.io/tenant-count"
 """The label of a CRD that is granted to tenants: how many of its objects each may have."""
 DEFAULT_TENANT_COUNT = 100
-
-_READ = ["get", "list", "watch"]
-_WRITE = ["create", "update", "patch", "delete", "deletecollection"]
 
 
 def definition(
@@ -57,7 +55,7 @@ def tenant_roles(cls: type[CustomResource], /, *others: type[CustomResource]) ->
     scale = [f"{kind.plural}/scale"] if scales else []
 
     def role(name: str, joins: list[str], *grants: tuple[list[str], list[str]]) -> Manifest:
-        labels = {f"platformkit.io/aggregate-to-{each}": "true" for each in joins}
+        labels = {aggregation_label(each): "true" for each in joins}
         return {
             "apiVersion": CLUSTER_ROLES.api_version,
             "kind": CLUSTER_ROLES.kind,
@@ -66,8 +64,13 @@ def tenant_roles(cls: type[CustomResource], /, *others: type[CustomResource]) ->
         }
 
     return [
-        role("edit", ["owner", "developer"], ([kind.plural], _READ + _WRITE), (scale, ["get", "update", "patch"])),
-        role("view", ["viewer"], ([kind.plural], _READ), (scale, ["get"])),
+        role(
+            "edit",
+            ["owner", "developer"],
+            ([kind.plural], READ_VERBS + WRITE_VERBS),
+            (scale, ["get", "update", "patch"]),
+        ),
+        role("view", ["viewer"], ([kind.plural], READ_VERBS), (scale, ["get"])),
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from platformkit.client import Client
 from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES
+from platformkit.model.roles import aggregation_label
 from platformkit.version import __version__
 from rbac import Access, roles
 from rbac.access import READS, allows, spell_out
@@ -54,7 +55,7 @@ def _check_roles(cluster_roles: list[Manifest], platform: Platform) -> Iterator[
     for role in roles.ROLES:
         own = roles.rules(role)
         for part in cluster_roles:
-            if label(part, f"{names.GROUP}/aggregate-to-{role}") != "true":
+            if label(part, aggregation_label(role)) != "true":
                 continue
             extra = [
                 access
@@ -62,7 +63,7 @@ def _check_roles(cluster_roles: list[Manifest], platform: Platform) -> Iterator[
                 if not allows(own, access) and not access.is_url and not _is_offered(access, role, offered)
             ]
             if core := [access for access in extra if _is_core(access.group)]:
-                fix = f"take that right out, or remove the label {names.GROUP}/aggregate-to-{role}"
+                fix = f"take that right out, or remove the label {aggregation_label(role)}"
                 message = f"it lets every {role} {some(core)}"
                 yield Finding("roles", Outcome.BREACHED, message, object=named(part), fix=fix)
             elif extra:
