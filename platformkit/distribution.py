@@ -8,8 +8,9 @@ from platformkit.model import ChangeSet, Deployment, Manifest
 from platformkit.runtime import Manager, Settings
 from platformkit.webservice import api as webservice_api
 from platformkit.webservice import reconcile
-from tenancy import controller, labeller
-from tenancy.names import SYSTEM_NAMESPACE
+from tenancy.api.names import SYSTEM_NAMESPACE
+from tenancy.controllers import node_labels as labeller
+from tenancy.controllers import tenants as controller
 
 NAME = "platformkit"
 _LABELS = {"app.kubernetes.io/name": NAME}

@@ -1,17 +1,17 @@
 """Tenants: describe them, provision them, and prove them isolated."""
 
-from tenancy.allow import Allow
-from tenancy.budget import Budget, Slice
-from tenancy.files import load
-from tenancy.overview import NamespaceView, TenantView, list_tenants, show
-from tenancy.platform import Platform
-from tenancy.provisioning import apply, create, install, provision, resume, suspend
-from tenancy.removal import delete, uninstall
-from tenancy.rendering import render
-from tenancy.results import Applied, TenantResult
-from tenancy.selfservice import create_namespace, delete_namespace, list_namespaces
-from tenancy.subnamespace import Subnamespace
-from tenancy.tenant import Tenant
+from tenancy.api.allow import Allow
+from tenancy.api.budget import Budget, Slice
+from tenancy.api.platform import Platform
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
+from tenancy.operations.files import load
+from tenancy.operations.overview import NamespaceView, TenantView, list_tenants, show
+from tenancy.operations.provisioning import apply, create, install, provision, resume, suspend
+from tenancy.operations.removal import delete, uninstall
+from tenancy.operations.results import Applied, TenantResult
+from tenancy.operations.selfservice import create_namespace, delete_namespace, list_namespaces
+from tenancy.planning.manifests import render
 from tenancy.verification import Report, verify
 
 __all__ = [

@@ -17,7 +17,7 @@ import pytest
 
 import tenancy
 from platformkit.cli.app import app
-from tenancy.platform import PROFILES
+from tenancy.api.platform import PROFILES
 from tests.support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

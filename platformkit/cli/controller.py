@@ -35,7 +35,7 @@ async def controller(
     from platformkit import distribution, telemetry
     from platformkit.gateway.mynamespaces import MyNamespaces
     from platformkit.runtime import Settings
-    from tenancy.names import SYSTEM_NAMESPACE
+    from tenancy.api.names import SYSTEM_NAMESPACE
 
     telemetry.configure(level=log_level, log_format=log_format)
     host = mynamespaces_host or ("127.0.0.1" if option("sandbox") else None)

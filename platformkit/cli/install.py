@@ -18,7 +18,7 @@ async def install(controller: bool, image: str | None, mynamespaces: bool, dry_r
     With -o, print the objects for GitOps and touch no cluster.
     """
     from platformkit import distribution
-    from tenancy.installation import first_platform, installation
+    from tenancy.reconcile.installation import first_platform, installation
 
     if controller != (image is not None):
         raise InputError("--controller and --image go together; pass both, or neither")

@@ -30,7 +30,7 @@ COMMANDS = [commands]
 )
 async def list_nodes(files: tuple[str, ...]) -> None:
     """Show each node's card, memory and tier, and why."""
-    from tenancy.inventory import survey, survey_files
+    from tenancy.operations.nodes import survey, survey_files
 
     if files:
         plans = survey_files(files)
@@ -63,7 +63,7 @@ def _row(plan: "NodePlan") -> tuple[str, ...]:
 @dry_run_option
 async def label(taint: bool | None, dry_run: bool) -> None:
     """Write the tier and memory labels, and those of the Platform's nodeLabels."""
-    from tenancy.inventory import relabel
+    from tenancy.operations.nodes import relabel
 
     async with connect() as client:
         plans = await relabel(client, taint=taint, dry_run=dry_run)

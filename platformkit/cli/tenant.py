@@ -73,8 +73,8 @@ async def diff(files: tuple[str, ...], adopt: bool) -> int:
 
 async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool) -> "Applied":
     import tenancy
-    from tenancy.files import read_files
-    from tenancy.platform import stored_platform
+    from tenancy.api.platform import stored_platform
+    from tenancy.operations.files import read_files
 
     files = read_files(sources)
     async with connect() as client:
@@ -93,7 +93,7 @@ def render(files: tuple[str, ...]) -> None:
 
     A Platform object among the files gives the settings; without one, the defaults do.
     """
-    from tenancy.files import read_files
+    from tenancy.operations.files import read_files
 
     output.manifests(read_files(files, with_platform=True).render())
 
@@ -145,7 +145,7 @@ async def resume(name: str) -> None:
 async def delete(name: str, keep_namespaces: bool, yes: bool, timeout: float) -> None:
     """Delete a tenant and its namespaces, after listing what would go."""
     import tenancy
-    from tenancy.removal import contents
+    from tenancy.operations.removal import contents
 
     async with connect() as client:
         found = await contents(client, name)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from platformkit.client import Client
 from platformkit.doctor.metrics import STARTED, Metrics, Window
 from platformkit.errors import PlatformkitError
+from platformkit.files.documents import Document
 from platformkit.model import Kind, Manifest
-from platformkit.model.documents import Document
 
 API_SERVICES = Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False)
 _READINGS = 6

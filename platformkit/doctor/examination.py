@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Callable, Sequence
 import orjson
 
 from platformkit.client import Client, Forbidden
-from platformkit.doctor import admission, apiservices, conversion, crds, files, installation, load, namespaces
+from platformkit.doctor.checks import admission, apiservices, conversion, crds, files, installation, load, namespaces
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import SEVERITIES, Finding, Report
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model.documents import Document
+from platformkit.files.documents import Document
 
 Check = Callable[[Cluster], AsyncIterator[Finding]]
 

@@ -12,10 +12,10 @@ from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
 from platformkit.runtime.cache import Cache
 from rbac.roles import ROLES
 from rbac.subjects import Subject
-from tenancy import names
-from tenancy.budget import GPUS, Amounts, excess, total
-from tenancy.survey import Holdings, gather, label, terminating
-from tenancy.tenant import Tenant, Totals
+from tenancy.api import names
+from tenancy.api.budget import GPUS, Amounts, excess, total
+from tenancy.api.tenant import Tenant, Totals
+from tenancy.planning.observed import Holdings, gather, label, terminating
 
 RULES: list[Manifest] = [
     {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}

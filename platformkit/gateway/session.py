@@ -17,7 +17,8 @@ from platformkit.gateway.failures import NotReady
 from platformkit.gateway.limits import Limits
 from platformkit.gateway.logins import User
 from platformkit.model import Kind, Manifest, Resource
-from tenancy import Slice, Subnamespace, names
+from tenancy import Slice, Subnamespace
+from tenancy.api import names
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,10 @@ from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.context import Context
 from platformkit.runtime.controller import Controller, Watch
 from platformkit.runtime.errors import LeadershipLost, NotOwned, PermanentError, RetryError
-from platformkit.runtime.manager import Manager
+from platformkit.runtime.manager.manager import Manager
+from platformkit.runtime.manager.running import Running, Service
+from platformkit.runtime.manager.settings import Settings
 from platformkit.runtime.reader import Index, Reader
-from platformkit.runtime.running import Running, Service
-from platformkit.runtime.settings import Settings
 
 __all__ = [
     "Cache",

@@ -12,7 +12,7 @@ from aiohttp import web
 
 from platformkit.certificates import KeyPair
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.serving.frontproxy import FrontProxy
+from platformkit.serving.aggregation.frontproxy import FrontProxy
 from platformkit.serving.wire import Failure, User, as_status
 
 _DRAIN_SECONDS = 10

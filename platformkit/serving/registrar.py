@@ -9,9 +9,9 @@ from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest, Secret, Service
 from platformkit.model.kinds import CRDS
 from platformkit.serving import registration
-from platformkit.serving.admission import Webhook
-from platformkit.serving.aggregation import AggregatedApi
-from platformkit.serving.conversion import Conversion
+from platformkit.serving.admission.webhooks import Webhook
+from platformkit.serving.aggregation.api import AggregatedApi
+from platformkit.serving.conversion.hub import Conversion
 from platformkit.serving.registration import API_SERVICES, MUTATING, VALIDATING, Address
 
 Named = tuple[Kind, str]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from platformkit.model import Kind, Manifest, Service
-from platformkit.serving.admission import Webhook
+from platformkit.serving.admission.webhooks import Webhook
 
 MUTATING = Kind(
     "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", False

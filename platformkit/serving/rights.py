@@ -1,8 +1,8 @@
 """The least RBAC that a server needs."""
 
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, Service
-from platformkit.runtime.permissions import Rules
-from platformkit.serving.frontproxy import ACCESS_REVIEWS, SETTINGS_NAME, SETTINGS_NAMESPACE
+from platformkit.runtime.manager.permissions import Rules
+from platformkit.serving.aggregation.frontproxy import ACCESS_REVIEWS, SETTINGS_NAME, SETTINGS_NAMESPACE
 from platformkit.serving.registrar import Registrar
 from platformkit.serving.registration import MUTATING
 

@@ -17,17 +17,17 @@ from aiohttp import web
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import ChangeSet, Manifest
-from platformkit.runtime.permissions import Rules
+from platformkit.runtime.manager.permissions import Rules
 from platformkit.serving import rights
-from platformkit.serving.admission import Webhook
-from platformkit.serving.aggregation import AggregatedApi
-from platformkit.serving.conversion import Conversion
-from platformkit.serving.frontproxy import FrontProxy
-from platformkit.serving.keys import KeyFiles, Keys, shared_keys
+from platformkit.serving.admission.webhooks import Webhook
+from platformkit.serving.aggregation.api import AggregatedApi
+from platformkit.serving.aggregation.frontproxy import FrontProxy
+from platformkit.serving.aggregation.routing import api_routes
+from platformkit.serving.certs.sources import KeyFiles, Keys, shared_keys
+from platformkit.serving.conversion.hub import Conversion
 from platformkit.serving.listener import Listener
 from platformkit.serving.registrar import Registrar
 from platformkit.serving.registration import Address, pod_service
-from platformkit.serving.routing import api_routes
 from platformkit.serving.wire import log
 
 _LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")

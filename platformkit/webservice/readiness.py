@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from platformkit.model import Manifest
-from tenancy import names
+from tenancy.api import names
 
 # The pod's name is new at each try. Left in, it would change the status without end.
 _POD = re.compile(r'^pods? "[^"]*" is (?:forbidden|invalid): ', re.IGNORECASE)

@@ -15,7 +15,8 @@ from platformkit.webservice.placement import Placement, Unplaceable, place
 from platformkit.webservice.readiness import Obstacle, obstacle, refusal
 from platformkit.webservice.surroundings import Surroundings
 from platformkit.webservice.usage import overridden
-from tenancy import Platform, Tenant, names
+from tenancy import Platform, Tenant
+from tenancy.api import names
 
 RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
 """What it needs beyond the rights that a Manager works out: to label a WebService that uses a hatch."""

@@ -7,7 +7,9 @@ from platformkit.model.kinds import QUOTAS
 from platformkit.runtime import PermanentError, Reader
 from platformkit.webservice.children import Site
 from platformkit.webservice.placement import Supply
-from tenancy import Platform, Tenant, fence, names
+from tenancy import Platform, Tenant
+from tenancy.api import names
+from tenancy.planning import fence
 
 
 class Surroundings:

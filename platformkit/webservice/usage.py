@@ -11,7 +11,7 @@ from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.webservice.api import CONTAINER, WebService, WebServiceSpec
-from tenancy import names
+from tenancy.api import names
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,5 @@
 """The admission policies that close what RBAC, quotas and Pod Security leave open. None of these names is public."""
 
 from tenancy.guards.policy import Guard as Guard
-from tenancy.guards.readiness import await_refusals as await_refusals
-from tenancy.guards.readiness import require_support as require_support
-from tenancy.guards.readiness import silent_guards as silent_guards
 from tenancy.guards.table import GUARDS as GUARDS
 from tenancy.guards.table import manifests as manifests

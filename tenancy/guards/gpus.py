@@ -1,7 +1,7 @@
 """Guards that tie a GPU to its tier. The quota of the tier's PriorityClass does the counting."""
 
+from tenancy.api.names import gpu_class
 from tenancy.guards.policy import Guard, Rule, changed, on, setting, settings
-from tenancy.names import gpu_class
 
 # A vendor's container runtime hands out the cards that these name, with no request.
 _SELECTORS = ["NVIDIA_VISIBLE_DEVICES", "AMD_VISIBLE_DEVICES"]

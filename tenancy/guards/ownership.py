@@ -3,8 +3,8 @@
 They exempt a keeper: a caller who may change any namespace, and so could take the tenant label off anyway.
 """
 
+from tenancy.api.names import DELETE_MARK, FENCE, GROUP, MANAGED_LABEL, MAX_NAME, SEPARATOR, STATE_LABEL, TENANT_LABEL
 from tenancy.guards.policy import Guard, Rule, changed, labelled, may, on, own, settings
-from tenancy.names import DELETE_MARK, FENCE, GROUP, MANAGED_LABEL, MAX_NAME, SEPARATOR, STATE_LABEL, TENANT_LABEL
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 _RBAC = "rbac.authorization.k8s.io"

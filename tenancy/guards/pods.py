@@ -1,7 +1,7 @@
 """Guards on pods. They bind every caller, since controllers make most pods, with rights that the tenant lacks."""
 
+from tenancy.api.names import TENANT_LABEL
 from tenancy.guards.policy import Guard, Rule, defaulted, on, own, setting, settings
-from tenancy.names import TENANT_LABEL
 
 _PODS = [on("", "pods")]
 _CONTAINERS = [on("", "pods", "pods/ephemeralcontainers")]

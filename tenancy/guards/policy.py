@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
-from tenancy.allow import Lift
-from tenancy.names import MANAGED_LABEL, TENANT_LABEL
+from tenancy.api.allow import Lift
+from tenancy.api.names import MANAGED_LABEL, TENANT_LABEL
 
 IN_FORCE = "this guard is in force"
 

@@ -8,13 +8,13 @@ from platformkit.client import Client
 from platformkit.model import Kind, Manifest, ServiceAccount, format_quantity
 from platformkit.model.kinds import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
 from rbac.subjects import Subject
-from tenancy import fence
+from tenancy.api.names import FENCE, MANAGED_LABEL, MAX_NAME, binding_name, gpu_class, namespace_name
+from tenancy.api.platform import Platform
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.samples import NAME, manifest, with_metadata
-from tenancy.names import FENCE, MANAGED_LABEL, MAX_NAME, binding_name, gpu_class, namespace_name
-from tenancy.platform import Platform
-from tenancy.subnamespace import Subnamespace
-from tenancy.tenant import Tenant
+from tenancy.planning import fence
 
 _KINDS = WELL_KNOWN | {
     ("v1", "Endpoints"): Kind("v1", "Endpoints", "endpoints"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from platformkit.model import Manifest
-from tenancy.names import GROUP, VERSION
+from tenancy.api.names import GROUP, VERSION
 
 NAME = "isolation-probe-7f3a"
 """Not a name that a tenant is likely to have used."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
-from tenancy import fence, names
-from tenancy.budget import ZERO, excess, larger, spell, total
-from tenancy.survey import Holdings, key_of, label, uncounted
-from tenancy.tenant import Tenant
+from tenancy.api import names
+from tenancy.api.budget import ZERO, excess, larger, spell, total
+from tenancy.api.tenant import Tenant
+from tenancy.planning import fence
+from tenancy.planning.observed import Holdings, key_of, label, uncounted
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome
 from tenancy.verification.snapshot import Snapshot

@@ -10,9 +10,9 @@ from platformkit.client.batch import each
 from platformkit.model import ConfigMap
 from platformkit.model.kinds import POLICIES
 from rbac import Access, Question, Subject
+from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.probes import Probe, Write, probes, send
-from tenancy.tenant import Tenant
 from tenancy.verification.fences import REAPPLY
 from tenancy.verification.findings import RANK, Finding, Outcome
 from tenancy.verification.grants import Grants

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rbac import Access, Question, Subject
 from rbac.roles import ROLES
-from tenancy import names
-from tenancy.tenant import Tenant
+from tenancy.api import names
+from tenancy.api.tenant import Tenant
 from tenancy.verification.findings import CLUSTER, SYSTEM
 from tenancy.verification.snapshot import Snapshot
 

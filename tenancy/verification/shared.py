@@ -9,10 +9,12 @@ from platformkit.model.roles import aggregation_label
 from platformkit.version import __version__
 from rbac import Access, roles
 from rbac.access import READS, allows, spell_out
-from tenancy import guards, names
-from tenancy.installation import installation, installed
-from tenancy.platform import Platform, stored_platform
-from tenancy.survey import annotation, key_of, label
+from tenancy import guards
+from tenancy.api import names
+from tenancy.api.platform import Platform, stored_platform
+from tenancy.planning.observed import annotation, key_of, label
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.installation import installation, installed
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome
 from tenancy.verification.grants import some
@@ -28,7 +30,7 @@ async def check_shared(client: Client, platform: Platform) -> AsyncIterator[Find
     for finding in _check_roles(await client.list(CLUSTER_ROLES), platform):
         yield finding
     # No member gets past RBAC to some of the guards, so each is also tried as the caller.
-    silent = await guards.silent_guards(client)
+    silent = await guard_readiness.silent_guards(client)
     for guard in guards.GUARDS:
         policy = f"{POLICIES.kind}/{guard.policy_name}"
         if guard in silent:

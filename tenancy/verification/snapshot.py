@@ -13,11 +13,11 @@ from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
 from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
 from rbac.roles import ROLES
-from tenancy import names
-from tenancy.platform import Platform, load_platform
-from tenancy.storage import no_such_tenant, stored_tenants
-from tenancy.survey import Holdings, label, survey, terminating
-from tenancy.tenant import Tenant
+from tenancy.api import names
+from tenancy.api.platform import Platform, load_platform
+from tenancy.api.tenant import Tenant
+from tenancy.planning.observed import Holdings, label, survey, terminating
+from tenancy.reconcile.storage import no_such_tenant, stored_tenants
 from tenancy.verification.people import People
 
 

@@ -25,6 +25,7 @@ from platformkit.model.kinds import POLICY_BINDINGS
 from platformkit.sandbox import Sandbox
 from platformkit.sandbox.sandbox import _free_ports
 from tenancy import Tenant, guards
+from tenancy.reconcile import guard_readiness
 from tests.support.commands import PLATFORMKIT, run_cli
 from tests.support.proxy import FaultProxy
 from tests.support.tenants import pod
@@ -86,7 +87,7 @@ async def remove_guards(sandbox):
             await client.delete(POLICY_BINDINGS, binding["metadata"]["name"])
 
         async def all_silent():
-            return len(await guards.silent_guards(client)) == len(guards.GUARDS)
+            return len(await guard_readiness.silent_guards(client)) == len(guards.GUARDS)
 
         await eventually(all_silent)
 

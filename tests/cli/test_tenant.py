@@ -8,7 +8,7 @@ import yaml
 
 from platformkit import InputError
 from tenancy import load
-from tenancy.files import read_files
+from tenancy.operations.files import read_files
 from tests.support.commands import PLATFORMKIT, run_cli
 from tests.support.waiting import unique
 

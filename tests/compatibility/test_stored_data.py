@@ -11,10 +11,10 @@ import yaml
 import tenancy
 from platformkit import distribution
 from platformkit.client import Client
-from platformkit.model.documents import read_documents
+from platformkit.files.documents import read_documents
 from platformkit.webservice import WebService
 from tenancy import Platform, Subnamespace, Tenant
-from tenancy.provisioning import refresh
+from tenancy.operations.provisioning import refresh
 from tests.support.tenants import may
 
 RELEASES = pytest.mark.parametrize(

@@ -9,15 +9,18 @@ import pytest
 from platformkit import distribution
 from platformkit.certificates import issue
 from platformkit.client import Client
-from platformkit.doctor import diagnose, load, patience
+from platformkit.doctor import diagnose, patience
+from platformkit.doctor.checks import load
 from platformkit.doctor.cluster import API_SERVICES
 from platformkit.errors import PlatformkitError
 from platformkit.model import ConfigMap, Namespace, Service
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, LEASES, POLICY_BINDINGS
 from platformkit.sandbox import processes
 from platformkit.version import __version__
-from tenancy import guards, names
-from tenancy.installation import ensure_installed
+from tenancy import guards
+from tenancy.api import names
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.installation import ensure_installed
 from tests.doctor.backend import about, bundle, examine, finding, registered, serve, verdicts, webhook
 from tests.support.proxy import FaultProxy
 from tests.support.waiting import eventually, unique
@@ -196,7 +199,7 @@ async def test_our_own_install_is_checked_with_nothing_written(client, own_sandb
     absent = await examine(client, "install")
     assert (absent.findings, absent.measurements["installedVersion"]) == ([], "none")
     await ensure_installed(client)
-    await guards.await_refusals(client)
+    await guard_readiness.await_refusals(client)
     assert verdicts(await examine(client, "install")) == {("warning", "controller-down")}
 
     for age, expected in ((timedelta(hours=1), {("fault", "controller-down")}), (timedelta(), set())):

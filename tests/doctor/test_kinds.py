@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from platformkit.crd import definition, register
-from platformkit.model.documents import read_documents
+from platformkit.files.documents import read_documents
 from platformkit.model.kinds import CRDS
 from tests.crd.kinds import kind, manifest, model
 from tests.doctor.backend import about, examine, finding, verdicts

@@ -13,7 +13,7 @@ from platformkit.client.tracing import links
 from platformkit.gateway.directory import RULES
 from rbac.access import spell_out
 from tenancy import Subnamespace
-from tenancy.provisioning import refresh
+from tenancy.operations.provisioning import refresh
 from tests.support.commands import ROOT
 
 PORTAL = ROOT / "examples" / "portal"

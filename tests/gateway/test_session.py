@@ -10,7 +10,7 @@ from platformkit.gateway.limits import Limits
 from platformkit.model import Namespace, Pod, Secret, Service
 from platformkit.model.kinds import ROLE_BINDINGS
 from tenancy import Subnamespace
-from tenancy.provisioning import refresh
+from tenancy.operations.provisioning import refresh
 from tests.gateway.test_identity import enter, failure_of
 from tests.support.proxy import reset, stall, status
 from tests.support.tenants import may, new_tenant, pod

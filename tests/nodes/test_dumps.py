@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from platformkit.errors import InputError
-from tenancy.inventory import survey_files
+from tenancy.operations.nodes import survey_files
 from tests.nodes.cases import node, nvidia
 from tests.support.commands import ROOT, run_cli
 

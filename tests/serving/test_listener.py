@@ -7,7 +7,7 @@ from aiohttp import web
 
 from platformkit.certificates import issue
 from platformkit.errors import PlatformkitError
-from platformkit.serving.frontproxy import FrontProxy
+from platformkit.serving.aggregation.frontproxy import FrontProxy
 from platformkit.serving.listener import Listener
 from platformkit.serving.wire import reply
 from tests.serving.conftest import unverified

@@ -9,7 +9,7 @@ from platformkit.client import NotFound
 from platformkit.model import Node, Pod
 from platformkit.runtime import Manager
 from platformkit.webservice import WebService, reconcile
-from tenancy import labeller
+from tenancy.controllers import node_labels as labeller
 from tests.nodes.cases import node
 from tests.support.waiting import eventually, unique
 

@@ -4,7 +4,7 @@ import pytest
 
 from platformkit.model import Node
 from tenancy import Platform
-from tenancy.inventory import relabel
+from tenancy.operations.nodes import relabel
 from tests.nodes.cases import node, nvidia
 from tests.support.waiting import unique
 from tests.workloads.cluster import TIER

@@ -10,13 +10,13 @@ import pytest
 from platformkit import Client
 from platformkit.client import ApiError, Forbidden
 from platformkit.model.kinds import NAMESPACES, QUOTAS
-from tenancy import guards
+from tenancy.api.platform import Platform
+from tenancy.api.tenant import Tenant
 from tenancy.guards.samples import with_metadata
-from tenancy.installation import ensure_installed
-from tenancy.platform import Platform
-from tenancy.readiness import quota_enforced
-from tenancy.rendering import render
-from tenancy.tenant import Tenant
+from tenancy.planning.manifests import render
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.installation import ensure_installed
+from tenancy.reconcile.readiness import quota_enforced
 from tests.support.waiting import eventually, unique
 
 PLATFORM = {"base_domain": "apps.example.com", "trusted_namespaces": ["monitoring"]}
@@ -62,7 +62,7 @@ async def remove(client, fenced):
 
 async def install(client):
     await ensure_installed(client)
-    await guards.await_refusals(client)
+    await guard_readiness.await_refusals(client)
 
 
 def as_admin(sandbox, work):

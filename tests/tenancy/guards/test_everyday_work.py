@@ -8,8 +8,8 @@ import pytest
 from platformkit.client import BadRequest, Forbidden
 from platformkit.model.kinds import NAMESPACES
 from platformkit.sandbox.binaries import fetch
+from tenancy.api.names import STATE_LABEL
 from tenancy.guards.samples import manifest, pod, token_request
-from tenancy.names import STATE_LABEL
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import passes
 

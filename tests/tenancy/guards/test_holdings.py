@@ -2,8 +2,8 @@ import pytest
 
 from platformkit.client import Forbidden
 from rbac.roles import rules
-from tenancy import fence
 from tenancy.guards.samples import claim, disruption_budget, manifest, pod, token_request, with_metadata
+from tenancy.planning import fence
 from tests.support.waiting import unique
 from tests.tenancy.guards.fenced import refused
 

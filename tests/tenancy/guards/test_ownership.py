@@ -3,9 +3,9 @@ import pytest
 from platformkit.client import Forbidden
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, CRDS, NAMESPACES, ROLES
 from rbac.subjects import Subject
-from tenancy.guards import await_refusals, silent_guards
+from tenancy.api.names import MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
 from tenancy.guards.samples import binding, manifest, network_policy, pod, with_metadata
-from tenancy.names import MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
+from tenancy.reconcile.guard_readiness import await_refusals, silent_guards
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import passes, refused
 

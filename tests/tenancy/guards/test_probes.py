@@ -4,11 +4,11 @@ from typing import get_args
 import pytest
 
 from platformkit.client import ApiError
-from tenancy.allow import Lift
+from tenancy.api.allow import Lift
+from tenancy.api.platform import Platform
+from tenancy.api.tenant import Tenant
 from tenancy.guards import GUARDS
 from tenancy.guards.probes import probes, send
-from tenancy.platform import Platform
-from tenancy.tenant import Tenant
 
 STRICT = {
     "budget": {"gpus": {"large": 2, "small": 1}, "nodePorts": 2},

@@ -1,8 +1,8 @@
 import pytest
 
 from platformkit.model.kinds import NAMESPACES
+from tenancy.api.names import TENANT_LABEL
 from tenancy.guards.samples import subnamespace, with_metadata
-from tenancy.names import TENANT_LABEL
 from tests.support.waiting import unique
 from tests.tenancy.guards.fenced import refused
 

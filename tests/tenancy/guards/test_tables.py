@@ -7,12 +7,12 @@ from typing import get_args
 import pytest
 
 from platformkit.errors import InputError, Refused
-from tenancy import fence
-from tenancy.allow import Allow, Lift
+from tenancy.api.allow import Allow, Lift
+from tenancy.api.platform import Platform
+from tenancy.api.tenant import Tenant
 from tenancy.guards import GUARDS
-from tenancy.guards.readiness import check_version
-from tenancy.platform import Platform
-from tenancy.tenant import Tenant
+from tenancy.planning import fence
+from tenancy.reconcile.guard_readiness import check_version
 
 MANUAL = Path(__file__).parents[3] / "docs" / "isolation.md"
 

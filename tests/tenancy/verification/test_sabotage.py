@@ -10,8 +10,10 @@ import tenancy
 from platformkit import Client
 from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, POLICIES, POLICY_BINDINGS, QUOTAS
 from platformkit.sandbox.binaries import fetch
-from tenancy import Platform, Subnamespace, Tenant, guards, names
-from tenancy.survey import survey
+from tenancy import Platform, Subnamespace, Tenant, guards
+from tenancy.api import names
+from tenancy.planning.observed import survey
+from tenancy.reconcile import guard_readiness
 from tenancy.verification import Outcome, audit_script, verify
 from tenancy.verification.drift import named
 from tests.support.commands import run_cli
@@ -75,7 +77,7 @@ async def patched(client, kind, name, patch, namespace=None):
 
 async def only_silent(client, *expected):
     async def check():
-        return await guards.silent_guards(client) == list(expected)
+        return await guard_readiness.silent_guards(client) == list(expected)
 
     await eventually(check)
 

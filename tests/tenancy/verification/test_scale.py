@@ -5,7 +5,7 @@ import pytest
 from rbac import Bindings
 from rbac.roles import ROLES, rules
 from tenancy import Platform, Tenant, render
-from tenancy.survey import gather
+from tenancy.planning.observed import gather
 from tenancy.verification import Report
 from tenancy.verification.grants import Grants
 from tenancy.verification.people import People

@@ -9,7 +9,8 @@ from platformkit import Client
 from platformkit.errors import InputError
 from platformkit.model import Namespace, NetworkPolicy
 from platformkit.model.kinds import NAMESPACES, QUOTAS
-from tenancy import Subnamespace, Tenant, names
+from tenancy import Subnamespace, Tenant
+from tenancy.api import names
 from tenancy.verification import Outcome, verify
 from tests.support.grants import granted, rule
 from tests.support.proxy import reset, status

@@ -1,0 +1,1 @@
+"""Reading users' YAML and JSON files, with errors that name file, line and field."""

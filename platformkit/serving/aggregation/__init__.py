@@ -1,0 +1,1 @@
+"""Aggregated APIs: computed resources behind an APIService."""

@@ -1,0 +1,54 @@
+"""From a path under `/apis` to an aggregated API, by way of authentication and an access review."""
+
+from collections.abc import Callable
+from itertools import starmap
+from typing import Any
+
+from aiohttp import web
+
+from platformkit.client import Client
+from platformkit.model import Manifest
+from platformkit.serving.aggregation.api import AggregatedApi, Call
+from platformkit.serving.aggregation.discovery import documents
+from platformkit.serving.aggregation.frontproxy import authorize
+from platformkit.serving.wire import Failure, User, reply
+
+_VERBS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+
+
+def api_routes(
+    apis: list[AggregatedApi[Any]], client: Client, identify: Callable[[web.Request], User]
+) -> list[web.RouteDef]:
+    def document(path: str, content: Manifest) -> web.RouteDef:
+        async def serve(http: web.Request) -> web.Response:
+            attributes = {"nonResourceAttributes": {"verb": "get", "path": http.path}}
+            await authorize(client, identify(http), attributes, f'get path "{http.path}"')
+            return reply(content)
+
+        return web.get(path, serve)
+
+    def resource(api: AggregatedApi[Any]) -> list[web.RouteDef]:
+        async def serve(http: web.Request) -> web.Response:
+            return reply(await _answer(api, http, identify(http), client))
+
+        root, plural = f"/apis/{api.where.api_version}", api.where.plural
+        home = f"{root}/namespaces/{{namespace}}/{plural}" if api.where.namespaced else f"{root}/{plural}"
+        paths = dict.fromkeys([f"{root}/{plural}", home, home + "/{name}", home + "/{name}/{action}"])
+        return [web.route("*", path, serve) for path in paths]
+
+    return [*starmap(document, documents(apis).items()), *(route for api in apis for route in resource(api))]
+
+
+async def _answer(api: AggregatedApi[Any], http: web.Request, user: User, client: Client) -> Manifest:
+    namespace, name, action = map(http.match_info.get, ("namespace", "name", "action"))
+    verb, where = _VERBS.get(http.method, http.method.lower()), api.where
+    if verb == "get" and not name:
+        verb = "list" if http.query.get("watch", "0").lower() in ("0", "false") else "watch"
+    attributes = {"group": where.group, "version": where.version, "resource": where.plural, "verb": verb}
+    named = {"namespace": namespace, "name": name, "subresource": action}
+    what = f'{verb} resource "{where.plural}{"/" + action if action else ""}" in API group "{where.group}"'
+    scope = f' in the namespace "{namespace}"' if namespace else " at the cluster scope"
+    await authorize(client, user, {"resourceAttributes": attributes | named}, what + scope)
+    if set(dry_run := http.query.getall("dryRun", [])) - {"All"}:
+        raise Failure(400, "dryRun must be All, or be left out")
+    return await api.answer(http, verb, name, action, Call(user, namespace, bool(dry_run), client))

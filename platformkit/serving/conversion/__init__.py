@@ -1,0 +1,1 @@
+"""Conversion webhooks between the versions of a kind."""

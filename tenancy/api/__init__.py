@@ -1,0 +1,1 @@
+"""The kinds that users write: Tenant, Subnamespace and Platform. No network."""

@@ -1,0 +1,108 @@
+"""The Tenant: a team, its members and its budget."""
+
+from operator import not_
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, StrictBool, field_validator
+
+from platformkit.crd import Column, CustomResource, Rule
+from platformkit.errors import InputError
+from platformkit.model import Model, ObjectMeta, Status
+from rbac.subjects import MAX_LENGTH, Subject
+from tenancy.api import names
+from tenancy.api.allow import Allow
+from tenancy.api.budget import GPUS, Amounts, Budget, spelt
+
+
+def _member(text: str) -> str:
+    if Subject.parse(text).is_everyone:
+        raise InputError(f"{text} would let other tenants in; name a user, or a group of the tenant's own")
+    return text
+
+
+Members = list[Annotated[str, Field(min_length=1, max_length=MAX_LENGTH), AfterValidator(_member)]]
+
+
+class TenantSpec(Model):
+    profile: Annotated[str, Column("Profile")] = "small"
+    """A budget by name: small, medium, large, or one that the Platform object adds."""
+    budget: Budget | None = None
+    """Each key overrides the profile's."""
+    owners: Members = Field(min_length=1, max_length=200)
+    """They run the tenant, and share access within it. Each is a user, group:NAME or serviceaccount:NS/NAME."""
+    developers: Members = Field(default_factory=list, max_length=200)
+    """They deploy."""
+    viewers: Members = Field(default_factory=list, max_length=200)
+    """They read everything but Secrets."""
+    allow: Allow = Field(default_factory=Allow)
+    """This tenant's exceptions to the guards."""
+    suspended: StrictBool | None = None
+    """While true, the tenant is read-only and no new pod starts."""
+
+
+class Totals(Model):
+    """Amounts over all of a tenant's namespaces."""
+
+    cpu: str = "0"
+    memory: str = "0"
+    ephemeral_storage: str = "0"
+    storage: str = "0"
+    node_ports: int = 0
+    load_balancers: int = 0
+    namespaces: int | None = None
+    gpus: dict[str, int] = Field(default_factory=dict, exclude_if=not_)
+
+    @classmethod
+    def of(cls, amounts: Amounts) -> Self:
+        gpus = {key.removeprefix(GPUS): int(value) for key, value in amounts.items() if key.startswith(GPUS)}
+        return cls.model_validate({k: v for k, v in spelt(amounts).items() if not k.startswith(GPUS)} | {"gpus": gpus})
+
+
+class Granted(Totals):
+    cpu: Annotated[str, Column("CPU")] = "0"
+    memory: Annotated[str, Column("Memory")] = "0"
+
+
+class Used(Totals):
+    cpu: Annotated[str, Column("CPU used")] = "0"
+    memory: Annotated[str, Column("Memory used")] = "0"
+
+
+class TenantStatus(Status):
+    namespaces: list[str] = Field(default_factory=list)
+    """Every namespace that the tenant holds."""
+    budget: Granted | None = None
+    """The profile, with the overrides."""
+    used: Used | None = None
+    """What is requested now. Kept by the controller; absent where none runs."""
+
+
+NAME_RULE = Rule(
+    f"size(self.metadata.name) <= {names.MAX_NAME} && self.metadata.name.matches('{names.NAME_PATTERN}')",
+    f"a name is up to {names.MAX_NAME} lower-case letters and digits, with single hyphens between them",
+)
+
+
+class Tenant(
+    CustomResource,
+    group=names.GROUP,
+    version=names.VERSION,
+    namespaced=False,
+    categories=("platformkit",),
+    rules=[NAME_RULE],
+):
+    """A team that gets a namespace of the same name, within a budget, fenced off from all others."""
+
+    spec: TenantSpec
+    status: TenantStatus = Field(default_factory=TenantStatus)
+
+    @field_validator("metadata")
+    @classmethod
+    def _can_name_a_namespace(cls, metadata: ObjectMeta) -> ObjectMeta:
+        names.check_name(metadata.name or "")
+        return metadata
+
+    def members(self) -> dict[str, list[Subject]]:
+        """By role, each member once."""
+        roles = {"owner": self.spec.owners, "developer": self.spec.developers, "viewer": self.spec.viewers}
+        return {role: [Subject.parse(text) for text in dict.fromkeys(texts)] for role, texts in roles.items()}

@@ -1,0 +1,1 @@
+"""The controllers that `platformkit controller` runs."""

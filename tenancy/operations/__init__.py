@@ -1,0 +1,1 @@
+"""What a command, the library or the gateway calls."""

@@ -1,0 +1,100 @@
+"""Tenant files."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from platformkit.errors import InputError, Refused
+from platformkit.files.documents import Document, read_documents
+from platformkit.model import Manifest
+from tenancy.api.platform import Platform
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
+from tenancy.planning.observed import Holdings
+from tenancy.planning.plan import plan
+
+_CLASSES: dict[str, type[Tenant | Subnamespace | Platform]] = {
+    "Tenant": Tenant,
+    "Subnamespace": Subnamespace,
+    "Platform": Platform,
+}
+_MOST_PROBLEMS = 20
+
+
+@dataclass
+class Files:
+    objects: list[Tenant | Subnamespace] = field(default_factory=list)
+    platform: Platform | None = None
+    _documents: dict[tuple[str, str | None, str], Document] = field(default_factory=dict)
+
+    @property
+    def tenants(self) -> list[Tenant]:
+        return [obj for obj in self.objects if isinstance(obj, Tenant)]
+
+    def check(self, platform: Platform) -> None:
+        """Raise InputError, with file and line, for each profile or GPU tier that the platform does not have."""
+        problems = []
+        for tenant in self.tenants:
+            try:
+                platform.budget_of(tenant)
+            except Refused as error:
+                path = ("spec", "budget", "gpus") if "GPU tier" in str(error) else ("spec", "profile")
+                problems.append(self._documents[tenant.kind, None, tenant.name].error(path, str(error)))
+        _raise(problems)
+
+    def render(self) -> list[Manifest]:
+        """What `apply` would make in an empty cluster."""
+        platform = self.platform or Platform.new("default")
+        self.check(platform)
+        holdings = {tenant.name: Holdings(tenant.name) for tenant in self.tenants}
+        for obj in self.objects:
+            if isinstance(obj, Subnamespace):
+                if obj.namespace not in holdings:
+                    where = self._documents[obj.kind, obj.namespace, obj.name]
+                    raise where.error(("metadata", "namespace"), "its Tenant is not among the files; add it")
+                holdings[obj.namespace].subnamespaces.append(obj.to_manifest())
+        plans = [plan(tenant, platform, holdings[tenant.name], to_the_end=True) for tenant in self.tenants]
+        if problems := [warning for step in plans for warning in step.warnings()]:
+            raise Refused("\n".join(problems))
+        return [obj for step in plans for objects in step.objects.values() for obj in objects]
+
+    def _add(self, document: Document) -> None:
+        kind = document.data.get("kind")
+        if not isinstance(kind, str) or kind not in _CLASSES:
+            state = "is missing" if kind is None else f"is {kind!r:.80}"
+            raise document.error(("kind",), f"{state}; a tenant file holds only kind: Tenant and kind: Subnamespace")
+        obj = document.parse(_CLASSES[kind])
+        key = (kind, obj.namespace if obj.resource_kind.namespaced else None, obj.name)
+        if (first := self._documents.setdefault(key, document)) is not document:
+            raise document.error(("metadata", "name"), f'{kind} "{obj.name}" is also at {first.place()}; keep one')
+        if isinstance(obj, Platform):
+            self.platform = obj
+        else:
+            self.objects.append(obj)
+
+
+def read_files(sources: Sequence[str | os.PathLike[str]], *, with_platform: bool = False) -> Files:
+    """Raises InputError with every problem, one a line."""
+    files, problems = Files(), []
+    for document in read_documents(sources):
+        try:
+            if document.data.get("kind") == "Platform" and not with_platform:
+                raise document.error(("kind",), "only `tenant render` reads a Platform; store it with `kubectl apply`")
+            files._add(document)
+        except InputError as problem:
+            problems.append(problem)
+    _raise(problems)
+    if not files.objects:
+        raise InputError(f"there is no Tenant in {', '.join(map(str, sources))}; `tenant create --help` shows one")
+    return files
+
+
+def load(*sources: str | os.PathLike[str]) -> list[Tenant | Subnamespace]:
+    """The Tenants and Subnamespaces in files and folders, ready for `apply`."""
+    return read_files(sources).objects
+
+
+def _raise(problems: list[InputError]) -> None:
+    if lines := [line for problem in problems for line in str(problem).splitlines()]:
+        more = [f"and {len(lines) - _MOST_PROBLEMS} more"] if len(lines) > _MOST_PROBLEMS else []
+        raise InputError("\n".join(lines[:_MOST_PROBLEMS] + more))

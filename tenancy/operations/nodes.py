@@ -1,0 +1,47 @@
+"""A cluster's nodes, or a dump of them, seen through the Platform's tiers and label rules."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from platformkit.client import Client, NotFound
+from platformkit.errors import Refused
+from platformkit.files.documents import read_documents
+from platformkit.model import Node
+from platformkit.nodes.labelling import label_nodes
+from platformkit.nodes.marks import NodePlan, plan
+from tenancy.api.platform import Platform, stored_platform
+
+
+async def survey(client: Client) -> list[NodePlan]:
+    """What each node is, and what labelling it would change."""
+    return _plans(await client.list(Node), await stored_platform(client))
+
+
+def survey_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodePlan]:
+    """The same for Nodes in files. A Platform among them gives the tiers; else the defaults do."""
+    nodes, platform = [], None
+    for document in read_documents(sources):
+        if document.data.get("kind") != Platform.resource_kind.kind:
+            nodes.append(document.parse(Node))
+        elif platform is None:
+            platform = document.parse(Platform)
+        else:
+            raise document.error((), "this is a second Platform; keep one")
+    return _plans(nodes, platform or Platform.new("default"))
+
+
+async def relabel(client: Client, *, taint: bool | None = None, dry_run: bool = False) -> list[NodePlan]:
+    """Label every node. `taint` is stored in the Platform first, or the controller would undo it."""
+    spec = (await stored_platform(client)).spec
+    if taint is not None and taint != spec.gpu.taint:
+        spec.gpu.taint = taint
+        try:
+            if not dry_run:
+                await client.patch(Platform, "default", {"spec": {"gpu": {"taint": taint}}})
+        except NotFound:
+            raise Refused("there is no Platform object to keep that choice; run `platformkit install` first") from None
+    return await label_nodes(client, spec.gpu, spec.node_labels, dry_run=dry_run)
+
+
+def _plans(nodes: Iterable[Node], platform: Platform) -> list[NodePlan]:
+    return [plan(node, platform.spec.gpu, platform.spec.node_labels) for node in nodes]

@@ -1,0 +1,115 @@
+"""Tenants as people look at them: members, namespaces, and use against budget. Read live, with no controller."""
+
+import contextlib
+from dataclasses import dataclass
+
+from platformkit.client import Client, Unreadable
+from platformkit.client.codec import decode
+from platformkit.errors import Refused
+from platformkit.model import Manifest, Status
+from tenancy.api import names
+from tenancy.api.budget import Amounts
+from tenancy.api.platform import Platform, stored_platform
+from tenancy.api.tenant import Tenant, Totals
+from tenancy.planning.observed import Holdings, label, survey, terminating
+from tenancy.planning.plan import namespace_for
+from tenancy.reconcile.storage import no_such_tenant, stored_tenants
+
+
+@dataclass(frozen=True)
+class NamespaceView:
+    name: str
+    tenant: str
+    state: str
+    """Ready, Waiting, Refused, Pending, Terminating, Abandoned, or Orphaned once its Subnamespace is gone."""
+    message: str
+    budget: Totals
+    used: Totals
+
+    def to_dict(self) -> Manifest:
+        return vars(self) | {"budget": self.budget.to_manifest(), "used": self.used.to_manifest()}
+
+
+@dataclass(frozen=True)
+class TenantView:
+    name: str
+    state: str
+    """Ready, Suspended, Pending, Stalled, or Abandoned: namespaces whose Tenant is gone."""
+    message: str
+    spec: Manifest
+    budget: Totals
+    used: Totals
+    namespaces: list[NamespaceView]
+
+    def to_dict(self) -> Manifest:
+        amounts = {"budget": self.budget.to_manifest(), "used": self.used.to_manifest()}
+        return vars(self) | amounts | {"namespaces": [namespace.to_dict() for namespace in self.namespaces]}
+
+
+async def list_tenants(client: Client) -> list[TenantView]:
+    """Every tenant, and every set of namespaces that has lost its Tenant."""
+    stored, holdings, platform = await stored_tenants(client), await survey(client), await stored_platform(client)
+    return [
+        _view(stored.get(name), holdings.get(name) or Holdings(name), platform) for name in sorted({*stored, *holdings})
+    ]
+
+
+async def show(client: Client, name: str) -> TenantView:
+    """One tenant."""
+    names.check_name(name)
+    stored, holdings = await client.find(Tenant.resource_kind, name), (await survey(client, [name]))[name]
+    if not stored and not holdings.namespaces:
+        raise no_such_tenant(name)
+    return _view(stored, holdings, await stored_platform(client))
+
+
+def _view(stored: Manifest | None, holdings: Holdings, platform: Platform) -> TenantView:
+    budget: Amounts = {}
+    state, message = "Abandoned", "its Tenant is gone; apply it again to take the namespaces back, or delete it"
+    if stored:
+        state, message = state_of(stored)
+        state = "Stalled" if state == "Refused" else state
+        try:
+            tenant = decode(Tenant, stored)
+            budget = platform.budget_of(tenant)
+            state = "Suspended" if state == "Ready" and tenant.spec.suspended else state
+        except (Unreadable, Refused) as error:
+            state, message = "Stalled", str(error)
+        home = holdings.namespaces.get(holdings.tenant)
+        if state != "Stalled" and (home is None or terminating(home)):
+            state, message = (
+                "Pending",
+                "it has no home namespace; `platformkit tenant apply` or the controller makes it",
+            )
+    spec = stored["spec"] if stored else {}
+    return TenantView(
+        holdings.tenant, state, message, spec, Totals.of(budget), Totals.of(holdings.used()), namespace_views(holdings)
+    )
+
+
+def namespace_views(holdings: Holdings) -> list[NamespaceView]:
+    requests, views = {namespace_for(obj): obj for obj in holdings.subnamespaces}, []
+    for name in sorted({*holdings.namespaces, *requests}):
+        if name in holdings.namespaces and terminating(holdings.namespaces[name]):
+            state, message = "Terminating", ""
+        elif name in holdings.namespaces and label(holdings.namespaces[name], names.STATE_LABEL) == "abandoned":
+            state, message = "Abandoned", ""
+        elif name in requests:
+            state, message = state_of(requests[name])
+        elif name == holdings.tenant:
+            state, message = "Ready", ""
+        else:
+            state, message = "Orphaned", "its Subnamespace is gone; create that again, or delete the namespace"
+        budget, used = holdings.amounts(name, "spec", "hard"), holdings.amounts(name, "status", "used")
+        views.append(NamespaceView(name, holdings.tenant, state, message, Totals.of(budget), Totals.of(used)))
+    return views
+
+
+def state_of(obj: Manifest) -> tuple[str, str]:
+    """What the status of a Tenant or Subnamespace says of its present spec."""
+    with contextlib.suppress(ValueError):
+        status = Status.from_manifest(obj.get("status", {}))
+        if (ready := status.condition("Ready")) and status.observed_generation == obj["metadata"]["generation"]:
+            known = ready.reason if ready.reason in ("Waiting", "Refused") else "Pending"
+            return "Ready" if status.ready else known, ready.message
+    return "Pending", "no one has acted on it yet; run the controller, or `platformkit install`"

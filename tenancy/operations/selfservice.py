@@ -1,0 +1,114 @@
+"""Subnamespaces, for whoever calls: an owner waits for the controller, and an admin needs none."""
+
+import contextlib
+
+from platformkit.client import Client, Forbidden, NotFound
+from platformkit.client.polling import attempts
+from platformkit.errors import InputError, Refused
+from platformkit.model import ChangeSet, Manifest
+from platformkit.model.kinds import NAMESPACES, QUOTAS
+from tenancy.api import names
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
+from tenancy.operations.overview import NamespaceView, list_tenants, namespace_views, show, state_of
+from tenancy.operations.provisioning import TIMEOUT, refresh
+from tenancy.planning.observed import Holdings, survey
+from tenancy.planning.plan import namespace_for
+from tenancy.reconcile.revoke import await_deletion
+from tenancy.reconcile.storage import store, stored_tenant
+from tenancy.reconcile.writer import Writer
+
+_KIND = Subnamespace.resource_kind
+_HELD = "access has ended, and most likely a finalizer holds it; an admin's `platformkit doctor` names it"
+_NO_CONTROLLER = "is `platformkit controller` running? The request is stored, and is met when it does"
+
+
+async def _is_admin(client: Client) -> bool:
+    return await client.may("patch", Tenant, subresource="status")
+
+
+async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Ask for a namespace, or for another slice for it. Refused if it does not fit now; the request then waits."""
+    tenant, writer = subnamespace.namespace or "", Writer(client)
+    if admin := await _is_admin(client):
+        await stored_tenant(client, tenant)
+    live = await client.find(_KIND, subnamespace.name, namespace=tenant)
+    wanted = await store(writer, subnamespace, live, timeout=timeout)
+    changes = writer.result
+    if admin:
+        changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changes
+    async for _ in attempts(timeout, f'"{namespace_for(wanted)}"; {_NO_CONTROLLER}'):
+        state, message = state_of(await client.get(_KIND, subnamespace.name, namespace=tenant))
+        if state == "Ready":
+            break
+        if state == "Waiting":
+            raise Refused(
+                f"{namespace_for(wanted)} waits: {message}. The request is stored, and is met when there is room"
+            )
+        if state == "Refused":
+            raise Refused(message)
+    return changes
+
+
+async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Delete TENANT--NAME with all that is in it, by marking its Subnamespace. The slice returns to the home."""
+    request, writer = Subnamespace.new(name, namespace=tenant), Writer(client)
+    namespace = names.namespace_name(tenant, name)
+    mark = {names.DELETE_MARK: namespace}
+    await find_namespace(client, tenant, name)
+    if admin := await _is_admin(client):
+        await stored_tenant(client, tenant)
+    try:
+        marked = await client.patch(_KIND, name, {"metadata": {"annotations": mark}}, namespace=tenant)
+    except NotFound:  # an orphan
+        request.metadata.annotations = mark
+        marked = (await client.create(request)).to_manifest()
+    changes = writer.result
+    if admin:
+        doomed = (await survey(client, [tenant]))[tenant].namespaces.get(namespace)
+        changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
+        await await_deletion(client, [doomed] if doomed else [], timeout)
+        changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
+        return changes
+    live: Manifest | None = marked
+
+    def stuck() -> str:
+        begun = live and "being deleted" in state_of(live)[1]
+        return f'"{namespace}" to be deleted; {_HELD if begun else _NO_CONTROLLER}'
+
+    async for _ in attempts(timeout, stuck):
+        live = await client.find(_KIND, name, namespace=tenant)
+        if live is None or live["metadata"]["uid"] != marked["metadata"]["uid"]:
+            break
+    if namespace in {view.name for view in await list_namespaces(client, tenant)}:
+        raise Refused(f'the Subnamespace was removed before "{namespace}" was; run this again')
+    writer.record("deleted", {"kind": NAMESPACES.kind, "metadata": {"name": namespace}}, None)
+    writer.record("deleted", marked, None)
+    return writer.result
+
+
+async def find_namespace(client: Client, tenant: str, name: str) -> NamespaceView:
+    views = {view.name: view for view in await list_namespaces(client, tenant)}
+    if (view := views.get(names.namespace_name(tenant, name))) is None:
+        known = ", ".join(full.partition(names.SEPARATOR)[2] for full in views if full != tenant) or "none"
+        raise NotFound(404, "NotFound", f'tenant "{tenant}" has no subnamespace "{name}"; it has: {known}')
+    return view
+
+
+async def list_namespaces(client: Client, tenant: str | None = None) -> list[NamespaceView]:
+    """One tenant's namespaces and waiting requests, for any of its members; or all tenants', for an admin."""
+    if await _is_admin(client):
+        views = [await show(client, tenant)] if tenant else await list_tenants(client)
+        return [namespace for view in views for namespace in view.namespaces]
+    if not tenant:
+        raise InputError("only an admin can list every tenant's namespaces; pass --tenant")
+    # A member cannot read namespaces, but the ledger on the home quota names them all.
+    holdings = Holdings(tenant, subnamespaces=await client.list(_KIND, namespace=tenant))
+    for quota in await client.list(QUOTAS, namespace=tenant, labels=names.MANAGED_LABEL):
+        holdings.add(quota)
+    for name in holdings.ledger:
+        holdings.add({"kind": NAMESPACES.kind, "metadata": {"name": name}})
+        with contextlib.suppress(Forbidden):  # its bindings are gone, or not yet there
+            for quota in await client.list(QUOTAS, namespace=name, labels=names.MANAGED_LABEL):
+                holdings.add(quota)
+    return namespace_views(holdings)

@@ -1,0 +1,118 @@
+"""From a Tenant to the objects that make it real. Pure: the CLI, diff, verify and the controller all use this."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from tenancy.api import names
+from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
+from tenancy.api.platform import Platform
+from tenancy.api.tenant import Tenant
+from tenancy.planning import fence
+from tenancy.planning.ledger import Entry, dump_ledger
+
+_SUBNAMESPACES = 200  # requests, met or waiting; the budget says how many are met
+
+
+def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
+    """The objects of a tenant that has no Subnamespace, in the order that is safe to apply."""
+    platform = platform or Platform.new("default")
+    share = {key: value for key, value in platform.budget_of(tenant).items() if key != "namespaces"}
+    return render_namespace(tenant, platform, tenant.name, share, {tenant.name: Entry(share)})
+
+
+def render_namespace(
+    tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
+) -> list[Manifest]:
+    """One namespace with its fence. The home namespace's quota also carries the `ledger`."""
+    return [
+        _namespace(tenant, platform, namespace),
+        *render_quotas(tenant, platform, namespace, share, ledger),
+        fence_object(LIMIT_RANGES, tenant.name, namespace, names.FENCE, spec=fence.limit_range(tenant, platform)),
+        fence_object(
+            NETWORK_POLICIES, tenant.name, namespace, names.FENCE, spec=fence.network_policy(tenant, platform)
+        ),
+        *render_bindings(tenant, namespace),
+    ]
+
+
+def fence_object(kind: Kind, tenant: str, namespace: str, name: str, **content: object) -> Manifest:
+    labels = {names.TENANT_LABEL: tenant, names.MANAGED_LABEL: "true"}
+    metadata = {"name": name, "namespace": namespace, "labels": labels}
+    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, **content}
+
+
+def _namespace(tenant: Tenant, platform: Platform, name: str) -> Manifest:
+    # No ownerReference: with one, losing the Tenant would destroy the namespace.
+    labels = {names.TENANT_LABEL: tenant.name, names.MANAGED_LABEL: "true", **fence.labels(tenant, platform)}
+    if name != tenant.name:
+        labels[names.SUBNAMESPACE_LABEL] = name.partition(names.SEPARATOR)[2]
+    if tenant.spec.suspended:
+        labels[names.STATE_LABEL] = "suspended"
+    owners = json.dumps(tenant.spec.owners, ensure_ascii=False)
+    annotations = {names.OWNERS_ANNOTATION: owners, **fence.annotations(tenant, platform)}
+    metadata = {"name": name, "labels": labels, "annotations": annotations}
+    return {"apiVersion": NAMESPACES.api_version, "kind": NAMESPACES.kind, "metadata": metadata}
+
+
+def render_quotas(
+    tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
+) -> list[Manifest]:
+    """The main quota, then one for each GPU tier of the tenant's budget."""
+    lifted, budget = fence.lifted(tenant, platform), platform.budget_of(tenant)
+    unlimited = ("nodePorts", "loadBalancers") if "traffic" in lifted else ()
+    hard = {quota: spell(key, share.get(key, ZERO)) for key, quota in QUOTA_KEYS.items() if key not in unlimited}
+    counts = {f"count/{kind.resource}.{kind.group}": kind.count for kind in platform.spec.kinds}
+    counts = {f"count/subnamespaces.{names.GROUP}": _SUBNAMESPACES} | counts | fence.counts(tenant, platform)
+    by_tier, gpus = [], Counter[str]()
+    for tier in () if "gpu" in lifted else platform.spec.gpu.tiers:
+        # Only this spelling of the key is enforced. The main quota caps the sum, whatever class a pod names.
+        key, count = f"requests.{tier.resource}", int(share.get(GPUS + tier.name, 0))
+        gpus[key] += count
+        if GPUS + tier.name in budget:
+            name = names.gpu_class(tier.name)
+            scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": [name]}]}
+            spec = {"hard": {key: str(count)}, "scopeSelector": scope}
+            by_tier.append(fence_object(QUOTAS, tenant.name, namespace, name, spec=spec))
+    if tenant.spec.suspended:
+        counts["pods"] = 0
+    # The budget comes last, so that no count can stand in for it.
+    hard = {key: str(count) for key, count in (counts | gpus).items()} | hard
+    main = fence_object(QUOTAS, tenant.name, namespace, names.FENCE, spec={"hard": hard})
+    if ledger is not None and namespace == tenant.name:
+        main["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: dump_ledger(ledger)}
+    return [main, *by_tier]
+
+
+def render_bindings(tenant: Tenant, namespace: str) -> list[Manifest]:
+    members = tenant.members()
+    if tenant.spec.suspended:
+        members = {"viewer": list(dict.fromkeys(subject for role in members.values() for subject in role))}
+    return [
+        fence_object(
+            ROLE_BINDINGS,
+            tenant.name,
+            namespace,
+            names.binding_name(role),
+            roleRef={"apiGroup": ROLE_BINDINGS.group, "kind": "ClusterRole", "name": f"platformkit:{role}"},
+            subjects=[subject.to_manifest() for subject in subjects],
+        )
+        for role, subjects in members.items()
+        if subjects
+    ]
+
+
+def render_copies(tenant: str, namespace: str, originals: Sequence[Manifest]) -> list[Manifest]:
+    """The Secrets and ConfigMaps that the admin hands to every tenant namespace."""
+    return [
+        fence_object(
+            WELL_KNOWN["v1", original["kind"]],
+            tenant,
+            namespace,
+            original["metadata"]["name"],
+            **{key: original[key] for key in ("type", "data", "binaryData") if original.get(key)},
+        )
+        for original in originals
+    ]

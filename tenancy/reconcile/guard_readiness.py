@@ -1,0 +1,56 @@
+"""Whether the API server can hold the guards, and whether it does."""
+
+import asyncio
+import re
+
+import orjson
+
+from platformkit.client import Client
+from platformkit.client.errors import Forbidden
+from platformkit.client.polling import attempts
+from platformkit.errors import Refused
+from tenancy.api.names import MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
+from tenancy.guards.policy import IN_FORCE, Guard
+from tenancy.guards.table import GUARDS
+
+_OLDEST = (1, 30)
+
+
+async def require_support(client: Client) -> None:
+    """Refuse a cluster that is too old for ValidatingAdmissionPolicy."""
+    check_version(orjson.loads(await client.request("GET", "/version")).get("gitVersion", ""))
+
+
+def check_version(version: str) -> None:
+    if (found := re.match(r"v(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < _OLDEST:
+        raise Refused(
+            f"this cluster runs Kubernetes {found[1]}.{found[2]}, which cannot enforce the guards that keep tenants "
+            f"apart; upgrade it to {_OLDEST[0]}.{_OLDEST[1]} or later"
+        )
+
+
+async def silent_guards(client: Client) -> list[Guard]:
+    """The guards that do not refuse their canary. It takes dry runs only, by a caller who may manage namespaces."""
+    refusing = await asyncio.gather(*(_refuses(client, guard) for guard in GUARDS))
+    return [guard for guard, refuses in zip(GUARDS, refusing, strict=True) if not refuses]
+
+
+async def await_refusals(client: Client, *, timeout: float = 60) -> None:
+    """Return once every guard is seen to refuse. A new policy admits everything for about a second."""
+    silent: list[Guard] = []
+    async for _ in attempts(timeout, lambda: f"{', '.join(guard.policy_name for guard in silent)} to refuse"):
+        if not (silent := await silent_guards(client)):
+            return
+
+
+async def _refuses(client: Client, guard: Guard) -> bool:
+    # A namespace is matched by its own labels, so this one meets every guard's selectors.
+    labels = {TENANT_LABEL: "canary", MANAGED_LABEL: "true", STATE_LABEL: "suspended"}
+    canary = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": guard.canary, "labels": labels}}
+    try:
+        await client.create(canary, dry_run=True)
+    except Forbidden as error:
+        if f"'{guard.policy_name}'" in error.message and IN_FORCE in error.message:
+            return True
+        raise
+    return False

@@ -1,0 +1,194 @@
+"""What a cluster needs once: CRDs, shared roles, guards, and the Platform object."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Sequence
+
+from platformkit.client import AlreadyExists, Client
+from platformkit.client.polling import attempts
+from platformkit.crd import definition
+from platformkit.crd.registration import condition
+from platformkit.errors import Refused
+from platformkit.model import Change, ChangeSet, Kind, Manifest
+from platformkit.model.kinds import (
+    CLUSTER_ROLES,
+    CRDS,
+    NAMESPACES,
+    POLICIES,
+    POLICY_BINDINGS,
+    PRIORITY_CLASSES,
+    STORAGE_CLASSES,
+)
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.version import __version__
+from rbac import roles
+from tenancy import guards
+from tenancy.api import names
+from tenancy.api.platform import Platform, stored_platform
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
+from tenancy.planning.diff import differs
+from tenancy.planning.observed import annotation, key_of, label, terminating
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.writer import Stale, Writer
+
+CORE = "tenancy"
+CORE_KINDS = (CRDS, NAMESPACES, CLUSTER_ROLES, PRIORITY_CLASSES, POLICIES, POLICY_BINDINGS)
+KINDS_ROLES = ("platformkit:kinds-write", "platformkit:kinds-read")
+_TIMEOUT = 120
+
+
+def installation(platform: Platform | None = None, extra: Sequence[Manifest] = ()) -> list[Manifest]:
+    """Everything that `install` writes but the Platform object, in order."""
+    core = [
+        definition(Tenant),
+        definition(Subnamespace),
+        definition(Platform),
+        _object(NAMESPACES, names.SYSTEM_NAMESPACE),
+        *roles.cluster_roles(),
+        *guards.manifests(),
+    ]
+    return [
+        *(stamped(obj, CORE) for obj in core),
+        *from_settings(platform or Platform.new("default")),
+        *(stamped(obj, "addon") for obj in extra),
+    ]
+
+
+def from_settings(platform: Platform) -> list[Manifest]:
+    """The cluster-wide objects that follow the Platform object."""
+    objects = [
+        # All of the same priority: the class only says which quota a pod draws on.
+        _object(
+            PRIORITY_CLASSES,
+            names.gpu_class(tier.name),
+            value=0,
+            preemptionPolicy="Never",
+            description=f"Charges a pod's GPUs to the tenant's budget for tier {tier.name}.",
+        )
+        for tier in platform.spec.gpu.tiers
+    ]
+    for name, verbs, members in zip(
+        KINDS_ROLES, (WRITE_VERBS, READ_VERBS), (roles.ROLES[:2], roles.ROLES), strict=True
+    ):
+        rules = [{"apiGroups": [k.group], "resources": [k.resource], "verbs": verbs} for k in platform.spec.kinds]
+        role = _object(CLUSTER_ROLES, name, rules=rules)
+        role["metadata"]["labels"] = {aggregation_label(member): "true" for member in members}
+        objects.append(role)
+    return [stamped(obj, CORE) for obj in objects]
+
+
+def _object(kind: Kind, name: str, **content: object) -> Manifest:
+    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": {"name": name}, **content}
+
+
+def stamped(obj: Manifest, component: str) -> Manifest:
+    metadata = obj["metadata"]
+    labels = metadata.get("labels", {}) | {names.MANAGED_LABEL: "true", names.COMPONENT_LABEL: component}
+    annotations = metadata.get("annotations", {}) | {names.VERSION_ANNOTATION: __version__}
+    return obj | {"metadata": metadata | {"labels": labels, "annotations": annotations}}
+
+
+def is_installed_object(change: Change) -> bool:
+    """Whether a change is to the install, and not to a tenant."""
+    obj = change.after or change.before
+    return change.kind == "Platform" or bool(obj and label(obj, names.COMPONENT_LABEL))
+
+
+async def installed(client: Client) -> list[Manifest]:
+    """The live objects of the install. Refused on a cluster that is too old, or that a newer release installed."""
+    await guard_readiness.require_support(client)
+    lists = await asyncio.gather(*(client.list(kind, labels=names.COMPONENT_LABEL) for kind in CORE_KINDS))
+    objects = [obj for found in lists for obj in found]
+    refuse_downgrade(objects)
+    return objects
+
+
+def _release(objects: Sequence[Manifest]) -> str:
+    return max((annotation(obj, names.VERSION_ANNOTATION) or "0" for obj in objects), key=_number, default="0")
+
+
+def refuse_downgrade(objects: Sequence[Manifest]) -> None:
+    if _number(newest := _release(objects)) > _number(__version__):
+        raise Refused(
+            f"the cluster has platformkit {newest}, and this is {__version__}, which would undo parts of it; "
+            "upgrade platformkit here"
+        )
+
+
+def _number(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall("[0-9]+", version)[:3]))
+
+
+async def ensure_installed(client: Client, extra: Sequence[Manifest] = (), *, dry_run: bool = False) -> ChangeSet:
+    """Add what is missing and correct what differs. The Platform object is the admin's, and only ever created."""
+    writer = Writer(client, dry_run=dry_run)
+    async for _ in attempts(_TIMEOUT, "the install to stop changing; is one of its CRDs being deleted?"):
+        with contextlib.suppress(Stale):
+            live = {key_of(obj): obj for obj in await installed(client)}
+            platform = await stored_platform(client)
+            if (old := _release(list(live.values()))) not in ("0", __version__):
+                writer.warnings.append(
+                    f"the install goes from {old} to {__version__}; an older controller stops until it is upgraded too"
+                )
+            for wanted in installation(platform, extra):
+                await _put(writer, wanted, live.pop(key_of(wanted), None))
+            for leftover in live.values():
+                if label(leftover, names.COMPONENT_LABEL) == CORE and leftover["kind"] not in (
+                    CRDS.kind,
+                    NAMESPACES.kind,
+                ):
+                    await writer.remove(leftover)
+            break
+    if not dry_run and (writer.result.changed or not platform.metadata.uid):
+        await _await_effect(client, [change.name for change in writer.result if change.kind == CRDS.kind])
+    if not platform.metadata.uid:
+        first = first_platform(await client.list(STORAGE_CLASSES))
+        with contextlib.suppress(AlreadyExists):
+            if not dry_run:
+                await client.create(first)
+            writer.record("created", None, first)
+    return writer.result
+
+
+def first_platform(storage_classes: Sequence[Manifest] = ()) -> Manifest:
+    """A policy cannot see which storage class is the default, so it is written down for claims that name it."""
+    mark = "storageclass.kubernetes.io/is-default-class"
+    defaults = [obj["metadata"]["name"] for obj in storage_classes if annotation(obj, mark) == "true"]
+    return _object(Platform.resource_kind, "default", spec={"allow": {"storageClasses": defaults}} if defaults else {})
+
+
+async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
+    kind = await writer.client.resolve(wanted)
+    if kind in CORE_KINDS:
+        if live and terminating(live):
+            raise Stale
+        await writer.put(wanted, live)
+        return
+    # Workloads are full of the server's defaults, so the server is left to compare them.
+    _, namespace, name = key_of(wanted)
+    live = await writer.client.find(kind, name, namespace=namespace)
+    after = (
+        wanted if writer.dry_run and not live else await writer.client.apply(wanted, force=True, dry_run=writer.dry_run)
+    )
+    writer.record("created" if not live else "configured" if differs(after, live) else "unchanged", live, wanted)
+
+
+async def _await_effect(client: Client, crds: list[str]) -> None:
+    def established(crd: Manifest) -> bool:
+        return condition(crd, "Established").get("status") == "True"
+
+    for name in crds:
+        await client.wait(CRDS, name, established, timeout=_TIMEOUT)
+    async for _ in attempts(_TIMEOUT, "the shared roles to be filled in; is kube-controller-manager running?"):
+        live = await client.list(CLUSTER_ROLES, labels=names.COMPONENT_LABEL)
+        if all(
+            rule in (whole.get("rules") or [])
+            for whole in live
+            for selector in whole.get("aggregationRule", {}).get("clusterRoleSelectors", [])
+            for part in live
+            if selector["matchLabels"].items() <= part["metadata"]["labels"].items()
+            for rule in part.get("rules") or []
+        ):
+            return

@@ -1,0 +1,101 @@
+"""Tenant and Subnamespace objects in the cluster: find them, and store a spec exactly."""
+
+import contextlib
+
+from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
+from platformkit.client.codec import decode
+from platformkit.client.polling import attempts
+from platformkit.errors import Refused
+from platformkit.model import Manifest
+from platformkit.model.patch import merge_patch
+from tenancy.api import names
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
+from tenancy.planning.observed import terminating
+from tenancy.planning.plan import is_marked
+from tenancy.reconcile.writer import Writer
+
+
+async def stored_tenant(client: Client, name: str) -> Manifest:
+    if stored := await client.find(Tenant.resource_kind, name):
+        return stored
+    raise no_such_tenant(name)
+
+
+def no_such_tenant(name: str) -> NotFound:
+    return NotFound(404, "NotFound", f'there is no tenant "{name}"; `platformkit tenant list` shows them all')
+
+
+async def stored_tenants(client: Client) -> dict[str, Manifest]:
+    try:
+        return {obj["metadata"]["name"]: obj for obj in await client.list(Tenant.resource_kind)}
+    except NotFound:  # not installed
+        return {}
+
+
+async def store(
+    writer: Writer, obj: Tenant | Subnamespace, live: Manifest | None, *, timeout: float, create_only: bool = False
+) -> Manifest:
+    """Make the stored spec exactly this one. Labels and annotations are added to."""
+    kind, namespace = obj.resource_kind, obj.namespace if obj.resource_kind.namespaced else None
+    given = {"labels": obj.metadata.labels, "annotations": obj.metadata.annotations}
+    metadata = {"name": obj.name} | {key: value for key, value in (given | {"namespace": namespace}).items() if value}
+    wanted: Manifest = {"apiVersion": obj.api_version, "kind": obj.kind, "metadata": metadata, "spec": _spec(obj)}
+    async for _ in attempts(timeout, f'{obj.kind} "{obj.name}" to stop changing'):
+        with contextlib.suppress(AlreadyExists, Conflict):
+            if live is None:
+                written = wanted if writer.dry_run else await writer.client.create(wanted)
+                writer.record("created", None, wanted)
+                break
+            if terminating(live):
+                raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
+            if is_marked(live) and not is_marked(wanted):
+                raise Refused(
+                    f'Subnamespace "{obj.name}" is marked for deletion; wait until it is gone, '
+                    f"or remove its annotation {names.DELETE_MARK}"
+                )
+            if live["spec"].get("suspended") and not wanted["spec"].get("suspended"):
+                writer.warnings.append(f"{obj.name} stays suspended; `platformkit tenant resume {obj.name}` ends that")
+                wanted["spec"]["suspended"] = True
+            spec_is_same = wanted["spec"] in (live["spec"], _stored_spec(live))
+            if create_only and not spec_is_same:
+                raise Refused(exists(obj.name))
+            added = {key: new for key, new in given.items() if not new.items() <= live["metadata"].get(key, {}).items()}
+            if spec_is_same and not added:
+                writer.record("unchanged", live, wanted)
+                return live
+            patch = {
+                "metadata": added | {"resourceVersion": live["metadata"]["resourceVersion"]},
+                "spec": merge_patch(live["spec"], wanted["spec"]),
+            }
+            if writer.dry_run:
+                merged = {key: live["metadata"].get(key, {}) | new for key, new in added.items()}
+                written = live | {"metadata": live["metadata"] | merged, "spec": wanted["spec"]}
+            else:
+                written = await writer.client.patch(kind, obj.name, patch, namespace=namespace)
+            writer.record("configured", live, wanted)
+            break
+        live = await writer.client.find(kind, obj.name, namespace=namespace)
+    return written
+
+
+def _spec(obj: Tenant | Subnamespace) -> Manifest:
+    spec = obj.spec.to_manifest()
+    return {key: value for key, value in spec.items() if key != "suspended" or value}
+
+
+def _stored_spec(stored: Manifest) -> Manifest | None:
+    """In our spelling, so that `cpu: 2` from kubectl equals `cpu: "2"`. None if it is not valid."""
+    try:
+        return _spec(decode(Tenant if stored["kind"] == "Tenant" else Subnamespace, stored))
+    except Unreadable:
+        return None
+
+
+def exists(name: str) -> str:
+    return f'tenant "{name}" exists with another spec; to change it, use `platformkit tenant apply`'
+
+
+def is_stored_as(obj: Tenant, stored: Manifest) -> bool:
+    """Whether the two specs are the same, suspension aside."""
+    return _spec(obj) | {"suspended": None} == (_stored_spec(stored) or {}) | {"suspended": None}
