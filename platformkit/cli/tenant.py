@@ -73,8 +73,8 @@ async def diff(files: tuple[str, ...], adopt: bool) -> int:
 
 async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool) -> "Applied":
     import tenancy
-    from tenancy.api.platform import stored_platform
     from tenancy.operations.files import read_files
+    from tenancy.reconcile.storage import stored_platform
 
     files = read_files(sources)
     async with connect() as client:

@@ -9,13 +9,14 @@ from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model, parse_quantity
 from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import label, terminating
 from platformkit.runtime.cache import Cache
 from rbac.roles import ROLES
 from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.api.budget import GPUS, Amounts, excess, total
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.observed import Holdings, gather, label, terminating
+from tenancy.planning.observed import Holdings, gather
 
 RULES: list[Manifest] = [
     {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}

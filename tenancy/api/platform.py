@@ -5,12 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from platformkit.client import Client, NotFound
 from platformkit.crd import CustomResource, Rule
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
-from platformkit.model.kinds import CRDS
 from platformkit.nodes import GpuSettings, LabelRule
 from tenancy.api import names
 from tenancy.api.allow import Allow
@@ -95,16 +93,3 @@ class Platform(
             if count.isdecimal() and (group, resource) not in listed:
                 kinds.append(TenantKind.model_construct(group=group, resource=resource, count=int(count)))
         return self.model_copy(update={"spec": self.spec.model_copy(update={"kinds": kinds})})
-
-
-async def stored_platform(client: Client) -> Platform:
-    """The cluster's Platform object, or the defaults if it has none."""
-    try:
-        return await client.get(Platform, "default")
-    except NotFound:
-        return Platform.new("default")
-
-
-async def load_platform(client: Client) -> Platform:
-    """The settings that tenants are rendered with."""
-    return (await stored_platform(client)).with_counted(await client.list(CRDS, labels=TENANT_COUNT))

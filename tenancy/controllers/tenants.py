@@ -13,6 +13,7 @@ from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Resource, Status
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, PRIORITY_CLASSES
+from platformkit.model.metadata import key_of, label
 from platformkit.runtime import Context, Controller, Index, Key, Reader, RetryError, Watch
 from rbac.roles import ROLES
 from tenancy.api import names
@@ -20,7 +21,7 @@ from tenancy.api.budget import Amounts
 from tenancy.api.platform import NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import COPIED_KINDS, FENCE_KINDS, Holdings, gather, key_of, label
+from tenancy.planning.observed import COPIED_KINDS, FENCE_KINDS, Holdings, gather
 from tenancy.planning.plan import plan, set_state, status_patch
 from tenancy.reconcile.access import narrow_to_stored
 from tenancy.reconcile.converge import Converger

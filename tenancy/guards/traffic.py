@@ -3,7 +3,7 @@
 from ipaddress import IPv4Network
 
 from tenancy.guards.policy import Guard, Rule, changed, duty, on, setting, settings
-from tenancy.planning.fence import METADATA_V4, METADATA_V6
+from tenancy.planning.network import METADATA_V4, METADATA_V6
 
 _ANNOTATIONS = "variables.new.metadata.?annotations.orValue({})"
 _DOMAINS = f"""(size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'

@@ -9,7 +9,8 @@ from platformkit.files.documents import read_documents
 from platformkit.model import Node
 from platformkit.nodes.labelling import label_nodes
 from platformkit.nodes.marks import NodePlan, plan
-from tenancy.api.platform import Platform, stored_platform
+from tenancy.api.platform import Platform
+from tenancy.reconcile.storage import stored_platform
 
 
 async def survey(client: Client) -> list[NodePlan]:

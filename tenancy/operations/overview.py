@@ -7,13 +7,15 @@ from platformkit.client import Client, Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Status
+from platformkit.model.metadata import label, terminating
 from tenancy.api import names
 from tenancy.api.budget import Amounts
-from tenancy.api.platform import Platform, stored_platform
+from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.observed import Holdings, label, survey, terminating
+from tenancy.planning.observed import Holdings
 from tenancy.planning.plan import namespace_for
-from tenancy.reconcile.storage import no_such_tenant, stored_tenants
+from tenancy.reconcile.observe import survey
+from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,28 @@ from platformkit.client.codec import decode
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import annotation, terminating
 from tenancy.api import names
-from tenancy.api.platform import NO_PLATFORM, load_platform
+from tenancy.api.platform import NO_PLATFORM
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.results import Applied, TenantResult
-from tenancy.planning.observed import FEW, Holdings, annotation, survey, terminating
+from tenancy.planning.observed import Holdings
 from tenancy.planning.plan import objection, reserved
 from tenancy.reconcile.access import narrow_to_stored
 from tenancy.reconcile.contents import misfits
 from tenancy.reconcile.converge import Converger, load_originals
 from tenancy.reconcile.installation import ensure_installed
-from tenancy.reconcile.storage import exists, is_stored_as, no_such_tenant, store, stored_tenant, stored_tenants
+from tenancy.reconcile.observe import FEW, survey
+from tenancy.reconcile.storage import (
+    exists,
+    is_stored_as,
+    load_platform,
+    no_such_tenant,
+    store,
+    stored_tenant,
+    stored_tenants,
+)
 from tenancy.reconcile.writer import Writer
 
 TIMEOUT = 120.0

@@ -8,13 +8,15 @@ from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import ChangeSet, Deployment, Service, ServiceAccount
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, PRIORITY_CLASSES, ROLE_BINDINGS, ROLES
+from platformkit.model.metadata import key_of, label
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.provisioning import TIMEOUT
-from tenancy.planning.observed import Holdings, key_of, label, survey
+from tenancy.planning.observed import Holdings
 from tenancy.reconcile.contents import count_contents
 from tenancy.reconcile.installation import CORE, installed
+from tenancy.reconcile.observe import survey
 from tenancy.reconcile.revoke import abandon, await_deletion, destroy_namespace
 from tenancy.reconcile.storage import no_such_tenant
 from tenancy.reconcile.writer import Stale, Writer

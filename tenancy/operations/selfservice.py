@@ -12,8 +12,9 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.overview import NamespaceView, list_tenants, namespace_views, show, state_of
 from tenancy.operations.provisioning import TIMEOUT, refresh
-from tenancy.planning.observed import Holdings, survey
+from tenancy.planning.observed import Holdings
 from tenancy.planning.plan import namespace_for
+from tenancy.reconcile.observe import survey
 from tenancy.reconcile.revoke import await_deletion
 from tenancy.reconcile.storage import store, stored_tenant
 from tenancy.reconcile.writer import Writer

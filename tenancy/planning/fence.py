@@ -1,40 +1,10 @@
-"""What each of a tenant's namespaces is fenced with, as pure functions of the Tenant and the Platform."""
+"""A tenant's effective settings, and the namespace labels and annotations through which admission reads them."""
 
-from platformkit.model import Manifest
 from tenancy.api.allow import Allow
-from tenancy.api.names import TENANT_LABEL
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 
-METADATA_V4 = ("169.254.0.0/16", "100.100.100.200/32")
-METADATA_V6 = ("fe80::/10", "fd00:ec2::254/128", "fd20:ce::254/128")
-"""Where clouds serve the node's own credentials: link-local, and the addresses of Alibaba, AWS and Google."""
-
 TOKEN_HOURS = 24
-_COUNTS = {
-    "pods": 100,
-    "count/pods": 500,  # `pods` leaves out those that have finished
-    "services": 50,
-    "secrets": 250,
-    "configmaps": 250,
-    "persistentvolumeclaims": 50,
-    "replicationcontrollers": 20,
-    "resourcequotas": 50,
-    "count/serviceaccounts": 100,
-    "count/deployments.apps": 50,
-    "count/replicasets.apps": 600,  # a Deployment keeps ten old ones
-    "count/statefulsets.apps": 25,
-    "count/controllerrevisions.apps": 300,
-    "count/jobs.batch": 250,
-    "count/cronjobs.batch": 50,
-    "count/horizontalpodautoscalers.autoscaling": 50,
-    "count/ingresses.networking.k8s.io": 50,
-    "count/networkpolicies.networking.k8s.io": 100,
-    "count/poddisruptionbudgets.policy": 50,
-    "count/leases.coordination.k8s.io": 100,
-    "count/roles.rbac.authorization.k8s.io": 100,
-    "count/rolebindings.rbac.authorization.k8s.io": 100,
-}
 
 
 def allowances(tenant: Tenant, platform: Platform) -> Allow:
@@ -94,34 +64,3 @@ def annotations(tenant: Tenant, platform: Platform) -> dict[str, str]:
         "gpu-tainted": "true" if gpu.taint else "false",
     }
     return {f"platformkit.io/{key}": value for key, value in settings.items()}
-
-
-def limit_range(tenant: Tenant, platform: Platform) -> Manifest:
-    """Default requests only: any default limit would make a pod that requests more than it invalid."""
-    requests = {"cpu": "50m", "memory": "64Mi", "ephemeral-storage": "64Mi"}
-    return {"limits": [{"type": "Container", "defaultRequest": requests}]}
-
-
-def network_policy(tenant: Tenant, platform: Platform) -> Manifest:
-    """In: the tenant's own pods and trusted namespaces. Out: anything but the cloud's metadata service."""
-    sources: list[Manifest] = [{"namespaceSelector": {"matchLabels": {TENANT_LABEL: tenant.name}}}]
-    if trusted := sorted(platform.spec.trusted_namespaces):
-        named = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": trusted}
-        sources.append({"namespaceSelector": {"matchExpressions": [named]}})
-    spec = {"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [{"from": sources}]}
-    if "traffic" in lifted(tenant, platform):
-        return spec
-    anywhere = [
-        {"namespaceSelector": {}},  # some network plugins never match a pod by its address
-        {"ipBlock": {"cidr": "0.0.0.0/0", "except": list(METADATA_V4)}},
-        {"ipBlock": {"cidr": "::/0", "except": list(METADATA_V6)}},
-    ]
-    # Node-local and cloud DNS servers listen on link-local addresses.
-    dns = [{"protocol": "UDP", "port": 53}, {"protocol": "TCP", "port": 53}]
-    return spec | {"policyTypes": ["Ingress", "Egress"], "egress": [{"to": anywhere}, {"ports": dns}]}
-
-
-def counts(tenant: Tenant, platform: Platform) -> dict[str, int]:
-    """How many objects of each kind one namespace may hold."""
-    allow = allowances(tenant, platform)
-    return {} if "fairness" in allow.lift else _COUNTS | allow.counts

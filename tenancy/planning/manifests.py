@@ -10,7 +10,7 @@ from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import fence
+from tenancy.planning import fence, limits, network
 from tenancy.planning.ledger import Entry, dump_ledger
 
 _SUBNAMESPACES = 200  # requests, met or waiting; the budget says how many are met
@@ -30,9 +30,10 @@ def render_namespace(
     return [
         _namespace(tenant, platform, namespace),
         *render_quotas(tenant, platform, namespace, share, ledger),
-        fence_object(LIMIT_RANGES, tenant.name, namespace, names.FENCE, spec=fence.limit_range(tenant, platform)),
-        fence_object(
-            NETWORK_POLICIES, tenant.name, namespace, names.FENCE, spec=fence.network_policy(tenant, platform)
+        fence_object(LIMIT_RANGES, tenant.name, namespace, names.FENCE, spec=limits.limit_range(tenant, platform)),
+        *(
+            fence_object(NETWORK_POLICIES, tenant.name, namespace, name, spec=spec)
+            for name, spec in network.network_policies(tenant, platform).items()
         ),
         *render_bindings(tenant, namespace),
     ]
@@ -65,7 +66,7 @@ def render_quotas(
     unlimited = ("nodePorts", "loadBalancers") if "traffic" in lifted else ()
     hard = {quota: spell(key, share.get(key, ZERO)) for key, quota in QUOTA_KEYS.items() if key not in unlimited}
     counts = {f"count/{kind.resource}.{kind.group}": kind.count for kind in platform.spec.kinds}
-    counts = {f"count/subnamespaces.{names.GROUP}": _SUBNAMESPACES} | counts | fence.counts(tenant, platform)
+    counts = {f"count/subnamespaces.{names.GROUP}": _SUBNAMESPACES} | counts | limits.counts(tenant, platform)
     by_tier, gpus = [], Counter[str]()
     for tier in () if "gpu" in lifted else platform.spec.gpu.tiers:
         # Only this spelling of the key is enforced. The main quota caps the sum, whatever class a pod names.

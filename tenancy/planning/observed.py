@@ -1,13 +1,12 @@
 """What tenants hold in the cluster now."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from platformkit.client import Client, NotFound
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, parse_quantity
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, larger, nonzero, smaller, total
 from tenancy.api.platform import Platform
@@ -18,27 +17,6 @@ from tenancy.planning.manifests import render_namespace, render_quotas
 
 FENCE_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
 COPIED_KINDS = (Secret.resource_kind, ConfigMap.resource_kind)
-FEW = 8  # up to here, asking by name or namespace beats one list of the whole cluster
-
-Key = tuple[str, str | None, str]
-
-
-def key_of(obj: Manifest) -> Key:
-    return obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"]
-
-
-def label(obj: Manifest, key: str) -> str | None:
-    value: str | None = obj["metadata"].get("labels", {}).get(key)
-    return value
-
-
-def annotation(obj: Manifest, key: str) -> str | None:
-    value: str | None = obj["metadata"].get("annotations", {}).get(key)
-    return value
-
-
-def terminating(obj: Manifest) -> bool:
-    return "deletionTimestamp" in obj["metadata"]
 
 
 @dataclass
@@ -47,7 +25,7 @@ class Holdings:
 
     tenant: str
     namespaces: dict[str, Manifest] = field(default_factory=dict)
-    objects: dict[Key, Manifest] = field(default_factory=dict)
+    objects: dict[ObjectKey, Manifest] = field(default_factory=dict)
     subnamespaces: list[Manifest] = field(default_factory=list)
 
     def add(self, obj: Manifest) -> None:
@@ -135,29 +113,6 @@ def enforced(quota: Manifest) -> bool:
     return uncounted(quota) == []
 
 
-async def survey(client: Client, tenants: Sequence[str] | None = None, *, copies: bool = False) -> dict[str, Holdings]:
-    """The holdings of `tenants`, or of every tenant that has a namespace, with or without a Tenant object."""
-    few = tenants is not None and len(tenants) <= FEW
-    selector = f"{names.TENANT_LABEL} in ({','.join(tenants or ())})" if few and tenants else names.TENANT_LABEL
-    managed = f"{selector},{names.MANAGED_LABEL}"
-    # The ledger relies on this order: quotas as of one moment, namespaces no older, requests no older than those.
-    quotas = await client.list(QUOTAS, labels=managed)
-    namespaces = await client.list(NAMESPACES, labels=selector)
-    labelled = {namespace["metadata"]["name"] for namespace in namespaces}
-    for name in {quota["metadata"]["namespace"] for quota in quotas} - labelled:
-        # It holds our quota but has lost its label, and with it the guards. It is still ours to mend.
-        if (found := await client.find(NAMESPACES, name)) and not label(found, names.TENANT_LABEL):
-            namespaces.append(found)
-    holdings = gather(tenants, namespaces, quotas)
-    places = [name for held in holdings.values() for name in held.namespaces]
-    scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
-    kinds = [*FENCE_KINDS[1:], *(COPIED_KINDS if copies else ())]
-    lists = [client.list(kind, namespace=scope, labels=managed) for kind in kinds for scope in scopes]
-    lists += [_subnamespaces(client, scope) for scope in scopes if scope is None or scope in holdings]
-    rest = [obj for found_objects in await asyncio.gather(*lists) for obj in found_objects]
-    return gather(tenants, namespaces, [*quotas, *rest])
-
-
 def gather(
     tenants: Sequence[str] | None, namespaces: Iterable[Manifest], objects: Iterable[Manifest]
 ) -> dict[str, Holdings]:
@@ -181,10 +136,3 @@ def gather(
             elif name == held.tenant:
                 held.subnamespaces.append(obj)
     return holdings
-
-
-async def _subnamespaces(client: Client, namespace: str | None) -> list[Manifest]:
-    try:
-        return await client.list(Subnamespace.resource_kind, namespace=namespace)
-    except NotFound:  # the CRD is gone, and the namespaces are not
-        return []

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Status
+from platformkit.model.metadata import annotation, key_of, label, terminating
 from platformkit.model.patch import merge_patch
 from platformkit.model.resource import describe
 from tenancy.api import names
@@ -17,7 +18,7 @@ from tenancy.api.tenant import Granted, Tenant, Used
 from tenancy.planning.diff import differs
 from tenancy.planning.ledger import Step, at_rest, next_step
 from tenancy.planning.manifests import render_copies, render_namespace
-from tenancy.planning.observed import Holdings, annotation, enforced, key_of, label, terminating
+from tenancy.planning.observed import Holdings, enforced
 
 _LONGEST_MESSAGE = 1024  # a message can quote what a tenant wrote
 

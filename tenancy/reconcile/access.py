@@ -7,12 +7,14 @@ from platformkit.client.polling import attempts
 from platformkit.errors import InputError
 from platformkit.model import Manifest, ObjectMeta
 from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import key_of, label
 from rbac.roles import ROLES
 from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.api.tenant import Tenant, TenantSpec
 from tenancy.planning.manifests import render_bindings
-from tenancy.planning.observed import Holdings, key_of, label, survey
+from tenancy.planning.observed import Holdings
+from tenancy.reconcile.observe import survey
 from tenancy.reconcile.revoke import unbind
 from tenancy.reconcile.writer import Stale, Writer
 

@@ -6,8 +6,8 @@ from platformkit.client import ApiError, Client, Forbidden, NotFound
 from platformkit.client.batch import each
 from platformkit.model import Ingress, Kind, Manifest, PersistentVolumeClaim, Secret, Service
 from platformkit.model.kinds import NETWORK_POLICIES, ROLE_BINDINGS
+from platformkit.model.metadata import label
 from tenancy.api import names
-from tenancy.planning.observed import label
 
 _PUT_THERE_BY_KUBERNETES = {("ConfigMap", "kube-root-ca.crt"), ("ServiceAccount", "default")}
 _GUARDED = (

@@ -11,15 +11,17 @@ from platformkit.client.polling import attempts
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import key_of, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import COPIED_KINDS, Holdings, key_of, survey, terminating
+from tenancy.planning.observed import COPIED_KINDS, Holdings
 from tenancy.planning.plan import Plan, is_marked, namespace_for, objection, plan, set_state, status_patch
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.access import narrow
 from tenancy.reconcile.fencing import Fencing
+from tenancy.reconcile.observe import survey
 from tenancy.reconcile.revoke import abandon, destroy_namespace
 from tenancy.reconcile.writer import Stale, Writer
 

@@ -9,8 +9,9 @@ from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import key_of, label
 from tenancy.api import names
-from tenancy.planning.observed import COPIED_KINDS, key_of, label
+from tenancy.planning.observed import COPIED_KINDS
 from tenancy.planning.plan import Plan, objection
 from tenancy.reconcile import readiness
 from tenancy.reconcile.writer import Stale, Writer

@@ -20,17 +20,18 @@ from platformkit.model.kinds import (
     PRIORITY_CLASSES,
     STORAGE_CLASSES,
 )
+from platformkit.model.metadata import annotation, key_of, label, terminating
 from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
 from platformkit.version import __version__
 from rbac import roles
 from tenancy import guards
 from tenancy.api import names
-from tenancy.api.platform import Platform, stored_platform
+from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.planning.diff import differs
-from tenancy.planning.observed import annotation, key_of, label, terminating
 from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.storage import stored_platform
 from tenancy.reconcile.writer import Stale, Writer
 
 CORE = "tenancy"

@@ -6,8 +6,9 @@ from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, NotFo
 from platformkit.client.polling import attempts
 from platformkit.model import Manifest, ServiceAccount
 from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import key_of
 from rbac import Access, Question, Subject, review
-from tenancy.planning.observed import key_of, uncounted
+from tenancy.planning.observed import uncounted
 from tenancy.reconcile.writer import Stale
 
 

@@ -4,9 +4,10 @@ from platformkit.client import Client, DeadlineExceeded
 from platformkit.client.polling import attempts
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES, ROLE_BINDINGS
+from platformkit.model.metadata import label, terminating
 from platformkit.model.status import now
 from tenancy.api import names
-from tenancy.planning.observed import Holdings, label, terminating
+from tenancy.planning.observed import Holdings
 from tenancy.reconcile.contents import held_by_finalizers
 from tenancy.reconcile.writer import Writer
 

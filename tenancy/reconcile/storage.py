@@ -5,13 +5,16 @@ import contextlib
 from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
 from platformkit.client.codec import decode
 from platformkit.client.polling import attempts
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest
+from platformkit.model.kinds import CRDS
+from platformkit.model.metadata import terminating
 from platformkit.model.patch import merge_patch
 from tenancy.api import names
+from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import terminating
 from tenancy.planning.plan import is_marked
 from tenancy.reconcile.writer import Writer
 
@@ -31,6 +34,19 @@ async def stored_tenants(client: Client) -> dict[str, Manifest]:
         return {obj["metadata"]["name"]: obj for obj in await client.list(Tenant.resource_kind)}
     except NotFound:  # not installed
         return {}
+
+
+async def stored_platform(client: Client) -> Platform:
+    """The cluster's Platform object, or the defaults if it has none."""
+    try:
+        return await client.get(Platform, "default")
+    except NotFound:
+        return Platform.new("default")
+
+
+async def load_platform(client: Client) -> Platform:
+    """The settings that tenants are rendered with."""
+    return (await stored_platform(client)).with_counted(await client.list(CRDS, labels=TENANT_COUNT))
 
 
 async def store(

@@ -3,8 +3,8 @@
 from platformkit.client import AlreadyExists, Client, Conflict, NotFound
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.changes import Action
+from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.planning.diff import patch_for
-from tenancy.planning.observed import Key, key_of
 
 _CANNOT_CHANGE = {"roleRef", "type", "value", "preemptionPolicy", "immutable"}
 
@@ -18,7 +18,7 @@ class Writer:
         self.client = client
         self.dry_run = dry_run
         self.warnings: list[str] = []
-        self._changes: dict[Key, Change] = {}
+        self._changes: dict[ObjectKey, Change] = {}
 
     @property
     def result(self) -> ChangeSet:

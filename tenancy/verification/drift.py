@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from platformkit.model import Manifest
+from platformkit.model.metadata import key_of
 from tenancy.planning.diff import patch_for
-from tenancy.planning.observed import key_of
 
 
 def named(obj: Manifest) -> str:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import key_of, label
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, larger, spell, total
 from tenancy.api.tenant import Tenant
 from tenancy.planning import fence
-from tenancy.planning.observed import Holdings, key_of, label, uncounted
+from tenancy.planning.observed import Holdings, uncounted
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome
 from tenancy.verification.snapshot import Snapshot

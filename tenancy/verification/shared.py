@@ -5,16 +5,17 @@ from collections.abc import AsyncIterator, Iterator
 from platformkit.client import Client
 from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES
+from platformkit.model.metadata import annotation, key_of, label
 from platformkit.model.roles import aggregation_label
 from platformkit.version import __version__
 from rbac import Access, roles
 from rbac.access import READS, allows, spell_out
 from tenancy import guards
 from tenancy.api import names
-from tenancy.api.platform import Platform, stored_platform
-from tenancy.planning.observed import annotation, key_of, label
+from tenancy.api.platform import Platform
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.installation import installation, installed
+from tenancy.reconcile.storage import stored_platform
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome
 from tenancy.verification.grants import some

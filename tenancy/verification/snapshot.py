@@ -10,14 +10,16 @@ from platformkit.client.batch import each
 from platformkit.errors import InputError, Refused
 from platformkit.model import Manifest, ServiceAccount
 from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
+from platformkit.model.metadata import label, terminating
 from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
 from rbac.roles import ROLES
 from tenancy.api import names
-from tenancy.api.platform import Platform, load_platform
+from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import Holdings, label, survey, terminating
-from tenancy.reconcile.storage import no_such_tenant, stored_tenants
+from tenancy.planning.observed import Holdings
+from tenancy.reconcile.observe import survey
+from tenancy.reconcile.storage import load_platform, no_such_tenant, stored_tenants
 from tenancy.verification.people import People
 
 

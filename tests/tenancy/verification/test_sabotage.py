@@ -12,8 +12,8 @@ from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, POLICIES, POLICY_
 from platformkit.sandbox.binaries import fetch
 from tenancy import Platform, Subnamespace, Tenant, guards
 from tenancy.api import names
-from tenancy.planning.observed import survey
 from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.observe import survey
 from tenancy.verification import Outcome, audit_script, verify
 from tenancy.verification.drift import named
 from tests.support.commands import run_cli

@@ -1,0 +1,43 @@
+"""Default requests and object counts of a tenant's namespaces."""
+
+from platformkit.model import Manifest
+from tenancy.api.platform import Platform
+from tenancy.api.tenant import Tenant
+from tenancy.planning.fence import allowances
+
+_COUNTS = {
+    "pods": 100,
+    "count/pods": 500,  # `pods` leaves out those that have finished
+    "services": 50,
+    "secrets": 250,
+    "configmaps": 250,
+    "persistentvolumeclaims": 50,
+    "replicationcontrollers": 20,
+    "resourcequotas": 50,
+    "count/serviceaccounts": 100,
+    "count/deployments.apps": 50,
+    "count/replicasets.apps": 600,  # a Deployment keeps ten old ones
+    "count/statefulsets.apps": 25,
+    "count/controllerrevisions.apps": 300,
+    "count/jobs.batch": 250,
+    "count/cronjobs.batch": 50,
+    "count/horizontalpodautoscalers.autoscaling": 50,
+    "count/ingresses.networking.k8s.io": 50,
+    "count/networkpolicies.networking.k8s.io": 100,
+    "count/poddisruptionbudgets.policy": 50,
+    "count/leases.coordination.k8s.io": 100,
+    "count/roles.rbac.authorization.k8s.io": 100,
+    "count/rolebindings.rbac.authorization.k8s.io": 100,
+}
+
+
+def limit_range(tenant: Tenant, platform: Platform) -> Manifest:
+    """Default requests only: any default limit would make a pod that requests more than it invalid."""
+    requests = {"cpu": "50m", "memory": "64Mi", "ephemeral-storage": "64Mi"}
+    return {"limits": [{"type": "Container", "defaultRequest": requests}]}
+
+
+def counts(tenant: Tenant, platform: Platform) -> dict[str, int]:
+    """How many objects of each kind one namespace may hold."""
+    allow = allowances(tenant, platform)
+    return {} if "fairness" in allow.lift else _COUNTS | allow.counts
