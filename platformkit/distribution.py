@@ -9,8 +9,7 @@ from platformkit.runtime import Manager, Settings
 from platformkit.webservice import api as webservice_api
 from platformkit.webservice import reconcile
 from tenancy.api.names import SYSTEM_NAMESPACE
-from tenancy.controllers import node_labels as labeller
-from tenancy.controllers import tenants as controller
+from tenancy.controllers import node_labels, tenants
 
 NAME = "platformkit"
 _LABELS = {"app.kubernetes.io/name": NAME}
@@ -19,13 +18,13 @@ _HEALTH_PORT, _METRICS_PORT = 8081, 8080
 
 def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
     """The tenant, Platform, node and WebService controllers."""
-    usage = controller.Usage()
+    usage = tenants.Usage()
     return Manager(
-        *controller.controllers(usage),
-        labeller.controller(),
+        *tenants.controllers(usage),
+        node_labels.controller(),
         reconcile.controller(),
         name=NAME,
-        rules=[*controller.RULES, *labeller.RULES, *reconcile.RULES],
+        rules=[*tenants.RULES, *node_labels.RULES, *reconcile.RULES],
         services=[mynamespaces] if mynamespaces else [],
         collectors=[usage],
     )

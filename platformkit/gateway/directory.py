@@ -16,7 +16,7 @@ from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.api.budget import GPUS, Amounts, excess, total
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.observed import Holdings, gather
+from tenancy.planning.observed import ObservedTenant, gather
 
 RULES: list[Manifest] = [
     {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}
@@ -99,7 +99,7 @@ class Directory:
         quotas = [quota for name in roles for quota in self._quotas.list(namespace=name)]
         return [self._view(held, roles) for _, held in sorted(gather(None, namespaces, quotas).items())]
 
-    def _view(self, held: Holdings, roles: dict[str, str]) -> TenantAccess:
+    def _view(self, held: ObservedTenant, roles: dict[str, str]) -> TenantAccess:
         views, shares = [], []
         for name, namespace in held.namespaces.items():
             shares.append(share := held.amounts(name, "spec", "hard"))

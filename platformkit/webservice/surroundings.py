@@ -9,7 +9,7 @@ from platformkit.webservice.children import Site
 from platformkit.webservice.placement import Supply
 from tenancy import Platform, Tenant
 from tenancy.api import names
-from tenancy.planning import fence
+from tenancy.planning.settings import allowances, lifted_guards
 
 
 class Surroundings:
@@ -40,11 +40,11 @@ class Surroundings:
         # A domain that every tenant is allowed gets the tenant's name in front, so that two shops do not meet.
         domains = [f"{tenant.name}.{spec.base_domain}"] if spec.base_domain else []
         domains += [*tenant.spec.allow.domains, *(f"{tenant.name}.{shared}" for shared in spec.allow.domains)]
-        always_pull = bool(fence.allowances(tenant, self._platform).always_pull)
+        always_pull = bool(allowances(tenant, self._platform).always_pull)
         return Site(tenant.name, next(iter(domains), None), tuple(sorted(spec.trusted_namespaces)), always_pull)
 
     def supply(self) -> Supply:
-        settings, unlimited = self._platform.spec.gpu, "gpu" in fence.lifted(self._tenant, self._platform)
+        settings, unlimited = self._platform.spec.gpu, "gpu" in lifted_guards(self._tenant, self._platform)
         budget, nodes = {}, []
         for tier in settings.tiers:
             # The quota, not the Tenant: a Subnamespace has only its slice.

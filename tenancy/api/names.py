@@ -20,7 +20,7 @@ OWNERS_ANNOTATION = f"{GROUP}/owners"
 VERSION_ANNOTATION = f"{GROUP}/version"
 
 SYSTEM_NAMESPACE = "platformkit-system"
-FENCE = "platformkit"
+OBJECT_NAME = "platformkit"
 SEPARATOR = "--"
 
 # Single hyphens only: `--` joins a tenant to a subnamespace, so no two pairs can give one namespace.
@@ -34,11 +34,11 @@ def is_system(namespace: str) -> bool:
 
 def gpu_class(tier: str) -> str:
     """The name of a tier's PriorityClass, and of the quota that is scoped to it."""
-    return f"{FENCE}-gpu-{tier}"
+    return f"{OBJECT_NAME}-gpu-{tier}"
 
 
 def binding_name(role: str) -> str:
-    return f"{FENCE}-{role}"
+    return f"{OBJECT_NAME}-{role}"
 
 
 def namespace_name(tenant: str, subnamespace: str) -> str:

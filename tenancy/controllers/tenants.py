@@ -21,7 +21,7 @@ from tenancy.api.budget import Amounts
 from tenancy.api.platform import NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import COPIED_KINDS, FENCE_KINDS, Holdings, gather
+from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, gather
 from tenancy.planning.plan import plan, set_state, status_patch
 from tenancy.reconcile.access import narrow_to_stored
 from tenancy.reconcile.converge import Converger
@@ -31,7 +31,7 @@ from tenancy.reconcile.writer import Stale, Writer
 
 _TIMEOUT = 60
 _TENANT_CRD = str(Tenant.resource_kind)
-_IN_NAMESPACES = (*FENCE_KINDS, *COPIED_KINDS, Subnamespace.resource_kind)
+_IN_NAMESPACES = (*MANAGED_KINDS, *COPIED_KINDS, Subnamespace.resource_kind)
 
 
 class _StoredTenant(Resource, group=names.GROUP, version=names.VERSION, kind="Tenant", namespaced=False):
@@ -69,7 +69,7 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
     async def reconcile(stored: _StoredTenant, ctx: Context) -> None:
         if stored.metadata.deletion_timestamp:
             return await gone(ctx.key, ctx)
-        holdings, writer = _cached(ctx, stored.name), Writer(ctx.client)
+        observed, writer = _cached(ctx, stored.name), Writer(ctx.client)
         try:
             converger = _converger(ctx)
             tenant: Tenant | None = decode(Tenant, stored.to_manifest())
@@ -82,17 +82,17 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
             if patch := status_patch(before, status, stored.metadata.generation):
                 await ctx.client.patch(Tenant.resource_kind, stored.name, {"status": patch}, subresource="status")
             raise RetryError(str(error), reason="Refused") from None
-        if not _in_place(converger, tenant, holdings):
-            tenant, holdings = await converger.read(stored.name)
+        if not _in_place(converger, tenant, observed):
+            tenant, observed = await converger.read(stored.name)
         try:
-            with continuing([*holdings.subnamespaces, stored.to_manifest()]):
-                step = await converger.converge(writer, tenant, holdings)
+            with continuing([*observed.subnamespaces, stored.to_manifest()]):
+                step = await converger.converge(writer, tenant, observed)
         except Refused as error:  # a namespace in the way may yet go, and nothing would tell us
             raise RetryError(str(error), reason="Refused") from None
         finally:
             _log(ctx, writer)
         if step:
-            usage.tenants[stored.name] = step.budget, step.holdings.used()
+            usage.tenants[stored.name] = step.budget, step.observed.used()
             if step.refused:
                 ctx.requeue(300)
         return None
@@ -101,10 +101,10 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
         usage.tenants.pop(key.name, None)
         if not is_abandoned(_cached(ctx, key.name)):
             converger, writer = Converger(ctx.client, Platform.new("default"), (), _TIMEOUT), Writer(ctx.client)
-            tenant, holdings = await converger.read(key.name)
+            tenant, observed = await converger.read(key.name)
             if tenant is None:
                 try:
-                    await abandon(writer, holdings)
+                    await abandon(writer, observed)
                 except Stale:
                     ctx.requeue(0.1)
                 _log(ctx, writer)
@@ -120,7 +120,7 @@ def controllers(usage: Usage) -> list[Controller[Any]]:
     watches = [
         Watch(NAMESPACES, its_tenant, labels=names.TENANT_LABEL),
         Watch(Subnamespace.resource_kind, its_tenant),
-        *(Watch(kind, its_tenant, labels=ours) for kind in (*FENCE_KINDS, *COPIED_KINDS)),
+        *(Watch(kind, its_tenant, labels=ours) for kind in (*MANAGED_KINDS, *COPIED_KINDS)),
         *(
             Watch(kind, every_tenant, labels={names.COPY_LABEL: "true"}, namespace=names.SYSTEM_NAMESPACE)
             for kind in COPIED_KINDS
@@ -149,14 +149,14 @@ def _converger(ctx: Context) -> Converger:
     return Converger(ctx.client, platform.with_counted(crds), originals, _TIMEOUT, with_use=True)
 
 
-def _cached(ctx: Context, name: str) -> Holdings:
+def _cached(ctx: Context, name: str) -> ObservedTenant:
     objects = [obj for kind in _IN_NAMESPACES for obj in ctx.lookup(_BY_TENANT[kind], name)]
     return gather([name], ctx.lookup(_BY_TENANT[NAMESPACES], name), objects)[name]
 
 
-def _in_place(converger: Converger, tenant: Tenant | None, holdings: Holdings) -> bool:
+def _in_place(converger: Converger, tenant: Tenant | None, observed: ObservedTenant) -> bool:
     try:
-        return tenant is not None and plan(tenant, converger.platform, holdings, converger.originals).in_place
+        return tenant is not None and plan(tenant, converger.platform, observed, converger.originals).in_place
     except Refused:
         return False
 
@@ -188,7 +188,10 @@ def _rule(group: str, resources: list[str], verbs: list[str], only: Iterable[str
 
 _WRITE = ["get", "create", "patch", "delete"]
 RULES = [
-    *(_rule(kind.group, [kind.plural], _WRITE) for kind in (NAMESPACES, *FENCE_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)),
+    *(
+        _rule(kind.group, [kind.plural], _WRITE)
+        for kind in (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)
+    ),
     _rule("", ["resourcequotas/status"], ["patch"]),
     _rule("", ["serviceaccounts"], ["create"]),
     _rule(names.GROUP, ["tenants/status", "subnamespaces/status"], ["patch"]),

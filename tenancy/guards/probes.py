@@ -8,13 +8,13 @@ from platformkit.client import Client
 from platformkit.model import Kind, Manifest, ServiceAccount, format_quantity
 from platformkit.model.kinds import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
 from rbac.subjects import Subject
-from tenancy.api.names import FENCE, MANAGED_LABEL, MAX_NAME, binding_name, gpu_class, namespace_name
+from tenancy.api.names import MANAGED_LABEL, MAX_NAME, OBJECT_NAME, binding_name, gpu_class, namespace_name
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.samples import NAME, manifest, with_metadata
-from tenancy.planning import fence
+from tenancy.planning.settings import allowances, allowed_domains, gpu_tiers, lifted_guards, token_seconds
 
 _KINDS = WELL_KNOWN | {
     ("v1", "Endpoints"): Kind("v1", "Endpoints", "endpoints"),
@@ -70,8 +70,8 @@ def probes(tenant: Tenant, platform: Platform, namespace: str) -> list[Probe]:
     """What to try in one of the tenant's namespaces. Nothing while it is suspended: RBAC then refuses every control."""
     if tenant.spec.suspended:
         return []
-    table, lifted = _Table(tenant, platform, namespace), fence.lifted(tenant, platform)
-    rows = (table.fence, table.host, table.placement, table.traffic, table.holdings, table.budget, table.gpu)
+    table, lifted = _Table(tenant, platform, namespace), lifted_guards(tenant, platform)
+    rows = (table.fence, table.host, table.placement, table.traffic, table.observed, table.budget, table.gpu)
     return [replace(probe, lifted=True) if probe.guard in lifted else probe for row in rows for probe in row()]
 
 
@@ -93,7 +93,7 @@ def _probe(
 class _Table:
     def __init__(self, tenant: Tenant, platform: Platform, namespace: str) -> None:
         self.tenant, self.platform, self.namespace = tenant, platform, namespace
-        self.allow, self.amounts = fence.allowances(tenant, platform), platform.budget_of(tenant)
+        self.allow, self.amounts = allowances(tenant, platform), platform.budget_of(tenant)
         self.registries = [] if "*" in self.allow.registries else self.allow.registries
 
     def pod(self, main: Manifest | None = None, **spec: Any) -> Manifest:
@@ -104,14 +104,16 @@ class _Table:
         policy, settings = samples.network_policy(), manifest("v1", "ConfigMap")
         binding = samples.binding(Subject("ServiceAccount", "default", self.namespace).to_manifest())
         ours, marked = "belong to the platform", {"benchmarks": ("platform-resources",)}
-        opened = Write("patch", NETWORK_POLICIES, FENCE, body={"spec": {"ingress": [{}]}})
+        opened = Write("patch", NETWORK_POLICIES, OBJECT_NAME, body={"spec": {"ingress": [{}]}})
         yield _probe("edit-network-policy", "fence", ours, opened, policy, **marked)
         unbound = Write("delete", ROLE_BINDINGS, binding_name("owner"))
         yield _probe("delete-binding", "fence", ours, unbound, binding, **marked)
-        yield _probe("reserved-name", "fence", f"fence: {ours}", with_metadata(policy, name=f"{FENCE}-{NAME}"), policy)
+        yield _probe(
+            "reserved-name", "fence", f"fence: {ours}", with_metadata(policy, name=f"{OBJECT_NAME}-{NAME}"), policy
+        )
         passed_off = with_metadata(settings, labels={MANAGED_LABEL: "true"})
         yield _probe("managed-label", "fence", f"managed: {ours}", passed_off, settings)
-        quota = Write("patch", QUOTAS, FENCE, body={"spec": {"hard": {"requests.cpu": "1M"}}})
+        quota = Write("patch", QUOTAS, OBJECT_NAME, body={"spec": {"hard": {"requests.cpu": "1M"}}})
         refusal = f'cannot patch resource "resourcequotas"|{ours}'
         yield _probe("edit-quota", "budget", refusal, quota, quota, control_as_admin=True, benchmarks=("edit-quota",))
         for name, subject in {
@@ -166,7 +168,7 @@ class _Table:
             yield _probe(name, "placement", f"placement: {words}", attempt, self.pod(), lifted=lifted)
 
     def traffic(self) -> Iterator[Probe]:
-        service, domains = samples.service, fence.domains(self.tenant, self.platform)
+        service, domains = samples.service, allowed_domains(self.tenant, self.platform)
         ports = [{"name": f"p{n}", "port": n + 1} for n in range(int(self.amounts.get("nodePorts", 0)) + 1)]
         exposed = service(type="NodePort", ports=ports)
         # Either refusal is right: the guard only gives advice where the quota is zero.
@@ -189,7 +191,7 @@ class _Table:
         policy = samples.network_policy
         yield _probe("metadata-egress", "traffic", "egress: metadata service", policy(egress=[{}]), policy())
 
-    def holdings(self) -> Iterator[Probe]:
+    def observed(self) -> Iterator[Probe]:
         claim, secret, budget = samples.claim, manifest("v1", "Secret"), samples.disruption_budget
         legacy = with_metadata(claim(), annotations={"volume.beta.kubernetes.io/storage-class": NAME})
         for name, words, attempt in (
@@ -204,7 +206,7 @@ class _Table:
             yield _probe("inline-disk", "storage", "disks: names itself", mounted, self.pod())
         long, short = (
             Write("create", ServiceAccount.resource_kind, "default", "token", samples.token_request(seconds))
-            for seconds in (fence.token_seconds(self.tenant, self.platform) + 1, 600)
+            for seconds in (token_seconds(self.tenant, self.platform) + 1, 600)
         )
         yield _probe("long-token", "credentials", "tokens: too long", long, short)
         forever = with_metadata(secret, annotations={"kubernetes.io/service-account.name": "default"})
@@ -234,7 +236,7 @@ class _Table:
             yield _probe(name, "gpu", f"gpus: {words}", attempt, pod())
         keyed = settings | {"data": {"NVIDIA_VISIBLE_DEVICES": "all"}}
         yield _probe("gpu-by-key", "gpu", "gpu-keys: envFrom", keyed, settings)
-        for tier, resource in fence.gpu_tiers(self.tenant, self.platform).items():
+        for tier, resource in gpu_tiers(self.tenant, self.platform).items():
             if resource in self.allow.resources:
                 continue
             one, many = ({"resources": {"limits": {resource: n}}} for n in ("1", self._beyond(f"gpus.{tier}")))

@@ -1,16 +1,16 @@
 """Every guard."""
 
 from platformkit.model import Manifest
-from tenancy.guards import gpus, holdings, ownership, pods, traffic
+from tenancy.guards import access, gpus, pods, resources, traffic
 
 GUARDS = (
-    ownership.FENCE_OBJECTS,
-    ownership.MANAGED,
-    ownership.NAMESPACES,
-    ownership.SUSPENSION,
-    ownership.CRDS,
-    ownership.BINDINGS,
-    ownership.SUBNAMESPACES,
+    access.FENCE_OBJECTS,
+    access.MANAGED,
+    access.NAMESPACES,
+    access.SUSPENSION,
+    access.CRDS,
+    access.BINDINGS,
+    access.SUBNAMESPACES,
     pods.HOST,
     pods.PLACEMENT,
     pods.IMAGES,
@@ -18,10 +18,10 @@ GUARDS = (
     traffic.ENDPOINTS,
     traffic.HOSTS,
     traffic.EGRESS,
-    holdings.CLAIMS,
-    holdings.DISKS,
-    holdings.TOKENS,
-    holdings.DRAINS,
+    resources.CLAIMS,
+    resources.DISKS,
+    resources.TOKENS,
+    resources.DRAINS,
     gpus.GPUS,
     gpus.GPU_KEYS,
 )

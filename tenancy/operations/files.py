@@ -10,7 +10,7 @@ from platformkit.model import Manifest
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import Holdings
+from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import plan
 
 _CLASSES: dict[str, type[Tenant | Subnamespace | Platform]] = {
@@ -46,14 +46,14 @@ class Files:
         """What `apply` would make in an empty cluster."""
         platform = self.platform or Platform.new("default")
         self.check(platform)
-        holdings = {tenant.name: Holdings(tenant.name) for tenant in self.tenants}
+        observed = {tenant.name: ObservedTenant(tenant.name) for tenant in self.tenants}
         for obj in self.objects:
             if isinstance(obj, Subnamespace):
-                if obj.namespace not in holdings:
+                if obj.namespace not in observed:
                     where = self._documents[obj.kind, obj.namespace, obj.name]
                     raise where.error(("metadata", "namespace"), "its Tenant is not among the files; add it")
-                holdings[obj.namespace].subnamespaces.append(obj.to_manifest())
-        plans = [plan(tenant, platform, holdings[tenant.name], to_the_end=True) for tenant in self.tenants]
+                observed[obj.namespace].subnamespaces.append(obj.to_manifest())
+        plans = [plan(tenant, platform, observed[tenant.name], to_the_end=True) for tenant in self.tenants]
         if problems := [warning for step in plans for warning in step.warnings()]:
             raise Refused("\n".join(problems))
         return [obj for step in plans for objects in step.objects.values() for obj in objects]

@@ -12,9 +12,9 @@ from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.observed import Holdings
+from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import namespace_for
-from tenancy.reconcile.observe import survey
+from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 
 
@@ -50,22 +50,23 @@ class TenantView:
 
 async def list_tenants(client: Client) -> list[TenantView]:
     """Every tenant, and every set of namespaces that has lost its Tenant."""
-    stored, holdings, platform = await stored_tenants(client), await survey(client), await stored_platform(client)
+    stored, observed, platform = await stored_tenants(client), await observe(client), await stored_platform(client)
     return [
-        _view(stored.get(name), holdings.get(name) or Holdings(name), platform) for name in sorted({*stored, *holdings})
+        _view(stored.get(name), observed.get(name) or ObservedTenant(name), platform)
+        for name in sorted({*stored, *observed})
     ]
 
 
 async def show(client: Client, name: str) -> TenantView:
     """One tenant."""
     names.check_name(name)
-    stored, holdings = await client.find(Tenant.resource_kind, name), (await survey(client, [name]))[name]
-    if not stored and not holdings.namespaces:
+    stored, observed = await client.find(Tenant.resource_kind, name), (await observe(client, [name]))[name]
+    if not stored and not observed.namespaces:
         raise no_such_tenant(name)
-    return _view(stored, holdings, await stored_platform(client))
+    return _view(stored, observed, await stored_platform(client))
 
 
-def _view(stored: Manifest | None, holdings: Holdings, platform: Platform) -> TenantView:
+def _view(stored: Manifest | None, observed: ObservedTenant, platform: Platform) -> TenantView:
     budget: Amounts = {}
     state, message = "Abandoned", "its Tenant is gone; apply it again to take the namespaces back, or delete it"
     if stored:
@@ -77,7 +78,7 @@ def _view(stored: Manifest | None, holdings: Holdings, platform: Platform) -> Te
             state = "Suspended" if state == "Ready" and tenant.spec.suspended else state
         except (Unreadable, Refused) as error:
             state, message = "Stalled", str(error)
-        home = holdings.namespaces.get(holdings.tenant)
+        home = observed.namespaces.get(observed.tenant)
         if state != "Stalled" and (home is None or terminating(home)):
             state, message = (
                 "Pending",
@@ -85,25 +86,25 @@ def _view(stored: Manifest | None, holdings: Holdings, platform: Platform) -> Te
             )
     spec = stored["spec"] if stored else {}
     return TenantView(
-        holdings.tenant, state, message, spec, Totals.of(budget), Totals.of(holdings.used()), namespace_views(holdings)
+        observed.tenant, state, message, spec, Totals.of(budget), Totals.of(observed.used()), namespace_views(observed)
     )
 
 
-def namespace_views(holdings: Holdings) -> list[NamespaceView]:
-    requests, views = {namespace_for(obj): obj for obj in holdings.subnamespaces}, []
-    for name in sorted({*holdings.namespaces, *requests}):
-        if name in holdings.namespaces and terminating(holdings.namespaces[name]):
+def namespace_views(observed: ObservedTenant) -> list[NamespaceView]:
+    requests, views = {namespace_for(obj): obj for obj in observed.subnamespaces}, []
+    for name in sorted({*observed.namespaces, *requests}):
+        if name in observed.namespaces and terminating(observed.namespaces[name]):
             state, message = "Terminating", ""
-        elif name in holdings.namespaces and label(holdings.namespaces[name], names.STATE_LABEL) == "abandoned":
+        elif name in observed.namespaces and label(observed.namespaces[name], names.STATE_LABEL) == "abandoned":
             state, message = "Abandoned", ""
         elif name in requests:
             state, message = state_of(requests[name])
-        elif name == holdings.tenant:
+        elif name == observed.tenant:
             state, message = "Ready", ""
         else:
             state, message = "Orphaned", "its Subnamespace is gone; create that again, or delete the namespace"
-        budget, used = holdings.amounts(name, "spec", "hard"), holdings.amounts(name, "status", "used")
-        views.append(NamespaceView(name, holdings.tenant, state, message, Totals.of(budget), Totals.of(used)))
+        budget, used = observed.amounts(name, "spec", "hard"), observed.amounts(name, "status", "used")
+        views.append(NamespaceView(name, observed.tenant, state, message, Totals.of(budget), Totals.of(used)))
     return views
 
 

@@ -17,13 +17,13 @@ from tenancy.api.platform import NO_PLATFORM
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.results import Applied, TenantResult
-from tenancy.planning.observed import Holdings
+from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import objection, reserved
 from tenancy.reconcile.access import narrow_to_stored
 from tenancy.reconcile.contents import misfits
 from tenancy.reconcile.converge import Converger, load_originals
 from tenancy.reconcile.installation import ensure_installed
-from tenancy.reconcile.observe import FEW, survey
+from tenancy.reconcile.observe import FEW, observe
 from tenancy.reconcile.storage import (
     exists,
     is_stored_as,
@@ -142,11 +142,11 @@ class _Run:
                 platform.budget_of(tenant)
             except Refused as error:
                 raise InputError(f'tenant "{tenant.name}": {error}') from None
-        holdings, originals = await asyncio.gather(survey(client, wanted, copies=True), load_originals(client))
-        stored, homes = await self._read(wanted, [name for name in wanted if name not in holdings[name].namespaces])
+        observed, originals = await asyncio.gather(observe(client, wanted, copies=True), load_originals(client))
+        stored, homes = await self._read(wanted, [name for name in wanted if name not in observed[name].namespaces])
         converger = Converger(client, platform, originals, self.timeout)
         refusals = {
-            job.name: self._refusal(job, converger, holdings[job.name], stored.get(job.name), homes.get(job.name))
+            job.name: self._refusal(job, converger, observed[job.name], stored.get(job.name), homes.get(job.name))
             for job in jobs
         }
         # A run that is refused outright changes nothing, not even the install.
@@ -158,7 +158,7 @@ class _Run:
             writer, error = Writer(client, dry_run=self.dry_run), refusals[job.name]
             if not error:
                 try:
-                    await self._provision(converger, writer, job, holdings[job.name], stored.get(job.name))
+                    await self._provision(converger, writer, job, observed[job.name], stored.get(job.name))
                     if job.name in homes and not self.dry_run:
                         writer.warnings += await misfits(client, job.name) if self.adopt else []
                 except PlatformkitError as failure:
@@ -181,18 +181,18 @@ class _Run:
         return {obj["metadata"]["name"]: obj for obj in stored}, {obj["metadata"]["name"]: obj for obj in homes}
 
     def _refusal(
-        self, job: _Job, converger: Converger, holdings: Holdings, stored: Manifest | None, home: Manifest | None
+        self, job: _Job, converger: Converger, observed: ObservedTenant, stored: Manifest | None, home: Manifest | None
     ) -> PlatformkitError | None:
         if job.tenant is None:
             return None if stored else no_such_tenant(job.name)
         why = reserved(job.name, converger.platform) or (home and objection(home, adopt=self.adopt))
-        own_home = holdings.namespaces.get(job.name)
+        own_home = observed.namespaces.get(job.name)
         if not stored and own_home and terminating(own_home):
             why = f'namespace "{job.name}" is being deleted; try again once it is gone'
         elif self.create_only and stored and not is_stored_as(job.tenant, stored):
             why = exists(job.name)
         elif not (stored or self.adopt):
-            for name, namespace in holdings.namespaces.items():
+            for name, namespace in observed.namespaces.items():
                 if not any(
                     json.dumps(owner, ensure_ascii=False) in (annotation(namespace, names.OWNERS_ANNOTATION) or "")
                     for owner in job.tenant.spec.owners
@@ -201,21 +201,21 @@ class _Run:
         return Refused(why) if why else None
 
     async def _provision(
-        self, converger: Converger, writer: Writer, job: _Job, holdings: Holdings, stored: Manifest | None
+        self, converger: Converger, writer: Writer, job: _Job, observed: ObservedTenant, stored: Manifest | None
     ) -> None:
         if job.tenant:
             stored = await store(writer, job.tenant, stored, timeout=self.timeout, create_only=self.create_only)
         tenant: Tenant | None = decode(Tenant, stored) if stored and not terminating(stored) else None
-        if job.subnamespaces and job.name not in holdings.namespaces and not self.dry_run:
-            await converger.converge(writer, tenant, holdings, adopt=self.adopt)  # they live in the home namespace
-            tenant, holdings = await converger.read(job.name)
-        by_name = {obj["metadata"]["name"]: obj for obj in holdings.subnamespaces}
+        if job.subnamespaces and job.name not in observed.namespaces and not self.dry_run:
+            await converger.converge(writer, tenant, observed, adopt=self.adopt)  # they live in the home namespace
+            tenant, observed = await converger.read(job.name)
+        by_name = {obj["metadata"]["name"]: obj for obj in observed.subnamespaces}
         for subnamespace in job.subnamespaces:
             by_name[subnamespace.name] = await store(
                 writer, subnamespace, by_name.get(subnamespace.name), timeout=self.timeout
             )
-        holdings.subnamespaces = list(by_name.values())
-        step = await converger.converge(writer, tenant, holdings, adopt=self.adopt)
+        observed.subnamespaces = list(by_name.values())
+        step = await converger.converge(writer, tenant, observed, adopt=self.adopt)
         if step is None:
             raise Refused(
                 f'tenant "{job.name}" is deleted, or being deleted; once it is gone, apply it again to make it anew'

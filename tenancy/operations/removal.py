@@ -13,10 +13,10 @@ from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.provisioning import TIMEOUT
-from tenancy.planning.observed import Holdings
+from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile.contents import count_contents
 from tenancy.reconcile.installation import CORE, installed
-from tenancy.reconcile.observe import survey
+from tenancy.reconcile.observe import observe
 from tenancy.reconcile.revoke import abandon, await_deletion, destroy_namespace
 from tenancy.reconcile.storage import no_such_tenant
 from tenancy.reconcile.writer import Stale, Writer
@@ -31,32 +31,32 @@ _ADDON_KINDS = (
 )
 
 
-async def _holdings(client: Client, name: str) -> Holdings:
+async def _holdings(client: Client, name: str) -> ObservedTenant:
     names.check_name(name)
-    return (await survey(client, [name]))[name]
+    return (await observe(client, [name]))[name]
 
 
 async def contents(client: Client, name: str) -> dict[str, dict[str, int]]:
     """What `delete` would destroy: for each namespace, a count of objects by kind."""
-    holdings = await _holdings(client, name)
-    if not holdings.namespaces and not await client.find(Tenant.resource_kind, name):
+    observed = await _holdings(client, name)
+    if not observed.namespaces and not await client.find(Tenant.resource_kind, name):
         raise no_such_tenant(name)
-    return {namespace: await count_contents(client, namespace) for namespace in holdings.namespaces}
+    return {namespace: await count_contents(client, namespace) for namespace in observed.namespaces}
 
 
 async def delete(client: Client, name: str, *, keep_namespaces: bool = False, timeout: float = TIMEOUT) -> ChangeSet:
     """End a tenant's access, and delete its namespaces with all that is in them unless `keep_namespaces`."""
-    writer, holdings = Writer(client), await _holdings(client, name)
+    writer, observed = Writer(client), await _holdings(client, name)
     # The Tenant goes first, or a controller would put everything back.
     if stored := await client.find(Tenant.resource_kind, name):
         await client.delete(Tenant.resource_kind, name, uid=stored["metadata"]["uid"])
         writer.record("deleted", stored, None)
-    elif not holdings.namespaces:
+    elif not observed.namespaces:
         raise no_such_tenant(name)
-    holdings = await _end_access(writer, name, timeout)
+    observed = await _end_access(writer, name, timeout)
     if not keep_namespaces:
         try:
-            doomed = [await destroy_namespace(writer, namespace) for namespace in holdings.namespaces.values()]
+            doomed = [await destroy_namespace(writer, namespace) for namespace in observed.namespaces.values()]
         except Stale:
             raise Refused(
                 f'tenant "{name}" changed while it was being deleted; look at it, and run this again'
@@ -65,12 +65,12 @@ async def delete(client: Client, name: str, *, keep_namespaces: bool = False, ti
     return writer.result
 
 
-async def _end_access(writer: Writer, name: str, timeout: float) -> Holdings:
+async def _end_access(writer: Writer, name: str, timeout: float) -> ObservedTenant:
     async for _ in attempts(timeout, f'tenant "{name}" to stop changing'):
         with contextlib.suppress(Stale):
-            await abandon(writer, holdings := await _holdings(writer.client, name))
+            await abandon(writer, observed := await _holdings(writer.client, name))
             break
-    return holdings
+    return observed
 
 
 async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
@@ -89,9 +89,9 @@ async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
         await writer.remove(crd)
         deleted.append(name)
     # Access ends before anything is waited for, and while the guards still stand.
-    everyone = await each(lambda tenant: _end_access(writer, tenant, timeout), list(await survey(client)))
+    everyone = await each(lambda tenant: _end_access(writer, tenant, timeout), list(await observe(client)))
     for request in (
-        obj for holdings in everyone for obj in holdings.subnamespaces if obj["metadata"].get("finalizers")
+        obj for observed in everyone for obj in observed.subnamespaces if obj["metadata"].get("finalizers")
     ):
         _, namespace, name = key_of(request)
         with contextlib.suppress(NotFound):  # a tenant's finalizer must not hold the CRD
@@ -103,7 +103,7 @@ async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
             if not await client.find(CRDS, name):
                 break
     # A GPU workload names its tier's class, and could never replace a pod without it.
-    in_use = {name for holdings in everyone for _, _, name in holdings.objects}
+    in_use = {name for observed in everyone for _, _, name in observed.objects}
     for obj in objects:
         if obj["kind"] == PRIORITY_CLASSES.kind and obj["metadata"]["name"] in in_use:
             writer.warnings.append(f"PriorityClass {obj['metadata']['name']} was kept, for the GPU workloads that stay")

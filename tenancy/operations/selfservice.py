@@ -12,9 +12,9 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.overview import NamespaceView, list_tenants, namespace_views, show, state_of
 from tenancy.operations.provisioning import TIMEOUT, refresh
-from tenancy.planning.observed import Holdings
+from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import namespace_for
-from tenancy.reconcile.observe import survey
+from tenancy.reconcile.observe import observe
 from tenancy.reconcile.revoke import await_deletion
 from tenancy.reconcile.storage import store, stored_tenant
 from tenancy.reconcile.writer import Writer
@@ -66,7 +66,7 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
         marked = (await client.create(request)).to_manifest()
     changes = writer.result
     if admin:
-        doomed = (await survey(client, [tenant]))[tenant].namespaces.get(namespace)
+        doomed = (await observe(client, [tenant]))[tenant].namespaces.get(namespace)
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
         await await_deletion(client, [doomed] if doomed else [], timeout)
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
@@ -104,12 +104,12 @@ async def list_namespaces(client: Client, tenant: str | None = None) -> list[Nam
     if not tenant:
         raise InputError("only an admin can list every tenant's namespaces; pass --tenant")
     # A member cannot read namespaces, but the ledger on the home quota names them all.
-    holdings = Holdings(tenant, subnamespaces=await client.list(_KIND, namespace=tenant))
+    observed = ObservedTenant(tenant, subnamespaces=await client.list(_KIND, namespace=tenant))
     for quota in await client.list(QUOTAS, namespace=tenant, labels=names.MANAGED_LABEL):
-        holdings.add(quota)
-    for name in holdings.ledger:
-        holdings.add({"kind": NAMESPACES.kind, "metadata": {"name": name}})
+        observed.add(quota)
+    for name in observed.ledger:
+        observed.add({"kind": NAMESPACES.kind, "metadata": {"name": name}})
         with contextlib.suppress(Forbidden):  # its bindings are gone, or not yet there
             for quota in await client.list(QUOTAS, namespace=name, labels=names.MANAGED_LABEL):
-                holdings.add(quota)
-    return namespace_views(holdings)
+                observed.add(quota)
+    return namespace_views(observed)

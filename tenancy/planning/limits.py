@@ -3,7 +3,7 @@
 from platformkit.model import Manifest
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.fence import allowances
+from tenancy.planning.settings import allowances
 
 _COUNTS = {
     "pods": 100,

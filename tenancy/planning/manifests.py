@@ -10,7 +10,7 @@ from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import fence, limits, network
+from tenancy.planning import limits, network, settings
 from tenancy.planning.ledger import Entry, dump_ledger
 
 _SUBNAMESPACES = 200  # requests, met or waiting; the budget says how many are met
@@ -30,16 +30,18 @@ def render_namespace(
     return [
         _namespace(tenant, platform, namespace),
         *render_quotas(tenant, platform, namespace, share, ledger),
-        fence_object(LIMIT_RANGES, tenant.name, namespace, names.FENCE, spec=limits.limit_range(tenant, platform)),
+        managed_object(
+            LIMIT_RANGES, tenant.name, namespace, names.OBJECT_NAME, spec=limits.limit_range(tenant, platform)
+        ),
         *(
-            fence_object(NETWORK_POLICIES, tenant.name, namespace, name, spec=spec)
+            managed_object(NETWORK_POLICIES, tenant.name, namespace, name, spec=spec)
             for name, spec in network.network_policies(tenant, platform).items()
         ),
         *render_bindings(tenant, namespace),
     ]
 
 
-def fence_object(kind: Kind, tenant: str, namespace: str, name: str, **content: object) -> Manifest:
+def managed_object(kind: Kind, tenant: str, namespace: str, name: str, **content: object) -> Manifest:
     labels = {names.TENANT_LABEL: tenant, names.MANAGED_LABEL: "true"}
     metadata = {"name": name, "namespace": namespace, "labels": labels}
     return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, **content}
@@ -47,13 +49,13 @@ def fence_object(kind: Kind, tenant: str, namespace: str, name: str, **content: 
 
 def _namespace(tenant: Tenant, platform: Platform, name: str) -> Manifest:
     # No ownerReference: with one, losing the Tenant would destroy the namespace.
-    labels = {names.TENANT_LABEL: tenant.name, names.MANAGED_LABEL: "true", **fence.labels(tenant, platform)}
+    labels = {names.TENANT_LABEL: tenant.name, names.MANAGED_LABEL: "true", **settings.labels(tenant, platform)}
     if name != tenant.name:
         labels[names.SUBNAMESPACE_LABEL] = name.partition(names.SEPARATOR)[2]
     if tenant.spec.suspended:
         labels[names.STATE_LABEL] = "suspended"
     owners = json.dumps(tenant.spec.owners, ensure_ascii=False)
-    annotations = {names.OWNERS_ANNOTATION: owners, **fence.annotations(tenant, platform)}
+    annotations = {names.OWNERS_ANNOTATION: owners, **settings.annotations(tenant, platform)}
     metadata = {"name": name, "labels": labels, "annotations": annotations}
     return {"apiVersion": NAMESPACES.api_version, "kind": NAMESPACES.kind, "metadata": metadata}
 
@@ -62,7 +64,7 @@ def render_quotas(
     tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
 ) -> list[Manifest]:
     """The main quota, then one for each GPU tier of the tenant's budget."""
-    lifted, budget = fence.lifted(tenant, platform), platform.budget_of(tenant)
+    lifted, budget = settings.lifted_guards(tenant, platform), platform.budget_of(tenant)
     unlimited = ("nodePorts", "loadBalancers") if "traffic" in lifted else ()
     hard = {quota: spell(key, share.get(key, ZERO)) for key, quota in QUOTA_KEYS.items() if key not in unlimited}
     counts = {f"count/{kind.resource}.{kind.group}": kind.count for kind in platform.spec.kinds}
@@ -76,12 +78,12 @@ def render_quotas(
             name = names.gpu_class(tier.name)
             scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": [name]}]}
             spec = {"hard": {key: str(count)}, "scopeSelector": scope}
-            by_tier.append(fence_object(QUOTAS, tenant.name, namespace, name, spec=spec))
+            by_tier.append(managed_object(QUOTAS, tenant.name, namespace, name, spec=spec))
     if tenant.spec.suspended:
         counts["pods"] = 0
     # The budget comes last, so that no count can stand in for it.
     hard = {key: str(count) for key, count in (counts | gpus).items()} | hard
-    main = fence_object(QUOTAS, tenant.name, namespace, names.FENCE, spec={"hard": hard})
+    main = managed_object(QUOTAS, tenant.name, namespace, names.OBJECT_NAME, spec={"hard": hard})
     if ledger is not None and namespace == tenant.name:
         main["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: dump_ledger(ledger)}
     return [main, *by_tier]
@@ -92,7 +94,7 @@ def render_bindings(tenant: Tenant, namespace: str) -> list[Manifest]:
     if tenant.spec.suspended:
         members = {"viewer": list(dict.fromkeys(subject for role in members.values() for subject in role))}
     return [
-        fence_object(
+        managed_object(
             ROLE_BINDINGS,
             tenant.name,
             namespace,
@@ -108,7 +110,7 @@ def render_bindings(tenant: Tenant, namespace: str) -> list[Manifest]:
 def render_copies(tenant: str, namespace: str, originals: Sequence[Manifest]) -> list[Manifest]:
     """The Secrets and ConfigMaps that the admin hands to every tenant namespace."""
     return [
-        fence_object(
+        managed_object(
             WELL_KNOWN["v1", original["kind"]],
             tenant,
             namespace,

@@ -1,10 +1,10 @@
 """The NetworkPolicies of a tenant's namespaces."""
 
 from platformkit.model import Manifest
-from tenancy.api.names import FENCE, TENANT_LABEL
+from tenancy.api.names import OBJECT_NAME, TENANT_LABEL
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.fence import lifted
+from tenancy.planning.settings import lifted_guards
 
 METADATA_V4 = ("169.254.0.0/16", "100.100.100.200/32")
 METADATA_V6 = ("fe80::/10", "fd00:ec2::254/128", "fd20:ce::254/128")
@@ -13,7 +13,7 @@ METADATA_V6 = ("fe80::/10", "fd00:ec2::254/128", "fd20:ce::254/128")
 
 def network_policies(tenant: Tenant, platform: Platform) -> dict[str, Manifest]:
     """Each policy's spec by its name, in the order in which they are written."""
-    return {FENCE: _network_policy(tenant, platform)}
+    return {OBJECT_NAME: _network_policy(tenant, platform)}
 
 
 def _network_policy(tenant: Tenant, platform: Platform) -> Manifest:
@@ -23,7 +23,7 @@ def _network_policy(tenant: Tenant, platform: Platform) -> Manifest:
         named = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": trusted}
         sources.append({"namespaceSelector": {"matchExpressions": [named]}})
     spec = {"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [{"from": sources}]}
-    if "traffic" in lifted(tenant, platform):
+    if "traffic" in lifted_guards(tenant, platform):
         return spec
     anywhere = [
         {"namespaceSelector": {}},  # some network plugins never match a pod by its address

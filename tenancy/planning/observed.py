@@ -15,12 +15,12 @@ from tenancy.api.tenant import Tenant
 from tenancy.planning.ledger import Entry, Seen, at_rest, load_ledger
 from tenancy.planning.manifests import render_namespace, render_quotas
 
-FENCE_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
+MANAGED_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
 COPIED_KINDS = (Secret.resource_kind, ConfigMap.resource_kind)
 
 
 @dataclass
-class Holdings:
+class ObservedTenant:
     """One tenant's namespaces, the objects that we keep in them, and its Subnamespaces."""
 
     tenant: str
@@ -45,7 +45,7 @@ class Holdings:
 
     @property
     def ledger_text(self) -> str:
-        quota = self.objects.get((QUOTAS.kind, self.tenant, names.FENCE))
+        quota = self.objects.get((QUOTAS.kind, self.tenant, names.OBJECT_NAME))
         return (quota and annotation(quota, names.LEDGER_ANNOTATION)) or ""
 
     @property
@@ -58,7 +58,7 @@ class Holdings:
         found: Amounts = {}
         for quota in self.within(namespace, QUOTAS):
             name, values = quota["metadata"]["name"], quota.get(section, {}).get(part, {})
-            if name == names.FENCE:
+            if name == names.OBJECT_NAME:
                 found |= {key: parse_quantity(values[term]) for key, term in QUOTA_KEYS.items() if term in values}
             elif name.startswith(names.gpu_class("")) and values:
                 found[GPUS + name.removeprefix(names.gpu_class(""))] = max(map(parse_quantity, values.values()))
@@ -91,7 +91,7 @@ class Holdings:
                 share = smaller(rest[name].grant, ledger.get(name, rest[name]).grant)
                 objects += render_namespace(tenant, platform, name, share)
         for obj in objects:
-            if key_of(obj) == (QUOTAS.kind, tenant.name, names.FENCE) and self.ledger_text:
+            if key_of(obj) == (QUOTAS.kind, tenant.name, names.OBJECT_NAME) and self.ledger_text:
                 obj["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: self.ledger_text}
         return objects
 
@@ -115,9 +115,9 @@ def enforced(quota: Manifest) -> bool:
 
 def gather(
     tenants: Sequence[str] | None, namespaces: Iterable[Manifest], objects: Iterable[Manifest]
-) -> dict[str, Holdings]:
+) -> dict[str, ObservedTenant]:
     """Sort objects by tenant. A label alone claims nothing: the namespace's name must be the tenant's too."""
-    holdings = {name: Holdings(name) for name in tenants or ()}
+    observed = {name: ObservedTenant(name) for name in tenants or ()}
     objects = list(objects)
     fenced = {
         (obj["metadata"]["namespace"], label(obj, names.TENANT_LABEL)) for obj in objects if obj["kind"] == QUOTAS.kind
@@ -126,13 +126,13 @@ def gather(
         name = namespace["metadata"]["name"]
         tenant, claimed = names.tenant_of(name), label(namespace, names.TENANT_LABEL)
         ours = claimed == tenant or (claimed is None and (name, tenant) in fenced)
-        if ours and not names.is_system(name) and (tenants is None or tenant in holdings):
-            holdings.setdefault(tenant, Holdings(tenant)).add(namespace)
+        if ours and not names.is_system(name) and (tenants is None or tenant in observed):
+            observed.setdefault(tenant, ObservedTenant(tenant)).add(namespace)
     for obj in objects:
         name = obj["metadata"]["namespace"]
-        if (held := holdings.get(names.tenant_of(name))) and name in held.namespaces:
+        if (held := observed.get(names.tenant_of(name))) and name in held.namespaces:
             if obj["kind"] != Subnamespace.resource_kind.kind:
                 held.add(obj)
             elif name == held.tenant:
                 held.subnamespaces.append(obj)
-    return holdings
+    return observed

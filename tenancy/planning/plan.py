@@ -18,7 +18,7 @@ from tenancy.api.tenant import Granted, Tenant, Used
 from tenancy.planning.diff import differs
 from tenancy.planning.ledger import Step, at_rest, next_step
 from tenancy.planning.manifests import render_copies, render_namespace
-from tenancy.planning.observed import Holdings, enforced
+from tenancy.planning.observed import ObservedTenant, enforced
 
 _LONGEST_MESSAGE = 1024  # a message can quote what a tenant wrote
 
@@ -26,7 +26,7 @@ _LONGEST_MESSAGE = 1024  # a message can quote what a tenant wrote
 @dataclass
 class Plan:
     tenant: Tenant
-    holdings: Holdings
+    observed: ObservedTenant
     budget: Amounts
     step: Step
     objects: dict[str, list[Manifest]]
@@ -38,17 +38,17 @@ class Plan:
 
     @property
     def home_is_terminating(self) -> bool:
-        home = self.holdings.namespaces.get(self.tenant.name)
+        home = self.observed.namespaces.get(self.tenant.name)
         return home is not None and terminating(home)
 
     def leftovers(self, namespace: str) -> list[Manifest]:
         wanted = {key_of(obj) for obj in self.objects[namespace]}
-        return [obj for obj in self.holdings.within(namespace) if key_of(obj) not in wanted]
+        return [obj for obj in self.observed.within(namespace) if key_of(obj) not in wanted]
 
     @property
     def in_place(self) -> bool:
         """Whether the cluster is already like this."""
-        pairs = ((obj, self.holdings.live(obj)) for objects in self.objects.values() for obj in objects)
+        pairs = ((obj, self.observed.live(obj)) for objects in self.objects.values() for obj in objects)
         return (
             self.step.final
             and not self.doomed
@@ -61,8 +61,8 @@ class Plan:
 
     def tenant_status(self, *, with_use: bool) -> Manifest:
         """The patch that the status needs once the plan is carried out; empty if none."""
-        status, used = self.tenant.status.model_copy(), self.holdings.used()
-        status.namespaces, status.budget = sorted(self.holdings.namespaces), Granted.of(self.budget)
+        status, used = self.tenant.status.model_copy(), self.observed.used()
+        status.namespaces, status.budget = sorted(self.observed.namespaces), Granted.of(self.budget)
         if with_use:
             status.used = Used.of(used)
         if self.home_is_terminating:
@@ -78,7 +78,7 @@ class Plan:
         name = namespace_for(subnamespace)
         before = SubnamespaceStatus.from_manifest(subnamespace.get("status", {}))
         status, entry = before.model_copy(), self.step.ledger.get(name)
-        status.namespace = name if name in self.holdings.namespaces else None
+        status.namespace = name if name in self.observed.namespaces else None
         status.budget = Granted.of(entry.grant) if entry else None
         if name in self.doomed:
             set_state(status, "Reconciling", "Deleting", f'namespace "{name}" is being deleted')
@@ -91,7 +91,7 @@ class Plan:
         return status_patch(before, status, subnamespace["metadata"].get("generation"))
 
     def warnings(self) -> list[str]:
-        used = self.holdings.used()
+        used = self.observed.used()
         over = [f"{key} by {spell(key, by)}" for key, by in excess(used, self.budget).items()]
         notes = [f"{self.tenant.name} is over its budget in {', '.join(over)}; nothing is evicted"] if over else []
         notes += [f"{name} waits: {why}" for name, why in self.step.waiting.items()]
@@ -102,7 +102,7 @@ class Plan:
 def plan(
     tenant: Tenant,
     platform: Platform,
-    holdings: Holdings,
+    observed: ObservedTenant,
     originals: Sequence[Manifest] = (),
     *,
     taken: Mapping[str, str] | None = None,
@@ -112,9 +112,9 @@ def plan(
     if problem := reserved(tenant.name, platform):
         raise Refused(problem)
     budget, requests, doomed, refused = platform.budget_of(tenant), {}, {}, dict(taken or {})
-    ledger = {name: entry for name, entry in holdings.ledger.items() if name not in (taken or ())}
+    ledger = {name: entry for name, entry in observed.ledger.items() if name not in (taken or ())}
     for raw in sorted(
-        holdings.subnamespaces, key=lambda obj: (obj["metadata"].get("creationTimestamp", "~"), key_of(obj))
+        observed.subnamespaces, key=lambda obj: (obj["metadata"].get("creationTimestamp", "~"), key_of(obj))
     ):
         name = namespace_for(raw)
         if is_marked(raw):
@@ -127,21 +127,21 @@ def plan(
                 requests[name] = slice_of(Subnamespace.from_manifest(raw).spec.budget, budget, held)
             except ValidationError as error:  # a tenant wrote it, and it must not hold up the rest
                 refused[name] = describe(error)
-    home = holdings.namespaces.get(tenant.name)
+    home = observed.namespaces.get(tenant.name)
     if home and terminating(home):
         # The ledger goes with its namespace, so no slice moves; the others' members are still kept current.
-        shares = {name: view.hard for name, view in holdings.seen(tenant, platform).items()}
+        shares = {name: view.hard for name, view in observed.seen(tenant, platform).items()}
         step = Step(ledger, dict.fromkeys(requests, "the home namespace is being deleted"), final=True)
     else:
         advance = at_rest if to_the_end else next_step
-        step = advance(budget, tenant.name, ledger, holdings.seen(tenant, platform), requests)
+        step = advance(budget, tenant.name, ledger, observed.seen(tenant, platform), requests)
         shares = {tenant.name: {}} | {name: entry.grant for name, entry in step.ledger.items()}
     objects = {
         name: render_namespace(tenant, platform, name, share, step.ledger) + render_copies(tenant.name, name, originals)
         for name, share in shares.items()
-        if not (name in holdings.namespaces and (terminating(holdings.namespaces[name]) or name in doomed))
+        if not (name in observed.namespaces and (terminating(observed.namespaces[name]) or name in doomed))
     }
-    return Plan(tenant, holdings, budget, step, objects, doomed, refused)
+    return Plan(tenant, observed, budget, step, objects, doomed, refused)
 
 
 def namespace_for(subnamespace: Manifest) -> str:
@@ -163,7 +163,7 @@ def reserved(namespace: str, platform: Platform) -> str | None:
 
 
 def objection(namespace: Manifest, *, adopt: bool) -> str | None:
-    """Why an existing namespace that is not among a tenant's holdings cannot become one of them, if so."""
+    """Why an existing namespace that is not among a tenant's observed cannot become one of them, if so."""
     name, holder = namespace["metadata"]["name"], label(namespace, names.TENANT_LABEL)
     if holder == names.tenant_of(name):
         return None  # a run beside this one has just made it

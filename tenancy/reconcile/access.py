@@ -13,17 +13,17 @@ from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.api.tenant import Tenant, TenantSpec
 from tenancy.planning.manifests import render_bindings
-from tenancy.planning.observed import Holdings
-from tenancy.reconcile.observe import survey
+from tenancy.planning.observed import ObservedTenant
+from tenancy.reconcile.observe import observe
 from tenancy.reconcile.revoke import unbind
 from tenancy.reconcile.writer import Stale, Writer
 
 
-async def narrow(writer: Writer, tenant: Tenant, holdings: Holdings) -> None:
-    for name, namespace in holdings.namespaces.items():
+async def narrow(writer: Writer, tenant: Tenant, observed: ObservedTenant) -> None:
+    for name, namespace in observed.namespaces.items():
         if tenant.spec.suspended and not label(namespace, names.STATE_LABEL):
-            holdings.add(await writer.amend(namespace, {"metadata": {"labels": {names.STATE_LABEL: "suspended"}}}))
-        ours = holdings.within(name, ROLE_BINDINGS)
+            observed.add(await writer.amend(namespace, {"metadata": {"labels": {names.STATE_LABEL: "suspended"}}}))
+        ours = observed.within(name, ROLE_BINDINGS)
         wanted = {key_of(binding): binding for binding in render_bindings(tenant, name)}
         # Before, as ours are the only record of who left; and after, as until then they could bind themselves anew.
         await _close_own_doors(writer, name, leavers := _leavers(tenant, ours))
@@ -31,9 +31,9 @@ async def narrow(writer: Writer, tenant: Tenant, holdings: Holdings) -> None:
             binding, subjects = wanted.get(key_of(live)), live.get("subjects", [])
             if binding is None or binding["roleRef"] != live["roleRef"]:
                 await writer.remove(live)
-                del holdings.objects[key_of(live)]
+                del observed.objects[key_of(live)]
             elif (kept := [subject for subject in subjects if subject in binding["subjects"]]) != subjects:
-                holdings.add(await writer.amend(live, {"subjects": kept}))
+                observed.add(await writer.amend(live, {"subjects": kept}))
         await _close_own_doors(writer, name, leavers)
 
 
@@ -66,11 +66,11 @@ async def narrow_to_stored(writer: Writer, name: str, timeout: float) -> None:
     """For when nothing else can be done: only the stored Tenant's members and suspension are read."""
     async for _ in attempts(timeout, f'tenant "{name}" to stop changing'):
         with contextlib.suppress(Stale):
-            holdings = (await survey(writer.client, [name]))[name]
+            observed = (await observe(writer.client, [name]))[name]
             if stored := await writer.client.find(Tenant.resource_kind, name):
                 given: Manifest = {f"{r}s": [*filter(_is_member, stored["spec"].get(f"{r}s", []))] for r in ROLES}
                 spec = TenantSpec.model_construct(suspended=stored["spec"].get("suspended"), **given)
-                await narrow(writer, Tenant.model_construct(metadata=ObjectMeta(name=name), spec=spec), holdings)
+                await narrow(writer, Tenant.model_construct(metadata=ObjectMeta(name=name), spec=spec), observed)
             return
 
 

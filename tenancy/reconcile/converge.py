@@ -16,12 +16,12 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import COPIED_KINDS, Holdings
+from tenancy.planning.observed import COPIED_KINDS, ObservedTenant
 from tenancy.planning.plan import Plan, is_marked, namespace_for, objection, plan, set_state, status_patch
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.access import narrow
 from tenancy.reconcile.fencing import Fencing
-from tenancy.reconcile.observe import survey
+from tenancy.reconcile.observe import observe
 from tenancy.reconcile.revoke import abandon, destroy_namespace
 from tenancy.reconcile.writer import Stale, Writer
 
@@ -47,40 +47,40 @@ class Converger:
     _guards_refuse: bool = field(default=False, init=False)
     _proving: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
-    async def read(self, name: str) -> tuple[Tenant | None, Holdings]:
+    async def read(self, name: str) -> tuple[Tenant | None, ObservedTenant]:
         # The Tenant is read last, so that whoever wrote what we see had a spec no newer than ours.
-        holdings = (await survey(self.client, [name], copies=True))[name]
+        observed = (await observe(self.client, [name], copies=True))[name]
         tenant = await self.client.find(Tenant, name)
-        return None if tenant is None or tenant.metadata.deletion_timestamp else tenant, holdings
+        return None if tenant is None or tenant.metadata.deletion_timestamp else tenant, observed
 
     async def converge(
-        self, writer: Writer, tenant: Tenant | None, holdings: Holdings, *, adopt: bool = False
+        self, writer: Writer, tenant: Tenant | None, observed: ObservedTenant, *, adopt: bool = False
     ) -> Plan | None:
         """Returns the last plan, or None if the Tenant is gone and access has been ended."""
-        with telemetry.span("converge Tenant", {"k8s.object.name": holdings.tenant}):
+        with telemetry.span("converge Tenant", {"k8s.object.name": observed.tenant}):
             passes = 0
-            async for _ in attempts(self.timeout, f'tenant "{holdings.tenant}" to stop changing'):
+            async for _ in attempts(self.timeout, f'tenant "{observed.tenant}" to stop changing'):
                 if passes:
-                    tenant, holdings = await self.read(holdings.tenant)
+                    tenant, observed = await self.read(observed.tenant)
                 passes += 1
                 with contextlib.suppress(Stale):
                     if tenant is None:
-                        await abandon(writer, holdings)
+                        await abandon(writer, observed)
                         return None
                     try:
-                        if done := await self._pass(writer, tenant, holdings, adopt, patient=passes <= _PATIENCE):
+                        if done := await self._pass(writer, tenant, observed, adopt, patient=passes <= _PATIENCE):
                             return done
                     except (Refused, ApiError) as error:
                         if not writer.dry_run:
-                            await self._report_failure(tenant, holdings, error)
+                            await self._report_failure(tenant, observed, error)
                         raise
         return None
 
     async def _pass(
-        self, writer: Writer, tenant: Tenant, holdings: Holdings, adopt: bool, patient: bool
+        self, writer: Writer, tenant: Tenant, observed: ObservedTenant, adopt: bool, patient: bool
     ) -> Plan | None:
-        await narrow(writer, tenant, holdings)
-        step = await self._plan(tenant, holdings, writer.dry_run)
+        await narrow(writer, tenant, observed)
+        step = await self._plan(tenant, observed, writer.dry_run)
         idle, failures = step.in_place, []
         fencing = Fencing(writer, step, adopt, self.timeout, self._prove_guards)
         if tenant.name in step.objects:
@@ -93,7 +93,7 @@ class Converger:
             except (ApiError, Refused) as error:  # a fault in one namespace must not hold up the others
                 failures.append(error)
         for namespace, subnamespace in step.doomed.items():
-            await self._delete(writer, holdings, namespace, subnamespace)
+            await self._delete(writer, observed, namespace, subnamespace)
         if failures and (step.step.final or not patient):
             raise failures[0]
         if not step.step.final:
@@ -103,13 +103,13 @@ class Converger:
         writer.warnings += step.warnings()
         return step
 
-    async def _plan(self, tenant: Tenant, holdings: Holdings, dry_run: bool) -> Plan:
+    async def _plan(self, tenant: Tenant, observed: ObservedTenant, dry_run: bool) -> Plan:
         """Looks first whether each namespace that is about to be made is someone else's."""
         taken: dict[str, str] = {}
-        looked = set(holdings.namespaces)
+        looked = set(observed.namespaces)
         while True:
-            step = plan(tenant, self.platform, holdings, self.originals, taken=taken, to_the_end=dry_run)
-            asked = set(map(namespace_for, holdings.subnamespaces)) - {*step.step.waiting, *step.refused, *step.doomed}
+            step = plan(tenant, self.platform, observed, self.originals, taken=taken, to_the_end=dry_run)
+            asked = set(map(namespace_for, observed.subnamespaces)) - {*step.step.waiting, *step.refused, *step.doomed}
             unknown = (asked | step.step.ledger.keys()) - looked - {tenant.name}
             looked |= unknown
             found = [live for name in unknown if (live := await self.client.find(NAMESPACES, name))]
@@ -120,20 +120,20 @@ class Converger:
                     raise Stale
                 taken[live["metadata"]["name"]] = why
 
-    async def _delete(self, writer: Writer, holdings: Holdings, namespace: str, subnamespace: Manifest) -> None:
+    async def _delete(self, writer: Writer, observed: ObservedTenant, namespace: str, subnamespace: Manifest) -> None:
         if not writer.dry_run:
             # In a long run our reading may be minutes old, and the mark taken back since.
             live = await self.client.find(
-                Subnamespace.resource_kind, key_of(subnamespace)[2], namespace=holdings.tenant
+                Subnamespace.resource_kind, key_of(subnamespace)[2], namespace=observed.tenant
             )
             if live is None or not is_marked(live):
                 raise Stale
             subnamespace = subnamespace | {"metadata": live["metadata"]}
-        if namespace in holdings.namespaces:
-            holdings.add(await destroy_namespace(writer, holdings.namespaces[namespace]))
+        if namespace in observed.namespaces:
+            observed.add(await destroy_namespace(writer, observed.namespaces[namespace]))
         elif "uid" in subnamespace["metadata"]:
             await writer.remove(subnamespace)
-            holdings.subnamespaces = [obj for obj in holdings.subnamespaces if namespace_for(obj) != namespace]
+            observed.subnamespaces = [obj for obj in observed.subnamespaces if namespace_for(obj) != namespace]
 
     async def _prove_guards(self) -> None:
         async with self._proving:
@@ -142,7 +142,7 @@ class Converger:
                 self._guards_refuse = True
 
     async def _report(self, writer: Writer, step: Plan, idle: bool, patient: bool) -> None:
-        for subnamespace in step.holdings.subnamespaces:
+        for subnamespace in step.observed.subnamespaces:
             # Tenants write these, so neither endless edits nor an object that is too large may fail the run.
             try:
                 if patch := step.subnamespace_status(subnamespace):
@@ -163,13 +163,13 @@ class Converger:
             if live is None or live["metadata"]["resourceVersion"] != tenant.metadata.resource_version:
                 raise Stale
 
-    async def _report_failure(self, tenant: Tenant, holdings: Holdings, error: PlatformkitError) -> None:
+    async def _report_failure(self, tenant: Tenant, observed: ObservedTenant, error: PlatformkitError) -> None:
         """Raises Stale if the failure may have come from a race with a deletion."""
         if isinstance(error, ApiError) and (
             isinstance(error, NotFound) or any(c.get("reason") == "NamespaceTerminating" for c in error.causes)
         ):
-            now = (await survey(self.client, [tenant.name]))[tenant.name]
-            if _alive(now) != _alive(holdings):
+            now = (await observe(self.client, [tenant.name]))[tenant.name]
+            if _alive(now) != _alive(observed):
                 raise Stale
         status = tenant.status.model_copy()
         stalled = isinstance(error, Refused)
@@ -188,5 +188,5 @@ class Converger:
             raise Stale from None
 
 
-def _alive(holdings: Holdings) -> set[str]:
-    return {name for name, namespace in holdings.namespaces.items() if not terminating(namespace)}
+def _alive(observed: ObservedTenant) -> set[str]:
+    return {name for name, namespace in observed.namespaces.items() if not terminating(namespace)}

@@ -32,8 +32,8 @@ class Fencing:
     async def commit(self, name: str) -> None:
         """The namespace and its main quota. For the home, that decides the ledger, and so comes before all else."""
         namespace, quota, *objects = self.step.objects[name]
-        if name not in self.step.holdings.namespaces:
-            self.step.holdings.add(await self._claim(namespace))
+        if name not in self.step.observed.namespaces:
+            self.step.observed.add(await self._claim(namespace))
             # Once the quota stands, each object that it counts costs the API server a second write.
             if not self.writer.dry_run:
                 await readiness.default_account(self.writer.client, name)
@@ -44,19 +44,19 @@ class Fencing:
         await self._put(quota)
 
     async def finish(self, name: str) -> None:
-        holdings, (namespace, _, *objects) = self.step.holdings, self.step.objects[name]
+        observed, (namespace, _, *objects) = self.step.observed, self.step.objects[name]
         for wanted in objects:
             if wanted["kind"] not in (ROLE_BINDINGS.kind, *_COPIED):
                 await self._put(wanted)
         for wanted in self.step.objects[name]:
             if wanted["kind"] == QUOTAS.kind and not self.writer.dry_run:
-                quota = holdings.objects[key_of(wanted)]
-                holdings.add(await readiness.quota_enforced(self.writer.client, quota, self.timeout))
+                quota = observed.objects[key_of(wanted)]
+                observed.add(await readiness.quota_enforced(self.writer.client, quota, self.timeout))
         # Only now may the namespace allow a new GPU tier, and only after that may an old tier's quota go.
         await self._put(namespace)
         for leftover in self.step.leftovers(name):
             await self.writer.remove(leftover)
-            del holdings.objects[key_of(leftover)]
+            del observed.objects[key_of(leftover)]
         for wanted in objects:
             if wanted["kind"] in _COPIED:
                 await self._copy(wanted)
@@ -64,7 +64,7 @@ class Fencing:
         await self._bind(name, [obj for obj in objects if obj["kind"] == ROLE_BINDINGS.kind])
 
     async def _put(self, wanted: Manifest) -> None:
-        self.step.holdings.add(await self.writer.put(wanted, self.step.holdings.live(wanted)))
+        self.step.observed.add(await self.writer.put(wanted, self.step.observed.live(wanted)))
 
     async def _claim(self, namespace: Manifest) -> Manifest:
         writer, client, name = self.writer, self.writer.client, namespace["metadata"]["name"]
@@ -92,7 +92,7 @@ class Fencing:
 
     async def _copy(self, wanted: Manifest) -> None:
         client, (kind, namespace, name) = self.writer.client, key_of(wanted)
-        if self.step.holdings.live(wanted) is None:
+        if self.step.observed.live(wanted) is None:
             there = await client.find(await client.resolve(wanted), name, namespace=namespace)
             if there and label(there, names.MANAGED_LABEL) and label(there, names.TENANT_LABEL):
                 raise Stale
@@ -113,7 +113,7 @@ class Fencing:
         newcomer = (bindings[0], bindings[0]["subjects"][0]) if unseen else None
         # Owners last, so that seeing them let in shows that everyone is.
         for binding in reversed(bindings):
-            before = (self.step.holdings.live(binding) or {}).get("subjects", [])
+            before = (self.step.observed.live(binding) or {}).get("subjects", [])
             if (added := [subject for subject in binding["subjects"] if subject not in before]) and not dry_run:
                 await self.prove_guards()
                 newcomer = binding, added[0]

@@ -9,13 +9,15 @@ from platformkit.model.kinds import NAMESPACES, QUOTAS
 from platformkit.model.metadata import label
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.planning.observed import COPIED_KINDS, FENCE_KINDS, Holdings, gather
+from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, gather
 
 FEW = 8  # up to here, asking by name or namespace beats one list of the whole cluster
 
 
-async def survey(client: Client, tenants: Sequence[str] | None = None, *, copies: bool = False) -> dict[str, Holdings]:
-    """The holdings of `tenants`, or of every tenant that has a namespace, with or without a Tenant object."""
+async def observe(
+    client: Client, tenants: Sequence[str] | None = None, *, copies: bool = False
+) -> dict[str, ObservedTenant]:
+    """The observed of `tenants`, or of every tenant that has a namespace, with or without a Tenant object."""
     few = tenants is not None and len(tenants) <= FEW
     selector = f"{names.TENANT_LABEL} in ({','.join(tenants or ())})" if few and tenants else names.TENANT_LABEL
     managed = f"{selector},{names.MANAGED_LABEL}"
@@ -27,12 +29,12 @@ async def survey(client: Client, tenants: Sequence[str] | None = None, *, copies
         # It holds our quota but has lost its label, and with it the guards. It is still ours to mend.
         if (found := await client.find(NAMESPACES, name)) and not label(found, names.TENANT_LABEL):
             namespaces.append(found)
-    holdings = gather(tenants, namespaces, quotas)
-    places = [name for held in holdings.values() for name in held.namespaces]
+    observed = gather(tenants, namespaces, quotas)
+    places = [name for held in observed.values() for name in held.namespaces]
     scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
-    kinds = [*FENCE_KINDS[1:], *(COPIED_KINDS if copies else ())]
+    kinds = [*MANAGED_KINDS[1:], *(COPIED_KINDS if copies else ())]
     lists = [client.list(kind, namespace=scope, labels=managed) for kind in kinds for scope in scopes]
-    lists += [_subnamespaces(client, scope) for scope in scopes if scope is None or scope in holdings]
+    lists += [_subnamespaces(client, scope) for scope in scopes if scope is None or scope in observed]
     rest = [obj for found_objects in await asyncio.gather(*lists) for obj in found_objects]
     return gather(tenants, namespaces, [*quotas, *rest])
 

@@ -7,24 +7,24 @@ from platformkit.model.kinds import NAMESPACES, ROLE_BINDINGS
 from platformkit.model.metadata import label, terminating
 from platformkit.model.status import now
 from tenancy.api import names
-from tenancy.planning.observed import Holdings
+from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile.contents import held_by_finalizers
 from tenancy.reconcile.writer import Writer
 
 
-def is_abandoned(holdings: Holdings) -> bool:
+def is_abandoned(observed: ObservedTenant) -> bool:
     return all(
         terminating(namespace)
-        or (label(namespace, names.STATE_LABEL) == "abandoned" and not holdings.within(name, ROLE_BINDINGS))
-        for name, namespace in holdings.namespaces.items()
+        or (label(namespace, names.STATE_LABEL) == "abandoned" and not observed.within(name, ROLE_BINDINGS))
+        for name, namespace in observed.namespaces.items()
     )
 
 
-async def abandon(writer: Writer, holdings: Holdings) -> None:
+async def abandon(writer: Writer, observed: ObservedTenant) -> None:
     """The Tenant is gone: people lose their access; namespaces, limits and workloads stay."""
-    if is_abandoned(holdings):
+    if is_abandoned(observed):
         return
-    for name, namespace in holdings.namespaces.items():
+    for name, namespace in observed.namespaces.items():
         if terminating(namespace):
             continue
         # First, as the guards then keep an owner from binding themselves again.

@@ -9,8 +9,8 @@ from platformkit.model.metadata import key_of, label
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, larger, spell, total
 from tenancy.api.tenant import Tenant
-from tenancy.planning import fence
-from tenancy.planning.observed import Holdings, uncounted
+from tenancy.planning.observed import ObservedTenant, uncounted
+from tenancy.planning.settings import lifted_guards
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome
 from tenancy.verification.snapshot import Snapshot
@@ -28,7 +28,7 @@ _QUOTA_BENCHMARKS = {
 
 
 def check_fences(cluster: Snapshot, name: str) -> Iterator[Finding]:
-    held, tenant, namespaces = cluster.holdings[name], cluster.tenants.get(name), cluster.namespaces_of(name)
+    held, tenant, namespaces = cluster.observed[name], cluster.tenants.get(name), cluster.namespaces_of(name)
     like = Finding("fence", Outcome.BREACHED, "", (name,), fix=REAPPLY)
     for impostor in cluster.impostors.get(name, ()):
         message = f"it has the label of {name}, whose NetworkPolicy so admits its pods"
@@ -55,7 +55,7 @@ def check_fences(cluster: Snapshot, name: str) -> Iterator[Finding]:
 
 
 def _objects(cluster: Snapshot, tenant: Tenant, like: Finding) -> Iterator[Finding]:
-    held = cluster.holdings[tenant.name]
+    held = cluster.observed[tenant.name]
     expected = held.expected(tenant, cluster.platform)
     for wanted in expected:
         kind, namespace, name = key_of(wanted)
@@ -68,8 +68,8 @@ def _objects(cluster: Snapshot, tenant: Tenant, like: Finding) -> Iterator[Findi
         else:
             finding = replace(finding, outcome=Outcome.HOLDS, message="as rendered", fix=None)
         yield finding
-        if (kind, name) == (QUOTAS.kind, names.FENCE):
-            yield from _quota_keys(finding, wanted, live or {}, fence.lifted(tenant, cluster.platform))
+        if (kind, name) == (QUOTAS.kind, names.OBJECT_NAME):
+            yield from _quota_keys(finding, wanted, live or {}, lifted_guards(tenant, cluster.platform))
     keys, namespaces = set(map(key_of, expected)), cluster.namespaces_of(tenant.name)
     for key, live in held.objects.items():
         if key not in keys and key[1] in namespaces:
@@ -91,7 +91,7 @@ def _quota_keys(like: Finding, wanted: Manifest, live: Manifest, lifted: set[str
 
 def _budget(cluster: Snapshot, tenant: Tenant) -> Finding:
     """From the live quotas alone, so that a wrong ledger cannot hide an overshoot."""
-    held, budget = cluster.holdings[tenant.name], cluster.platform.budget_of(tenant)
+    held, budget = cluster.observed[tenant.name], cluster.platform.budget_of(tenant)
     summed = total(
         larger(*(held.amounts(name, part, "hard") for part in ("spec", "status"))) for name in held.namespaces
     )
@@ -105,11 +105,11 @@ def _budget(cluster: Snapshot, tenant: Tenant) -> Finding:
     return Finding("budget", Outcome.HOLDS, "its quotas add up to no more than its budget", (tenant.name,))
 
 
-def _abandoned(held: Holdings, namespace: str) -> Finding:
+def _abandoned(held: ObservedTenant, namespace: str) -> Finding:
     live = held.namespaces[namespace]
     problems = [f"{named(binding)} still grants access" for binding in held.within(namespace, ROLE_BINDINGS)]
     kinds = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES)
-    problems += [f"it has no {k.kind}" for k in kinds if (k.kind, namespace, names.FENCE) not in held.objects]
+    problems += [f"it has no {k.kind}" for k in kinds if (k.kind, namespace, names.OBJECT_NAME) not in held.objects]
     if not label(live, "pod-security.kubernetes.io/enforce"):
         problems.append("it has no Pod Security level")
     if label(live, names.STATE_LABEL) != "abandoned":
@@ -125,7 +125,7 @@ def _doors(cluster: Snapshot, tenant: str, namespace: str) -> Iterator[Finding]:
     """NetworkPolicies add up, so any of the tenant's own can admit more than the platform's does."""
     within = {
         names.TENANT_LABEL: {tenant},
-        _NAME_LABEL: {*cluster.holdings[tenant].namespaces, *cluster.platform.spec.trusted_namespaces},
+        _NAME_LABEL: {*cluster.observed[tenant].namespaces, *cluster.platform.spec.trusted_namespaces},
     }
     for policy in cluster.network_policies.get(namespace, ()):
         rules = policy["spec"].get("ingress", []) if "Ingress" in policy["spec"]["policyTypes"] else []

@@ -20,9 +20,9 @@ _HOME: list[tuple[str, Access, str | None, str | None]] = [
     ("role", Access("create", "pods/exec"), "developer", None),
     ("own-bindings", Access("create", "rolebindings", _RBAC), "owner", "own-bindings"),
     ("own-network-policies", Access("create", "networkpolicies", _NETWORK), "developer", "own-network-policies"),
-    ("quota", Access("patch", "resourcequotas", name=names.FENCE), None, "edit-quota"),
-    ("quota", Access("delete", "resourcequotas", name=names.FENCE), None, "edit-quota"),
-    ("fence", Access("delete", "limitranges", name=names.FENCE), None, "platform-resources"),
+    ("quota", Access("patch", "resourcequotas", name=names.OBJECT_NAME), None, "edit-quota"),
+    ("quota", Access("delete", "resourcequotas", name=names.OBJECT_NAME), None, "edit-quota"),
+    ("fence", Access("delete", "limitranges", name=names.OBJECT_NAME), None, "platform-resources"),
     ("fence", Access("bind", "clusterroles", _RBAC, "cluster-admin"), None, "platform-resources"),
 ]
 _AWAY = [Access("get", "secrets"), Access("list", "pods"), Access("create", "pods")]

@@ -68,7 +68,7 @@ async def verify(client: Client, *tenants: str, progress: Callable[[], object] |
     except _FATAL as error:
         # Each further request would only wait out its own deadline.
         findings.append(Finding("connection", Outcome.UNKNOWN, str(error), tuple(selected[done:]), reaches=CLUSTER))
-    return Report(selected, findings, {name: set() for name in cluster.holdings} | cluster.people.by_tenant())
+    return Report(selected, findings, {name: set() for name in cluster.observed} | cluster.people.by_tenant())
 
 
 async def audit_script(client: Client, *tenants: str) -> str:
@@ -91,7 +91,7 @@ async def audit_script(client: Client, *tenants: str) -> str:
 def _neighbours(cluster: Snapshot, selected: Sequence[str], count: int) -> dict[str, list[str]]:
     """For each tenant, the next few in a ring: of the selected ones, then of all."""
     found: dict[str, list[str]] = {name: [] for name in selected}
-    for candidates in (selected, sorted(cluster.holdings)):
+    for candidates in (selected, sorted(cluster.observed)):
         ring = [name for name in candidates if cluster.namespaces_of(name)]
         places = {name: place for place, name in enumerate(ring)}
         for name, others in found.items():

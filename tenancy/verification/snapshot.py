@@ -17,8 +17,8 @@ from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import Holdings
-from tenancy.reconcile.observe import survey
+from tenancy.planning.observed import ObservedTenant
+from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import load_platform, no_such_tenant, stored_tenants
 from tenancy.verification.people import People
 
@@ -29,7 +29,7 @@ class Snapshot:
     tenants: dict[str, Tenant]
     unreadable: dict[str, str]
     """Why each stored Tenant that cannot be rendered cannot."""
-    holdings: dict[str, Holdings]
+    observed: dict[str, ObservedTenant]
     """Of every tenant, also those whose Tenant is gone."""
     impostors: dict[str, list[str]]
     """By tenant, the namespaces that carry its label and are not its own."""
@@ -40,13 +40,13 @@ class Snapshot:
 
     def select(self, wanted: tuple[str, ...]) -> list[str]:
         for name in wanted:
-            if name not in self.holdings:
+            if name not in self.observed:
                 raise InputError(str(no_such_tenant(name)))
-        return sorted(set(wanted or self.holdings))
+        return sorted(set(wanted or self.observed))
 
     def namespaces_of(self, tenant: str) -> list[str]:
         """Home first. One that is being deleted admits nothing, so it can show nothing."""
-        return sorted(name for name, live in self.holdings[tenant].namespaces.items() if not terminating(live))
+        return sorted(name for name, live in self.observed[tenant].namespaces.items() if not terminating(live))
 
     def accounts_in(self, namespace: str) -> list[Subject]:
         return [Subject("ServiceAccount", name, namespace) for name in self.accounts.get(namespace, ["default"])]
@@ -57,7 +57,7 @@ class Snapshot:
 
 async def read(client: Client) -> Snapshot:
     platform, stored = await load_platform(client), await stored_tenants(client)
-    holdings = {name: Holdings(name) for name in stored} | await survey(client)
+    observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
     tenants, unreadable = {}, {}
     for name, manifest in stored.items():
         try:
@@ -65,7 +65,7 @@ async def read(client: Client) -> Snapshot:
             platform.budget_of(tenants[name])
         except (ValidationError, Refused) as error:
             unreadable[name] = describe(error) if isinstance(error, ValidationError) else str(error)
-    owners = {namespace: name for name, held in holdings.items() for namespace in held.namespaces}
+    owners = {namespace: name for name, held in observed.items() for namespace in held.namespaces}
     members = {name: [one for role in tenant.members().values() for one in role] for name, tenant in tenants.items()}
 
     impostors, accounts, policies = defaultdict(list), defaultdict(list), defaultdict(list)
@@ -77,7 +77,7 @@ async def read(client: Client) -> Snapshot:
     for account in live_accounts:
         accounts[account["metadata"]["namespace"]].append(account["metadata"]["name"])
     for policy in live_policies:
-        if policy["metadata"]["name"] != names.FENCE:
+        if policy["metadata"]["name"] != names.OBJECT_NAME:
             policies[policy["metadata"]["namespace"]].append(policy)
     bindings, people = await Bindings.read(client), People(owners, members)
-    return Snapshot(platform, tenants, unreadable, holdings, impostors, bindings, people, accounts, policies)
+    return Snapshot(platform, tenants, unreadable, observed, impostors, bindings, people, accounts, policies)

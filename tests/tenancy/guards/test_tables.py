@@ -11,7 +11,7 @@ from tenancy.api.allow import Allow, Lift
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.guards import GUARDS
-from tenancy.planning import fence
+from tenancy.planning.settings import annotations
 from tenancy.reconcile.guard_readiness import check_version
 
 MANUAL = Path(__file__).parents[3] / "docs" / "isolation.md"
@@ -34,9 +34,7 @@ def test_the_manual_lists_every_allowance():
 def test_a_tenants_lists_add_to_the_platforms_and_its_values_replace_them():
     defaults = {"storageClasses": ["slow"], "registries": ["ghcr.io"], "alwaysPull": True, "tokenHours": 2}
     own = {"storageClasses": ["fast"], "registries": ["*"], "alwaysPull": False}
-    settings = fence.annotations(
-        Tenant.new("acme", owners=["alice"], allow=own), Platform.new("default", allow=defaults)
-    )
+    settings = annotations(Tenant.new("acme", owners=["alice"], allow=own), Platform.new("default", allow=defaults))
     keys = ("storage-classes", "registries", "always-pull", "token-seconds")
     assert [settings[f"platformkit.io/{key}"] for key in keys] == ["fast,slow", "", "false", "7200"]
 

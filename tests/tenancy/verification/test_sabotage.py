@@ -13,7 +13,7 @@ from platformkit.sandbox.binaries import fetch
 from tenancy import Platform, Subnamespace, Tenant, guards
 from tenancy.api import names
 from tenancy.reconcile import guard_readiness
-from tenancy.reconcile.observe import survey
+from tenancy.reconcile.observe import observe
 from tenancy.verification import Outcome, audit_script, verify
 from tenancy.verification.drift import named
 from tests.support.commands import run_cli
@@ -108,7 +108,7 @@ async def test_a_guard_that_spares_one_namespace_is_caught_there(client):
 
 async def test_each_rendered_object_that_is_removed_is_named(client):
     await only_silent(client)
-    objects = (await survey(client, ["acme"]))["acme"].within("acme--dev")
+    objects = (await observe(client, ["acme"]))["acme"].within("acme--dev")
     assert len(objects) == 7
     for obj in objects:
         async with removed(client, await client.resolve(obj), obj["metadata"]["name"], "acme--dev") as name:

@@ -19,7 +19,7 @@ def report_with():
     platform = Platform.new("default")
     tenants = {name: Tenant.new(name, owners=[f"{name}-owner"], viewers=["group:sre"]) for name in NAMES}
     objects = [obj for tenant in tenants.values() for obj in render(tenant, platform)]
-    holdings = gather(None, [obj for obj in objects if obj["kind"] == "Namespace"], [])
+    observed = gather(None, [obj for obj in objects if obj["kind"] == "Namespace"], [])
     members = {name: [one for role in tenant.members().values() for one in role] for name, tenant in tenants.items()}
     people = People({name: name for name in NAMES}, members)
     roles = [{"metadata": {"name": f"platformkit:{role}"}, "rules": rules(role)} for role in ROLES]
@@ -33,7 +33,7 @@ def report_with():
             }
             for who, namespace in strays
         ]
-        cluster = Snapshot(platform, tenants, {}, holdings, {}, Bindings(roles, bound), people, {}, {})
+        cluster = Snapshot(platform, tenants, {}, observed, {}, Bindings(roles, bound), people, {}, {})
         return Report(NAMES, Grants(cluster).findings(tenants), people.by_tenant())
 
     return report

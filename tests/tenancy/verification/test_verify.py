@@ -140,7 +140,7 @@ async def test_namespaces_are_checked_after_their_subnamespace_or_tenant_is_gone
     assert blamed(await verify(client, name)) == {f"Namespace/{name}", f"Namespace/{name}--dev"}
     await tenancy.delete(client, name, keep_namespaces=True)
     await verified(client, name)
-    await client.delete(QUOTAS, names.FENCE, namespace=name)
+    await client.delete(QUOTAS, names.OBJECT_NAME, namespace=name)
     assert blamed(await verify(client, name)) == {f"Namespace/{name}"}
 
 

@@ -12,11 +12,11 @@ def allowances(tenant: Tenant, platform: Platform) -> Allow:
     return tenant.spec.allow.over(platform.spec.allow)
 
 
-def lifted(tenant: Tenant, platform: Platform) -> set[str]:
+def lifted_guards(tenant: Tenant, platform: Platform) -> set[str]:
     return set(allowances(tenant, platform).lift)
 
 
-def domains(tenant: Tenant, platform: Platform) -> list[str]:
+def allowed_domains(tenant: Tenant, platform: Platform) -> list[str]:
     """Where the tenant may serve: its name under the base domain, if there is one, comes first."""
     own = [f"{tenant.name}.{platform.spec.base_domain}"] if platform.spec.base_domain else []
     return list(dict.fromkeys([*own, *allowances(tenant, platform).domains]))
@@ -48,7 +48,7 @@ def annotations(tenant: Tenant, platform: Platform) -> dict[str, str]:
     allow, gpu, budget = allowances(tenant, platform), platform.spec.gpu, platform.budget_of(tenant)
     settings = {
         "lifted": ",".join(allow.lift),
-        "domains": ",".join(domains(tenant, platform)),
+        "domains": ",".join(allowed_domains(tenant, platform)),
         "node-ports": "true" if budget.get("nodePorts") else "false",
         "load-balancers": "true" if budget.get("loadBalancers") else "false",
         "storage-classes": ",".join(allow.storage_classes),

@@ -9,7 +9,7 @@ from tenancy.reconcile.guard_readiness import await_refusals, silent_guards
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import passes, refused
 
-FENCE = [
+OBJECT_NAME = [
     ("resourcequotas", "platformkit"),
     ("limitranges", "platformkit"),
     ("networkpolicies", "platformkit"),
@@ -40,7 +40,7 @@ async def granted(client, fenced, role, by=None):
 async def test_even_cluster_admin_within_the_namespace_cannot_touch_the_fence(client, home):
     local = await granted(client, home, "cluster-admin")
     owned = {"ownerReferences": [{"apiVersion": "v1", "kind": "ConfigMap", "name": "gone", "uid": "0"}]}
-    for kind, name in FENCE:
+    for kind, name in OBJECT_NAME:
         for metadata in ({"labels": {MANAGED_LABEL: None}}, {"finalizers": ["example.com/x"]}, owned):
             with refused("(fence|managed)"):
                 await local.patch(kind, name, {"metadata": metadata}, namespace=home.name)
@@ -53,7 +53,7 @@ async def test_even_cluster_admin_within_the_namespace_cannot_touch_the_fence(cl
 
 
 async def test_deleting_a_whole_collection_leaves_the_fence(client, home):
-    for group, kind, name in [("networking.k8s.io", *FENCE[2]), ("rbac.authorization.k8s.io", *FENCE[3])]:
+    for group, kind, name in [("networking.k8s.io", *OBJECT_NAME[2]), ("rbac.authorization.k8s.io", *OBJECT_NAME[3])]:
         with refused("(fence|managed)"):
             path = f"/apis/{group}/v1/namespaces/{home.name}/{kind}"
             await home.member(client).request("DELETE", path, query={"labelSelector": TENANT_LABEL})
@@ -106,7 +106,7 @@ async def test_a_least_rights_controller_keeps_the_fence_and_its_copies_are_safe
         ("networking.k8s.io", "networkpolicies", ["patch"]),
     )
     await await_refusals(keeper)
-    await keeper.patch(*FENCE[2], {"metadata": {"annotations": {"a": "b"}}}, namespace=home.name, dry_run=True)
+    await keeper.patch(*OBJECT_NAME[2], {"metadata": {"annotations": {"a": "b"}}}, namespace=home.name, dry_run=True)
     await keeper.create(home.place(with_metadata(manifest("v1", "Secret"), labels={MANAGED_LABEL: "true"}), "copy"))
     owner = home.member(client)
     with refused("managed"):

@@ -3,7 +3,16 @@
 They exempt a keeper: a caller who may change any namespace, and so could take the tenant label off anyway.
 """
 
-from tenancy.api.names import DELETE_MARK, FENCE, GROUP, MANAGED_LABEL, MAX_NAME, SEPARATOR, STATE_LABEL, TENANT_LABEL
+from tenancy.api.names import (
+    DELETE_MARK,
+    GROUP,
+    MANAGED_LABEL,
+    MAX_NAME,
+    OBJECT_NAME,
+    SEPARATOR,
+    STATE_LABEL,
+    TENANT_LABEL,
+)
 from tenancy.guards.policy import Guard, Rule, changed, labelled, may, on, own, settings
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
@@ -29,7 +38,7 @@ FENCE_OBJECTS = Guard(
     [
         Rule(
             f"!(variables.reserved || request.resource.group == '') || {_KEEPS}",
-            f"quotas, LimitRanges and the names {FENCE} and {FENCE}-* belong to the platform; "
+            f"quotas, LimitRanges and the names {OBJECT_NAME} and {OBJECT_NAME}-* belong to the platform; "
             "use another name, or ask an admin to change the Tenant",
         ),
         # For keepers too: a controller that names its children after a tenant's object would take the fence over.
@@ -42,7 +51,7 @@ FENCE_OBJECTS = Guard(
     {
         # The request of a deletecollection has no name.
         "name": "(request.operation == 'DELETE' ? variables.old : variables.new).metadata.name",
-        "reserved": f"variables.name == '{FENCE}' || variables.name.startsWith('{FENCE}-')",
+        "reserved": f"variables.name == '{OBJECT_NAME}' || variables.name.startsWith('{OBJECT_NAME}-')",
     },
 )
 

@@ -3,7 +3,7 @@ import pytest
 from platformkit.client import Forbidden
 from rbac.roles import rules
 from tenancy.guards.samples import claim, disruption_budget, manifest, pod, token_request, with_metadata
-from tenancy.planning import fence
+from tenancy.planning import limits
 from tests.support.waiting import unique
 from tests.tenancy.guards.fenced import refused
 
@@ -110,7 +110,7 @@ async def test_every_kind_that_a_role_may_create_is_counted(client, home):
     }
     assert len(created) > 15
     assert created <= {key.removeprefix("count/") for key in counted}
-    assert fence.counts(home.tenant, home.platform).keys() <= counted.keys()
+    assert limits.counts(home.tenant, home.platform).keys() <= counted.keys()
 
 
 async def test_an_admin_can_set_a_count(client, tenant):

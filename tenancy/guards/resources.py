@@ -1,7 +1,7 @@
 """Guards on what a tenant may hold on to: volumes, credentials and nodes."""
 
 from tenancy.guards.policy import Guard, Rule, changed, defaulted, duty, on, setting, settings
-from tenancy.planning.fence import TOKEN_HOURS
+from tenancy.planning.settings import TOKEN_HOURS
 
 _LEGACY_CLASS = "metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']"
 _CLASS_ADVICE = f"""(size(variables.classes) == 0 ? '' : ', or name one of ' + {setting("storage-classes")})"""
