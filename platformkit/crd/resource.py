@@ -8,9 +8,7 @@ from typing import ClassVar
 from platformkit.crd.markers import Rule
 from platformkit.errors import InputError
 from platformkit.model import Resource
-
-_LABEL = re.compile(r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?")
-_GROUP = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+")
+from platformkit.model.names import DNS_LABEL, DNS_SUBDOMAIN
 
 
 class DefinitionError(InputError):
@@ -51,12 +49,12 @@ class CustomResource(Resource):
             if group:
                 raise DefinitionError(f'{cls.__name__} has a group but no version; add version="v1alpha1"')
             return
-        if not _GROUP.fullmatch(group):
+        if "." not in group or not re.fullmatch(DNS_SUBDOMAIN, group):
             raise DefinitionError(f'{cls.__name__}: group must be a lower-case domain, such as "shop.example.com"')
         if isinstance(short_names, str) or isinstance(categories, str):
             raise DefinitionError(f"{cls.__name__}: short_names and categories are lists; put the name in brackets")
         for name in (version, cls.resource_kind.kind.lower(), cls.resource_kind.plural, *short_names, *categories):
-            if not _LABEL.fullmatch(name):
+            if not re.fullmatch(DNS_LABEL, name) or name[0].isdigit():
                 raise DefinitionError(
                     f"{cls.__name__}: {name!r} cannot be a name in a CRD; "
                     "use up to 63 lower-case letters, digits and dashes, and start with a letter"

@@ -36,7 +36,7 @@ def structural(cls: type[BaseModel]) -> Manifest:
     root["properties"] = root["properties"] | _ENVELOPE
     schema = converter.convert(root, (), ())
     schema["properties"]["metadata"] = {"type": "object"}  # The server has its own schema for it.
-    # A status that the server made up would pass for one that a controller saw.
+    # The class's own default would pass for a status that a controller wrote.
     schema["properties"].get("status", {}).pop("default", None)
     if "status" in schema.get("required", ()):
         raise problem(cls.__name__, ("status",), "a new object has no status; give the field a default")

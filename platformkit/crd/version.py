@@ -2,15 +2,16 @@
 
 import copy
 import re
+import typing
 from itertools import pairwise
 
 from pydantic.alias_generators import to_camel
 
 from platformkit.crd.markers import MARKS
 from platformkit.crd.resource import CustomResource
-from platformkit.crd.schema import ITEM, VALUE, Path, add_rule, dotted, problem, structural, walk
+from platformkit.crd.schema import ITEM, RULES, VALUE, Path, add_rule, dotted, problem, structural, walk
 from platformkit.crd.unions import Inexpressible
-from platformkit.model import Manifest
+from platformkit.model import Manifest, Status
 
 _READY = '.status.conditions[?(@.type=="Ready")]'
 _CEL_WORDS = frozenset(
@@ -29,8 +30,32 @@ def version_entry(cls: type[CustomResource], *, stored: bool) -> Manifest:
         entry["deprecationWarning"] = options.deprecated
     for rule in options.rules:
         add_rule(version.schema, rule.cel, rule.message)
+    if _takes_default_status(cls, version.schema):
+        # kstatus, which Flux waits with, calls an object with no status healthy.
+        version.schema["properties"]["status"]["default"] = {"observedGeneration": -1}
     parts = {"subresources": version.subresources(), "additionalPrinterColumns": version.columns()}
     return entry | {key: part for key, part in parts.items() if part} | {"schema": {"openAPIV3Schema": version.schema}}
+
+
+def _takes_default_status(cls: type[CustomResource], schema: Manifest) -> bool:
+    """Whether the status is a `Status`, and the default can break none of its author's constraints."""
+    field = cls.model_fields.get("status")
+    types = (field.annotation, *typing.get_args(field.annotation)) if field else ()
+    if not any(isinstance(each, type) and issubclass(each, Status) for each in types):
+        return False
+    status = schema["properties"]["status"]
+    generation = status.get("properties", {}).get("observedGeneration", {})
+    if generation.get("type") != "integer" or generation.keys() - {"type", "description", "default"}:
+        return False
+    if status.keys() & {"required", "anyOf", "minProperties", RULES}:
+        return False
+    if any(re.search(r"\bstatus\b", rule.cel) for rule in cls._crd_options.rules):
+        return False
+    # The server fills in the fields' defaults too, which would then be the old values of the first real status.
+    defaulted = [child for child in status["properties"].values() if "default" in child]
+    return not any(
+        "oldSelf" in rule["rule"] for child in defaulted for _, node in walk(child) for rule in node.get(RULES, ())
+    )
 
 
 class _Version:

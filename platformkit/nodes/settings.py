@@ -7,19 +7,18 @@ from pydantic import Field, model_validator
 
 from platformkit.crd import Rule
 from platformkit.model import Model, Quantity
+from platformkit.model.names import DNS_SUBDOMAIN, DNS_SUBDOMAIN_PART
 
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_DOMAIN = rf"{_DNS_LABEL}(\.{_DNS_LABEL})*"
 _WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 
-_PrefixedKey = Annotated[str, Field(pattern=rf"^{_DOMAIN}/{_WORD}$", max_length=253)]
+_PrefixedKey = Annotated[str, Field(pattern=rf"^{DNS_SUBDOMAIN}/{_WORD}$", max_length=253)]
 _NAMES_DIFFER = Rule("self.all(a, self.exists_one(b, a.name == b.name))", "a tier is listed twice; keep one")
 
 
 class Tier(Model):
     """GPUs of about one size."""
 
-    name: str = Field(pattern=f"^{_DNS_LABEL}$", max_length=30)
+    name: str = Field(pattern=f"^{DNS_SUBDOMAIN_PART}$", max_length=30)
     min_gib: int = Field(ge=0)
     """The least nominal memory of a card in this tier."""
     resource: _PrefixedKey = "nvidia.com/gpu"
@@ -29,7 +28,7 @@ class Tier(Model):
 class GpuSettings(Model):
     """How GPU nodes are sorted and marked."""
 
-    prefix: str = Field(default="gpu.platformkit.io", pattern=f"^{_DOMAIN}$", max_length=200)
+    prefix: str = Field(default="gpu.platformkit.io", pattern=f"^{DNS_SUBDOMAIN}$", max_length=200)
     """The prefix of the labels tier, vram and vram-gib."""
     taint: bool = False
     """Taint GPU nodes, so that pods with no GPU stay off them."""

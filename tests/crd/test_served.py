@@ -95,7 +95,7 @@ async def test_the_server_fills_in_the_defaults_of_the_class(client):
     del bare["spec"]
     stored = await client.create(bare)
     assert stored["spec"] == CrateSpec().to_manifest()
-    assert "status" not in stored
+    assert stored["status"]["observedGeneration"] == -1
 
 
 async def test_a_registered_class_has_no_difference_and_no_write(client, proxy, proxied):
