@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @group("sandbox")
 def commands() -> None:
-    """Run a real, throwaway control plane on this machine.
+    """Run a real, throwaway control plane on this machine, with or without a node.
 
     Its state is in $PLATFORMKIT_SANDBOX_DIR, or else in your user's state folder.
     """
@@ -36,12 +37,30 @@ def start(sandbox: "Sandbox") -> "Sandbox":
 @command(commands, "up")
 @click.option("--kubernetes", metavar="VERSION", help="Such as 1.30 or 1.34.3.  [default: 1.34]")
 @click.option("--binaries", metavar="FOLDER", help="Take etcd and Kubernetes from here, and fetch nothing.")
-def up(kubernetes: str | None, binaries: str | None) -> None:
+@click.option("--node", is_flag=True, help="Add a node that runs pods, with Services and DNS. Linux only.")
+def up(kubernetes: str | None, binaries: str | None, node: bool) -> None:
     """Start the sandbox, fetching its programs on first use."""
     from platformkit.sandbox import Sandbox
 
-    _report(start(Sandbox(kubernetes=kubernetes, binaries=binaries)))
+    _report(start(Sandbox(kubernetes=kubernetes, binaries=binaries, node=node)))
     output.note('Add --sandbox to any command, or aim this shell at it: eval "$(platformkit sandbox env)"')
+
+
+@command(commands, "load")
+@click.argument("archive")
+def load(archive: str) -> None:
+    """Give the node the images in ARCHIVE.
+
+    ARCHIVE is what `docker save` or `podman save` wrote, compressed or not, or - for standard input.
+    """
+    from platformkit.sandbox import Sandbox
+
+    names = Sandbox().load(sys.stdin.buffer if archive == "-" else archive)
+    if not output.structured({"images": names}):
+        for name in names:
+            output.line(f"loaded {name}")
+    if any(name.endswith(":latest") for name in names):
+        output.note("The node cannot pull, so a pod that uses the tag `latest` needs `imagePullPolicy: IfNotPresent`.")
 
 
 @command(commands, "down")
@@ -82,6 +101,7 @@ def env() -> None:
 
 
 def _report(sandbox: "Sandbox") -> None:
-    facts = {"running": True, "kubernetes": sandbox.version, "server": sandbox.server}
+    facts = {"running": True, "kubernetes": sandbox.version, "server": sandbox.server, "node": sandbox.has_node}
     if not output.structured(facts | {"kubeconfig": str(sandbox.kubeconfig)}):
-        output.line(f"sandbox running: Kubernetes {sandbox.version} at {sandbox.server}")
+        node = ", with a node" if sandbox.has_node else ""
+        output.line(f"sandbox running: Kubernetes {sandbox.version} at {sandbox.server}{node}")

@@ -1,4 +1,4 @@
-"""Find the control plane's programs, fetching them from conda-forge on first use."""
+"""Find the sandbox's programs, fetching them from conda-forge on first use."""
 
 import asyncio
 import os
@@ -11,6 +11,8 @@ from platformkit.sandbox.extra import SandboxError
 
 DEFAULT_KUBERNETES = "1.34"
 PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
+NODE_PROGRAMS = ("kubelet", "kube-proxy", "coredns")
+CNI_PLUGINS = ("ptp", "host-local", "loopback")
 
 
 def locate(kubernetes: str, folder: Path | None) -> Path:
@@ -20,9 +22,25 @@ def locate(kubernetes: str, folder: Path | None) -> Path:
             raise SandboxError(f"{kubernetes!r} is not a Kubernetes version; write it like 1.34 or 1.34.3")
         specs = [f"kubernetes-server {kubernetes}.*", f"kubernetes-client {kubernetes}.*", "etcd"]
         folder = fetch(f"kubernetes-{kubernetes}", specs)
-    if missing := [name for name in PROGRAMS if not os.access(folder / name, os.X_OK)]:
-        raise SandboxError(f"{folder} lacks {', '.join(missing)}; name a folder that holds {', '.join(PROGRAMS)}")
+    _require(folder, PROGRAMS)
     return folder.absolute()
+
+
+def locate_node(version: str, folder: Path | None) -> dict[str, Path]:
+    """The node's programs, by name. `version` is the API server's, such as 1.34.3: a kubelet may not be newer."""
+    if folder is None:
+        specs = [f"kubernetes-node {version}.*", "cni-plugins", "coredns"]
+        folder = fetch(f"node-{version}", specs)
+        plugins = folder.parent / "lib" / "cni"
+    else:
+        _require(folder, NODE_PROGRAMS + CNI_PLUGINS)
+        folder = plugins = folder.absolute()
+    return {name: folder / name for name in NODE_PROGRAMS} | {name: plugins / name for name in CNI_PLUGINS}
+
+
+def _require(folder: Path, names: tuple[str, ...]) -> None:
+    if missing := [name for name in names if not os.access(folder / name, os.X_OK)]:
+        raise SandboxError(f"{folder} lacks {', '.join(missing)}; name a folder that holds {', '.join(names)}")
 
 
 def fetch(name: str, specs: list[str]) -> Path:

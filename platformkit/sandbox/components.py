@@ -1,58 +1,15 @@
-"""The control plane's keys, kubeconfigs and command lines."""
+"""The control plane's command lines."""
 
 import json
-import secrets
 from pathlib import Path
 
-from platformkit.certificates import KeyPair, issue
-
-_LOOPBACK = ["127.0.0.1", "localhost"]
-_USERS = {
-    "kubeconfig": ("sandbox-admin", "system:masters"),
-    "controller-manager.kubeconfig": ("system:kube-controller-manager", ""),
-    "scheduler.kubeconfig": ("system:kube-scheduler", ""),
-}
+from platformkit.sandbox.node.addresses import NODE_IP, SERVICE_RANGE, TUNNEL
 
 
-def write_credentials(folder: Path, server: str) -> None:
-    def save(name: str, pair: KeyPair) -> KeyPair:
-        write_private(folder / f"{name}.crt", pair.certificate)
-        write_private(folder / f"{name}.key", pair.key)
-        return pair
-
-    # Three authorities, so that a certificate for one door opens no other.
-    save("server", issue("kube-apiserver", signer=save("ca", issue("sandbox")), hosts=_LOOPBACK))
-    save("etcd", issue("etcd", signer=save("etcd-ca", issue("sandbox-etcd")), hosts=_LOOPBACK))
-    save("front-proxy", issue("front-proxy", signer=save("front-proxy-ca", issue("sandbox-front-proxy"))))
-    save("service-accounts", issue("service-accounts"))
-    rows = []
-    for name, (user, group) in _USERS.items():
-        token = secrets.token_urlsafe(32)
-        rows.append(",".join(filter(None, (token, user, user, group))))
-        write_kubeconfig(folder / name, server, folder / "ca.crt", {"token": token})
-    write_private(folder / "tokens.csv", "\n".join(rows).encode())
-
-
-def write_kubeconfig(path: Path, server: str, authority: Path, user: dict[str, str]) -> None:
-    config = {
-        "apiVersion": "v1",
-        "kind": "Config",
-        "current-context": "sandbox",
-        "contexts": [{"name": "sandbox", "context": {"cluster": "sandbox", "user": "sandbox"}}],
-        "clusters": [{"name": "sandbox", "cluster": {"server": server, "certificate-authority": str(authority)}}],
-        "users": [{"name": "sandbox", "user": user}],
-    }
-    write_private(path, json.dumps(config, indent=2).encode())
-
-
-def write_private(path: Path, content: bytes) -> None:
-    path.touch(0o600)
-    path.write_bytes(content)
-
-
-def arguments(folder: Path, ports: list[int]) -> dict[str, list[str]]:
+def arguments(folder: Path, ports: list[int], *, node: bool = False) -> dict[str, list[str]]:
     """Each program's flags, in the order of starting. None holds a secret: any local user can read them."""
-    api, etcd, peer = ports[0], f"https://127.0.0.1:{ports[1]}", f"https://127.0.0.1:{ports[2]}"
+    etcd = f"https://127.0.0.1:{ports[1]}"
+    peer = f"https://127.0.0.1:{ports[2]}"
     etcd_tls = {
         "cert-file": folder / "etcd.crt",
         "key-file": folder / "etcd.key",
@@ -60,7 +17,7 @@ def arguments(folder: Path, ports: list[int]) -> dict[str, list[str]]:
         "client-cert-auth": "true",
     }
     # The default of 20 requests a second makes every test wait for quota status.
-    follower = {"secure-port": 0, "leader-elect": "false", "kube-api-qps": 500, "kube-api-burst": 1000}
+    api_client = {"secure-port": 0, "leader-elect": "false", "kube-api-qps": 500, "kube-api-burst": 1000}
     flags: dict[str, dict[str, object]] = {
         "etcd": {
             "data-dir": folder / "etcd",
@@ -76,7 +33,7 @@ def arguments(folder: Path, ports: list[int]) -> dict[str, list[str]]:
             "bind-address": "127.0.0.1",
             "advertise-address": "127.0.0.1",
             "endpoint-reconciler-type": "none",  # it refuses to advertise loopback
-            "secure-port": api,
+            "secure-port": ports[0],
             "tls-cert-file": folder / "server.crt",
             "tls-private-key-file": folder / "server.key",
             "etcd-servers": etcd,
@@ -92,7 +49,7 @@ def arguments(folder: Path, ports: list[int]) -> dict[str, list[str]]:
             "service-account-issuer": "https://kubernetes.default.svc",
             "service-account-key-file": folder / "service-accounts.crt",
             "service-account-signing-key-file": folder / "service-accounts.key",
-            "service-cluster-ip-range": "10.96.0.0/16",
+            "service-cluster-ip-range": SERVICE_RANGE,
             "requestheader-client-ca-file": folder / "front-proxy-ca.crt",
             "requestheader-allowed-names": "front-proxy",
             "requestheader-username-headers": "X-Remote-User",
@@ -102,7 +59,7 @@ def arguments(folder: Path, ports: list[int]) -> dict[str, list[str]]:
             "proxy-client-key-file": folder / "front-proxy.key",
         },
         "kube-controller-manager": {
-            **follower,
+            **api_client,
             "kubeconfig": folder / "controller-manager.kubeconfig",
             # As on a real cluster; else a policy that wedges a controller would look fine.
             "use-service-account-credentials": "true",
@@ -112,6 +69,29 @@ def arguments(folder: Path, ports: list[int]) -> dict[str, list[str]]:
             "controllers": "*,-node-lifecycle-controller",
             "flex-volume-plugin-dir": folder / "volume-plugins",
         },
-        "kube-scheduler": {**follower, "kubeconfig": folder / "scheduler.kubeconfig"},
+        "kube-scheduler": {**api_client, "kubeconfig": folder / "scheduler.kubeconfig"},
     }
+    if node:
+        flags["kube-controller-manager"]["controllers"] = "*"
+        flags["kube-apiserver"] |= {
+            "advertise-address": NODE_IP,  # the node relays this address to loopback
+            "endpoint-reconciler-type": "lease",
+            "egress-selector-config-file": folder / "egress.json",
+            "enable-admission-plugins": "NodeRestriction",
+            "kubelet-preferred-address-types": "InternalIP",
+            "kubelet-certificate-authority": folder / "ca.crt",
+            "kubelet-client-certificate": folder / "kubelet-client.crt",
+            "kubelet-client-key": folder / "kubelet-client.key",
+        }
     return {name: [f"--{flag}={value}" for flag, value in given.items()] for name, given in flags.items()}
+
+
+def write_egress_configuration(folder: Path) -> None:
+    """Sends what the API server has for kubelets, pods and Services into the node, never to the machine's network."""
+    connection = {"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": TUNNEL}}}
+    configuration = {
+        "apiVersion": "apiserver.k8s.io/v1beta1",
+        "kind": "EgressSelectorConfiguration",
+        "egressSelections": [{"name": "cluster", "connection": connection}],
+    }
+    (folder / "egress.json").write_text(json.dumps(configuration))

@@ -17,11 +17,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture(scope="session")
 def sandbox(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Sandbox]:
     """A running control plane of this session's own. Connect with `Client.connect(sandbox.kubeconfig)`."""
-    with Sandbox(
-        tmp_path_factory.mktemp("sandbox"),
-        kubernetes=pytestconfig.getoption("--sandbox-kubernetes"),
-        binaries=pytestconfig.getoption("--sandbox-binaries"),
-    ) as running:
+    with _configured(pytestconfig, tmp_path_factory, node=False) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def node_sandbox(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Sandbox]:
+    """Another control plane, with a node that runs pods. Give it their images with `node_sandbox.load(archive)`."""
+    with _configured(pytestconfig, tmp_path_factory, node=True) as running:
         yield running
 
 
@@ -32,3 +35,12 @@ def sandbox_namespace(sandbox: Sandbox) -> Iterator[str]:
     sandbox.kubectl("create", "namespace", name)
     yield name
     sandbox.kubectl("delete", "namespace", name, "--wait=false", "--ignore-not-found")
+
+
+def _configured(config: pytest.Config, folders: pytest.TempPathFactory, *, node: bool) -> Sandbox:
+    return Sandbox(
+        folders.mktemp("sandbox"),
+        kubernetes=config.getoption("--sandbox-kubernetes"),
+        binaries=config.getoption("--sandbox-binaries"),
+        node=node,
+    )

@@ -9,11 +9,15 @@ import psutil
 
 from platformkit.sandbox.binaries import PROGRAMS
 
+CONTROL_PLANE = frozenset(PROGRAMS) - {"kubectl"}
+NODE = "node"
+NODE_MODULE = "platformkit.sandbox.node.launcher"
 
-def start(program: Path, arguments: list[str], folder: Path) -> None:
+
+def start(program: Path, arguments: list[str], folder: Path, *, name: str | None = None) -> None:
     # etcd refuses to start when one of its variables shadows a flag, and nothing here needs a proxy.
     environment = {k: v for k, v in os.environ.items() if not k.startswith("ETCD_") and "proxy" not in k.lower()}
-    with (folder / f"{program.name}.log").open("ab") as log:
+    with (folder / f"{name or program.name}.log").open("ab") as log:
         subprocess.Popen(
             [program, *arguments],
             stdin=subprocess.DEVNULL,
@@ -31,22 +35,36 @@ def running(folder: Path) -> dict[str, psutil.Process]:
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
             command = process.cmdline()
-            name = Path(command[0]).name if command else ""
-            ours = name in PROGRAMS and name != "kubectl" and any(f"={folder}{os.sep}" in word for word in command)
-            if ours and process.uids().real == os.getuid():
+            name = _program(command)
+            if name and any(f"={folder}{os.sep}" in word for word in command) and process.uids().real == os.getuid():
                 found[name] = process
     return found
 
 
+def _program(command: list[str]) -> str | None:
+    if command[1:3] == ["-m", NODE_MODULE]:
+        return NODE
+    return name if command and (name := Path(command[0]).name) in CONTROL_PLANE else None
+
+
 def stop(processes: list[psutil.Process]) -> None:
     """No grace: the API server takes a minute to drain its watches, and etcd survives a kill."""
+    processes = [member for process in processes for member in _with_descendants(process)]
     for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
+        # The node's processes belong to other users, and end with their launcher if they cannot be signalled.
+        with contextlib.suppress(psutil.NoSuchProcess, psutil.AccessDenied):
             process.kill()
     for _ in range(200):
         processes = [process for process in psutil.wait_procs(processes, 0.05)[1] if not _is_zombie(process)]
         if not processes:
             return
+
+
+def _with_descendants(process: psutil.Process) -> list[psutil.Process]:
+    try:
+        return [process, *process.children(recursive=True)]
+    except psutil.NoSuchProcess:
+        return []
 
 
 def _is_zombie(process: psutil.Process) -> bool:

@@ -1,26 +1,24 @@
 """The life of one sandbox, kept in one private state folder."""
 
 import contextlib
-import http.client
 import json
 import os
 import secrets
 import shutil
 import socket
-import ssl
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
+from platformkit.errors import InputError
 from platformkit.sandbox import binaries as programs
 from platformkit.sandbox.extra import SandboxError, require_extra
 
 __all__ = ["Sandbox", "SandboxError"]
 
-_START_SECONDS = 180
+_KUBECTL_SECONDS = 180
 _LOCK = "platformkit-sandbox.lock"
 _REAPER = "import sys; sys.stdin.read(); from platformkit.sandbox import Sandbox; Sandbox(sys.argv[1]).down()"
 
@@ -28,7 +26,8 @@ _REAPER = "import sys; sys.stdin.read(); from platformkit.sandbox import Sandbox
 class Sandbox:
     """A throwaway control plane. `up` leaves it running; `with Sandbox(...)` ties it to this process.
 
-    Each argument falls back to a variable: PLATFORMKIT_SANDBOX_DIR, _KUBERNETES and _BINARIES.
+    With `node`, it also has a node that runs pods.
+    The other arguments fall back to variables: PLATFORMKIT_SANDBOX_DIR, _KUBERNETES and _BINARIES.
     """
 
     def __init__(
@@ -37,6 +36,7 @@ class Sandbox:
         *,
         kubernetes: str | None = None,
         binaries: str | os.PathLike[str] | None = None,
+        node: bool = False,
     ) -> None:
         require_extra()
         import platformdirs
@@ -49,6 +49,7 @@ class Sandbox:
         self._run = self.folder / "run"
         self._kubernetes = (kubernetes or os.getenv("PLATFORMKIT_SANDBOX_KUBERNETES", "")).removeprefix("v")
         self._binaries = Path(binaries) if binaries else None
+        self._node = node
 
     @property
     def kubeconfig(self) -> Path:
@@ -68,7 +69,16 @@ class Sandbox:
     def running(self) -> bool:
         from platformkit.sandbox import processes
 
-        return os.access(self._run / "state.json", os.F_OK) and len(processes.running(self._run)) == 4
+        try:
+            expected = processes.CONTROL_PLANE | ({processes.NODE} if self.has_node else set())
+        except SandboxError:
+            return False
+        return expected <= processes.running(self._run).keys()
+
+    @property
+    def has_node(self) -> bool:
+        """Whether the running sandbox was started with a node."""
+        return bool(self._state().get("node"))
 
     def environment(self) -> dict[str, str]:
         """Variables that aim kubectl, helm and platformkit at this sandbox."""
@@ -88,7 +98,16 @@ class Sandbox:
                         f"the sandbox runs Kubernetes {self.version}, not {self._kubernetes}; "
                         "run `platformkit sandbox down` first"
                     )
+                if self._node and not self.has_node:
+                    raise SandboxError(
+                        "the sandbox runs without a node, and cannot gain one; "
+                        "run `platformkit sandbox down` first, which deletes its data"
+                    )
                 return False
+            if self._node:
+                from platformkit.sandbox.node import requirements
+
+                requirements.require()
             folder = programs.locate(self._kubernetes or programs.DEFAULT_KUBERNETES, self._binaries)
             self._clear()
             try:
@@ -137,7 +156,7 @@ class Sandbox:
             env=os.environ | self.environment(),
             capture_output=True,
             encoding="utf-8",
-            timeout=_START_SECONDS,
+            timeout=_KUBECTL_SECONDS,
         )
         if check and result.returncode:
             raise SandboxError(f"kubectl {arguments[0]} failed: {result.stderr.strip()}")
@@ -145,75 +164,72 @@ class Sandbox:
 
     def kubeconfig_for(self, user: str, groups: Sequence[str] = ()) -> Path:
         """A kubeconfig that really logs in as `user`, by client certificate."""
-        from platformkit.certificates import KeyPair, issue
-        from platformkit.sandbox.components import write_kubeconfig, write_private
+        from platformkit.sandbox import credentials
 
-        authority = KeyPair((self._run / "ca.crt").read_bytes(), (self._run / "ca.key").read_bytes())
-        pair, path = issue(user, signer=authority, groups=groups), self._run / f"user-{secrets.token_hex(6)}"
-        write_private(pem := path.with_suffix(".pem"), pair.certificate + pair.key)
-        login = {"client-certificate": str(pem), "client-key": str(pem)}
-        write_kubeconfig(path, self.server, self._run / "ca.crt", login)
-        return path
+        return credentials.write_user(self._run, self.server, user, groups)
+
+    def load(self, archive: str | os.PathLike[str] | IO[bytes]) -> list[str]:
+        """Give the node the images in what `docker save` or `podman save` wrote. Returns their names, for pods."""
+        from platformkit.sandbox.node import images
+
+        if not self.running:
+            raise SandboxError("the sandbox is not running; start it with `platformkit sandbox up --node`")
+        if not self.has_node:
+            raise SandboxError("the sandbox has no node; run `platformkit sandbox down`, then `sandbox up --node`")
+        if not isinstance(archive, str | os.PathLike):
+            return images.load(self._run, archive, "the input")
+        try:
+            opened = Path(archive).open("rb")  # noqa: SIM115
+        except OSError as error:
+            raise InputError(f"cannot read {archive}: {error.strerror}; name a file that `docker save` wrote") from None
+        with opened:
+            return images.load(self._run, opened, str(archive))
 
     @contextlib.contextmanager
     def api_server_stopped(self) -> Iterator[None]:
         """Kill the API server; on leaving, start it again on the same data and wait until it is ready."""
-        from platformkit.sandbox import components, processes
+        from platformkit.sandbox import components, processes, readiness
 
         state = self._state()
         processes.stop([processes.running(self._run)["kube-apiserver"]])
         try:
             yield
         finally:
-            arguments = components.arguments(self._run, state["ports"])["kube-apiserver"]
+            arguments = components.arguments(self._run, state["ports"], node=self.has_node)["kube-apiserver"]
             processes.start(Path(state["binaries"]) / "kube-apiserver", arguments, self._run)
-            self._await(state["ports"][0], "/readyz", ["etcd", "kube-apiserver"])
+            readiness.wait_for(self._run, state["ports"][0], "/readyz", ["etcd", "kube-apiserver"])
 
     def _start(self, folder: Path) -> None:
-        from platformkit.sandbox import components, processes
+        from platformkit.sandbox import components, credentials, processes, readiness
 
         self._run.mkdir(0o700)
         (self._run / "bin").mkdir()
         (self._run / "bin" / "kubectl").symlink_to(folder / "kubectl")
         ports = _free_ports(3)
-        components.write_credentials(self._run, f"https://127.0.0.1:{ports[0]}")
+        credentials.write_control_plane(self._run, f"https://127.0.0.1:{ports[0]}")
+        if self._node:
+            components.write_egress_configuration(self._run)
         started = []
-        for name, arguments in components.arguments(self._run, ports).items():
+        for name, arguments in components.arguments(self._run, ports, node=self._node).items():
             try:
                 processes.start(folder / name, arguments, self._run)
             except OSError as error:
                 raise SandboxError(f"cannot run {folder / name}: {error.strerror}; is it for this machine?") from None
             started.append(name)
             if name == "kube-apiserver":
-                self._await(ports[0], "/readyz", started)
+                readiness.wait_for(self._run, ports[0], "/readyz", started)
+        version = json.loads(readiness.wait_for(self._run, ports[0], "/version", started))["gitVersion"]
+        version = version.removeprefix("v").partition("-")[0].partition("+")[0]
+        if self._node:
+            from platformkit.sandbox.node import startup
+
+            startup.start(self._run, programs.locate_node(version, self._binaries), ports[0], version, self.kubectl)
         # The controllers make this account, and no pod is admitted without it.
-        self._await(ports[0], "/api/v1/namespaces/default/serviceaccounts/default", started)
-        version = json.loads(self._await(ports[0], "/version", started))["gitVersion"].removeprefix("v")
+        readiness.wait_for(self._run, ports[0], "/api/v1/namespaces/default/serviceaccounts/default", started)
         # Written last: its presence means that the start finished.
-        state = {"ports": ports, "binaries": str(folder), "version": version.partition("-")[0].partition("+")[0]}
+        state = {"ports": ports, "binaries": str(folder), "version": version, "node": self._node}
         (self._run / "state.new").write_text(json.dumps(state))
         (self._run / "state.new").replace(self._run / "state.json")
-
-    def _await(self, port: int, path: str, needed: list[str]) -> bytes:
-        from platformkit.sandbox import processes
-
-        token = json.loads(self.kubeconfig.read_text())["users"][0]["user"]["token"]
-        tls, deadline = ssl.create_default_context(cafile=self._run / "ca.crt"), time.monotonic() + _START_SECONDS
-        while time.monotonic() < deadline:
-            connection = http.client.HTTPSConnection("127.0.0.1", port, timeout=5, context=tls)
-            with contextlib.suppress(OSError, http.client.HTTPException), contextlib.closing(connection):
-                connection.request("GET", path, headers={"Authorization": f"Bearer {token}"})
-                if (reply := connection.getresponse()).status == 200:
-                    return reply.read()
-            time.sleep(0.15)
-            alive = processes.running(self._run)
-            if dead := next((name for name in needed if name not in alive), None):
-                raise SandboxError(f"{dead} stopped while the sandbox started: {self._last_words(dead)}")
-        raise SandboxError(f"the sandbox was not ready in {_START_SECONDS}s: {self._last_words(needed[-1])}")
-
-    def _last_words(self, program: str) -> str:
-        lines = (self._run / f"{program}.log").read_text(errors="replace").strip().splitlines()
-        return " | ".join(lines[-3:])[-600:] or "it printed nothing"
 
     def _state(self) -> dict[str, Any]:
         try:

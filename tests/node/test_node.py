@@ -1,0 +1,93 @@
+"""What a running node does, and what it cannot reach."""
+
+import http.client
+import ipaddress
+import json
+import os
+import socket
+import ssl
+from pathlib import Path
+
+import psutil
+import pytest
+
+from platformkit.sandbox import Sandbox, processes
+from platformkit.sandbox.node import addresses
+from tests.node import pods
+from tests.node.machine import in_node
+from tests.support.waiting import eventually
+
+
+async def test_a_pod_reaches_another_by_address_and_by_the_name_of_its_service(sandbox, client, sandbox_namespace):
+    server = await pods.start(client, pods.pod("server", sandbox_namespace))
+    await pods.start(client, pods.pod("caller", sandbox_namespace))
+    sandbox.kubectl("expose", "pod", "server", "-n", sandbox_namespace, "--name=web", "--port=80", "--target-port=8080")
+
+    assert pods.fetch(sandbox, sandbox_namespace, "caller", server["status"]["podIP"], 8080) == "hello\n"
+    await eventually(lambda: pods.fetch(sandbox, sandbox_namespace, "caller", "web", 80) == "hello\n")
+    assert pods.fetch(sandbox, sandbox_namespace, "server", "web", 80) == "hello\n"
+    proxy = f"/api/v1/namespaces/{sandbox_namespace}/services/web:80/proxy/"
+    assert sandbox.kubectl("get", "--raw", proxy).stdout == "hello\n"
+
+
+def test_the_node_has_no_route_out(sandbox):
+    inside = [ipaddress.ip_network(addresses.POD_RANGE), ipaddress.ip_network(addresses.SERVICE_RANGE)]
+    routes = [route["dst"] for route in json.loads(in_node(sandbox, "ip", "-json", "route"))]
+    assert routes and "default" not in routes
+    assert all(any(ipaddress.ip_network(route).subnet_of(network) for network in inside) for route in routes)
+    links = json.loads(in_node(sandbox, "ip", "-json", "-details", "link", "show", "up"))
+    assert {link.get("linkinfo", {}).get("info_kind", link["ifname"]) for link in links} <= {"lo", "veth"}
+
+
+def test_the_node_runs_as_users_who_own_nothing_on_the_machine(sandbox):
+    inside = processes.running(sandbox.kubeconfig.parent)[processes.NODE].children(recursive=True)
+    kubelet = next(process for process in inside if process.name() == "kubelet")
+    assert not {0, os.getuid()} & set(kubelet.uids())
+    assert not {0, os.getgid()} & set(kubelet.gids())
+    for namespace in ("user", "net", "mnt", "pid", "ipc", "uts"):
+        assert Path(f"/proc/{kubelet.pid}/ns/{namespace}").readlink() != Path(f"/proc/self/ns/{namespace}").readlink()
+    script = 'for path; do if test -w "$path"; then echo "$path"; fi; done'
+    paths = ["/proc/sys/vm/overcommit_memory", "/proc/sys/kernel/panic", "/sys/fs/cgroup", "/etc", str(Path.home())]
+    assert in_node(sandbox, "sh", "-c", script, "sh", *paths, "/run") == "/run\n"
+
+
+def test_the_node_adds_no_port_to_the_machine(sandbox):
+    running = processes.running(sandbox.kubeconfig.parent).values()
+    ours = {member.pid for process in running for member in (process, *process.children(recursive=True))}
+    listening = [c.laddr.ip for c in psutil.net_connections() if c.status == "LISTEN" and c.pid in ours]
+    assert listening == ["127.0.0.1"] * 3  # the API server, and etcd twice
+    assert sandbox.server.startswith("https://127.0.0.1:")
+
+
+def ask_kubelet(sandbox, certificate=None):
+    """By the API server's way into the node."""
+    run = sandbox.kubeconfig.parent
+    tls = ssl.create_default_context(cafile=run / "ca.crt")
+    if certificate:
+        tls.load_cert_chain(*certificate)
+    folder = os.open(run, os.O_PATH)
+    with socket.socket(socket.AF_UNIX) as tunnel:
+        tunnel.connect(f"/proc/self/fd/{folder}/{addresses.TUNNEL}")
+        os.close(folder)
+        tunnel.sendall(f"CONNECT {addresses.NODE_IP}:10250 HTTP/1.1\r\n\r\n".encode())
+        assert tunnel.recv(100).startswith(b"HTTP/1.1 200")
+        connection = http.client.HTTPConnection(addresses.NODE_IP)
+        with tls.wrap_socket(tunnel, server_hostname=addresses.NODE_IP) as connection.sock:
+            connection.request("GET", "/pods")
+            return connection.getresponse().status
+
+
+def test_the_kubelet_answers_the_api_server_and_no_stranger(sandbox):
+    run = sandbox.kubeconfig.parent
+    assert ask_kubelet(sandbox, [run / "kubelet-client.crt", run / "kubelet-client.key"]) == 200
+    assert ask_kubelet(sandbox, [sandbox.kubeconfig_for("bob").with_suffix(".pem")]) == 403
+    assert ask_kubelet(sandbox) == 401
+    assert ":10255 " not in in_node(sandbox, "ss", "--listening", "--tcp", "--numeric")  # the read-only port
+
+
+@pytest.mark.parametrize("flags", [[], ["--node"]])
+def test_up_leaves_a_running_node_as_it_is(sandbox, cli, flags):
+    result = cli("sandbox", "up", *flags, env={"PLATFORMKIT_SANDBOX_DIR": str(sandbox.folder)})
+    assert result.stdout.endswith(f"{sandbox.server}, with a node\n")
+    assert "Starting" not in result.stderr
+    assert Sandbox(sandbox.folder).has_node
