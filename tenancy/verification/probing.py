@@ -13,9 +13,9 @@ from rbac import Access, Question, Subject
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.probes import Probe, Write, probes, send
-from tenancy.verification.fences import REAPPLY
 from tenancy.verification.findings import RANK, Finding, Outcome
 from tenancy.verification.grants import Grants
+from tenancy.verification.namespaces import REAPPLY
 from tenancy.verification.snapshot import Snapshot
 
 _OVER_QUOTA = "exceeded quota"

@@ -7,13 +7,13 @@ from platformkit.client import Client, DeadlineExceeded, Unauthorized, Unreachab
 from platformkit.errors import InputError, PlatformkitError
 from rbac import can_i_script
 from tenancy.verification.access import check_access, is_excused
-from tenancy.verification.fences import check_fences
 from tenancy.verification.findings import CLUSTER, Finding, Outcome
 from tenancy.verification.grants import Grants
+from tenancy.verification.installation import check_shared
+from tenancy.verification.namespaces import check_fences
 from tenancy.verification.probing import check_guards
 from tenancy.verification.questions import expectations
 from tenancy.verification.report import Report
-from tenancy.verification.shared import check_shared
 from tenancy.verification.snapshot import Snapshot, read
 
 # How many other tenants each is asked about. Asking about all would grow with the square of their number, and the

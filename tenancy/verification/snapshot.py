@@ -18,9 +18,10 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.observed import ObservedTenant
+from tenancy.planning.ownership import tenant_of
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import load_platform, no_such_tenant, stored_tenants
-from tenancy.verification.people import People
+from tenancy.verification.subjects import People
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ async def read(client: Client) -> Snapshot:
     impostors, accounts, policies = defaultdict(list), defaultdict(list), defaultdict(list)
     for namespace in await client.list(NAMESPACES, labels=names.TENANT_LABEL):
         name, claimed = namespace["metadata"]["name"], label(namespace, names.TENANT_LABEL) or ""
-        if names.tenant_of(name) != claimed:
+        if tenant_of(namespace) != claimed:
             impostors[claimed].append(name)
     live_accounts, live_policies = await each(client.list, (ServiceAccount.resource_kind, NETWORK_POLICIES))
     for account in live_accounts:

@@ -8,8 +8,8 @@ from tenancy import Platform, Tenant, render
 from tenancy.planning.observed import gather
 from tenancy.verification import Report
 from tenancy.verification.grants import Grants
-from tenancy.verification.people import People
 from tenancy.verification.snapshot import Snapshot
+from tenancy.verification.subjects import People
 
 NAMES = [f"t{number:04}" for number in range(1000)]
 
