@@ -19,6 +19,7 @@ from platformkit.client.errors import (
     UnknownKind,
     Unreachable,
     Unreadable,
+    WaitTimedOut,
 )
 from platformkit.client.watch import WatchEvent
 
@@ -41,5 +42,6 @@ __all__ = [
     "UnknownKind",
     "Unreachable",
     "Unreadable",
+    "WaitTimedOut",
     "WatchEvent",
 ]

@@ -8,22 +8,21 @@ import contextlib
 import copy
 import functools
 import inspect
+import itertools
 import os
-import random
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, overload
 
-import orjson
-
 from platformkit import telemetry
 from platformkit.client import tracing
-from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode, like, selectors, serialize
+from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode, like, parse, selectors, serialize
 from platformkit.client.discovery import Discovery, path
 from platformkit.client.errors import ApiError, Conflict, Gone, NotFound, Unreadable
 from platformkit.client.identity import Identity, impersonation
 from platformkit.client.kubeconfig import load_config
-from platformkit.client.polling import attempts
+from platformkit.client.paging import PAGE_SIZE, items_of, read_pages
+from platformkit.client.polling import attempts, backoff
 from platformkit.client.transport import Request, Transport
 from platformkit.client.watch import Watcher, WatchEvent
 from platformkit.errors import InputError, PlatformkitError
@@ -35,7 +34,6 @@ Rehearsal = Callable[[], Awaitable[Manifest]]
 Send = Callable[[Manifest, bool], Awaitable[Manifest]]
 PatchType = Literal["merge", "json", "strategic"]
 
-PAGE_SIZE = 500
 _RELISTS = 3
 _PATCH_TYPES = {
     "merge": "application/merge-patch+json",
@@ -163,25 +161,66 @@ class Client:
 
     @overload
     async def list(
-        self, kind: type[R], *, namespace: str | None = None, labels: Selector = None, fields: Selector = None
+        self,
+        kind: type[R],
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        fields: Selector = None,
+        transform: Callable[[Manifest], Manifest | None] | None = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
     ) -> builtins.list[R]: ...
     @overload
     async def list(
-        self, kind: Kind | str, *, namespace: str | None = None, labels: Selector = None, fields: Selector = None
+        self,
+        kind: Kind | str,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        fields: Selector = None,
+        transform: Callable[[Manifest], Manifest | None] | None = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
     ) -> builtins.list[Manifest]: ...
     async def list(
-        self, kind: AnyKind, *, namespace: str | None = None, labels: Selector = None, fields: Selector = None
+        self,
+        kind: AnyKind,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        fields: Selector = None,
+        transform: Callable[[Manifest], Manifest | None] | None = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
     ) -> Any:
-        """Every match, in all namespaces unless one is named, as of one moment."""
-        where, relists = await self.resolve(kind), 0
+        """Every match, in all namespaces unless one is named, as of one moment.
+
+        `transform` gets each manifest as its page arrives, and returns what to keep of it, or None to drop it.
+        An object that does not fit the class raises Unreadable; with `on_unreadable`, it is handed there and left out.
+        """
+        where = await self.resolve(kind)
+
+        async def read_all() -> builtins.list[Any]:
+            objects = []
+            unreadable = []
+            async for page in self.pages(where, namespace=namespace, labels=labels, fields=fields):
+                async for item in items_of(page):
+                    if (kept := transform(item) if transform else item) is None:
+                        continue
+                    try:
+                        objects.append(decode(kind, kept))
+                    except Unreadable as error:
+                        if on_unreadable is None:
+                            raise
+                        unreadable.append(error)
+            if on_unreadable:  # only now, so that a list that starts again reports nothing twice
+                for problem in unreadable:
+                    on_unreadable(problem)
+            return objects
+
         with _operation("list", where, None, namespace):
-            while True:
-                try:
-                    pages = self.pages(where, namespace=namespace, labels=labels, fields=fields)
-                    return [decode(kind, item) async for page in pages for item in page["items"]]
-                except Gone:
-                    if (relists := relists + 1) > _RELISTS:
-                        raise
+            for _ in range(_RELISTS):
+                with contextlib.suppress(Gone):
+                    return await read_all()
+            return await read_all()
 
     async def pages(
         self,
@@ -192,19 +231,9 @@ class Client:
         fields: Selector = None,
         size: int = PAGE_SIZE,
     ) -> AsyncIterator[Manifest]:
-        """A list, one page at a time, as the server sends it. Raises Gone if the reader is too slow."""
-        where = await self.resolve(kind)
-        query = {"limit": str(size), **selectors(labels, fields)}
-        while True:
-            page = await self._send("GET", path(where, namespace), query)
-            page["items"] = page.get("items") or []
-            for item in page["items"]:  # the server leaves these off its own kinds in a list
-                item["apiVersion"], item["kind"] = where.api_version, where.kind
-            token = page["metadata"].get("continue")
+        """A list, in pages of at most `size` objects and about 8 MB. Raises Gone if the reader is too slow."""
+        async for page in self._pages(await self.resolve(kind), namespace, selectors(labels, fields), size):
             yield page
-            if not token:
-                return
-            query["continue"] = token
 
     async def watch(
         self,
@@ -218,15 +247,16 @@ class Client:
     ) -> AsyncGenerator[WatchEvent, None]:
         """Every match as ADDED, then SYNCED, then each change, for ever. Objects come as manifests.
 
-        It resumes after outages, expiry and `idle` seconds of silence. What was deleted meanwhile comes as DELETED,
-        with only its name, namespace and uid. A refusal is raised; with `on_problem`, every fault is handed there
-        and retried instead, and None follows once the watch is open again.
+        After an outage, expiry, a restore of etcd or `idle` seconds of silence it lists again, and gives the
+        differences and then SYNCED. What was deleted meanwhile comes with only its name, namespace and uid.
+        A refusal is raised; with `on_problem`, every fault is handed there and retried instead, and None follows
+        once the watch is open again.
         """
         where = await self.resolve(kind)
         url, selected = path(where, namespace), selectors(labels, fields)
         watcher = Watcher(
             where,
-            lambda: self.pages(where, namespace=namespace, labels=labels, fields=fields),
+            lambda query: self._pages(where, namespace, {**selected, **query}),
             lambda query: self._transport.stream(
                 Request("GET", url, self._identity, {**selected, **query}), min(self.timeout, idle)
             ),
@@ -375,10 +405,11 @@ class Client:
 
         Only the difference is sent, so fields that the class does not know are kept, and no change is no write.
         """
-        where, loop, pause = await self.resolve(kind), asyncio.get_running_loop(), 0.01
+        where = await self.resolve(kind)
+        loop = asyncio.get_running_loop()
         deadline = loop.time() + self.timeout
         with _operation("update", where, name, namespace):
-            while True:
+            for attempt in itertools.count():
                 obj = decode(kind, await self.get(where, name, namespace=namespace))
                 before = copy.deepcopy(encode(obj))
                 if inspect.isawaitable(outcome := change(obj)):
@@ -399,8 +430,8 @@ class Client:
                 except Conflict:
                     if loop.time() > deadline:
                         raise
-                await asyncio.sleep(random.uniform(0, pause))
-                pause = min(pause * 2, 1)
+                await asyncio.sleep(backoff(attempt, 0.01, 1))
+        return None
 
     async def delete(
         self,
@@ -475,7 +506,7 @@ class Client:
         namespace: str | None = None,
         timeout: float = 60,
     ) -> Any:
-        """The object, once it exists and `until` is true of it; else DeadlineExceeded."""
+        """The object, once it exists and `until` is true of it; else WaitTimedOut."""
         where = await self.resolve(kind)
         with _operation("wait for", where, name, namespace):
             async for _ in attempts(timeout, f'{where.kind} "{name}"'):
@@ -543,6 +574,16 @@ class Client:
             body = body | {"metadata": metadata | {"resourceVersion": marked["metadata"]["resourceVersion"]}}
         return await send(body, False)
 
+    def _pages(
+        self, kind: Kind, namespace: str | None, query: Mapping[str, str], size: int = PAGE_SIZE
+    ) -> AsyncIterator[Manifest]:
+        url = path(kind, namespace)
+
+        def fetch(query: Mapping[str, str], max_bytes: int | None) -> Awaitable[bytes]:
+            return self._exchange(Request("GET", url, self._identity, query, max_bytes=max_bytes))
+
+        return read_pages(fetch, self.server + url, kind, query, size)
+
     async def _fetch(self, url: str) -> Any:
         return await self._send("GET", url)
 
@@ -558,11 +599,7 @@ class Client:
     ) -> Any:
         data = None if body is None else serialize(body, as_yaml=content_type.endswith("yaml"))
         request = Request(method, url, self._identity, query, data, content_type, repeatable=repeatable)
-        reply = await self._exchange(request)
-        try:
-            return orjson.loads(reply)
-        except orjson.JSONDecodeError:
-            raise Unreadable(f"{self.server}{url} did not answer in JSON; is it a Kubernetes API server?") from None
+        return parse(await self._exchange(request), self.server + url)
 
     def _path(self, kind: Kind, namespace: str | None, name: str | None = None, subresource: str | None = None) -> str:
         return path(kind, self.namespace if namespace is None else namespace, name, subresource)

@@ -28,7 +28,15 @@ def decode(kind: AnyKind, manifest: Manifest) -> Any:
         return kind.from_manifest(manifest)
     except ValidationError as error:
         name = manifest.get("metadata", {}).get("name")
-        raise Unreadable(f'the stored {kind.resource_kind.kind} "{name}" is not valid: {describe(error)}') from None
+        message = f'the stored {kind.resource_kind.kind} "{name}" is not valid: {describe(error)}'
+        raise Unreadable(message, manifest=manifest) from None
+
+
+def parse(reply: bytes, url: str) -> Any:
+    try:
+        return orjson.loads(reply)
+    except orjson.JSONDecodeError:
+        raise Unreadable(f"{url} did not answer in JSON; is it a Kubernetes API server?") from None
 
 
 def selectors(labels: Selector, fields: Selector) -> dict[str, str]:

@@ -23,8 +23,25 @@ class DeadlineExceeded(PlatformkitError, TimeoutError):
     """A request or a wait ran out of time."""
 
 
+class WaitTimedOut(DeadlineExceeded):
+    """The cluster answered, but what was waited for did not happen in time."""
+
+
 class Unreadable(PlatformkitError):
     """A stored object does not fit the class it was read as."""
+
+    def __init__(self, message: str, *, manifest: Manifest | None = None) -> None:
+        super().__init__(message)
+        self.manifest = manifest
+        """The object as it is stored."""
+
+
+class ReplyTooLarge(PlatformkitError):
+    """A reply grew past the request's `max_bytes`, and was abandoned."""
+
+    def __init__(self, start: bytearray) -> None:
+        super().__init__("the reply is too large")
+        self.start = start
 
 
 class ApiError(PlatformkitError):

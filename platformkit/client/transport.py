@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import ipaddress
 import os
-import random
 import re
 import urllib.request
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -22,6 +21,7 @@ from platformkit.client import errors
 from platformkit.client.credentials import Credentials, Login
 from platformkit.client.identity import Identity
 from platformkit.client.kubeconfig import Config
+from platformkit.client.polling import backoff
 from platformkit.model import Manifest
 from platformkit.version import __version__
 
@@ -50,6 +50,8 @@ class Request:
     on_warning: Callable[[str], None] | None = None
     before_send: Callable[[], None] | None = None
     """Called before every try, and may raise to stop it."""
+    max_bytes: int | None = None
+    """A longer reply raises ReplyTooLarge."""
 
 
 class Transport:
@@ -112,8 +114,7 @@ class Transport:
             return state.outcome.exception() if state.outcome else None
 
         def wait(state: tenacity.RetryCallState) -> float:
-            backoff = min(0.05 * 2.0**state.attempt_number, 2) * random.uniform(0.5, 1)
-            return (getattr(failure(state), "retry_after", None) or 0) + backoff
+            return (getattr(failure(state), "retry_after", None) or 0) + backoff(state.attempt_number, 0.05, 2)
 
         def stop(state: tenacity.RetryCallState) -> bool:
             spent = state.attempt_number >= _ATTEMPTS and not isinstance(failure(state), errors.TooManyRequests)
@@ -155,7 +156,7 @@ class Transport:
             try:
                 reply = await self._open(self._calls, request)
                 span.set_attribute("http.response.status_code", reply.status)
-                return await reply.read()
+                return await _read(reply, request.max_bytes)
             except errors.ApiError as error:
                 span.set_attribute("http.response.status_code", error.status)
                 raise
@@ -231,6 +232,18 @@ def _cause(error: Exception) -> str:
         return "it does not speak TLS as expected"
     number = getattr(error, "errno", None) or 0
     return os.strerror(number) if number > 0 else getattr(error, "strerror", None) or "no answer"
+
+
+async def _read(reply: aiohttp.ClientResponse, max_bytes: int | None) -> bytes:
+    if max_bytes is None:
+        return await reply.read()
+    body = bytearray()
+    async with reply:  # closes the connection unless the reply was read to its end
+        async for chunk in reply.content.iter_any():
+            body += chunk
+            if len(body) > max_bytes:
+                raise errors.ReplyTooLarge(body)
+    return bytes(body)
 
 
 def _turned_away(request: Request, error: BaseException | None) -> bool:

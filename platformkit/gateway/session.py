@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, overload
 
-from platformkit.client import Client, DeadlineExceeded, NotFound
+from platformkit.client import Client, NotFound, WaitTimedOut
 from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode
 from platformkit.errors import InputError
 from platformkit.gateway.audit import audited
@@ -183,9 +183,7 @@ class Session:
         with self._limits.watching(self.user):
             try:
                 return decode(kind, await self._client.wait(where, name, reached, namespace=namespace, timeout=timeout))
-            except DeadlineExceeded as error:
-                if not str(error).startswith("gave up"):  # one request's deadline, which names the server
-                    raise
+            except WaitTimedOut as error:
                 why = _condition(last).get("message") if last else "it does not exist"
                 raise NotReady(f"{error}: {why}" if why else str(error)) from None
 

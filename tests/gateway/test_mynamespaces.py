@@ -6,12 +6,14 @@ from platformkit.gateway.mynamespaces import MyNamespace, MyNamespaces
 from platformkit.runtime import Manager
 from platformkit.serving.registration import API_SERVICES
 from tenancy import Tenant, provision, verify
+from tests.serving import conftest
 from tests.serving.conftest import outcome, until
 from tests.support.proxy import status
 from tests.support.tenants import new_tenant
 from tests.support.waiting import eventually, unique
 
 API_SERVICE = "v1alpha1.self.platformkit.io"
+kubectl = conftest.kubectl
 
 
 @pytest.fixture

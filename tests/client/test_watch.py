@@ -7,9 +7,13 @@ from platformkit import ConfigMap, Key
 from platformkit.client import Forbidden, NotFound
 from platformkit.model import Kind
 from platformkit.runtime import Cache
+from tests.runtime import conftest
 from tests.runtime.kinds import Gadget, idle, poke, run, settled
 from tests.support.proxy import reset, reset_mid_reply, stall, status
 from tests.support.waiting import eventually
+
+served = conftest.served
+ns = conftest.ns
 
 
 def labelled(name, ns, **labels):
@@ -39,13 +43,24 @@ async def test_a_refused_watch_raises_rather_than_hangs(client, ns):
             pass
 
 
-async def test_a_watch_that_goes_silent_is_noticed_and_resumed_without_a_list(client, proxied, proxy, ns):
+async def test_a_watch_that_goes_silent_is_noticed_and_misses_nothing(client, proxied, proxy, ns):
     async with Cache(proxied, ConfigMap, namespace=ns, labels="test", idle=2).running() as cache:
         proxy.silence_watches()
         await client.create(labelled("a", ns))
         await eventually(lambda: cache.get("a", ns))
-    assert [seen.is_watch for seen in proxy.requests][:3] == [False, True, True]
-    assert all(seen.is_watch for seen in proxy.requests[1:])
+
+
+async def test_a_watch_that_ends_on_time_goes_on_from_where_it_was(client, proxied, proxy, ns):
+    await client.create(labelled("a", ns))
+    async with contextlib.aclosing(proxied.watch(ConfigMap, namespace=ns, labels="test", idle=2.4)) as events:
+        assert [(await anext(events)).type for _ in range(2)] == ["ADDED", "SYNCED"]
+        await client.create(labelled("b", ns))
+        assert (await anext(events)).type == "ADDED"
+        following = asyncio.ensure_future(anext(events))
+        await eventually(lambda: sum(map(is_watch, proxy.requests)) > 2)
+        assert any(seen.query.get("resourceVersionMatch") == "Exact" for seen in proxy.requests)
+        await client.patch(ConfigMap, "a", {"data": {"x": "y"}}, namespace=ns)
+        assert (await following).type == "MODIFIED"
 
 
 @pytest.mark.parametrize("fault", [status(503), status(429, retry_after=1), reset, reset_mid_reply])
