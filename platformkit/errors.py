@@ -1,4 +1,4 @@
-"""The roots of every error that is meant for a person: each message names the cause and the way on."""
+"""The base classes of errors that are shown to users. Each message names the cause and the fix."""
 
 __all__ = ["InputError", "PlatformkitError", "Refused"]
 

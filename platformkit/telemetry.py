@@ -12,10 +12,14 @@ from opentelemetry import trace
 from opentelemetry.util.types import AttributeValue
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from platformkit.errors import InputError
+from platformkit import otel_variables
 from platformkit.version import __version__
 
 __all__ = ["configure", "get_logger"]
+
+# A bad value in one of these would fail the import of platformkit, before a program could call `configure`.
+for _warning in otel_variables.drop_invalid(("OTEL_PROPAGATORS", "OTEL_PYTHON_TRACER_PROVIDER")):
+    logging.getLogger(__name__).warning(_warning)
 
 _tracer = trace.get_tracer("platformkit", __version__)
 _NO_SPAN = nullcontext(trace.INVALID_SPAN)
@@ -33,7 +37,7 @@ def span(
     kind: trace.SpanKind = trace.SpanKind.INTERNAL,
     links: tuple[trace.Link, ...] = (),
 ) -> AbstractContextManager[trace.Span]:
-    """A span under the current one. Costs next to nothing while tracing is off."""
+    """A span under the current one. Does nothing while tracing is off."""
     if not tracing():
         return _NO_SPAN
     return _tracer.start_as_current_span(name, kind=kind, attributes=attributes, links=links)
@@ -83,41 +87,59 @@ def configure(
             ],
         )
     )
+    handler.addFilter(_without_sdk_traceback)
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
+    log = get_logger(__name__)
+    for warning in otel_variables.drop_invalid():
+        log.warning(warning)
     if not tracing() and (exporters := _wanted_exporters()):
-        _export_spans(service, exporters)
+        try:
+            _export_spans(service, exporters)
+        except Exception as error:  # Exporters are plugins, with variables and errors of their own.
+            log.warning(f"tracing is off: the SDK raised {type(error).__name__}; check the OTEL_* variables")
+
+
+def _without_sdk_traceback(record: logging.LogRecord) -> bool:
+    """The SDK logs a traceback for a bad setting or a collector that is away, and its message says enough."""
+    if record.name.startswith("opentelemetry."):
+        record.exc_info = None
+    return True
 
 
 def _wanted_exporters() -> list[str]:
-    if os.getenv("OTEL_SDK_DISABLED", "").lower() == "true":
+    """The entry points' names."""
+    if os.getenv("OTEL_SDK_DISABLED", "").strip().lower() == "true":
         return []
     has_endpoint = os.getenv("OTEL_EXPORTER_OTLP_ENDPOINT") or os.getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
     names = os.getenv("OTEL_TRACES_EXPORTER") or ("otlp" if has_endpoint else "none")
-    return [name for name in map(str.strip, names.split(",")) if name != "none"]
+    protocol = os.getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or os.getenv("OTEL_EXPORTER_OTLP_PROTOCOL", "")
+    otlp = "otlp_proto_grpc" if protocol.strip().lower() == "grpc" else "otlp_proto_http"
+    return [otlp if name == "otlp" else name for name in otel_variables.split(names.lower()) if name != "none"]
 
 
-def _export_spans(service: str, exporters: list[str]) -> None:
+def _export_spans(service: str, names: list[str]) -> None:
     from importlib.metadata import entry_points
 
     from opentelemetry.sdk.resources import OTELResourceDetector, Resource
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
+    exporters = []
+    for name in names:
+        if found := next(iter(entry_points(group="opentelemetry_traces_exporter", name=name)), None):
+            # stdout is for results.
+            exporters.append(found.load()(**{"out": sys.stderr} if name == "console" else {}))
+        else:
+            get_logger(__name__).warning(
+                f"the OTEL_* variables ask for the span exporter {name!r}, which is not installed; "
+                "install its package, or set OTEL_TRACES_EXPORTER=otlp and OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"
+            )
+    if not exporters:
+        return
     # The provider flushes by itself when the process exits.
     provider = TracerProvider(
         resource=Resource.create({"service.name": service}).merge(OTELResourceDetector().detect())
     )
-    protocol = os.getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or os.getenv("OTEL_EXPORTER_OTLP_PROTOCOL")
-    aliases = {"otlp": "otlp_proto_grpc" if protocol == "grpc" else "otlp_proto_http"}
-    for name in (aliases.get(name, name) for name in exporters):
-        found = next(iter(entry_points(group="opentelemetry_traces_exporter", name=name)), None)
-        if found is None:
-            raise InputError(
-                f'the OTEL_* variables ask for the span exporter "{name}", which is not installed; '
-                "install its package, or set OTEL_TRACES_EXPORTER=otlp and OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"
-            )
-        # stdout is for results.
-        provider.add_span_processor(
-            BatchSpanProcessor(found.load()(**{"out": sys.stderr} if name == "console" else {}))
-        )
+    for exporter in exporters:
+        provider.add_span_processor(BatchSpanProcessor(exporter))
     trace.set_tracer_provider(provider)

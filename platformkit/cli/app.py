@@ -1,6 +1,11 @@
 """The root command, and the one place where errors become messages and exit codes."""
 
+import contextlib
+import io
+import os
 import sys
+from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -32,7 +37,7 @@ def app() -> None:
     Try it with no cluster:
       platformkit tenant create acme --owner alice --sandbox
 
-    Exit codes: 0 done or holds; 1 refused, differs or breached; 2 bad usage or could not tell.
+    Exit codes: 0 success; 1 refused, a difference found, or a check failed; 2 bad input, or no answer.
     """
 
 
@@ -42,8 +47,33 @@ for _module in (tenant, namespace, verify, install, controller, nodes, webservic
 
 
 def main() -> None:
+    _prepare_streams()
     try:
         app()
     except PlatformkitError as error:
-        output.note(f"error: {explain(error)}")
-        sys.exit(exit_code(error))
+        _fail(explain(error), exit_code(error))
+    except BrokenPipeError:
+        _fail(None, 1)  # As click does, for the little that is printed outside its own handler.
+    except OSError as error:
+        _fail(f"{error}; the output may be incomplete", 2)
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:  # The caller closed it.
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+        elif mode == "w" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _fail(message: str | None, code: int) -> NoReturn:
+    if message:
+        with contextlib.suppress(OSError):
+            output.note(f"error: {message}")
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would flush again at exit, and report that too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(code)

@@ -60,13 +60,13 @@ async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | Non
 
     kinds = load_kinds(classes)
     async with connect() as client:
-        # With several kinds, a rehearsal keeps a refusal of the last from coming after the first was changed.
-        for rehearsal in (True, False) if len(kinds) > 1 and not dry_run else (dry_run,):
+        # With several kinds, do a dry run first, so that a refusal of one leaves all unchanged.
+        for check_only in (True, False) if len(kinds) > 1 and not dry_run else (dry_run,):
             changes = ChangeSet()
             for versions in kinds:
                 changes.extend(
                     await register(
-                        client, *versions, tenants=tenants, tenant_count=tenant_count, force=force, dry_run=rehearsal
+                        client, *versions, tenants=tenants, tenant_count=tenant_count, force=force, dry_run=check_only
                     )
                 )
     output.changes(changes, dry_run=dry_run)

@@ -3,18 +3,21 @@
 import contextlib
 import functools
 import inspect
+import os
 from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from platformkit.cli import output
 from platformkit.errors import InputError
 
 if TYPE_CHECKING:
     from platformkit.client import Client
+    from platformkit.sandbox import Sandbox
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask for confirmation.")
 timeout_option = click.option(
     "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=120, metavar="SECONDS", show_default=True,
     help="How long to wait.",
@@ -44,7 +47,7 @@ def _shared(formats: tuple[str, ...], *, hidden: bool = False) -> list[click.Par
         new(["--context"], metavar="NAME", help="Use this context of the kubeconfig."),
         new(["--as", "as_user"], metavar="USER", help="Act as this user."),
         new(["--as-group", "as_groups"], metavar="GROUP", multiple=True, help="Act as a member of this group."),
-        new(["--sandbox"], is_flag=True, help="Use the local sandbox, and start it if need be."),
+        new(["--sandbox"], is_flag=True, help="Use the local sandbox, and start it if it is not running."),
         new(["-v", "--verbose"], is_flag=True, help="Log retries and steps to stderr."),
     ]
 
@@ -64,6 +67,11 @@ def command(
         def run(**arguments: Any) -> None:
             import asyncio
 
+            from platformkit import otel_variables
+
+            # Before the import, at which OpenTelemetry reads some of them.
+            for warning in otel_variables.drop_invalid():
+                output.note(f"warning: {warning}")
             from platformkit import telemetry
 
             telemetry.configure(level="info" if option("verbose") else "warning")
@@ -92,17 +100,26 @@ def kubeconfig() -> str | None:
         return path
     if option("kubeconfig") or option("context"):
         raise InputError("--sandbox and --kubeconfig or --context name two clusters; drop one")
-    from platformkit.cli.sandbox import start
     from platformkit.sandbox import Sandbox
 
-    return str(start(Sandbox()).kubeconfig)
+    return str(start_sandbox(Sandbox()).kubeconfig)
+
+
+def start_sandbox(sandbox: "Sandbox") -> "Sandbox":
+    if not sandbox.running:
+        stopped = os.access(sandbox.kubeconfig, os.F_OK)
+        discarded = " The last one had stopped, and its data is discarded." if stopped else ""
+        output.note(f"Starting the sandbox; `platformkit sandbox down` stops it.{discarded}")
+    sandbox.up()
+    return sandbox
 
 
 @contextlib.asynccontextmanager
 async def connect() -> AsyncIterator["Client"]:
     from platformkit.client import Client
 
-    user, groups = option("as_user"), option("as_groups") or ()
+    user = option("as_user")
+    groups = option("as_groups") or ()
     if groups and not user:
         raise InputError("--as-group needs --as, to name the user")
     async with Client.connect(kubeconfig(), context=option("context")) as client:

@@ -1,4 +1,4 @@
-"""Results to stdout, everything else to stderr. Text from users and clusters never becomes a terminal escape."""
+"""Print results to stdout and everything else to stderr, with control characters escaped."""
 
 import contextlib
 import sys
@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from platformkit.cli.options import option
 from platformkit.errors import InputError, Refused
 
 if TYPE_CHECKING:
     from platformkit.model import ChangeSet
+
+
+def _format() -> str | None:
+    """The value of -o, which `options` keeps in the context."""
+    return click.get_current_context().meta.get("platformkit.output")
 
 
 def printable(text: str, keep: str = "\n") -> str:
@@ -38,18 +42,18 @@ def table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
 
 def structured(value: object) -> bool:
     """Print `value` if -o asked for JSON or YAML, and say whether it did."""
-    if option("output") == "json":
+    if _format() == "json":
         import json
 
         click.echo(json.dumps(value, indent=2))
-    elif option("output") == "yaml":
+    elif _format() == "yaml":
         click.echo(to_yaml([value]), nl=False)
-    return option("output") in ("json", "yaml")
+    return _format() in ("json", "yaml")
 
 
 def manifests(objects: Sequence[dict[str, Any]]) -> None:
     """Objects as `kubectl apply -f -` takes them: YAML documents, or with `-o json` one List."""
-    if option("output") == "json":
+    if _format() == "json":
         structured({"apiVersion": "v1", "kind": "List", "items": objects})
     else:
         click.echo(to_yaml(objects), nl=False)
@@ -71,7 +75,7 @@ def to_yaml(documents: Iterable[object]) -> str:
 
 
 def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
-    """What changed, an object a line, or the whole set with -o."""
+    """Print one line for each changed object, or with -o the whole change set."""
     for warning in change_set.warnings:
         note(f"warning: {warning}")
     if not structured(change_set.to_dict()):

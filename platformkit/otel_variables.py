@@ -1,0 +1,57 @@
+"""The `OTEL_*` variables. A bad value is to be ignored with a warning, where OpenTelemetry's libraries raise."""
+
+import os
+import re
+from collections.abc import Callable
+from importlib.metadata import entry_points
+
+
+def _matches(pattern: str) -> Callable[[str], object]:
+    return re.compile(pattern, re.IGNORECASE | re.ASCII).fullmatch
+
+
+def _installed(group: str) -> Callable[[str], object]:
+    return lambda value: all(name == "none" or entry_points(group=group, name=name) for name in split(value))
+
+
+def _is_readable(path: str) -> bool:
+    return os.access(path, os.R_OK)
+
+
+_PLUGIN = "the name of an installed plugin"
+_HEADER = r"\s*[-\w!#$%&'*+.^`|~]+\s*=[ !#-+\--:<-\[\]-~]*"
+# The first row whose pattern fits a variable's name gives the test of its value, and what a good value is.
+_CHECKS: tuple[tuple[str, Callable[[str], object], str], ...] = (
+    (r".*_LIMIT", _matches(r"\d{1,9}"), "a whole number"),
+    (r"BSP_.*", _matches(r"[1-9]\d{0,8}"), "a whole number above 0"),
+    (r"EXPORTER_OTLP_.*TIMEOUT", _matches(r"(?=.*[1-9])\d{1,9}(\.\d+)?"), "a number above 0"),
+    (r"EXPORTER_OTLP_.*COMPRESSION", _matches("gzip|deflate|none"), "gzip, deflate or none"),
+    (r"EXPORTER_OTLP_.*PROTOCOL", _matches("grpc|http/protobuf"), "grpc or http/protobuf"),
+    (r"EXPORTER_OTLP_.*ENDPOINT", _matches(r"(https?://|unix:|dns:)\S+|[-\w.]+:\d+"), "a URL"),
+    (r"EXPORTER_OTLP_.*HEADERS", _matches(rf"{_HEADER}(,{_HEADER})*,?"), "name=value pairs, with commas between"),
+    (r"EXPORTER_OTLP_.*(CERTIFICATE|CLIENT_KEY)", _is_readable, "a readable file"),
+    (r"SDK_DISABLED", _matches("true|false"), "true or false"),
+    (r"PROPAGATORS", _installed("opentelemetry_propagator"), _PLUGIN),
+    (r"PYTHON_CONTEXT", _installed("opentelemetry_context"), _PLUGIN),
+    (r"PYTHON_TRACER_PROVIDER", _installed("opentelemetry_tracer_provider"), _PLUGIN),
+    (r"PYTHON_METER_PROVIDER", _installed("opentelemetry_meter_provider"), _PLUGIN),
+    (r"PYTHON_EXPORTER_.*CREDENTIAL_PROVIDER", _installed("opentelemetry_otlp_credential_provider"), _PLUGIN),
+)
+
+
+def split(value: str) -> list[str]:
+    return [name for name in map(str.strip, value.split(",")) if name]
+
+
+def drop_invalid(prefixes: tuple[str, ...] = ("OTEL_",)) -> list[str]:
+    """Unset each variable with a bad value, and return a warning for it. No value is quoted: it may be a token."""
+    warnings = []
+    for name in sorted(name for name in os.environ if name.startswith(prefixes)):
+        value = os.environ[name].strip()
+        check = next((row for row in _CHECKS if re.fullmatch(f"OTEL_{row[0]}", name)), None)
+        if not value:
+            del os.environ[name]  # The specification reads an empty variable as unset.
+        elif check and not check[1](value):
+            del os.environ[name]
+            warnings.append(f"{name} is ignored; it must be {check[2]}")
+    return warnings

@@ -1,0 +1,46 @@
+"""A bad value in an OTEL_* variable gives a warning, and the command still does its work."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from opentelemetry import environment_variables as api
+from opentelemetry.sdk import environment_variables as sdk
+
+from tests.support.commands import ROOT, run_cli
+
+NAMES = {name for module in (api, sdk) for name in vars(module).values() if str(name).startswith("OTEL_")}
+
+
+def nodes(variables):
+    result = run_cli("nodes", "list", "-f", ROOT / "examples" / "gpu-nodes.yaml", env=variables)
+    assert "workstation" in result.stdout
+    return result.stderr
+
+
+@pytest.mark.parametrize("value", ["s3cret value", "-1", ""])
+def test_spans_are_still_exported_with_every_other_variable_bad(value):
+    printed = nodes(dict.fromkeys(NAMES, value) | {"OTEL_TRACES_EXPORTER": "Console,pigeon"})
+    assert '"name": "platformkit nodes list"' in printed
+    assert "'pigeon', which is not installed" in printed
+    assert ("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT is ignored" in printed) == bool(value)
+
+
+def test_the_otlp_exporter_starts_with_bad_settings_and_no_header_is_printed():
+    bad = {name: "s3cret value" for name in NAMES if "EXPORTER_OTLP" in name}
+    printed = nodes(bad | {"OTEL_TRACES_EXPORTER": "otlp", "OTEL_TRACES_SAMPLER": "always_off"})
+    assert "OTEL_EXPORTER_OTLP_HEADERS is ignored" in printed
+    assert "s3cret" not in printed and "tracing is off" not in printed
+
+
+def test_settings_that_contradict_each_other_turn_tracing_off():
+    sizes = {"OTEL_BSP_MAX_QUEUE_SIZE": "1", "OTEL_BSP_MAX_EXPORT_BATCH_SIZE": "2"}
+    assert "tracing is off" in nodes(sizes | {"OTEL_TRACES_EXPORTER": "console"})
+
+
+def test_the_library_can_be_imported_with_plugins_named_that_are_not_installed():
+    bad = {"OTEL_PROPAGATORS": "pigeon", "OTEL_PYTHON_TRACER_PROVIDER": "pigeon"}
+    program = [sys.executable, "-c", "from platformkit import Client"]
+    result = subprocess.run(program, env=os.environ | bad, capture_output=True, text=True)
+    assert result.returncode == 0 and result.stderr.count("is ignored") == 2, result.stderr
