@@ -2,6 +2,7 @@
 
 import copy
 import difflib
+import itertools
 import json
 import os
 import sys
@@ -14,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from platformkit.errors import InputError
-from platformkit.files.syntax import FieldPath, Source
+from platformkit.files.syntax import MAX_ENTRIES, FieldPath, Source
 from platformkit.model.resource import Manifest, Resource, field_path
 
 M = TypeVar("M", bound=BaseModel)
@@ -57,7 +58,8 @@ class Document:
 
     def place(self, path: Sequence[int | str] = ()) -> str:
         """`file:line` of a field, such as `("spec", "owners", 0)`, or of the object."""
-        return f"{self._source.name}:{self._source.line(self._index, (*self._prefix, *path))}"
+        place = f"{self._source.name}:{self._source.line(self._index, (*self._prefix, *path))}"
+        return place if self._source.has_field_lines or not self._prefix else f"{place}: {field_path(self._prefix)}"
 
     def error(self, path: Sequence[int | str], message: str) -> InputError:
         if len(message) > 600:  # it quotes a huge value; the fix is at its end
@@ -92,14 +94,17 @@ class Document:
 def read_documents(sources: Sequence[str | os.PathLike[str]]) -> list[Document]:
     """Every object in these files, folders (not their subfolders, as in kubectl) and `-`, with Lists opened."""
     documents: list[Document] = []
-    names, blank = [], True
+    names = []
+    blank = True
     for name in (name for source in sources for name in _files(os.fspath(source))):
         source = _read(name)
         names.append(source.name)
-        for index, value in enumerate(source.documents()):
-            if value is not None:
-                blank = False
-                documents += _objects(value, source, index, ())
+        values = [(index, value) for index, value in enumerate(source.documents()) if value is not None]
+        blank = blank and not values
+        objects = (found for index, value in values for found in _objects(value, source, index, ()))
+        documents += itertools.islice(objects, MAX_ENTRIES)
+        if next(objects, None):
+            raise InputError(f"{source.name}: more than {MAX_ENTRIES:,} objects, which is the limit; split it")
     if blank:
         raise InputError(f"no objects in {', '.join(names) or 'the input'}; give YAML or JSON that holds at least one")
     return documents

@@ -14,10 +14,20 @@ from platformkit.errors import InputError
 MAX_DEPTH = 100
 MAX_ALIASED = 200_000
 """Values that one file's aliases may stand for. Every 100 characters of text count as one."""
+MAX_VALUES = 5_000_000
+"""In one file. Estimated before parsing, as the count of its lines, its commas or its opening brackets."""
+MAX_ENTRIES = 200_000
+"""In one list or mapping, and documents in one file."""
+MAX_TEXT = 3 * 2**20
+"""Characters in one value. The API server takes no larger request."""
+_MAX_VALUES_FOR_LINES = 300_000
+"""Finding a field's line takes a second, slower parse. In a larger file, errors give the document's line."""
 
 FieldPath = tuple[int | str, ...]
 
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit; flatten it"
+_TOO_MANY = f"more than {MAX_ENTRIES:,} documents, or entries in one list or mapping, which is the limit; split it"
+_TOO_LONG = f"a value is longer than {MAX_TEXT >> 20} MiB, which is the limit; shorten it"
 _NO_TAGS = "a YAML tag (!) is not supported; remove it, or put the text in quotes"
 _INVISIBLE = {"\t": "indent with spaces, not tabs", "\xa0": "replace the non-breaking spaces with plain ones"}
 _WORDS: dict[str, object] = {
@@ -32,6 +42,10 @@ _TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool",
 _SPACE = re.compile(r"\s*")
 
 
+class _OverLimit(Exception):
+    pass
+
+
 class Source:
     """One file. Lines are looked up only when asked for, which a correct file never needs."""
 
@@ -40,16 +54,27 @@ class Source:
         self._content = content
         self._json: list[tuple[int, str]] = []
         self._trees: dict[int, yaml.Node | None] = {}
+        self._yaml_starts: list[int] = []
+        count = content.count
+        self._values = max(count(b"\n"), count(b"\r"), count(b","), count(b"{") + count(b"["))
+
+    @property
+    def has_field_lines(self) -> bool:
+        return self._values <= _MAX_VALUES_FOR_LINES
 
     def documents(self) -> list[Any]:
+        if self._values > MAX_VALUES:
+            raise InputError(f"{self.name}: more than {MAX_VALUES:,} lines or values, which is the limit; split it")
         try:
             return self._read_json()
         except RecursionError:
             raise InputError(f"{self.name}: {_TOO_DEEP}") from None
+        except _OverLimit as error:
+            raise InputError(f"{self.name}: {error}") from None
         except ValueError:
             self._json = []  # it is YAML, or broken JSON, whose fault the YAML parser names with its line
         try:
-            return list(_Builder(self.name, self._content).documents())
+            return list(_Builder(self.name, self._content).documents(self._yaml_starts))
         except yaml.MarkedYAMLError as error:
             raise InputError(self._explain(error)) from None
         except UnicodeDecodeError:  # libyaml passes on a bad %-escape in a tag
@@ -61,6 +86,8 @@ class Source:
 
     def line(self, document: int, path: FieldPath) -> int:
         """Of the field at `path`, or else of the nearest field around it."""
+        if not self.has_field_lines:
+            return 1 + (self._json[document][0] if self._json else self._yaml_starts[document])
         offset, node = self._tree(document)
         line = node.start_mark.line if node and node.start_mark else 0
         for step in path:
@@ -82,8 +109,10 @@ class Source:
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             line += text.count("\n", end, start)
             value, end = decoder.raw_decode(text, start)
-            _check_depth(value)
+            _check_limits(value)
             values.append(value)
+            if len(values) > MAX_ENTRIES:
+                raise _OverLimit(_TOO_MANY)
             self._json.append((line, text[start:end]))
             line += text.count("\n", start, end)
         return values
@@ -125,19 +154,18 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _check_depth(value: Any) -> None:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_DEPTH):
-        if not level:
+def _check_limits(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        if any(type(each) is str and len(each) > MAX_TEXT for each in level):
+            raise _OverLimit(_TOO_LONG)
+        parents = [each for each in level if type(each) is dict or type(each) is list]
+        if not parents:
             return
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-    if level:
-        raise RecursionError
+        if max(map(len, parents)) > MAX_ENTRIES:
+            raise _OverLimit(_TOO_MANY)
+        level = [child for parent in parents for child in (parent.values() if type(parent) is dict else parent)]
+    raise _OverLimit(_TOO_DEEP)
 
 
 class _Builder:
@@ -149,11 +177,16 @@ class _Builder:
         self._anchors: dict[str, Any] = {}
         self._aliased = 0
 
-    def documents(self) -> Iterator[Any]:
+    def documents(self, starts: list[int]) -> Iterator[Any]:
+        """Each document's value. Its first line is added to `starts`."""
         while (event := self._next()) is not None:
             if type(event) is yaml.DocumentStartEvent:
+                if len(starts) == MAX_ENTRIES:
+                    raise self._error(event, _TOO_MANY)
                 self._anchors = {}
-                yield self._value(self._next(), 1)
+                first: Any = self._next()
+                starts.append(first.start_mark.line)
+                yield self._value(first, 1)
 
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
@@ -165,6 +198,8 @@ class _Builder:
             raise self._error(event, _NO_TAGS)
         value: Any
         if kind is yaml.ScalarEvent:
+            if len(event.value) > MAX_TEXT:
+                raise self._error(event, _TOO_LONG)
             as_text = event.style if event.tag is None else event.tag.endswith(("str", "!"))
             value = event.value if as_text else _plain(event.value)
         elif depth > MAX_DEPTH:
@@ -174,6 +209,8 @@ class _Builder:
         else:
             value = []
             while type(item := self._next()) is not yaml.SequenceEndEvent:
+                if len(value) == MAX_ENTRIES:
+                    raise self._error(item, _TOO_MANY)
                 value.append(self._value(item, depth + 1))
         if event.anchor:
             self._anchors[event.anchor] = value
@@ -186,6 +223,8 @@ class _Builder:
         while type(key := self._next()) is not yaml.MappingEndEvent:
             if type(key) is not yaml.ScalarEvent:
                 raise self._error(key, "a key must be text; if this is a template's {{ }}, render the file first")
+            if len(keys) == MAX_ENTRIES:
+                raise self._error(key, _TOO_MANY)
             if (first := keys.setdefault(key.value, key)) is not key:
                 fix = "put a line of --- between objects" if key.value == "apiVersion" else "keep one"
                 raise self._error(
