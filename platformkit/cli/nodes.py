@@ -30,13 +30,13 @@ COMMANDS = [commands]
 )
 async def list_nodes(files: tuple[str, ...]) -> None:
     """Show each node's card, memory and tier, and why."""
-    from tenancy.operations.nodes import survey, survey_files
+    from tenancy.operations.nodes import plan_nodes, plan_nodes_in_files
 
     if files:
-        plans = survey_files(files)
+        plans = plan_nodes_in_files(files)
     else:
         async with connect() as client:
-            plans = await survey(client)
+            plans = await plan_nodes(client)
     if output.structured({"nodes": [plan.to_dict() for plan in plans]}):
         return
     if not plans:

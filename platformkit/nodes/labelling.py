@@ -25,7 +25,7 @@ async def label_node(
     tries = 0
     try:
         while (planned := plan(node, settings, rules)).patch:
-            # Taints are written as a whole list, and an admin may just have set a label: never write over news.
+            # Taints are written as a whole list, and an admin may just have set a label: fail if the node has changed.
             metadata = planned.patch.get("metadata", {}) | {"resourceVersion": node.metadata.resource_version}
             try:
                 await client.patch(Node, node.name, planned.patch | {"metadata": metadata}, dry_run=dry_run)

@@ -45,26 +45,27 @@ class NodePlan:
 
 def plan(node: Node, settings: GpuSettings, rules: Sequence[LabelRule] = ()) -> NodePlan:
     """Work out a node's labels and taint. Pure."""
-    live, record = node.metadata.labels, _record(node)
-    theirs = {key: value for key, value in live.items() if record.labels.get(key) != value}
-    gpu = _gpu(theirs, settings)
-    labels = _gpu_labels(gpu, settings) | theirs
+    live = node.metadata.labels
+    record = _record(node)
+    unmanaged = {key: value for key, value in live.items() if record.labels.get(key) != value}
+    gpu = _gpu(unmanaged, _offered(node), settings)
+    labels = _gpu_labels(gpu, settings) | unmanaged
     for rule in rules:
         if chosen := next((value for value in rule.values if _fits(value, labels)), None):
             labels.setdefault(rule.label, chosen.value)
 
     live_taints: list[Manifest] = node.spec.get("taints") or []
     taints = [taint for taint in live_taints if not _is(taint, record.taint)]
-    ours = _Record(labels={key: labels[key] for key in sorted(labels.keys() - theirs.keys())})
+    managed = _Record(labels={key: labels[key] for key in sorted(labels.keys() - unmanaged.keys())})
     if gpu and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
-        ours.taint = settings.taint_key
-        taints.append({"key": ours.taint, "effect": "NoSchedule"})
+        managed.taint = settings.taint_key
+        taints.append({"key": managed.taint, "effect": "NoSchedule"})
     before, after = ({taint["key"] for taint in side if _is(taint, taint.get("key"))} for side in (live_taints, taints))
 
     changed = dict(sorted(merge_patch(live, labels).items()))
     metadata: Manifest = {"labels": changed} if changed else {}
-    if ours != record:
-        metadata["annotations"] = {RECORD: None if ours == _Record() else ours.model_dump_json(exclude_none=True)}
+    if managed != record:
+        metadata["annotations"] = {RECORD: None if managed == _Record() else managed.model_dump_json(exclude_none=True)}
     patch: Manifest = {"metadata": metadata} if metadata else {}
     if before != after:
         patch["spec"] = {"taints": taints}
@@ -75,11 +76,17 @@ def _record(node: Node) -> _Record:
     try:
         return _Record.model_validate_json(node.metadata.annotations.get(RECORD, "{}"))
     except ValidationError:
-        return _Record()  # with no record we can trust, no label is ours to take off
+        return _Record()  # with no record we can trust, we remove no label
 
 
-def _gpu(labels: Mapping[str, str], settings: GpuSettings) -> Gpu | None:
-    card = read_card(labels)
+def _offered(node: Node) -> list[str]:
+    """The kubelet keeps a resource that is gone, with a count of 0."""
+    allocatable = node.status.get("allocatable")
+    return [name for name, count in allocatable.items() if str(count) != "0"] if isinstance(allocatable, dict) else []
+
+
+def _gpu(labels: Mapping[str, str], offered: list[str], settings: GpuSettings) -> Gpu | None:
+    card = read_card(labels, offered)
     for key in (f"{settings.prefix}/vram", settings.vram_label):
         if size := re.fullmatch(r"([0-9]{1,6})g?", labels.get(key, "")):
             name, resource = (card.name, card.resource) if card else (None, "nvidia.com/gpu")

@@ -3,11 +3,14 @@
 import re
 
 # The sizes that cards are sold in, in GiB.
-_SOLD = (*range(1, 7), 8, 10, 11, 12, 16, 20, 24, 32, 40, 48, 64, 72, 80, 94, 96, 128, 141, 144, 180, 192, 256, 288)
+_SOLD = (
+    *(1, 2, 3, 4, 5, 6, 8, 10, 11, 12, 16, 20, 24, 28, 32, 40, 48, 64, 72, 80, 94, 96),
+    *(128, 141, 144, 180, 192, 252, 256, 288, 432),
+)
 # ECC and the driver keep up to a tenth of the memory for themselves.
 _USABLE = 0.9
 
-# Only models that come in one size.
+# Only models that come in one size. The first that fits a name counts.
 _BY_MODEL = {
     "k80": 12,  # a board of 24 holds two devices
     "m60": 8,
@@ -29,6 +32,15 @@ _BY_MODEL = {
     "h100-nvl": 94,
     "h200": 141,
     "b200": 180,
+    "gb200": 192,
+    "b300": 288,
+    "gb300-ws": 252,
+    "gb300": 288,
+    "rtx-pro-6000": 96,
+    "rtx-pro-server-6000": 96,
+    "rtx-4000-ada": 20,
+    "rtx-5000-ada": 32,
+    "rtx-6000-ada": 48,
     "rtx-3090": 24,
     "rtx-4090": 24,
     "rtx-5090": 32,
@@ -39,9 +51,13 @@ _BY_MODEL = {
     "mi210": 64,
     "mi300x": 192,
     "mi325x": 256,
+    "mi350p": 144,
+    "mi350x": 288,
+    "mi355x": 288,
+    "mi455x": 432,
 }
 # GKE sells each of its accelerator types in one size, though the model comes in several.
-_BY_GKE_TYPE = {"nvidia-tesla-a100": 40, "nvidia-tesla-v100": 16, "nvidia-tesla-p100": 16, "nvidia-rtx-pro-6000": 96}
+_BY_GKE_TYPE = {"nvidia-tesla-a100": 40, "nvidia-tesla-v100": 16, "nvidia-tesla-p100": 16}
 # These borrow a desktop card's name and have less memory.
 _CUT_DOWN = re.compile(r"-(laptop|mobile|max-q|d)-")
 

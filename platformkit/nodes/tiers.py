@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from platformkit.nodes.settings import Tier
-from platformkit.nodes.vendors import Card, read_card
+from platformkit.nodes.vendors import SHARED_SUFFIX, Card, read_card
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +28,12 @@ def place(card: Card, tiers: Sequence[Tier]) -> Gpu:
     """Put a card in the highest tier that it reaches, among those that count its resource if any does."""
     if card.gib is None:
         return Gpu(card.name, None, None, card.why)
-    fitting = [tier for tier in tiers if tier.resource == card.resource] or tiers
-    tier = max((tier for tier in fitting if tier.min_gib <= card.gib), key=lambda tier: tier.min_gib, default=None)
+    fitting = [tier for tier in tiers if tier.resource == card.resource]
+    if not fitting and card.resource.endswith(SHARED_SUFFIX):
+        return Gpu(card.name, card.gib, None, f"{card.why}; tenants need a tier with resource {card.resource}")
+    tier = max(
+        (tier for tier in fitting or tiers if tier.min_gib <= card.gib), key=lambda tier: tier.min_gib, default=None
+    )
     if tier is None:
         return Gpu(card.name, card.gib, None, f"{card.why}; below the smallest tier")
     mismatch = "" if tier.resource == card.resource else f"; tenants need a tier with resource {card.resource}"

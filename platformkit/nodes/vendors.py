@@ -1,14 +1,16 @@
 """What a node's vendor labels say of its GPU: which card, and how much memory one device gives a pod."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from platformkit.nodes.sizes import from_name, nominal
 
 Labels = Mapping[str, str]
 
 _NVIDIA, _AMD = "nvidia.com/gpu", "amd.com/gpu"
+SHARED_SUFFIX = ".shared"
+"""With renameByDefault, NVIDIA's device plugin adds this to the resource name of a shared device."""
 _GKE = "cloud.google.com/gke-"
 # Most exact first: discovery on the node itself, then what the cloud says of the machine type.
 _NAMES = (
@@ -48,8 +50,23 @@ class Card:
     why: str
 
 
-def read_card(labels: Labels) -> Card | None:
-    """The node's card, or None if its labels show none."""
+def read_card(labels: Labels, offered: Collection[str] = ()) -> Card | None:
+    """The node's card, or None if its labels show none. `offered` names the resources that the node has some of."""
+    card = _from_labels(labels)
+    if card is None or card.resource in offered:
+        return card
+    shared = card.resource + SHARED_SUFFIX
+    return replace(card, resource=shared) if shared in offered or _is_renamed(labels, card.resource) else card
+
+
+def _is_renamed(labels: Labels, resource: str) -> bool:
+    """Feature discovery adds -SHARED to the product of a shared device, unless its resource is renamed instead."""
+    product = labels.get(f"{resource}.product")
+    replicas = labels.get(f"{resource}.replicas", "")
+    return bool(product and not product.endswith("-SHARED") and re.fullmatch("[2-9]|[1-9][0-9]+", replicas))
+
+
+def _from_labels(labels: Labels) -> Card | None:
     if labels.get("nvidia.com/gpu.present") == "false" or labels.get("nvidia.com/gpu.count") == "0":
         labels = {key: value for key, value in labels.items() if not key.startswith("nvidia.com/")}
     name = next((labels[key] for key in _NAMES if labels.get(key)), None)

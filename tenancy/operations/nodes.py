@@ -1,4 +1,4 @@
-"""A cluster's nodes, or a dump of them, seen through the Platform's tiers and label rules."""
+"""Apply the Platform's GPU tiers and label rules to a cluster's nodes, or to Nodes in files."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -13,17 +13,21 @@ from tenancy.api.platform import Platform
 from tenancy.reconcile.storage import stored_platform
 
 
-async def survey(client: Client) -> list[NodePlan]:
+async def plan_nodes(client: Client) -> list[NodePlan]:
     """What each node is, and what labelling it would change."""
     return _plans(await client.list(Node), await stored_platform(client))
 
 
-def survey_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodePlan]:
+def plan_nodes_in_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodePlan]:
     """The same for Nodes in files. A Platform among them gives the tiers; else the defaults do."""
-    nodes, platform = [], None
+    nodes = []
+    platform = None
     for document in read_documents(sources):
         if document.data.get("kind") != Platform.resource_kind.kind:
-            nodes.append(document.parse(Node))
+            node = document.parse(Node)
+            if isinstance(status := document.data.get("status"), dict):
+                node.status = status  # Parsing drops it, and it names the resources that the node offers.
+            nodes.append(node)
         elif platform is None:
             platform = document.parse(Platform)
         else:

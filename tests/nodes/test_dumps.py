@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from platformkit.errors import InputError
-from tenancy.operations.nodes import survey_files
+from tenancy.operations.nodes import plan_nodes_in_files
 from tests.nodes.cases import node, nvidia
 from tests.support.commands import ROOT, run_cli
 
@@ -27,7 +27,7 @@ def test_a_platform_among_the_files_gives_the_tiers(tmp_path):
     platform = PLATFORM | {"spec": {"gpu": {"prefix": "gpu.homelab", "tiers": [{"name": "any", "minGib": 0}]}}}
     documents = [node("one", nvidia(memory=8188)).to_manifest(), platform]
     (path := tmp_path / "all.yaml").write_text(yaml.safe_dump_all(documents), "utf-8-sig", newline="\r\n")
-    [plan] = survey_files([path])
+    [plan] = plan_nodes_in_files([path])
     assert plan.labels == {"gpu.homelab/tier": "any", "gpu.homelab/vram": "8g", "gpu.homelab/vram-gib": "8"}
 
 
@@ -42,4 +42,4 @@ def test_a_platform_among_the_files_gives_the_tiers(tmp_path):
 def test_a_file_that_is_no_dump_is_refused_with_its_place(tmp_path, text, words):
     (path := tmp_path / "nodes.yaml").write_text(text)
     with pytest.raises(InputError, match=words):
-        survey_files([path])
+        plan_nodes_in_files([path])
