@@ -27,6 +27,15 @@ Label = Annotated[str, Field(pattern=f"^{_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{_LABEL}(\.{_LABEL})+$", max_length=189)]
 
 
+class UnknownSetting(Refused):
+    """A Tenant names a profile or GPU tier that the Platform does not have."""
+
+    def __init__(self, message: str, path: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.path = path
+        """The Tenant's field that names it."""
+
+
 class TenantKind(Model):
     """Another project's namespaced kind that tenants may use."""
 
@@ -71,16 +80,19 @@ class Platform(
 
     def budget_of(self, tenant: Tenant) -> Amounts:
         """The tenant's profile with its overrides. Refused if it names a profile or tier that does not exist."""
-        profile, known = tenant.spec.profile, PROFILES | self.spec.profiles
+        profile = tenant.spec.profile
+        known = PROFILES | self.spec.profiles
         if profile not in known:
-            raise Refused(f'there is no profile "{profile}"; choose from {", ".join(known)}, or add it to the Platform')
+            message = f'there is no profile "{profile}"; choose from {", ".join(known)}, or add it to the Platform'
+            raise UnknownSetting(message, ("spec", "profile"))
         budget: Amounts = {}
         for layer in (PROFILES.get(profile, PROFILES["small"]), known[profile], tenant.spec.budget):
             budget |= layer.amounts() if layer else {}
         tiers = [tier.name for tier in self.spec.gpu.tiers]
         for key in budget:
             if key.startswith(GPUS) and key.removeprefix(GPUS) not in tiers:
-                raise Refused(f'there is no GPU tier "{key.removeprefix(GPUS)}"; choose from {", ".join(tiers)}')
+                message = f'there is no GPU tier "{key.removeprefix(GPUS)}"; choose from {", ".join(tiers)}'
+                raise UnknownSetting(message, ("spec", "budget", "gpus"))
         return nonzero(budget)
 
     def with_counted(self, crds: Iterable[Manifest]) -> "Platform":
