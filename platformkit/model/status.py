@@ -4,9 +4,12 @@ from datetime import UTC, datetime
 from operator import not_
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
-from platformkit.model.resource import Model
+from platformkit.model.resource import Manifest, Model
+
+State = Literal["Ready", "Reconciling", "Stalled"]
+LONGEST_MESSAGE = 1024
 
 
 def now() -> str:
@@ -54,3 +57,40 @@ class Status(Model):
     def ready(self) -> bool:
         ready = self.condition("Ready")
         return ready is not None and ready.status == "True"
+
+
+def set_state(status: Status, state: State, reason: str, message: str) -> None:
+    """Set Ready, or else exactly one of Reconciling and Stalled, with Ready false for the same reason."""
+    message = message[:LONGEST_MESSAGE]
+    status.set_condition("Ready", state == "Ready", reason, message)
+    for other in ("Reconciling", "Stalled"):
+        if other == state:
+            status.set_condition(other, True, reason, message)
+        else:
+            status.remove_condition(other)
+
+
+def ready_condition(obj: Manifest) -> Condition | None:
+    """The Ready condition, true or not. None if there is none, or the status describes an earlier spec."""
+    return _current_condition(obj, "Ready")
+
+
+def stalled_condition(obj: Manifest) -> Condition | None:
+    """The Stalled condition, if it is true of the present spec."""
+    stalled = _current_condition(obj, "Stalled")
+    return stalled if stalled and stalled.status == "True" else None
+
+
+def _current_condition(obj: Manifest, type: str) -> Condition | None:
+    status = obj.get("status") or {}
+    generation = obj["metadata"].get("generation")
+    for condition in status.get("conditions") or ():
+        if condition.get("type") == type:
+            # Some kinds record the generation on each condition, and not on the status.
+            if status.get("observedGeneration", condition.get("observedGeneration")) != generation:
+                return None
+            try:
+                return Condition.from_manifest(condition)
+            except ValidationError:
+                return None
+    return None

@@ -16,7 +16,10 @@ from platformkit.model import Kind, Manifest, Resource
 log = telemetry.get_logger(__name__)
 
 Indexer = Callable[[Manifest], Iterable[Hashable]]
+Transform = Callable[[Manifest], Manifest]
 Listener = Callable[[Manifest | None, Manifest | None], None]
+
+_IDENTITY = ("name", "namespace", "uid", "resourceVersion", "generation", "deletionTimestamp")
 
 
 class Key(NamedTuple):
@@ -50,6 +53,7 @@ class Cache:
         labels: str | Mapping[str, str] | None = None,
         fields: str | Mapping[str, str] | None = None,
         idle: float = 60,
+        transform: Transform | None = None,
     ) -> None:
         self.kind = kind_of(kind)
         self.namespace = namespace if self.kind.namespaced else None
@@ -58,6 +62,7 @@ class Cache:
         self.problem: str | None = None
         """Why the cache is not following the cluster at this moment."""
         self._client, self._labels, self._fields, self._idle = client, labels, fields, idle
+        self._transform = transform
         self._objects: dict[Key, str] = {}
         self._indexes: dict[Indexer, dict[Hashable, set[Key]]] = {}
         self._listeners: list[Listener] = []
@@ -125,7 +130,8 @@ class Cache:
         # If the watch is past it, it has brought this version, or a later one, or the deletion.
         if version > self._watched_to and version > self._ahead.get(key, (0,))[-1]:
             self._ahead.setdefault(key, []).append(version)
-            self._store(key, obj)
+            # A copy: the transform may change what it is given, and the reply is the caller's.
+            self._store(key, self._transformed(orjson.loads(orjson.dumps(obj))) if self._transform else obj)
 
     async def _follow(self, report: Callable[[PlatformkitError | None], None]) -> None:
         watch = self._client.watch(
@@ -149,11 +155,23 @@ class Cache:
         written = self._ahead.get(key)
         if written and version < written[-1]:
             if version and version not in written:  # another's change: our reply holds it, but it is news
-                self._tell(obj, obj)
+                shown = self._transformed(obj)
+                self._tell(shown, shown)
             return
         if written and self._ahead.pop(key)[-1] == version and not deleted:
             return
-        self._store(key, None if deleted else obj)
+        self._store(key, None if deleted else self._transformed(obj))
+
+    def _transformed(self, obj: Manifest) -> Manifest:
+        if self._transform is None:
+            return obj
+        identity = {field: obj["metadata"][field] for field in _IDENTITY if field in obj["metadata"]}
+        try:
+            obj = self._transform(obj)
+        except Exception:  # one odd object must not stop the cache
+            log.exception("a transform failed", kind=str(self.kind), object=identity["name"])
+        obj.setdefault("metadata", {}).update(identity)
+        return obj
 
     def _listed(self, version: int) -> None:
         self._watched_to = version

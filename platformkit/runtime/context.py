@@ -1,6 +1,7 @@
 """What one reconcile can do."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
@@ -20,6 +21,19 @@ T = TypeVar("T", bound=Resource | Manifest)
 _log = telemetry.get_logger("platformkit.reconcile")
 
 
+@dataclass(slots=True)
+class Outcome:
+    """What a reconcile asked for through its context."""
+
+    requeue_after: float | None = None
+    back_off: bool = False
+    events: list[Event] = field(default_factory=list)
+
+    @property
+    def requeued(self) -> bool:
+        return self.back_off or self.requeue_after is not None
+
+
 class Context(Reader):
     """Cached reads (`get`, `list`, `lookup`), children, events and requeues, for one pass over one object."""
 
@@ -30,14 +44,18 @@ class Context(Reader):
         client: Client,
         caches: Mapping[Kind, Sequence[Cache]],
         children: Children | None,
+        outcome: Outcome,
+        attempt: int,
     ) -> None:
         super().__init__(caches, key.namespace)
         self.key = key
         self.client = client
         """For live reads, and writes to what the object does not own. It stops writing when leadership is lost."""
-        self._controller, self._children = controller, children
-        self._events: list[Event] = []
-        self._requeue: float | None = None
+        self.attempt = attempt
+        """1, plus the number of passes in a row over this object that failed or asked for back-off."""
+        self._controller = controller
+        self._children = children
+        self._outcome = outcome
 
     @cached_property
     def log(self) -> BoundLogger:
@@ -57,10 +75,17 @@ class Context(Reader):
         result: T = live if isinstance(child, dict) else decode(type(child), live)  # type: ignore[assignment]
         return result
 
-    def requeue(self, after: float) -> None:
-        """Reconcile again in `after` seconds, even if nothing changes. Of several calls, the soonest counts."""
-        self._requeue = after if self._requeue is None else min(after, self._requeue)
+    def requeue(self, after: float | None = None) -> None:
+        """Reconcile again in `after` seconds, or else with back-off, even if nothing changes. It is no failure.
+
+        Of several calls, the soonest counts.
+        """
+        outcome = self._outcome
+        if after is None:
+            outcome.back_off = True
+        elif outcome.requeue_after is None or after < outcome.requeue_after:
+            outcome.requeue_after = after
 
     def event(self, reason: str, message: str, *, warning: bool = False) -> None:
         """Record a Kubernetes Event on the object when the pass ends. Repeats are merged, and floods dropped."""
-        self._events.append(Event(reason, message, warning))
+        self._outcome.events.append(Event(reason, message, warning))

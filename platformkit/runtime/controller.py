@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.model.kinds import NAMESPACES
-from platformkit.runtime.cache import Key, kind_of
+from platformkit.runtime.cache import Key, Transform, kind_of
 from platformkit.runtime.context import Context
 from platformkit.runtime.reader import Reader
 from platformkit.runtime.status import status_class
@@ -30,6 +30,8 @@ class Watch:
     fields: str | Mapping[str, str] | None = None
     namespace: str | None = None
     """Watch here, and not in the manager's namespaces."""
+    transform: Transform | None = None
+    """Trims each manifest before it is cached or mapped. It may change the one that it is given, and returns it."""
 
 
 @dataclass
@@ -55,6 +57,10 @@ class Controller(Generic[R]):
     """Seconds after which a reconcile is cancelled, and counts as failed."""
     status: bool = True
     """False leaves the status to another controller. That of a built-in kind is never written."""
+    transform: Transform | None = None
+    """Trims each manifest of `kind` before it is cached. `reconcile` sees what is left."""
+    reconcile_deleting: bool = False
+    """Also reconcile an object that is being deleted, while only others' finalizers hold it."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.kind, type) and hasattr(self.kind, "resource_kind")):

@@ -114,7 +114,7 @@ class Dispatcher:
 
     async def _work(self, key: Key) -> None:
         began, arrived = time.monotonic(), self._arrived.setdefault(key, set())
-        reconciliation = Reconciliation(self._wiring, key)
+        reconciliation = Reconciliation(self._wiring, key, self._queue.attempt(key))
         try:
             if not telemetry.tracing():
                 result = await self._settle(key, reconciliation)
@@ -145,7 +145,7 @@ class Dispatcher:
     async def _settle(self, key: Key, reconciliation: Reconciliation) -> str:
         """Run the pass and plan the next. Returns the result, in controller-runtime's words."""
         try:
-            delay = await reconciliation.run()
+            outcome = await reconciliation.run()
         except Conflict as error:
             if self._queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE) > 1:  # one is routine; several in a row are not
                 log.warning("reconcile keeps conflicting", controller=self._name, object=str(key), cause=str(error))
@@ -159,10 +159,15 @@ class Dispatcher:
                 raise
             self._failed(key, error)
             return "error"
+        if outcome.back_off:
+            delay = self._queue.back_off(key)
+            if outcome.requeue_after is not None and outcome.requeue_after < delay:
+                self._queue.add_after(key, outcome.requeue_after)
+            return "requeue"
         self._queue.forget(key)
-        if delay is None:
+        if outcome.requeue_after is None:
             return "success"
-        self._queue.add_after(key, delay)
+        self._queue.add_after(key, outcome.requeue_after)
         return "requeue_after"
 
     def _failed(self, key: Key, error: BaseException) -> None:
@@ -177,10 +182,10 @@ class Dispatcher:
         self._metrics.retries.inc()
         if isinstance(error, TimedOut):
             self._metrics.timeouts.inc()
+        delay = self._queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE if isinstance(error, PASSING) else LONGEST_DELAY)
         if isinstance(error, RetryError) and error.after is not None:
-            self._queue.add_after(key, delay := error.after)
-        else:
-            delay = self._queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE if isinstance(error, PASSING) else LONGEST_DELAY)
+            delay = error.after
+            self._queue.add_after(key, delay)
         if isinstance(error, PlatformkitError):
             log.warning("reconcile failed", **about, retry_in=round(delay, 1))
         else:

@@ -45,10 +45,14 @@ class Queue:
 
     def back_off(self, key: Key, longest: float = LONGEST_DELAY) -> float:
         """Add it after a delay that doubles with each failure in a row. Returns the delay."""
-        failures = self._failures[key] = min(self._failures.get(key, 0) + 1, 30)
-        delay = min(FIRST_DELAY * 2.0 ** (failures - 1), longest) * random.uniform(0.75, 1)
+        failures = self._failures[key] = self._failures.get(key, 0) + 1
+        delay = min(FIRST_DELAY * 2.0 ** min(failures - 1, 30), longest) * random.uniform(0.75, 1)
         self.add_after(key, delay)
         return delay
+
+    def attempt(self, key: Key) -> int:
+        """1, plus the back-offs since the key was last forgotten."""
+        return self._failures.get(key, 0) + 1
 
     def forget(self, key: Key) -> None:
         self._failures.pop(key, None)

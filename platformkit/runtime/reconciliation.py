@@ -14,7 +14,7 @@ from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest, Model, Status
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import Children
-from platformkit.runtime.context import Context
+from platformkit.runtime.context import Context, Outcome
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.errors import LeadershipLost, PermanentError, RetryError
 from platformkit.runtime.events import Event, Recorder
@@ -42,25 +42,35 @@ class Wiring:
 
 
 class Reconciliation:
-    def __init__(self, wiring: Wiring, key: Key) -> None:
+    def __init__(self, wiring: Wiring, key: Key, attempt: int) -> None:
+        self._attempt = attempt
+        self._outcome = Outcome()
         self.written: set[str] = set()
         """The versions that this pass made. Their watch events are no reason for another."""
         self._wiring, self._controller, self._client, self._key = wiring, wiring.controller, wiring.client, key
         self._cache = next((cache for cache in wiring.primary if cache.namespace in (None, key.namespace)), None)
         self.stored = self._cache.get(*key) if self._cache is not None else None
 
-    async def run(self) -> float | None:
-        """Returns the delay that the author asked for. A failure is put in the status, and then raised."""
+    async def run(self) -> Outcome:
+        """Returns what the author asked for. A failure is put in the status, and then raised."""
+        await self._run()
+        return self._outcome
+
+    async def _run(self) -> None:
         if self.stored is None:
             return await self._gone()
         controller, metadata = self._controller, self.stored["metadata"]
         held = controller.finalizer in metadata.get("finalizers", ())
         if "deletionTimestamp" in metadata:
             if not held:
+                if controller.reconcile_deleting:
+                    await self._call(self.stored, controller.reconcile, None)
                 return None
             # With no finalize=, the finalizer is an earlier release's, and nobody else would remove it.
-            if controller.finalize and (delay := await self._call(self.stored, controller.finalize, None)) is not None:
-                return delay
+            if controller.finalize:
+                await self._call(self.stored, controller.finalize, None, finalizing=True)
+                if self._outcome.requeued:
+                    return None
             with contextlib.suppress(NotFound):
                 await self._set_finalizers(self.stored, held=False)
             return None
@@ -69,18 +79,19 @@ class Reconciliation:
         children = Children(controller.name, self.stored, self._client, self._wiring.owned, self._wrote)
         return await self._call(self.stored, controller.reconcile, children)
 
-    async def _gone(self) -> float | None:
+    async def _gone(self) -> None:
         kind, key = self._controller.kind.resource_kind, self._key
         if not self._controller.gone or self._cache is None:
-            return None
+            return
         # A watch of another kind can run ahead of ours, and the object may only have left our selector.
         if await self._client.find(kind, key.name, namespace=key.namespace):
-            return None
+            return
         context = self._context(None)
         await self._in_time(self._controller.gone, key, context)
-        return context._requeue
 
-    async def _call(self, stored: Manifest, function: Any, children: Children | None) -> float | None:
+    async def _call(
+        self, stored: Manifest, function: Any, children: Children | None, *, finalizing: bool = False
+    ) -> None:
         obj, error, garbled = self._read(stored)
         status = self._status_of(obj, stored)
         before = garbled or (status.to_manifest() if status else {})
@@ -99,19 +110,18 @@ class Reconciliation:
         failure = _failure(error) if error else None
         news = False
         # An object that is about to be let go needs no status.
-        if status and (children or error or context._requeue is not None):
+        if status and (not finalizing or error or self._outcome.requeued):
             if isinstance(status, Status):
-                ending = failure or (None if children else Failure("Finalizing", "clean-up is under way"))
+                ending = failure or (Failure("Finalizing", "clean-up is under way") if finalizing else None)
                 conclude(status, conditions, stored["metadata"].get("generation"), ending)
             if patch := difference(stored.get("status") or {}, before, status.to_manifest()):
                 news = await self._write_status(stored, patch, error)
         if failure and (news or not isinstance(status, Status)):
-            context._events.append(Event(failure.reason, failure.message, warning=True))
-        for event in context._events:
+            self._outcome.events.append(Event(failure.reason, failure.message, warning=True))
+        for event in self._outcome.events:
             await self._wiring.recorder.record(stored, event)
         if error:
             raise error
-        return context._requeue
 
     def _read(self, stored: Manifest) -> tuple[Any, Exception | None, Manifest | None]:
         """The object, or why there is none; and the stored status, if that alone does not fit the class."""
@@ -190,7 +200,15 @@ class Reconciliation:
         cache.remember(reply)
 
     def _context(self, children: Children | None) -> Context:
-        return Context(self._controller.name, self._key, self._client, self._wiring.readable, children)
+        return Context(
+            self._controller.name,
+            self._key,
+            self._client,
+            self._wiring.readable,
+            children,
+            self._outcome,
+            self._attempt,
+        )
 
 
 def _failure(error: Exception) -> Failure:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from platformkit.model import Condition, Manifest, Model, Resource, Status
 from platformkit.model.patch import merge_patch
+from platformkit.model.status import State, set_state
 
-_LONGEST_MESSAGE = 1024
-_ABNORMAL = ("Stalled", "Reconciling")
+_ABNORMAL: tuple[State, ...] = ("Stalled", "Reconciling")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,26 +27,40 @@ def status_class(kind: type[Resource]) -> type[Model] | None:
 
 def conclude(status: Status, stored: Sequence[Condition], generation: int | None, failure: Failure | None) -> None:
     """Set observedGeneration and the three standard conditions, except those that the reconcile set itself."""
-    status.observed_generation = generation
     # Setting a condition makes a new object, even with the same content.
-    own = {new.type: new for new in status.conditions if not any(new is old for old in stored)}
+    stored_ids = set(map(id, stored))
+    own = {new.type: new for new in status.conditions if id(new) not in stored_ids}
     if failure:
-        holds, message = "Stalled" if failure.permanent else "Reconciling", failure.message[:_LONGEST_MESSAGE]
-        status.set_condition("Ready", False, failure.reason, message)
-        status.set_condition(holds, True, failure.reason, message)
-        dropped = [name for name in _ABNORMAL if name != holds]
+        set_state(status, "Stalled" if failure.permanent else "Reconciling", failure.reason, failure.message)
     else:
-        dropped = [name for name in _ABNORMAL if name not in own]
         if "Ready" not in own:
-            why = next((own[name] for name in _ABNORMAL if name in own and own[name].status == "True"), None)
-            status.set_condition("Ready", why is None, why.reason if why else "Reconciled", why.message if why else "")
-    # A reconcile that builds its status afresh must not move the times, or the order, on every pass.
+            state = next((name for name in _ABNORMAL if name in own and own[name].status == "True"), None)
+            if state:
+                set_state(status, state, own[state].reason, own[state].message)
+            else:
+                set_state(status, "Ready", "Reconciled", "")
+        others = [condition for condition in status.conditions if condition.type not in _ABNORMAL]
+        status.conditions = others + [own[name] for name in _ABNORMAL if name in own]
+    _stamp(status, stored, generation)
+
+
+def status_patch(stored: Manifest, before: Status, after: Status) -> Manifest:
+    """The merge patch for `.status` that a controller would send; empty if there is nothing to write.
+
+    `before` is the status of `stored` as its class reads it. `after` gets the generation of `stored`.
+    """
+    _stamp(after, before.conditions, stored["metadata"].get("generation"))
+    return difference(stored.get("status") or {}, before.to_manifest(), after.to_manifest())
+
+
+def _stamp(status: Status, stored: Sequence[Condition], generation: int | None) -> None:
+    """Record the generation. Conditions keep their order and times, even in a status that was built afresh."""
+    status.observed_generation = generation
     places = {old.type: place for place, old in enumerate(stored)}
-    kept = [condition for condition in status.conditions if condition.type not in dropped]
-    for condition in kept:
+    for condition in status.conditions:
         if condition.type in places and (old := stored[places[condition.type]]).status == condition.status:
             condition.last_transition_time = old.last_transition_time or condition.last_transition_time
-    status.conditions = sorted(kept, key=lambda condition: places.get(condition.type, len(places)))
+    status.conditions = sorted(status.conditions, key=lambda condition: places.get(condition.type, len(places)))
 
 
 def difference(raw: Manifest, before: Manifest, after: Manifest) -> Manifest:

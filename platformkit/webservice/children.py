@@ -29,7 +29,7 @@ class Site:
 
     def host(self, service: WebService) -> str | None:
         """NAME.DOMAIN at home and NAME.SUBNAMESPACE.DOMAIN elsewhere: no two WebServices share one."""
-        subnamespace = (service.namespace or "").partition(names.SEPARATOR)[2]
+        subnamespace = (service.namespace or "").removeprefix(self.tenant).removeprefix(names.SEPARATOR)
         if not (service.spec.public and self.domain):
             return None
         return ".".join(filter(None, (service.name, subnamespace, self.domain)))

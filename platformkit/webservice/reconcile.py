@@ -8,6 +8,7 @@ from platformkit.client import BadRequest, FieldConflict, Forbidden, Invalid
 from platformkit.errors import InputError
 from platformkit.model import Deployment, Ingress, Manifest, Namespace, Node, Resource
 from platformkit.model.kinds import QUOTAS
+from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.children import KINDS, render
@@ -17,6 +18,7 @@ from platformkit.webservice.surroundings import Surroundings
 from platformkit.webservice.usage import overridden
 from tenancy import Platform, Tenant
 from tenancy.api import names
+from tenancy.planning.ownership import tenant_of
 
 RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
 """What it needs beyond the rights that a Manager works out: to label a WebService that uses a hatch."""
@@ -24,7 +26,8 @@ RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]
 R = TypeVar("R", bound=Resource)
 _KIND = WebService.resource_kind
 _HANDOVER = "platformkit-handover"
-_BY_TENANT = Index(_KIND, lambda service: [names.tenant_of(service["metadata"]["namespace"])])
+_BY_NAMESPACE = Index(_KIND, lambda service: [service["metadata"]["namespace"]])
+_NAMESPACES_BY_TENANT = Index(Namespace.resource_kind, lambda namespace: [tenant_of(namespace)])
 _BY_GPU = Index(_KIND, lambda service: ["gpu" in service.get("spec", {})])
 _NO_DOMAIN = Obstacle(
     "NoDomain",
@@ -36,19 +39,24 @@ def controller() -> Controller[WebService]:
     watches = [
         Watch(Platform, lambda _, reader: reader.keys(WebService)),
         Watch(Tenant, _of_tenant),
-        Watch(Namespace, _of_tenant, labels=names.TENANT_LABEL),
+        Watch(Namespace, _inside, labels=names.TENANT_LABEL),
         Watch(QUOTAS, _beside, labels=names.MANAGED_LABEL),
         Watch(Node, _with_gpus),
     ]
     return Controller(WebService, _reconcile, owns=KINDS, watches=watches)
 
 
-def _of_tenant(obj: Manifest, reader: Reader) -> Iterable[Key]:
-    return map(Key.of, reader.lookup(_BY_TENANT, names.tenant_of(obj["metadata"]["name"])))
+def _of_tenant(tenant: Manifest, reader: Reader) -> Iterable[Key]:
+    for namespace in reader.lookup(_NAMESPACES_BY_TENANT, tenant["metadata"]["name"]):
+        yield from _inside(namespace, reader)
+
+
+def _inside(namespace: Manifest, reader: Reader) -> Iterable[Key]:
+    return map(Key.of, reader.lookup(_BY_NAMESPACE, namespace["metadata"]["name"]))
 
 
 def _beside(obj: Manifest, reader: Reader) -> Iterable[Key]:
-    return map(Key.of, reader.list(_KIND, namespace=obj["metadata"]["namespace"]))
+    return map(Key.of, reader.lookup(_BY_NAMESPACE, obj["metadata"]["namespace"]))
 
 
 def _with_gpus(node: Manifest, reader: Reader) -> Iterable[Key]:
@@ -86,9 +94,9 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     if service.spec.public and not host and not (found and found.stalled):
         found = _NO_DOMAIN
     if found:
-        status.set_condition("Stalled" if found.stalled else "Reconciling", True, found.reason, found.message)
+        set_state(status, "Stalled" if found.stalled else "Reconciling", found.reason, found.message)
     else:
-        status.set_condition("Ready", True, "Available", f"{status.available_replicas} of {status.replicas} replicas")
+        set_state(status, "Ready", "Available", f"{status.available_replicas} of {status.replicas} replicas")
 
 
 def _place(service: WebService, surroundings: Surroundings) -> Placement | None:

@@ -4,11 +4,13 @@ import math
 
 from platformkit.model import Namespace, Node, parse_quantity
 from platformkit.model.kinds import QUOTAS
+from platformkit.model.metadata import label, terminating
 from platformkit.runtime import PermanentError, Reader
 from platformkit.webservice.children import Site
 from platformkit.webservice.placement import Supply
 from tenancy import Platform, Tenant
 from tenancy.api import names
+from tenancy.planning.ownership import tenant_of
 from tenancy.planning.settings import allowances, lifted_guards
 
 
@@ -17,14 +19,16 @@ class Surroundings:
 
     def __init__(self, reader: Reader, namespace: str) -> None:
         self._reader, self._namespace = reader, namespace
-        live, owner = reader.get(Namespace, namespace), names.tenant_of(namespace)
-        if live is None or live.metadata.labels.get(names.TENANT_LABEL) != owner:
+        live = reader.get(Namespace.resource_kind, namespace)
+        owner = tenant_of(live) if live else None
+        if live is None or owner is None:
             raise PermanentError(
                 f'the namespace "{namespace}" belongs to no tenant, so no guard holds there; use a tenant\'s namespace',
                 reason="NotATenant",
             )
-        tenant, state = reader.get(Tenant, owner), live.metadata.labels.get(names.STATE_LABEL)
-        if tenant is None or state == "abandoned" or live.metadata.deletion_timestamp:
+        tenant = reader.get(Tenant, owner)
+        state = label(live, names.STATE_LABEL)
+        if tenant is None or state == "abandoned" or terminating(live):
             raise PermanentError(f'the tenant "{owner}" no longer holds this namespace', reason="TenantGone")
         # The guard on suspension passes whoever has cluster-wide rights, as we do. Either sign is enough.
         if tenant.spec.suspended or state:

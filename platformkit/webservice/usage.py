@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from platformkit.client import Client, NotFound
+from platformkit.client import Client, Forbidden, NotFound
 from platformkit.errors import Refused
-from platformkit.model import Manifest
+from platformkit.model import Manifest, Namespace
 from platformkit.webservice.api import CONTAINER, WebService, WebServiceSpec
-from tenancy.api import names
+from tenancy.planning.ownership import tenant_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +54,7 @@ async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
     except NotFound:
         raise Refused("the cluster does not serve WebServices; run `platformkit install` first") from None
     uses = []
+    tenants: dict[str, str] = {}
     for service in services:
         try:
             fields = overridden(WebServiceSpec.from_manifest(service["spec"]))
@@ -61,8 +62,18 @@ async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
             fields = ("(unreadable)",)
         if fields:
             home = service["metadata"]["namespace"]
-            uses.append(HatchUse(names.tenant_of(home), home, service["metadata"]["name"], fields))
+            if home not in tenants:
+                tenants[home] = await _tenant_or_name(client, home)
+            uses.append(HatchUse(tenants[home], home, service["metadata"]["name"], fields))
     return HatchReport(uses)
+
+
+async def _tenant_or_name(client: Client, namespace: str) -> str:
+    """A namespace counts for itself if it has no tenant, or the caller may not read it."""
+    try:
+        return tenant_of(await client.get(Namespace.resource_kind, namespace)) or namespace
+    except (Forbidden, NotFound):
+        return namespace
 
 
 def overridden(spec: WebServiceSpec) -> tuple[str, ...]:

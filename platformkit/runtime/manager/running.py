@@ -12,7 +12,7 @@ from platformkit.client.polling import attempts
 from platformkit.crd import CustomResource, register
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Resource
-from platformkit.runtime.cache import Cache, kind_of
+from platformkit.runtime.cache import Cache, Transform, kind_of
 from platformkit.runtime.children import LABEL
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.dispatcher import Dispatcher
@@ -187,12 +187,12 @@ class Running:
 
     def _wire(self, controller: Controller[Any]) -> Dispatcher:
         client = self._client.before_each_write(self._election.check) if self._election else self._client
-        primary = self._share(controller.kind, controller.labels)
+        primary = self._share(controller.kind, controller.labels, transform=controller.transform)
         owned = {kind_of(kind): self._share(kind, {LABEL: controller.name}) for kind in controller.owns}
         watched = [
             (watch, cache)
             for watch in controller.watches
-            for cache in self._share(watch.kind, watch.labels, watch.fields, watch.namespace)
+            for cache in self._share(watch.kind, watch.labels, watch.fields, watch.namespace, watch.transform)
         ]
         # The caches that we write through come first, so a read never misses our own write.
         readable: dict[Kind, list[Cache]] = {}
@@ -203,15 +203,22 @@ class Running:
         return Dispatcher(wiring, watched, self._metrics)
 
     def _share(
-        self, cls: type[Resource] | Kind, labels: Selector, fields: Selector = None, namespace: str | None = None
+        self,
+        cls: type[Resource] | Kind,
+        labels: Selector,
+        fields: Selector = None,
+        namespace: str | None = None,
+        transform: Transform | None = None,
     ) -> list[Cache]:
-        """A cache for each namespace, shared with every controller that selects the same."""
+        """A cache for each namespace, shared with every controller that selects and transforms the same."""
         kind, found = kind_of(cls), []
         scopes = [namespace] if namespace else [*dict.fromkeys(self._settings.namespaces)]
         for scope in scopes if scopes and kind.namespaced else [None]:
-            key = (kind, scope, *selectors(labels, fields).items())
+            key = (kind, scope, transform, *selectors(labels, fields).items())
             if key not in self._caches:
                 idle = self._settings.watch_idle_seconds
-                self._caches[key] = Cache(self._client, kind, namespace=scope, labels=labels, fields=fields, idle=idle)
+                self._caches[key] = Cache(
+                    self._client, kind, namespace=scope, labels=labels, fields=fields, idle=idle, transform=transform
+                )
             found.append(self._caches[key])
         return found

@@ -7,10 +7,14 @@ import tenancy
 from platformkit import Client
 from platformkit.client import NotFound
 from platformkit.model import Node, Pod
+from platformkit.nodes import GpuSettings
+from platformkit.nodes.labelling import label_nodes
 from platformkit.runtime import Manager
 from platformkit.webservice import WebService, reconcile
+from platformkit.webservice import api as webservice_api
+from tenancy import Platform
 from tenancy.controllers import node_labels as labeller
-from tests.nodes.cases import node
+from tests.nodes.cases import node, nvidia
 from tests.support.waiting import eventually, unique
 
 TIER = "gpu.platformkit.io/tier"
@@ -29,6 +33,27 @@ async def add_node(client, name, labels):
         live.spec["taints"] = [t for t in live.spec.get("taints", []) if not t["key"].startswith("node.kubernetes.io/")]
 
     await client.update(Node, name, ready)
+
+
+NODES = {
+    "plain": {},
+    "laptop": nvidia("NVIDIA-GeForce-RTX-4070-Laptop-GPU", 8188),
+    "a5000": nvidia("NVIDIA-RTX-A5000", 24564),
+    "rtx5090": nvidia("NVIDIA-GeForce-RTX-5090", 32607),
+    "a40": nvidia("NVIDIA-A40", 46068),
+}
+
+
+async def set_up(kubeconfig):
+    async with Client.connect(kubeconfig) as client:
+        await tenancy.install(client, webservice_api.manifests())
+        settings = {"baseDomain": "apps.example.com", "trustedNamespaces": ["ingress"], "gpu": {"taint": True}}
+        await client.patch(Platform, "default", {"spec": settings})
+        for manifest in MANAGER.rbac(namespace="default"):
+            await client.apply(manifest)
+        for name, labels in NODES.items():
+            await add_node(client, name, labels)
+        await label_nodes(client, GpuSettings(taint=True))
 
 
 @dataclass

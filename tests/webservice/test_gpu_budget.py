@@ -11,7 +11,7 @@ from platformkit.client import ApiError, Forbidden
 from platformkit.model import Pod
 from tenancy import Subnamespace, Tenant
 from tests.support.waiting import unique
-from tests.workloads.cluster import TIER
+from tests.webservice.cluster import TIER
 
 GPU = "nvidia.com/gpu"
 

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -7,7 +8,20 @@ from tenancy import Platform
 from tenancy.operations.nodes import relabel
 from tests.nodes.cases import node, nvidia
 from tests.support.waiting import unique
-from tests.workloads.cluster import TIER
+from tests.webservice.cluster import MANAGER, TIER, set_up
+
+
+@pytest.fixture(scope="module")
+def sandbox(own_sandbox):
+    """These tests add Nodes and change the Platform."""
+    asyncio.run(set_up(own_sandbox.kubeconfig))
+    return own_sandbox
+
+
+@pytest.fixture
+async def controllers(client):
+    async with MANAGER.running(client.impersonate("system:serviceaccount:default:workloads")):
+        yield
 
 
 @pytest.fixture

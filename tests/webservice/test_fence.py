@@ -11,7 +11,7 @@ from platformkit.model import Deployment, Namespace, Service
 from platformkit.webservice import WebService
 from tenancy import Tenant
 from tests.support.waiting import unique
-from tests.workloads.cluster import Team
+from tests.webservice.cluster import Team
 
 pytestmark = pytest.mark.usefixtures("controllers")
 

@@ -8,7 +8,7 @@ from platformkit.webservice import WebService
 from tenancy import Platform
 from tenancy.verification import Outcome, verify
 from tests.support.waiting import eventually
-from tests.workloads.cluster import MANAGER
+from tests.webservice.cluster import MANAGER
 
 
 def written(namespace, name="shop", **spec):
