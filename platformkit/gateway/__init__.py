@@ -1,8 +1,9 @@
 """What a platform service imports to act as its end users, and never as itself."""
 
 from platformkit.gateway.directory import NamespaceAccess, TenantAccess
+from platformkit.gateway.events import Event
 from platformkit.gateway.failures import Failure
 from platformkit.gateway.gateway import Gateway
-from platformkit.gateway.session import Event, Session
+from platformkit.gateway.session import Session
 
 __all__ = ["Event", "Failure", "Gateway", "NamespaceAccess", "Session", "TenantAccess"]

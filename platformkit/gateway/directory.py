@@ -17,6 +17,7 @@ from tenancy.api import names
 from tenancy.api.budget import GPUS, Amounts, excess, total
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.observed import ObservedTenant, gather
+from tenancy.planning.ownership import tenant_of
 
 RULES: list[Manifest] = [
     {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}
@@ -93,24 +94,27 @@ class Directory:
         for subject in (Subject("User", user).canonical, *(Subject("Group", group) for group in groups)):
             for role in ROLES:
                 for key in self._bindings.keys_by(_grants, (subject, role)):
-                    if key.namespace and only in (None, names.tenant_of(key.namespace)):
+                    if key.namespace:
                         roles[key.namespace] = min(role, roles.get(key.namespace, role), key=ROLES.index)
-        namespaces = [found for name in sorted(roles) if (found := self._namespaces.get(name))]
-        quotas = [quota for name in roles for quota in self._quotas.list(namespace=name)]
-        return [self._view(held, roles) for _, held in sorted(gather(None, namespaces, quotas).items())]
+        found = filter(None, map(self._namespaces.get, sorted(roles)))
+        namespaces = [namespace for namespace in found if only in (None, tenant_of(namespace))]
+        quotas = [quota for obj in namespaces for quota in self._quotas.list(namespace=obj["metadata"]["name"])]
+        return [self._view(observed, roles) for _, observed in sorted(gather(None, namespaces, quotas).items())]
 
-    def _view(self, held: ObservedTenant, roles: dict[str, str]) -> TenantAccess:
-        views, shares = [], []
-        for name, namespace in held.namespaces.items():
-            shares.append(share := held.amounts(name, "spec", "hard"))
+    def _view(self, observed: ObservedTenant, roles: dict[str, str]) -> TenantAccess:
+        views = []
+        shares = []
+        for name, namespace in observed.namespaces.items():
+            shares.append(share := observed.amounts(name, "spec", "hard"))
             state = "terminating" if terminating(namespace) else label(namespace, names.STATE_LABEL) or "active"
-            sums = _sums(share, held.amounts(name, "status", "used"))
-            views.append(NamespaceAccess(name=name, tenant=held.tenant, role=roles[name], state=state, **sums))
-        budget, used = total(shares) | {"namespaces": Fraction(len(shares))}, held.used()
-        role = roles[held.tenant] if held.tenant in held.namespaces else None
-        if role and (granted := (self._tenants.get(held.tenant) or {}).get("status", {}).get("budget")):
+            sums = _sums(share, observed.amounts(name, "status", "used"))
+            views.append(NamespaceAccess(name=name, tenant=observed.tenant, role=roles[name], state=state, **sums))
+        budget = total(shares) | {"namespaces": Fraction(len(shares))}
+        used = observed.used()
+        role = roles[observed.tenant] if observed.tenant in observed.namespaces else None
+        if role and (granted := (self._tenants.get(observed.tenant) or {}).get("status", {}).get("budget")):
             budget = _amounts(granted)
-        return TenantAccess(name=held.tenant, role=role, namespaces=views, **_sums(budget, used))
+        return TenantAccess(name=observed.tenant, role=role, namespaces=views, **_sums(budget, used))
 
 
 def _grants(binding: Manifest) -> Iterator[tuple[Subject, str]]:

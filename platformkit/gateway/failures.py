@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from platformkit import telemetry
-from platformkit.client.errors import ApiError, DeadlineExceeded, LoginRejected, Unreachable
+from platformkit.client.errors import ApiError, DeadlineExceeded, LoginRejected, Unreachable, WaitTimedOut
 from platformkit.errors import InputError, Refused
 
 log = telemetry.get_logger(__name__)
@@ -17,8 +17,8 @@ _NO_RIGHT = re.compile(
 _GUARD = re.compile(r"ValidatingAdmissionPolicy '[^']*' with binding '[^']*' denied request: ")
 
 
-class NotReady(DeadlineExceeded):
-    """A wait ran out. Unlike a request's deadline, it tells only of the user's own object."""
+class NotReady(WaitTimedOut):
+    """A wait ran out, or its object is Stalled. Unlike a request's deadline, it tells only of the user's own object."""
 
 
 @dataclass(frozen=True, slots=True)

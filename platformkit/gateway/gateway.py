@@ -17,7 +17,9 @@ class Gateway:
     """One pool of connections and one cache for all users. Open it with `async with Gateway.connect() as gateway`."""
 
     def __init__(self, logins: Logins, directory: Directory, limits: Limits) -> None:
-        self._logins, self._directory, self._limits = logins, directory, limits
+        self._logins = logins
+        self._directory = directory
+        self._limits = limits
 
     @classmethod
     @contextlib.asynccontextmanager

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import copy
+import hashlib
 from collections.abc import AsyncGenerator, Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, Literal, overload
+from typing import Any, overload
 
-from platformkit.client import Client, NotFound, WaitTimedOut
+from platformkit import telemetry
+from platformkit.client import Client, FieldConflict, Forbidden, NotFound, Unreadable, WaitTimedOut
 from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode
 from platformkit.errors import InputError
 from platformkit.gateway.audit import audited
 from platformkit.gateway.directory import Directory, NamespaceAccess, TenantAccess
+from platformkit.gateway.events import Event, Events
 from platformkit.gateway.failures import NotReady
 from platformkit.gateway.limits import Limits
 from platformkit.gateway.logins import User
@@ -20,22 +23,21 @@ from platformkit.model import Kind, Manifest, Resource
 from tenancy import Slice, Subnamespace
 from tenancy.api import names
 
+log = telemetry.get_logger(__name__)
 
-@dataclass(frozen=True, slots=True)
-class Event(Generic[T]):
-    """One step of a watch. SYNCED, with no name, says that all present objects have been told."""
-
-    type: Literal["ADDED", "MODIFIED", "DELETED", "SYNCED"]
-    name: str
-    object: T | None
-    """None for DELETED and SYNCED."""
+_LONGEST_MANAGER = 128
 
 
 class Session:
     """From `Gateway.session`. A class gives typed objects; a `Kind` or a name such as `pods` gives manifests."""
 
     def __init__(self, user: User, client: Client, directory: Directory, limits: Limits) -> None:
-        self._user, self._client, self._directory, self._limits = user, client, directory, limits
+        self._user = user
+        self._directory = directory
+        self._limits = limits
+        self._shared_manager = client.field_manager
+        self._client = copy.copy(client)
+        self._client.field_manager = _field_manager(client.field_manager, user.name)
 
     @property
     def user(self) -> str:
@@ -94,7 +96,13 @@ class Session:
             kind = type(obj) if isinstance(obj, Resource) else None
             if (await self._begin(kind or body, where)).namespaced:
                 body = body | {"metadata": metadata | {"namespace": where}}
-            written: Any = await self._client.apply(body, force=force, dry_run=dry_run)
+            try:
+                written: Any = await self._client.apply(body, force=force, dry_run=dry_run)
+            except FieldConflict as conflict:
+                # Stored objects may still belong to the one manager that all users once shared.
+                if not all(f'"{self._shared_manager}"' in cause.get("message", "") for cause in conflict.causes):
+                    raise
+                written = await self._client.apply(body, force=True, dry_run=dry_run)
         applied: T = decode(kind, written) if kind else written
         return applied
 
@@ -114,35 +122,85 @@ class Session:
 
     @overload
     async def list(
-        self, kind: type[R], *, namespace: str | None = None, labels: Selector = None
+        self,
+        kind: type[R],
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
     ) -> builtins.list[R]: ...
     @overload
     async def list(
-        self, kind: Kind | str, *, namespace: str | None = None, labels: Selector = None
+        self,
+        kind: Kind | str,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
     ) -> builtins.list[Manifest]: ...
-    async def list(self, kind: AnyKind, *, namespace: str | None = None, labels: Selector = None) -> Any:
-        """Every match in one namespace."""
+    async def list(
+        self,
+        kind: AnyKind,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
+    ) -> Any:
+        """Every match in one namespace. `on_unreadable` takes those that do not fit the class, which else raise."""
         await self._begin(kind, namespace)
-        return await self._client.list(kind, namespace=namespace, labels=labels)
+        return await self._client.list(kind, namespace=namespace, labels=labels, on_unreadable=on_unreadable)
 
     @overload
     def watch(
-        self, kind: type[R], *, namespace: str | None = None, labels: Selector = None
-    ) -> AsyncGenerator[Event[R], None]: ...
+        self,
+        kind: type[R],
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
+    ) -> Events[R]: ...
     @overload
     def watch(
-        self, kind: Kind | str, *, namespace: str | None = None, labels: Selector = None
-    ) -> AsyncGenerator[Event[Manifest], None]: ...
-    async def watch(
-        self, kind: AnyKind, *, namespace: str | None = None, labels: Selector = None
-    ) -> AsyncGenerator[Event[Any], None]:
-        """Every match, then each change, until closed. Within a minute of the user's losing access, it raises."""
-        where = await self._begin(kind, namespace)
-        with self._limits.watching(self.user):
-            async with contextlib.aclosing(self._client.watch(where, namespace=namespace, labels=labels)) as events:
-                async for change, obj in events:
-                    present = decode(kind, obj) if change in ("ADDED", "MODIFIED") else None
-                    yield Event(change, obj["metadata"].get("name", ""), present)
+        self,
+        kind: Kind | str,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
+    ) -> Events[Manifest]: ...
+    def watch(
+        self,
+        kind: AnyKind,
+        *,
+        namespace: str | None = None,
+        labels: Selector = None,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
+    ) -> Events[Any]:
+        """Every match, then each change, until closed. Within a minute of the user's losing access, it raises.
+
+        `await` it to have a refusal raised before the first event is asked for. An object that does not fit the
+        class is left out, and handed to `on_unreadable` or else logged.
+        """
+        report = on_unreadable or (lambda error: log.warning("a watch left an object out", cause=str(error)))
+
+        async def events() -> AsyncGenerator[Event[Any], None]:
+            where = await self._begin(kind, namespace)
+            with self._limits.watching(self.user):
+                async with contextlib.aclosing(self._client.watch(where, namespace=namespace, labels=labels)) as watch:
+                    async for change, obj in watch:
+                        try:
+                            present = decode(kind, obj) if change in ("ADDED", "MODIFIED") else None
+                        except Unreadable as error:
+                            report(error)
+                        else:
+                            yield Event(change, obj["metadata"].get("name", ""), present)
+
+        async def check_access() -> None:
+            if not await self._client.may("watch", kind, namespace=namespace):
+                where = await self._client.resolve(kind)
+                raise Forbidden(403, "Forbidden", f"you may not watch {where} here; ask for access")
+
+        return Events(events(), check_access)
 
     @overload
     async def wait(
@@ -173,16 +231,27 @@ class Session:
         namespace: str | None = None,
         timeout: float = 60,
     ) -> Any:
-        """The object, once `until` is true of it; by default, once its present spec is Ready, Available or Complete."""
-        where, last = await self._begin(kind, namespace), {}
+        """The object, once `until` is true of it; by default, once its present spec is Ready, Available or Complete.
 
-        def reached(obj: Manifest) -> object:
+        Raises NotReady, with the object's own reason, on a timeout or as soon as its present spec is Stalled.
+        """
+        where = await self._begin(kind, namespace)
+        last: Manifest = {}
+
+        def reached(obj: Manifest) -> bool:
             last.update(obj)
-            return until(decode(kind, obj)) if until else _ready(obj)
+            if until(decode(kind, obj)) if until else _ready(obj):
+                return True
+            if stalled := _stalled(obj):
+                why = ": ".join(filter(None, (stalled.get("reason"), stalled.get("message"))))
+                raise NotReady(f'{where.kind} "{name}" is stalled: {why or "it gives no reason"}')
+            return False
 
         with self._limits.watching(self.user):
             try:
                 return decode(kind, await self._client.wait(where, name, reached, namespace=namespace, timeout=timeout))
+            except NotReady:
+                raise
             except WaitTimedOut as error:
                 why = _condition(last).get("message") if last else "it does not exist"
                 raise NotReady(f"{error}: {why}" if why else str(error)) from None
@@ -212,6 +281,24 @@ def _condition(obj: Manifest) -> Manifest:
 
 
 def _ready(obj: Manifest) -> bool:
+    return _holds_now(obj, _condition(obj))
+
+
+def _stalled(obj: Manifest) -> Manifest | None:
+    conditions = obj.get("status", {}).get("conditions") or ()
+    return next((found for found in conditions if found.get("type") == "Stalled" and _holds_now(obj, found)), None)
+
+
+def _holds_now(obj: Manifest, condition: Manifest) -> bool:
+    """Whether a condition is true, and describes the present spec."""
     generation = obj["metadata"].get("generation")
-    current = obj.get("status", {}).get("observedGeneration", generation) == generation
-    return bool(current and _condition(obj).get("status") == "True")
+    observed = obj.get("status", {}).get("observedGeneration", condition.get("observedGeneration", generation))
+    return bool(observed == generation and condition.get("status") == "True")
+
+
+def _field_manager(service: str, user: str) -> str:
+    """One for each user: an apply removes whatever its manager set before and no longer names."""
+    manager = f"{service}:{user}"
+    if manager.isprintable() and len(manager.encode()) <= _LONGEST_MANAGER:
+        return manager
+    return f"{service[:32]}#{hashlib.sha256(manager.encode()).hexdigest()[:24]}"
