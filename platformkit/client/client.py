@@ -17,8 +17,9 @@ from typing import Any, Literal, overload
 from platformkit import telemetry
 from platformkit.client import tracing
 from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode, like, parse, selectors, serialize
+from platformkit.client.defaults import has_defaults, without_defaults
 from platformkit.client.discovery import Discovery, path
-from platformkit.client.errors import ApiError, Conflict, Gone, NotFound, Unreadable
+from platformkit.client.errors import ApiError, Conflict, FieldConflict, Gone, NotFound, Unreadable
 from platformkit.client.identity import Identity, impersonation
 from platformkit.client.kubeconfig import load_config
 from platformkit.client.paging import PAGE_SIZE, items_of, read_pages
@@ -26,9 +27,9 @@ from platformkit.client.polling import attempts, backoff
 from platformkit.client.transport import Request, Transport
 from platformkit.client.watch import Watcher, WatchEvent
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model import Kind, Manifest, Resource
+from platformkit.model import Kind, Manifest, Resource, unnamed
 from platformkit.model.kinds import NAMESPACES
-from platformkit.model.patch import merge_patch
+from platformkit.model.patch import merge_patch, replay
 
 Rehearsal = Callable[[], Awaitable[Manifest]]
 Send = Callable[[Manifest, bool], Awaitable[Manifest]]
@@ -287,13 +288,25 @@ class Client:
         force: bool = False,
         dry_run: bool = False,
     ) -> T:
-        """Server-side apply. Raises FieldConflict for a field that another manager owns, unless `force`."""
+        """Server-side apply. Raises FieldConflict for a field that another manager owns, unless `force`.
+
+        A class's default that the caller did not set is left out where another manager owns the field.
+        """
         where, body, name, namespace = await self._locate(obj)
         url = self._path(where, namespace, name or "", subresource)
 
-        def send(body: Manifest, dry_run: bool) -> Awaitable[Manifest]:
+        async def send_once(body: Manifest, dry_run: bool, force: bool) -> Manifest:
             query = self._writing(dry_run, field_manager) | ({"force": "true"} if force else {})
-            return self._send("PATCH", url, query, body, content_type="application/apply-patch+yaml")
+            reply: Manifest = await self._send("PATCH", url, query, body, content_type="application/apply-patch+yaml")
+            return reply
+
+        async def send(body: Manifest, dry_run: bool) -> Manifest:
+            if has_defaults(body):
+                try:
+                    return await send_once(body, dry_run, False)
+                except FieldConflict as conflict:
+                    body = without_defaults(body, [cause.get("field", "") for cause in conflict.causes])
+            return await send_once(body, dry_run, force)
 
         with _operation("apply", where, name, namespace):
             if not (dry_run or subresource) and tracing.traced(where):
@@ -410,15 +423,17 @@ class Client:
         deadline = loop.time() + self.timeout
         with _operation("update", where, name, namespace):
             for attempt in itertools.count():
-                obj = decode(kind, await self.get(where, name, namespace=namespace))
+                stored = await self.get(where, name, namespace=namespace)
+                obj = decode(kind, copy.deepcopy(stored))
                 before = copy.deepcopy(encode(obj))
                 if inspect.isawaitable(outcome := change(obj)):
                     outcome = await outcome
                 # A function that returns a changed copy means that copy.
-                if isinstance(outcome, type(obj)) and "metadata" in (edited := encode(outcome)):
-                    patch = merge_patch(before, edited)
+                if isinstance(outcome, type(obj)) and "metadata" in encode(outcome):
+                    unnamed.inherit(outcome, obj)
                 else:
-                    patch = merge_patch(before, encode(obj))
+                    outcome = obj
+                patch = merge_patch(stored, replay(stored, before, encode(outcome)))
                 if not patch:
                     return obj
                 patch.setdefault("metadata", {})["resourceVersion"] = before["metadata"]["resourceVersion"]

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import orjson
 from pydantic import ValidationError
 
+from platformkit.client.defaults import mark_defaults
 from platformkit.client.errors import Unreadable
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
+from platformkit.model import Kind, Manifest, Resource, unnamed
 from platformkit.model.resource import describe
 
 R = TypeVar("R", bound=Resource)
@@ -18,7 +19,13 @@ Selector = str | Mapping[str, str] | None
 
 
 def encode(obj: Resource | Manifest) -> Manifest:
-    return obj if isinstance(obj, dict) else obj.to_manifest()
+    """The whole object to write, with every field that it was read with."""
+    if isinstance(obj, dict):
+        return obj
+    manifest = obj.to_manifest()
+    unnamed.restore(obj, manifest, everywhere=True)
+    marked: Manifest = mark_defaults(obj, manifest)
+    return marked
 
 
 def decode(kind: AnyKind, manifest: Manifest) -> Any:

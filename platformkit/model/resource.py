@@ -3,12 +3,13 @@
 import copy
 from dataclasses import dataclass
 from operator import not_
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from platformkit.errors import InputError
+from platformkit.model import unnamed
 
 Manifest = dict[str, Any]
 """An object as the API server sends it: plain JSON."""
@@ -50,22 +51,34 @@ class Model(BaseModel):
     )
 
     def to_manifest(self) -> Manifest:
-        """As the API server takes it."""
-        return self.model_dump(mode="json", exclude_none=True)
+        """As the API server takes it.
+
+        Items of lists and maps keep the fields that they were read with and the class does not name, because a patch
+        writes such an item whole.
+        """
+        manifest = self.model_dump(mode="json", exclude_none=True)
+        unnamed.restore(self, manifest, everywhere=False)
+        return manifest
 
     @classmethod
     def from_manifest(cls, manifest: Manifest) -> Self:
-        """Read what the API server sent, passing over fields that a newer writer added."""
+        """Read what the API server sent. Fields that the class does not name are put aside for a later write."""
         try:
-            return cls.model_validate(manifest)
+            obj = cls.model_validate(manifest)
         except ValidationError as error:
             unknown = [problem["loc"] for problem in error.errors() if problem["type"] == "extra_forbidden"]
             if not unknown:
                 raise
+        else:
+            if unnamed.ignores_fields(cls):
+                unnamed.remember(obj, manifest)
+            return obj
         known = copy.deepcopy(manifest)
         for path in unknown:
             _drop(known, path)
-        return cls.model_validate(known)
+        obj = cls.model_validate(known)
+        unnamed.remember(obj, manifest)
+        return obj
 
 
 def _drop(node: Any, path: tuple[int | str, ...]) -> None:
@@ -128,6 +141,13 @@ class Resource(Model):
             cls.api_version = f"{group}/{version}" if group else version
             cls.kind = kind or cls.__name__
             cls.resource_kind = Kind(cls.api_version, cls.kind, plural or _plural(cls.kind), namespaced)
+
+    if not TYPE_CHECKING:  # or a type checker would let any attribute be set
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name == "status":  # it is written apart from its object, so it cannot look there for what it replaced
+                unnamed.inherit(value, vars(self).get(name))
+            super().__setattr__(name, value)
 
     @classmethod
     def new(cls, name: str, /, *, namespace: str | None = None, **fields: Any) -> Self:

@@ -120,9 +120,9 @@ async def test_a_name_cannot_add_a_query(client, ns):
 
 async def test_an_unknown_kind_says_so(client):
     with pytest.raises(UnknownKind, match="install its CRD"):
-        await client.list("gadgets")
+        await client.list("absents")
     with pytest.raises(UnknownKind):
-        await client.create({"apiVersion": "example.com/v1", "kind": "Gadget"})
+        await client.create({"apiVersion": "example.com/v1", "kind": "Absent"})
 
 
 async def test_fifty_updates_at_once_lose_nothing(client, ns):

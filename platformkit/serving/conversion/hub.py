@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from platformkit.crd import CustomResource
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model import Manifest
+from platformkit.model import Manifest, unnamed
 from platformkit.model.resource import describe
 from platformkit.serving.conversion.fragments import convert_fragment, lacks_defaults
 from platformkit.serving.wire import MIB, Failure, log, read_object, reply
@@ -92,7 +92,11 @@ class Conversion(Generic[H]):
             obj = source.from_manifest(given)
             # Writing defaults that were cut out would stop an apply from resetting a field that it no longer names.
             sparse = lacks_defaults(given, obj)
-            body = self.convert(obj, target).model_dump(mode="json", exclude_none=True, exclude_defaults=sparse)
+            converted = self.convert(obj, target)
+            body = converted.model_dump(mode="json", exclude_none=True, exclude_defaults=sparse)
+            # Fields that neither class names keep their place, where the other version has it.
+            unnamed.inherit(converted, obj)
+            unnamed.restore(converted, body, everywhere=True)
             return body | {"apiVersion": wanted, "kind": target.resource_kind.kind}
 
         try:

@@ -1,0 +1,146 @@
+"""The fields of a stored object that its class does not name, kept from the read to the write.
+
+Reading leaves an `Unnamed` on each part of the object, so the fields follow a part that is moved or copied. A part
+that is built anew takes those of the part that it replaces: the one under the same key or, in a list, the one with
+the same name or the same content. Any other new list item starts with none.
+"""
+
+import copy
+import functools
+import typing
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from pydantic import BaseModel, RootModel
+
+# In the instance's __dict__, which pydantic copies, and leaves out of comparisons, dumps and repr.
+_ATTRIBUTE = "_unnamed"
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Unnamed:
+    """What the class left out of one part of an object, and of the parts below it."""
+
+    fields: dict[str, Any] = field(default_factory=dict)
+    below: dict[str | int, "Unnamed"] = field(default_factory=dict)
+    identity: Hashable = None
+    """How a list item is recognised once it has been built anew."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # never changed after the read
+
+
+def remember(value: Any, stored: Any) -> Unnamed | None:
+    """Note what `stored` has and `value`, which was read from it, lacks. None if there is nothing."""
+    parts = list(_parts(value, stored))
+    unnamed = Unnamed(below={key: found for key, part in parts if (found := remember(part, stored[key]))})
+    if _is_object(value) and isinstance(stored, dict):
+        named = _names(type(value)) | (value.model_extra or {}).keys()
+        unnamed.fields = {key: copy.deepcopy(item) for key, item in stored.items() if key not in named}
+    if not (unnamed.fields or unnamed.below):
+        return None
+    if isinstance(stored, list):
+        for index, item in parts:  # every item, so that none is later taken for a new one
+            entry = unnamed.below.setdefault(index, Unnamed())
+            entry.identity = _identity(item)
+            _attach(item, entry)
+    _attach(value, unnamed)
+    return unnamed
+
+
+def restore(value: Any, dumped: Any, *, everywhere: bool, replaced: Unnamed | None = None) -> None:
+    """Put the unnamed fields of `value` into `dumped`, its JSON: `everywhere`, or only in items of lists and maps."""
+    unnamed = _attached(value) or replaced
+    if unnamed and everywhere and _is_object(value) and isinstance(dumped, dict):
+        named = _names(type(value))
+        for key in unnamed.fields:
+            if key not in named:
+                dumped.setdefault(key, copy.deepcopy(unnamed.fields[key]))
+    parts = list(_parts(value, dumped))
+    below = unnamed.below if unnamed else {}
+    if isinstance(dumped, list):
+        below = _replaced_items(parts, below)
+    for key, part in parts:
+        restore(part, dumped[key], everywhere=everywhere or not _is_object(value), replaced=below.get(key))
+
+
+def inherit(new: object, old: object) -> None:
+    """Let `new`, if it was not read from anywhere, take the unnamed fields of `old`."""
+    if (unnamed := _attached(old)) and not _attached(new):
+        _attach(new, unnamed)
+
+
+@functools.cache
+def ignores_fields(cls: type[BaseModel]) -> bool:
+    """Whether some part of this class passes over unknown fields in silence, as a plain pydantic model does."""
+    seen: set[type[BaseModel]] = set()
+    annotations: list[Any] = [cls]
+    while annotations:
+        annotation = annotations.pop()
+        annotations += typing.get_args(annotation)
+        if isinstance(annotation, type) and issubclass(annotation, BaseModel) and annotation not in seen:
+            seen.add(annotation)
+            annotations += [info.annotation for info in annotation.model_fields.values()]
+    return any(model.model_config.get("extra", "ignore") == "ignore" for model in seen)
+
+
+@functools.cache
+def wire_names(cls: type[BaseModel]) -> dict[str, str]:
+    """Each field's name in JSON, by its name in Python."""
+    return {name: info.serialization_alias or info.alias or name for name, info in cls.model_fields.items()}
+
+
+@functools.cache
+def _names(cls: type[BaseModel]) -> set[str]:
+    return {*wire_names(cls), *wire_names(cls).values()}
+
+
+def _parts(value: Any, data: Any) -> Iterator[tuple[Any, Any]]:
+    """The parts of `value` that can hold fields, each with its key or index in `data`, which is the same as JSON."""
+    pairs: Any = ()
+    if isinstance(value, RootModel):
+        value = value.root
+    if isinstance(value, BaseModel) and isinstance(data, dict):
+        pairs = ((key, vars(value).get(name)) for name, key in wire_names(type(value)).items() if key in data)
+    elif isinstance(value, dict) and isinstance(data, dict):
+        pairs = ((str(key), item) for key, item in value.items() if str(key) in data)
+    elif isinstance(value, list | tuple) and isinstance(data, list) and len(value) == len(data):
+        pairs = enumerate(value)
+    return ((key, part) for key, part in pairs if isinstance(data[key], dict | list))
+
+
+def _replaced_items(items: list[tuple[Any, Any]], stored: dict[str | int, Unnamed]) -> dict[str | int, Unnamed]:
+    """For each list item that was built anew, the stored item that it stands for, if no other item does."""
+    if not stored:
+        return {}
+    present = {_attached(item) for _, item in items}
+    free: dict[Hashable, list[Unnamed]] = {}
+    for entry in reversed(stored.values()):
+        if entry not in present:
+            free.setdefault(entry.identity, []).append(entry)
+    return {index: same.pop() for index, item in items if not _attached(item) and (same := free.get(_identity(item)))}
+
+
+def _identity(item: Any) -> Hashable:
+    if not isinstance(item, BaseModel):
+        return None
+    values = vars(item)
+    if isinstance(name := values.get("name"), str):
+        return "name", name
+    if "status" in values and isinstance(condition := values.get("type"), str):
+        return "condition", condition
+    return "content", hash(item.model_dump_json(warnings=False))
+
+
+def _is_object(value: Any) -> typing.TypeGuard[BaseModel]:
+    return isinstance(value, BaseModel) and not isinstance(value, RootModel)
+
+
+def _attach(value: Any, unnamed: Unnamed) -> None:
+    if isinstance(value, BaseModel):
+        vars(value)[_ATTRIBUTE] = unnamed
+
+
+def _attached(value: Any) -> Unnamed | None:
+    return vars(value).get(_ATTRIBUTE) if isinstance(value, BaseModel) else None
