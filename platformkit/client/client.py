@@ -19,11 +19,12 @@ from platformkit.client import tracing
 from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode, like, parse, selectors, serialize
 from platformkit.client.defaults import has_defaults, without_defaults
 from platformkit.client.discovery import Discovery, path
-from platformkit.client.errors import ApiError, Conflict, FieldConflict, Gone, NotFound, Unreadable
+from platformkit.client.errors import Conflict, FieldConflict, Gone, NotFound, Unreadable
 from platformkit.client.identity import Identity, impersonation
 from platformkit.client.kubeconfig import load_config
 from platformkit.client.paging import PAGE_SIZE, items_of, read_pages
 from platformkit.client.polling import attempts, backoff
+from platformkit.client.traced_writes import apply_traced, would_change
 from platformkit.client.transport import Request, Transport
 from platformkit.client.watch import Watcher, WatchEvent
 from platformkit.errors import InputError, PlatformkitError
@@ -31,8 +32,6 @@ from platformkit.model import Kind, Manifest, Resource, unnamed
 from platformkit.model.kinds import NAMESPACES
 from platformkit.model.patch import merge_patch, replay
 
-Rehearsal = Callable[[], Awaitable[Manifest]]
-Send = Callable[[Manifest, bool], Awaitable[Manifest]]
 PatchType = Literal["merge", "json", "strategic"]
 
 _RELISTS = 3
@@ -310,7 +309,10 @@ class Client:
 
         with _operation("apply", where, name, namespace):
             if not (dry_run or subresource) and tracing.traced(where):
-                return like(obj, await self._apply_traced(where, url, body, send))
+                find = functools.partial(self.find, where, name or "", namespace=namespace)
+                query = self._writing(False, tracing.TRACE_MANAGER)
+                annotate = functools.partial(self._send, "PATCH", url, query, content_type=_PATCH_TYPES["merge"])
+                return like(obj, await apply_traced(body, find, send, annotate))
             return like(obj, await send(body, dry_run))
 
     async def replace(self, obj: T, *, subresource: str | None = None, dry_run: bool = False) -> T:
@@ -320,7 +322,7 @@ class Client:
             url = self._path(where, namespace, name or "", subresource)
             if not (dry_run or subresource) and tracing.traced(where):
                 rehearse = functools.partial(self._send, "PUT", url, self._writing(True), body)
-                if await self._would_change(where, name or "", namespace, rehearse):
+                if await would_change(lambda: self.find(where, name or "", namespace=namespace), rehearse):
                     body = tracing.stamped(body)
             return like(obj, await self._send("PUT", url, self._writing(dry_run), body))
 
@@ -377,7 +379,8 @@ class Client:
         with _operation("patch", where, name, namespace):
             if not (dry_run or subresource) and tracing.traced(where) and isinstance(patch, dict):
                 rehearse = functools.partial(send, patch, True)
-                if patch.keys() - {"metadata"} and await self._would_change(where, name, namespace, rehearse):
+                find = functools.partial(self.find, where, name, namespace=namespace)
+                if patch.keys() - {"metadata"} and await would_change(find, rehearse):
                     patch = tracing.stamped(patch)
             patched = await send(patch, dry_run)
             return patched if subresource else decode(kind, patched)
@@ -558,37 +561,6 @@ class Client:
         request.before_send = None if request.method == "GET" else self._before_write
         return await self._transport.send(request, self.timeout)
 
-    async def _would_change(self, where: Kind, name: str, namespace: str | None, rehearse: Rehearsal) -> bool | None:
-        """Whether a write would change more than metadata; None if there is no object yet.
-
-        Only such a write may leave its trace: any other would stop being a no-op, and could wake itself for ever.
-        """
-        try:
-            live = await self.find(where, name, namespace=namespace)
-            return None if live is None else _generation(await rehearse()) != _generation(live)
-        except ApiError:  # the real write will say so, or needs fewer rights than this
-            return False
-
-    async def _apply_traced(self, where: Kind, url: str, body: Manifest, send: Send) -> Manifest:
-        metadata = body["metadata"]
-
-        async def stamp(version: str | None) -> Manifest | None:
-            patch = tracing.stamped({"metadata": {"resourceVersion": version} if version else {}})
-            query = self._writing(False, tracing.TRACE_MANAGER)
-            with contextlib.suppress(ApiError):
-                return await self._send("PATCH", url, query, patch, content_type=_PATCH_TYPES["merge"])  # type: ignore[no-any-return]
-            return None
-
-        changes = await self._would_change(where, metadata["name"], metadata.get("namespace"), lambda: send(body, True))
-        if changes is None:
-            made = await send(tracing.stamped(body), False)
-            with telemetry.span("hand over the trace"):  # a new value moves the annotation to the other manager
-                return await stamp(None) or made
-        # Before the change, so that the reconcile that it causes finds the trace.
-        if changes and (marked := await stamp(metadata.get("resourceVersion"))) and "resourceVersion" in metadata:
-            body = body | {"metadata": metadata | {"resourceVersion": marked["metadata"]["resourceVersion"]}}
-        return await send(body, False)
-
     def _pages(
         self, kind: Kind, namespace: str | None, query: Mapping[str, str], size: int = PAGE_SIZE
     ) -> AsyncIterator[Manifest]:
@@ -629,10 +601,6 @@ class Client:
         metadata = body.get("metadata") or {}
         where = await self.resolve(obj if isinstance(obj, dict) else type(obj))
         return where, body, metadata.get("name"), metadata.get("namespace") or None
-
-
-def _generation(obj: Manifest) -> object:
-    return obj["metadata"].get("generation")
 
 
 def _operation(verb: str, kind: Kind, name: str | None, namespace: str | None) -> AbstractContextManager[object]:

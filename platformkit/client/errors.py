@@ -30,8 +30,8 @@ class WaitTimedOut(DeadlineExceeded):
 class Unreadable(PlatformkitError):
     """A stored object does not fit the class it was read as."""
 
-    def __init__(self, message: str, *, manifest: Manifest | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, *args: object, manifest: Manifest | None = None) -> None:
+        super().__init__(*args)
         self.manifest = manifest
         """The object as it is stored."""
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
+from platformkit.gateway.trimming import trim_binding, trim_namespace, trim_quota, trim_tenant
 from platformkit.model import Manifest, Model, parse_quantity
 from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
 from platformkit.model.metadata import label, terminating
@@ -24,8 +25,6 @@ RULES: list[Manifest] = [
     for kind in (NAMESPACES, QUOTAS, ROLE_BINDINGS, Tenant.resource_kind)
 ]
 """What a directory's own client must be allowed, cluster-wide."""
-
-_ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 
 
 class NamespaceAccess(Model):
@@ -62,10 +61,10 @@ class Directory:
     """
 
     def __init__(self, client: Client) -> None:
-        self._tenants = Cache(client, Tenant)
-        self._namespaces = Cache(client, NAMESPACES, labels=names.TENANT_LABEL)
-        self._quotas = Cache(client, QUOTAS, labels=names.MANAGED_LABEL)
-        self._bindings = Cache(client, ROLE_BINDINGS)
+        self._tenants = Cache(client, Tenant, transform=trim_tenant)
+        self._namespaces = Cache(client, NAMESPACES, labels=names.TENANT_LABEL, transform=trim_namespace)
+        self._quotas = Cache(client, QUOTAS, labels=names.MANAGED_LABEL, transform=trim_quota)
+        self._bindings = Cache(client, ROLE_BINDINGS, transform=trim_binding)
         self._caches = self._tenants, self._namespaces, self._quotas, self._bindings
 
     @contextlib.asynccontextmanager
@@ -118,9 +117,8 @@ class Directory:
 
 
 def _grants(binding: Manifest) -> Iterator[tuple[Subject, str]]:
-    if binding["roleRef"]["kind"] == "ClusterRole" and (role := _ROLE_OF.get(binding["roleRef"]["name"])):
-        for subject in binding.get("subjects") or ():
-            yield Subject.from_manifest(subject, binding["metadata"]["namespace"]), role
+    for subject in binding.get("subjects", ()):
+        yield Subject.from_manifest(subject, binding["metadata"]["namespace"]), binding["role"]
 
 
 def _sums(budget: Amounts, used: Amounts) -> dict[str, Totals]:

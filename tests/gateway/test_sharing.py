@@ -7,9 +7,10 @@ import pytest
 from platformkit import ConfigMap
 from platformkit.client import DeadlineExceeded, FieldConflict, Forbidden
 from platformkit.crd import register
+from platformkit.gateway.trimming import trim_binding
 from platformkit.model import Resource
 from tests.runtime.kinds import Gadget
-from tests.support.waiting import unique
+from tests.support.waiting import eventually, unique
 
 
 class Counter(Resource, version="v1", kind="ConfigMap"):
@@ -67,3 +68,20 @@ async def test_a_wait_ends_when_the_present_spec_is_stalled(client, sandbox, gat
         await client.patch(Gadget, "g", {"spec": {"size": 2}}, namespace=ns)
         with pytest.raises(DeadlineExceeded, match="gave up"):
             await erin.wait(Gadget, "g", namespace=ns, timeout=0.1)
+
+
+async def test_the_directory_keeps_little_of_a_huge_binding(client, gateway, red):
+    guest = unique("guest")
+    binding = {
+        "apiVersion": "rbac.authorization.k8s.io/v1",
+        "kind": "RoleBinding",
+        "metadata": {"name": guest, "namespace": red.name, "annotations": {"a": "x" * 200_000}},
+        "roleRef": {"kind": "ClusterRole", "name": "platformkit:viewer"},
+        "subjects": [{"kind": "User", "name": name} for name in (guest, *(f"{n:0200}" for n in range(2000)))],
+    }
+    stored = await client.create(binding)
+    async with gateway.session(user=guest) as session:
+        await eventually(session.namespaces)
+        assert [(found.tenant, found.role) for found in await session.namespaces()] == [(red.name, "viewer")]
+    await client.delete("rolebindings", guest, namespace=red.name)
+    assert len(str(trim_binding(stored))) < 10_000

@@ -232,3 +232,11 @@ def test_two_spokes_meet_through_the_hub_and_annotations_can_hold_what_a_version
 def test_versions_of_different_kinds_are_refused():
     with pytest.raises(InputError, match="the hub's group"):
         Conversion(Door, Spoke(versions("other.example.com")[0], to_hub=up, from_hub=down))
+
+
+def test_a_field_that_neither_version_names_survives_the_conversion():
+    spec = {"address": "a:1", "tries": 2, "newer": {"list": [1]}}
+    stored = {"apiVersion": Old.resource_kind.api_version, "kind": "Door", "metadata": {"name": "d"}, "spec": spec}
+    converted = CONVERSION._convert_manifest(stored, Door.resource_kind.api_version)
+    assert converted["spec"] == {"host": "a", "port": 1, "attempts": 2, "newer": {"list": [1]}}
+    assert CONVERSION._convert_manifest(converted, Old.resource_kind.api_version)["spec"] == spec
