@@ -9,7 +9,8 @@ from platformkit.runtime import Manager, Settings
 from platformkit.webservice import api as webservice_api
 from platformkit.webservice import reconcile
 from tenancy.api.names import SYSTEM_NAMESPACE
-from tenancy.controllers import node_labels, tenants
+from tenancy.controllers import node_labels, permissions, platform, tenants
+from tenancy.controllers.metrics import Usage
 
 NAME = "platformkit"
 _LABELS = {"app.kubernetes.io/name": NAME}
@@ -18,13 +19,14 @@ _HEALTH_PORT, _METRICS_PORT = 8081, 8080
 
 def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
     """The tenant, Platform, node and WebService controllers."""
-    usage = tenants.Usage()
+    usage = Usage()
     return Manager(
-        *tenants.controllers(usage),
+        tenants.controller(usage),
+        platform.controller(),
         node_labels.controller(),
         reconcile.controller(),
         name=NAME,
-        rules=[*tenants.RULES, *node_labels.RULES, *reconcile.RULES],
+        rules=[*permissions.RULES, *node_labels.RULES, *reconcile.RULES],
         services=[mynamespaces] if mynamespaces else [],
         collectors=[usage],
     )

@@ -42,6 +42,10 @@ _GRANTS: dict[str, list[tuple[dict[str, list[str]], list[str]]]] = {
 }
 
 
+def cluster_role_name(role: str) -> str:
+    return f"platformkit:{role}"
+
+
 def rules(role: str) -> list[Manifest]:
     """What `role` may do before other kinds join it."""
     return [rule for held in ROLES[ROLES.index(role) :] for rule in _own_rules(held)]
@@ -53,8 +57,8 @@ def cluster_roles() -> list[Manifest]:
     for rank, role in enumerate(ROLES):
         selectors = [{"matchLabels": _joins(held)} for held in ROLES[rank:]]
         found += [
-            _cluster_role({"name": f"platformkit:{role}-rules", "labels": _joins(role)}, rules=_own_rules(role)),
-            _cluster_role({"name": f"platformkit:{role}"}, aggregationRule={"clusterRoleSelectors": selectors}),
+            _cluster_role({"name": f"{cluster_role_name(role)}-rules", "labels": _joins(role)}, rules=_own_rules(role)),
+            _cluster_role({"name": cluster_role_name(role)}, aggregationRule={"clusterRoleSelectors": selectors}),
         ]
     return found
 

@@ -18,6 +18,7 @@ async def install(controller: bool, image: str | None, mynamespaces: bool, dry_r
     With -o, print the objects for GitOps and touch no cluster.
     """
     from platformkit import distribution
+    from platformkit.model import ChangeSet
     from tenancy.reconcile.installation import first_platform, installation
 
     if controller != (image is not None):
@@ -29,7 +30,7 @@ async def install(controller: bool, image: str | None, mynamespaces: bool, dry_r
         return 0
     async with connect() as client:
         applied = await distribution.install(client, image, mynamespaces=mynamespaces, dry_run=dry_run)
-    output.changes(applied.installed, dry_run=dry_run)
+    output.changes(ChangeSet(applied.installed.changes), dry_run=dry_run)  # the warnings come last
     return tenant_text.outcomes(applied, dry_run=dry_run, announce=False)
 
 
@@ -45,7 +46,8 @@ async def uninstall(yes: bool, timeout: float) -> None:
         count = len(await tenancy.list_tenants(client))
         output.note(
             f"This deletes the guards, the roles, the Platform object and all Tenant objects ({count}), "
-            "and ends their members' access. Every namespace stays."
+            "and ends the access of their members and guests. It also deletes each RoleBinding that lets a tenant's "
+            "service account write more than Leases, Events and ConfigMaps. Every namespace stays."
         )
         output.confirm("Uninstall?", yes=yes)
         output.changes(await distribution.uninstall(client, timeout=timeout))

@@ -6,6 +6,7 @@ import click
 
 from platformkit.cli import budgets, output, tenant_text
 from platformkit.cli.options import command, connect, dry_run_option, group, timeout_option, yes_option
+from platformkit.errors import InputError
 
 if TYPE_CHECKING:
     from tenancy import Applied
@@ -19,7 +20,7 @@ _adopt = click.option("--adopt", is_flag=True, help="Take over an existing names
 
 @group("tenant")
 def commands() -> None:
-    """Provision tenants: a namespace, a budget, a fence and members."""
+    """Provision tenants: namespaces with a budget and members, isolated from each other."""
 
 
 COMMANDS = [commands]
@@ -78,12 +79,15 @@ async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool) -> "Appli
 
     files = read_files(sources)
     async with connect() as client:
-        files.check(await stored_platform(client))
         total = len({obj.namespace if obj.resource_kind.namespaced else obj.name for obj in files.objects})
-        with output.progress("tenants", total) as advance:
-            return await tenancy.apply(
-                client, files.objects, adopt=adopt, dry_run=dry_run, on_result=lambda _: advance()
-            )
+        try:
+            with output.progress("tenants", total) as advance:
+                return await tenancy.apply(
+                    client, files.objects, adopt=adopt, dry_run=dry_run, on_result=lambda _: advance()
+                )
+        except InputError:
+            files.check(await stored_platform(client))  # the same mistake, with its file and line
+            raise
 
 
 @command(commands, "render")
@@ -145,11 +149,11 @@ async def resume(name: str) -> None:
 async def delete(name: str, keep_namespaces: bool, yes: bool, timeout: float) -> None:
     """Delete a tenant and its namespaces, after listing what would go."""
     import tenancy
-    from tenancy.operations.removal import contents
+    from tenancy.operations.tenant_deletion import contents
 
     async with connect() as client:
         found = await contents(client, name)
-        fate = "ends its members' access, and keeps" if keep_namespaces else "destroys"
+        fate = "ends the access of its members and guests, and keeps" if keep_namespaces else "destroys"
         output.note(f'Deleting tenant "{name}" {fate}:')
         tenant_text.contents(found)
         output.confirm(f'Delete tenant "{name}"?', yes=yes)

@@ -77,7 +77,13 @@ def _against(view: "TenantView | NamespaceView", key: str) -> str:
 
 
 def _gpus(view: "TenantView | NamespaceView") -> str:
-    return ",".join(f"{tier}={view.used.gpus.get(tier, 0)}/{count}" for tier, count in view.budget.gpus.items()) or "-"
+    return ",".join(f"{tier}={used}/{budget}" for tier, used, budget in _gpu_rows(view)) or "-"
+
+
+def _gpu_rows(view: "TenantView | NamespaceView") -> list[tuple[str, int, int]]:
+    used = view.used.gpus
+    budget = view.budget.gpus
+    return [(tier, used.get(tier, 0), budget.get(tier, 0)) for tier in budget | used]
 
 
 def tenants(views: list["TenantView"]) -> None:
@@ -112,9 +118,10 @@ def tenant(view: "TenantView") -> None:
         facts += [(f"{role.title()}:" if not place else "", member) for place, member in enumerate(members)]
     facts += [("Allowed:", f"{key}: {json.dumps(value)}") for key, value in view.spec.get("allow", {}).items()]
     output.table(facts)
-    budget, used = view.budget.to_manifest(), view.used.to_manifest()
+    budget = view.budget.to_manifest()
+    used = view.used.to_manifest()
     rows = [(key, used.get(key, 0), value) for key, value in budget.items() if key != "gpus"]
-    rows += [(f"gpus.{tier}", view.used.gpus.get(tier, 0), count) for tier, count in view.budget.gpus.items()]
+    rows += [(f"gpus.{tier}", in_use, most) for tier, in_use, most in _gpu_rows(view)]
     output.line()
     output.table([("RESOURCE", "USED", "BUDGET"), *rows])
     output.line()

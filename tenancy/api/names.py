@@ -16,6 +16,11 @@ COMPONENT_LABEL = f"{GROUP}/component"
 
 DELETE_MARK = f"{GROUP}/delete"
 LEDGER_ANNOTATION = f"{GROUP}/slices"
+MEMBERS_ANNOTATION = f"{GROUP}/members"
+NAMESPACES_ANNOTATION = f"{GROUP}/namespaces"
+REMOVAL_ANNOTATION = f"{GROUP}/removal-started"
+REMOVED_ANNOTATION = f"{GROUP}/removed-members"
+TENANT_UID_ANNOTATION = f"{GROUP}/tenant-uid"
 OWNERS_ANNOTATION = f"{GROUP}/owners"
 VERSION_ANNOTATION = f"{GROUP}/version"
 

@@ -14,9 +14,14 @@ from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS, Amounts, Budget, spelt
 
 
-def _member(text: str) -> str:
-    if Subject.parse(text).is_everyone:
+def parse_member(text: str) -> Subject:
+    if (subject := Subject.parse(text)).is_everyone:
         raise InputError(f"{text} would let other tenants in; name a user, or a group of the tenant's own")
+    return subject
+
+
+def _member(text: str) -> str:
+    parse_member(text)
     return text
 
 
@@ -91,7 +96,7 @@ class Tenant(
     categories=("platformkit",),
     rules=[NAME_RULE],
 ):
-    """A team that gets a namespace of the same name, within a budget, fenced off from all others."""
+    """A team that gets a namespace of the same name, within a budget, isolated from all others."""
 
     spec: TenantSpec
     status: TenantStatus = Field(default_factory=TenantStatus)

@@ -1,203 +1,163 @@
-"""Keeps tenants as rendered, and meets Subnamespaces. It decides from caches, and changes things from live reads."""
+"""The tenant controller. It plans from its caches, and reads the cluster only if that plan has something to do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
-from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
-
 from platformkit.client import Unreadable
-from platformkit.client.codec import decode
 from platformkit.client.tracing import continuing
 from platformkit.crd.manifests import TENANT_COUNT
-from platformkit.errors import Refused
-from platformkit.model import Manifest, Resource, Status
-from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, PRIORITY_CLASSES
-from platformkit.model.metadata import key_of, label
-from platformkit.runtime import Context, Controller, Index, Key, Reader, RetryError, Watch
-from rbac.roles import ROLES
+from platformkit.errors import PlatformkitError, Refused
+from platformkit.model import Manifest, Resource
+from platformkit.model.kinds import CRDS, NAMESPACES
+from platformkit.model.metadata import label
+from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api import names
-from tenancy.api.budget import Amounts
 from tenancy.api.platform import NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.api.tenant import Tenant
-from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, gather
-from tenancy.planning.plan import plan, set_state, status_patch
-from tenancy.reconcile.access import narrow_to_stored
-from tenancy.reconcile.converge import Converger
-from tenancy.reconcile.installation import KINDS_ROLES, from_settings, refuse_downgrade
-from tenancy.reconcile.revoke import abandon, is_abandoned
-from tenancy.reconcile.writer import Stale, Writer
+from tenancy.api.tenant import Tenant, TenantStatus
+from tenancy.controllers.metrics import Usage
+from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, group_by_tenant, trim_subnamespace
+from tenancy.planning.ownership import namespace_for
+from tenancy.planning.status import Readiness, Result, tenant_state, update_tenant_status
+from tenancy.reconcile.installation import refuse_downgrade
+from tenancy.reconcile.tenant import TenantReconciler, same_spec, write_subnamespace_statuses
+from tenancy.reconcile.writer import Writer, changed_meanwhile
 
-_TIMEOUT = 60
-_TENANT_CRD = str(Tenant.resource_kind)
-_IN_NAMESPACES = (*MANAGED_KINDS, *COPIED_KINDS, Subnamespace.resource_kind)
+TENANT_CRD = Watch(CRDS, fields={"metadata.name": str(Tenant.resource_kind)})
+_OURS = (*MANAGED_KINDS, *COPIED_KINDS)
+_SUBNAMESPACES = Subnamespace.resource_kind
+_ORIGINALS = {names.COPY_LABEL: "true"}
+_REQUESTS = Index(_SUBNAMESPACES, lambda obj: [namespace_for(obj)])
+_SOON = 0.05
+_QUIET_ATTEMPTS = 8  # with no progress; some twenty seconds
 
 
-class _StoredTenant(Resource, group=names.GROUP, version=names.VERSION, kind="Tenant", namespaced=False):
-    """Unchecked, so that a Tenant that is not valid can still be told so."""
+class StoredTenant(Resource, group=names.GROUP, version=names.VERSION, kind="Tenant", namespaced=False):
+    """Its spec is not validated, so that a Tenant that is not valid still loses its removed members."""
 
     spec: dict[str, Any]
-    status: dict[str, Any] = {}
+    status: TenantStatus | None = None
 
 
-def _tenant_of(obj: Manifest) -> list[str]:
-    return [names.tenant_of(obj["metadata"].get("namespace") or obj["metadata"]["name"])]
-
-
-_BY_TENANT = {kind: Index(kind, _tenant_of) for kind in (NAMESPACES, *_IN_NAMESPACES)}
-
-
-class Usage(Collector):
-    """Each tenant's use and budget, as of its last reconcile."""
-
-    def __init__(self) -> None:
-        self.tenants: dict[str, tuple[Amounts, Amounts]] = {}
-
-    def collect(self) -> Iterator[Metric]:
-        for side, (name, text) in enumerate((("budget", "What it may request"), ("used", "What it requests now"))):
-            family = GaugeMetricFamily(
-                f"platformkit_tenant_{name}", f"{text}, in cores, bytes or a count", labels=("tenant", "resource")
-            )
-            for tenant, amounts in list(self.tenants.items()):
-                for key in amounts[0] | amounts[1]:
-                    family.add_metric((tenant, key), float(amounts[side].get(key, 0)))
-            yield family
-
-
-def controllers(usage: Usage) -> list[Controller[Any]]:
-    async def reconcile(stored: _StoredTenant, ctx: Context) -> None:
-        if stored.metadata.deletion_timestamp:
-            return await gone(ctx.key, ctx)
-        observed, writer = _cached(ctx, stored.name), Writer(ctx.client)
-        try:
-            converger = _converger(ctx)
-            tenant: Tenant | None = decode(Tenant, stored.to_manifest())
-        except (Refused, Unreadable) as error:
-            # Whatever else is wrong, a member who was removed must go.
-            await narrow_to_stored(writer, stored.name, _TIMEOUT)
-            _log(ctx, writer)
-            before = Status.from_manifest(stored.status)
-            set_state(status := before.model_copy(), "Stalled", "Refused", str(error))
-            if patch := status_patch(before, status, stored.metadata.generation):
-                await ctx.client.patch(Tenant.resource_kind, stored.name, {"status": patch}, subresource="status")
-            raise RetryError(str(error), reason="Refused") from None
-        if not _in_place(converger, tenant, observed):
-            tenant, observed = await converger.read(stored.name)
-        try:
-            with continuing([*observed.subnamespaces, stored.to_manifest()]):
-                step = await converger.converge(writer, tenant, observed)
-        except Refused as error:  # a namespace in the way may yet go, and nothing would tell us
-            raise RetryError(str(error), reason="Refused") from None
-        finally:
-            _log(ctx, writer)
-        if step:
-            usage.tenants[stored.name] = step.budget, step.observed.used()
-            if step.refused:
-                ctx.requeue(300)
-        return None
+def controller(usage: Usage) -> Controller[StoredTenant]:
+    async def reconcile(tenant: StoredTenant, ctx: Context) -> None:
+        assert tenant.status
+        result = await _converge(tenant.to_manifest(), ctx)
+        state = _state(tenant, result, ctx.attempt)
+        update_tenant_status(tenant.status, result, state, with_use=True)
+        if result.plan.split:
+            usage.tenants[tenant.name] = result.plan.split.budget, result.plan.observed.used()
+        if state.state == "Stalled" and result.is_finished:
+            raise PermanentError(state.message, reason=state.reason)  # whatever could mend it is watched
+        if result.error:
+            raise RetryError(state.message, reason=state.reason, after=result.plan.requeue_after or None)
 
     async def gone(key: Key, ctx: Context) -> None:
         usage.tenants.pop(key.name, None)
-        if not is_abandoned(_cached(ctx, key.name)):
-            converger, writer = Converger(ctx.client, Platform.new("default"), (), _TIMEOUT), Writer(ctx.client)
-            tenant, observed = await converger.read(key.name)
-            if tenant is None:
-                try:
-                    await abandon(writer, observed)
-                except Stale:
-                    ctx.requeue(0.1)
-                _log(ctx, writer)
+        if error := (await _converge(None, ctx)).error:
+            raise error  # there is no status to say it in
 
-    def its_tenant(obj: Manifest, _: Reader) -> Iterable[str]:
-        return _tenant_of(obj)
-
-    def every_tenant(_: Manifest, cached: Reader) -> Iterable[Key]:
-        return cached.keys(_StoredTenant)
-
-    ours = f"{names.TENANT_LABEL},{names.MANAGED_LABEL}"
-    our_crd = Watch(CRDS, fields={"metadata.name": _TENANT_CRD})
     watches = [
-        Watch(NAMESPACES, its_tenant, labels=names.TENANT_LABEL),
-        Watch(Subnamespace.resource_kind, its_tenant),
-        *(Watch(kind, its_tenant, labels=ours) for kind in (*MANAGED_KINDS, *COPIED_KINDS)),
-        *(
-            Watch(kind, every_tenant, labels={names.COPY_LABEL: "true"}, namespace=names.SYSTEM_NAMESPACE)
-            for kind in COPIED_KINDS
-        ),
-        Watch(Platform, every_tenant),
-        Watch(CRDS, every_tenant, labels=TENANT_COUNT),
-        our_crd,
+        Watch(NAMESPACES, _tenants_concerned),
+        Watch(_SUBNAMESPACES, lambda obj, _: [obj["metadata"]["namespace"]], transform=trim_subnamespace),
+        *(Watch(kind, _its_tenant, labels=f"{names.TENANT_LABEL},{names.MANAGED_LABEL}") for kind in _OURS),
+        *(Watch(kind, _every_tenant, labels=_ORIGINALS, namespace=names.SYSTEM_NAMESPACE) for kind in COPIED_KINDS),
+        Watch(Platform, _every_tenant),
+        Watch(CRDS, _every_tenant, labels=TENANT_COUNT),
+        TENANT_CRD,
     ]
-    settings = [
-        Watch(kind, lambda *_: ["default"], labels=names.COMPONENT_LABEL) for kind in (PRIORITY_CLASSES, CLUSTER_ROLES)
-    ]
-    return [
-        Controller(_StoredTenant, reconcile, name="tenant", watches=watches, gone=gone, timeout=3 * _TIMEOUT),
-        Controller(Platform, _follow_settings, watches=[*settings, our_crd]),
-    ]
+    return Controller(StoredTenant, reconcile, name="tenant", watches=watches, gone=gone, reconcile_deleting=True)
 
 
-def _converger(ctx: Context) -> Converger:
-    refuse_downgrade(crds := ctx.list(CRDS))
-    if (platform := ctx.get(Platform, "default")) is None:
-        raise Refused(NO_PLATFORM)
-    marked = {names.COPY_LABEL: "true"}
-    originals = [
-        obj for kind in COPIED_KINDS for obj in ctx.list(kind, namespace=names.SYSTEM_NAMESPACE, labels=marked)
-    ]
-    return Converger(ctx.client, platform.with_counted(crds), originals, _TIMEOUT, with_use=True)
+async def _converge(cached: Manifest | None, ctx: Context) -> Result:
+    """One pass. Whatever it leaves to wait for or to retry, it asks for a requeue."""
+    name = ctx.key.name
+    writer = Writer(ctx.client)
+    reconciler = (
+        TenantReconciler(ctx.client, _platform(ctx), _originals(ctx)) if cached else TenantReconciler(ctx.client)
+    )
+    observed = _observe_caches(ctx, name)
+    result = Result(reconciler.plan(cached, observed, datetime.now(UTC)))
+    stored = cached
+    with continuing([*observed.subnamespaces, *filter(None, [cached])]):
+        try:
+            # Taking access away goes first and alone, as it reads nothing that the tenant can make slow.
+            if result.plan.split and (result.plan.revocation.actions or result.plan.revocation.pending):
+                revoker = TenantReconciler(ctx.client)
+                await revoker.reconcile(writer, *await revoker.read(name))
+            if not result.plan.is_idle:
+                stored, observed = await reconciler.read(name)
+                result = await reconciler.reconcile(writer, stored, observed)
+            await write_subnamespace_statuses(writer, result)
+        finally:
+            _log(ctx, writer)
+    if cached and not result.error and (result.stale or not same_spec(stored, cached)):
+        raise changed_meanwhile(cached)
+    if not result.is_finished and (result.plan.requeue_after or writer.result.changed):
+        ctx.requeue(result.plan.requeue_after or _SOON)
+    elif not result.is_finished or result.not_copied:
+        ctx.requeue()  # no progress was made, so back off
+    return result
 
 
-def _cached(ctx: Context, name: str) -> ObservedTenant:
-    objects = [obj for kind in _IN_NAMESPACES for obj in ctx.lookup(_BY_TENANT[kind], name)]
-    return gather([name], ctx.lookup(_BY_TENANT[NAMESPACES], name), objects)[name]
+def _state(tenant: StoredTenant, result: Result, attempt: int) -> Readiness:
+    """A Tenant that is Ready stays so through a short wait, such as for a new Subnamespace's quota."""
+    state = tenant_state(result, suspended=bool(tenant.spec.get("suspended")))
+    status = tenant.status
+    ready = status.condition("Ready") if status and status.observed_generation == tenant.metadata.generation else None
+    if state.reason == "Provisioning" and ready and ready.status == "True" and attempt <= _QUIET_ATTEMPTS:
+        return Readiness("Ready", ready.reason, ready.message)
+    return state
 
 
-def _in_place(converger: Converger, tenant: Tenant | None, observed: ObservedTenant) -> bool:
+def _platform(cached: Reader) -> Platform | PlatformkitError:
     try:
-        return tenant is not None and plan(tenant, converger.platform, observed, converger.originals).in_place
-    except Refused:
-        return False
+        crds = cached.list(CRDS)
+        refuse_downgrade(crds)
+        platform = cached.get(Platform, "default")
+    except (Refused, Unreadable) as error:
+        return error
+    return platform.with_counted(crds) if platform else Refused(NO_PLATFORM)
+
+
+def _originals(cached: Reader) -> list[Manifest]:
+    return [
+        obj for kind in COPIED_KINDS for obj in cached.list(kind, namespace=names.SYSTEM_NAMESPACE, labels=_ORIGINALS)
+    ]
+
+
+def _observe_caches(cached: Reader, name: str) -> ObservedTenant:
+    labelled = {names.TENANT_LABEL: name}
+    objects = [obj for kind in _OURS for obj in cached.list(kind, labels=labelled)]
+    namespaces = {obj["metadata"]["name"]: obj for obj in cached.list(NAMESPACES, labels=labelled)}
+    unlabelled = {obj["metadata"]["namespace"] for obj in objects} - namespaces.keys()
+    found = [*namespaces.values(), *filter(None, (cached.get(NAMESPACES, other) for other in unlabelled))]
+    observed = group_by_tenant([name], found, [*objects, *cached.list(_SUBNAMESPACES, namespace=name)])[name]
+    observed.other_namespaces = {other: cached.get(NAMESPACES, other) for other in observed.missing_namespaces()}
+    return observed
+
+
+def _its_tenant(obj: Manifest, _: Reader) -> Iterable[str]:
+    return filter(None, [label(obj, names.TENANT_LABEL)])
+
+
+def _tenants_concerned(namespace: Manifest, cached: Reader) -> Iterable[str]:
+    """Its own, and any that waits for its name to come free."""
+    name = namespace["metadata"]["name"]
+    asking = [request["metadata"]["namespace"] for request in cached.lookup(_REQUESTS, name)]
+    namesake = [name] if cached.get(StoredTenant.resource_kind, name) else []
+    return [*_its_tenant(namespace, cached), *asking, *namesake]
+
+
+def _every_tenant(_: Manifest, cached: Reader) -> Iterable[Key]:
+    return cached.keys(StoredTenant)
 
 
 def _log(ctx: Context, writer: Writer) -> None:
-    for change in writer.result.changed:
+    changes = writer.result
+    for change in changes.changed:
         ctx.log.info(str(change))
-
-
-async def _follow_settings(platform: Platform, ctx: Context) -> None:
-    refuse_downgrade(ctx.list(CRDS))
-    live = {key_of(obj): obj for kind in (PRIORITY_CLASSES, CLUSTER_ROLES) for obj in ctx.list(kind)}
-    writer = Writer(ctx.client)
-    try:
-        for wanted in from_settings(platform):
-            await writer.put(wanted, live.pop(key_of(wanted), None))
-        for leftover in live.values():
-            if leftover["kind"] == PRIORITY_CLASSES.kind and label(leftover, names.MANAGED_LABEL):
-                await writer.remove(leftover)
-    except Stale:
-        ctx.requeue(0.1)
-    _log(ctx, writer)
-
-
-def _rule(group: str, resources: list[str], verbs: list[str], only: Iterable[str] = ()) -> Manifest:
-    rule: Manifest = {"apiGroups": [group], "resources": resources, "verbs": verbs}
-    return rule | ({"resourceNames": list(only)} if only else {})
-
-
-_WRITE = ["get", "create", "patch", "delete"]
-RULES = [
-    *(
-        _rule(kind.group, [kind.plural], _WRITE)
-        for kind in (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)
-    ),
-    _rule("", ["resourcequotas/status"], ["patch"]),
-    _rule("", ["serviceaccounts"], ["create"]),
-    _rule(names.GROUP, ["tenants/status", "subnamespaces/status"], ["patch"]),
-    _rule(names.GROUP, ["subnamespaces"], ["get", "delete"]),
-    _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
-    _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["bind"], [f"platformkit:{role}" for role in ROLES]),
-    _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["patch", "escalate"], KINDS_ROLES),
-]
-"""What the controllers write. What they watch, the manager works out."""
+    for warning in changes.warnings:
+        ctx.log.warning(warning)
+        ctx.event("ChangedOrSkipped", warning, warning=True)

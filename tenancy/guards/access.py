@@ -13,7 +13,7 @@ from tenancy.api.names import (
     STATE_LABEL,
     TENANT_LABEL,
 )
-from tenancy.guards.policy import Guard, Rule, changed, labelled, may, on, own, settings
+from tenancy.guards.policy import Guard, Rule, changed, labelled, may, on, own, setting, settings
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 _RBAC = "rbac.authorization.k8s.io"
@@ -130,7 +130,20 @@ BINDINGS = Guard(
             "size(variables.strangers) == 0 || variables.keeper",
             "a binding may name people, their groups and this tenant's own service accounts",
             "'; take out ' + variables.strangers[0]",
-        )
+        ),
+        # A removed member may still hold a token of the tenant's, or have left a workload running.
+        Rule(
+            """size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0
+            || variables.keeper""",
+            "an admin removed or demoted this member, and only a person who remains an owner can bind them again",
+            "'; take out ' + variables.returning[0]",
+            liftable=False,
+        ),
+        Rule(
+            "!variables.creating || size(variables.new.metadata.name) <= 253",
+            "the name of a binding has at most 253 characters, so that it can always be deleted",
+            liftable=False,
+        ),
     ],
     {
         "trusted": settings("trusted-namespaces"),
@@ -139,6 +152,13 @@ BINDINGS = Guard(
         "added": """variables.new.?subjects.orValue([]).filter(s, !(s in variables.before)).map(s,
             s.kind != 'ServiceAccount' ? s.name : 'system:serviceaccount:'
             + (s.?namespace.orValue('') == '' ? request.namespace : s.namespace) + ':' + s.name)""",
+        "removed": f"""{setting("removed-members")}.split('\\n').filter(line, line != '')
+            .map(line, line.substring(line.indexOf('=') + 1))""",
+        "untrusted": """request.userInfo.username.startsWith('system:serviceaccount:')
+            || request.userInfo.username in variables.removed
+            || request.userInfo.?groups.orValue([]).exists(name, 'group:' + name in variables.removed)""",
+        "returning": """variables.added.filter(name,
+            name in variables.removed || 'group:' + name in variables.removed)""",
         "strangers": f"""variables.added.filter(name, name.startsWith('system:')
             && !(name.matches('^system:serviceaccounts?:') && [name.split(':')[2]].all(home,
             {own("home")} || home in variables.trusted)))""",

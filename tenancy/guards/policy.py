@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from platformkit.model import Manifest
 from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
 from tenancy.api.allow import Lift
-from tenancy.api.names import MANAGED_LABEL, TENANT_LABEL
+from tenancy.api.names import MANAGED_LABEL, SEPARATOR, TENANT_LABEL
 
 IN_FORCE = "this guard is in force"
 
 
 def setting(name: str, otherwise: object = "") -> str:
-    """CEL for one of the annotations that `fence.annotations` writes."""
+    """CEL for one of the annotations that `planning.settings.annotations` writes."""
     return f"namespaceObject.metadata.?annotations[?'platformkit.io/{name}'].orValue('{otherwise}')"
 
 
@@ -41,7 +41,8 @@ def duty(verb: str, resource: str, group: str = "") -> str:
 
 def own(namespace: str) -> str:
     """CEL: the namespace of this name is the tenant's."""
-    return f"({namespace} == variables.tenant || {namespace}.startsWith(variables.tenant + '--'))"
+    return f"""variables.ownNamespaces.exists(pattern, pattern.endsWith('*')
+        ? {namespace}.startsWith(pattern.replace('*', '')) : {namespace} == pattern)"""
 
 
 def defaulted(name: str) -> str:
@@ -87,6 +88,9 @@ _SHARED = {
     "creating": "request.operation == 'CREATE'",
     "writers": "variables.new.metadata.?managedFields.orValue([])",
     "tenant": f"namespaceObject.metadata.labels['{TENANT_LABEL}']",
+    # Until `install` has brought a namespace of release 0.1.0 up to date, it lacks this setting.
+    "ownNamespaces": f"""({setting("namespaces")} != '' ? {setting("namespaces")}
+        : variables.tenant + ',' + variables.tenant + '{SEPARATOR}*').split(',')""",
     "lifted": settings("lifted"),
     "keeper": f"{may('patch', 'namespaces')} || {may('update', 'namespaces')}",
     "node": "'system:nodes' in request.userInfo.?groups.orValue([])",
@@ -110,6 +114,8 @@ class Rule:
     """What is wrong, and what to do instead."""
     detail: str = ""
     """CEL for text that follows the message."""
+    liftable: bool = True
+    """False if it holds even for a tenant for whom the guard is lifted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +171,7 @@ class Guard:
 
 
 def _validation(rule: Rule, lift: Lift | None) -> Manifest:
-    holds = f"'{lift}' in variables.lifted || ({rule.holds})" if lift else rule.holds
+    holds = f"'{lift}' in variables.lifted || ({rule.holds})" if lift and rule.liftable else rule.holds
     validation = {"expression": _one_line(holds), "message": rule.message, "reason": "Forbidden"}
     if rule.detail:
         validation["messageExpression"] = _one_line(f"{rule.message!r} + {rule.detail}")

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from platformkit.errors import InputError, Refused
 from platformkit.files.documents import Document, read_documents
 from platformkit.model import Manifest
-from tenancy.api.platform import Platform
+from tenancy.api.platform import Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.planning.observed import ObservedTenant
@@ -37,9 +38,8 @@ class Files:
         for tenant in self.tenants:
             try:
                 platform.budget_of(tenant)
-            except Refused as error:
-                path = ("spec", "budget", "gpus") if "GPU tier" in str(error) else ("spec", "profile")
-                problems.append(self._documents[tenant.kind, None, tenant.name].error(path, str(error)))
+            except UnknownSetting as error:
+                problems.append(self._documents[tenant.kind, None, tenant.name].error(error.path, str(error)))
         _raise(problems)
 
     def render(self) -> list[Manifest]:
@@ -53,10 +53,12 @@ class Files:
                     where = self._documents[obj.kind, obj.namespace, obj.name]
                     raise where.error(("metadata", "namespace"), "its Tenant is not among the files; add it")
                 observed[obj.namespace].subnamespaces.append(obj.to_manifest())
-        plans = [plan(tenant, platform, observed[tenant.name], to_the_end=True) for tenant in self.tenants]
-        if problems := [warning for step in plans for warning in step.warnings()]:
+        plans = [
+            plan(tenant, platform, observed[tenant.name], datetime.now(UTC), to_the_end=True) for tenant in self.tenants
+        ]
+        if problems := [warning for planned in plans for warning in planned.warnings()]:
             raise Refused("\n".join(problems))
-        return [obj for step in plans for objects in step.objects.values() for obj in objects]
+        return [obj for planned in plans for objects in planned.objects.values() for obj in objects]
 
     def _add(self, document: Document) -> None:
         kind = document.data.get("kind")
@@ -75,7 +77,8 @@ class Files:
 
 def read_files(sources: Sequence[str | os.PathLike[str]], *, with_platform: bool = False) -> Files:
     """Raises InputError with every problem, one a line."""
-    files, problems = Files(), []
+    files = Files()
+    problems = []
     for document in read_documents(sources):
         try:
             if document.data.get("kind") == "Platform" and not with_platform:

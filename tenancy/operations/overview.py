@@ -1,19 +1,19 @@
 """Tenants as people look at them: members, namespaces, and use against budget. Read live, with no controller."""
 
-import contextlib
 from dataclasses import dataclass
 
 from platformkit.client import Client, Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import Refused
-from platformkit.model import Manifest, Status
+from platformkit.model import Manifest
 from platformkit.model.metadata import label, terminating
+from platformkit.model.status import ready_condition
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.plan import namespace_for
+from tenancy.planning.ownership import namespace_for
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 
@@ -50,7 +50,9 @@ class TenantView:
 
 async def list_tenants(client: Client) -> list[TenantView]:
     """Every tenant, and every set of namespaces that has lost its Tenant."""
-    stored, observed, platform = await stored_tenants(client), await observe(client), await stored_platform(client)
+    stored = await stored_tenants(client)
+    observed = await observe(client)
+    platform = await stored_platform(client)
     return [
         _view(stored.get(name), observed.get(name) or ObservedTenant(name), platform)
         for name in sorted({*stored, *observed})
@@ -60,7 +62,8 @@ async def list_tenants(client: Client) -> list[TenantView]:
 async def show(client: Client, name: str) -> TenantView:
     """One tenant."""
     names.check_name(name)
-    stored, observed = await client.find(Tenant.resource_kind, name), (await observe(client, [name]))[name]
+    stored = await client.find(Tenant.resource_kind, name)
+    observed = (await observe(client, [name]))[name]
     if not stored and not observed.namespaces:
         raise no_such_tenant(name)
     return _view(stored, observed, await stored_platform(client))
@@ -91,9 +94,10 @@ def _view(stored: Manifest | None, observed: ObservedTenant, platform: Platform)
 
 
 def namespace_views(observed: ObservedTenant) -> list[NamespaceView]:
-    requests, views = {namespace_for(obj): obj for obj in observed.subnamespaces}, []
+    requests = {namespace_for(obj): obj for obj in observed.subnamespaces}
+    views = []
     for name in sorted({*observed.namespaces, *requests}):
-        if name in observed.namespaces and terminating(observed.namespaces[name]):
+        if observed.is_terminating(name):
             state, message = "Terminating", ""
         elif name in observed.namespaces and label(observed.namespaces[name], names.STATE_LABEL) == "abandoned":
             state, message = "Abandoned", ""
@@ -103,16 +107,15 @@ def namespace_views(observed: ObservedTenant) -> list[NamespaceView]:
             state, message = "Ready", ""
         else:
             state, message = "Orphaned", "its Subnamespace is gone; create that again, or delete the namespace"
-        budget, used = observed.amounts(name, "spec", "hard"), observed.amounts(name, "status", "used")
+        budget = observed.amounts(name, "spec", "hard")
+        used = observed.used_in(name)
         views.append(NamespaceView(name, observed.tenant, state, message, Totals.of(budget), Totals.of(used)))
     return views
 
 
 def state_of(obj: Manifest) -> tuple[str, str]:
     """What the status of a Tenant or Subnamespace says of its present spec."""
-    with contextlib.suppress(ValueError):
-        status = Status.from_manifest(obj.get("status", {}))
-        if (ready := status.condition("Ready")) and status.observed_generation == obj["metadata"]["generation"]:
-            known = ready.reason if ready.reason in ("Waiting", "Refused") else "Pending"
-            return "Ready" if status.ready else known, ready.message
+    if ready := ready_condition(obj):
+        not_ready = ready.reason if ready.reason in ("Waiting", "Refused") else "Pending"
+        return "Ready" if ready.status == "True" else not_ready, ready.message
     return "Pending", "no one has acted on it yet; run the controller, or `platformkit install`"

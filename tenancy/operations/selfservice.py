@@ -7,21 +7,24 @@ from platformkit.client.polling import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES, QUOTAS
+from platformkit.model.status import ready_condition
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
+from tenancy.operations.contents import await_deletion
+from tenancy.operations.convergence import TIMEOUT
 from tenancy.operations.overview import NamespaceView, list_tenants, namespace_views, show, state_of
-from tenancy.operations.provisioning import TIMEOUT, refresh
+from tenancy.operations.provisioning import refresh
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.plan import namespace_for
+from tenancy.planning.ownership import namespace_for, subnamespace_prefix
+from tenancy.planning.status import DELETING
 from tenancy.reconcile.observe import observe
-from tenancy.reconcile.revoke import await_deletion
 from tenancy.reconcile.storage import store, stored_tenant
 from tenancy.reconcile.writer import Writer
 
 _KIND = Subnamespace.resource_kind
 _HELD = "access has ended, and most likely a finalizer holds it; an admin's `platformkit doctor` names it"
-_NO_CONTROLLER = "is `platformkit controller` running? The request is stored, and is met when it does"
+_NO_CONTROLLER = "is `platformkit controller` running? The request is stored, and is granted when it does"
 
 
 async def _is_admin(client: Client) -> bool:
@@ -30,7 +33,8 @@ async def _is_admin(client: Client) -> bool:
 
 async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeout: float = TIMEOUT) -> ChangeSet:
     """Ask for a namespace, or for another slice for it. Refused if it does not fit now; the request then waits."""
-    tenant, writer = subnamespace.namespace or "", Writer(client)
+    tenant = subnamespace.namespace or ""
+    writer = Writer(client)
     if admin := await _is_admin(client):
         await stored_tenant(client, tenant)
     live = await client.find(_KIND, subnamespace.name, namespace=tenant)
@@ -44,7 +48,7 @@ async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeou
             break
         if state == "Waiting":
             raise Refused(
-                f"{namespace_for(wanted)} waits: {message}. The request is stored, and is met when there is room"
+                f"{namespace_for(wanted)} waits: {message}. The request is stored, and is granted when there is room"
             )
         if state == "Refused":
             raise Refused(message)
@@ -53,7 +57,8 @@ async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeou
 
 async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
     """Delete TENANT--NAME with all that is in it, by marking its Subnamespace. The slice returns to the home."""
-    request, writer = Subnamespace.new(name, namespace=tenant), Writer(client)
+    request = Subnamespace.new(name, namespace=tenant)
+    writer = Writer(client)
     namespace = names.namespace_name(tenant, name)
     mark = {names.DELETE_MARK: namespace}
     await find_namespace(client, tenant, name)
@@ -66,15 +71,16 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
         marked = (await client.create(request)).to_manifest()
     changes = writer.result
     if admin:
-        doomed = (await observe(client, [tenant]))[tenant].namespaces.get(namespace)
+        terminating = (await observe(client, [tenant]))[tenant].namespaces.get(namespace)
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
-        await await_deletion(client, [doomed] if doomed else [], timeout)
+        await await_deletion(client, [terminating] if terminating else [], timeout)
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
         return changes
     live: Manifest | None = marked
 
     def stuck() -> str:
-        begun = live and "being deleted" in state_of(live)[1]
+        ready = ready_condition(live) if live else None
+        begun = ready is not None and ready.reason == DELETING
         return f'"{namespace}" to be deleted; {_HELD if begun else _NO_CONTROLLER}'
 
     async for _ in attempts(timeout, stuck):
@@ -91,7 +97,7 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
 async def find_namespace(client: Client, tenant: str, name: str) -> NamespaceView:
     views = {view.name: view for view in await list_namespaces(client, tenant)}
     if (view := views.get(names.namespace_name(tenant, name))) is None:
-        known = ", ".join(full.partition(names.SEPARATOR)[2] for full in views if full != tenant) or "none"
+        known = ", ".join(full.removeprefix(subnamespace_prefix(tenant)) for full in views if full != tenant) or "none"
         raise NotFound(404, "NotFound", f'tenant "{tenant}" has no subnamespace "{name}"; it has: {known}')
     return view
 

@@ -1,7 +1,9 @@
-"""How one budget is split among a tenant's namespaces, so that the sum never passes it. Pure.
+"""Moving slices of one budget between namespaces, so that their quotas never add up to more than it.
 
-The split is a ledger, kept on the home namespace's quota and written under its resourceVersion, so that of
-any runs that race, one decides. Three rules make each step safe:
+The ledger lists what each namespace is granted. It is an annotation of the home namespace's quota, written under that
+quota's resourceVersion, so that of any runs that race, one decides. Each step works out where the grants should end up
+(`_targets`), lowers those that are above their target, and raises those for which there is room now. The caller
+writes the ledger and the quotas, reads them back, and asks for the next step. Three rules make each step safe:
 
 1. Quotas are only ever set to what the ledger grants, under their own resourceVersions.
 2. A grant changes only once its quotas show it. So a slow run that still holds the old grant finds that the
@@ -43,62 +45,66 @@ class Seen:
 
 
 @dataclass(frozen=True)
-class Step:
+class Allocation:
     ledger: dict[str, Entry]
     waiting: dict[str, str]
     """Why each request that does not fit waits."""
-    final: bool
+    converged: bool
     """Whether nothing is left to move once this ledger is in force."""
 
 
 def next_step(
     budget: Amounts, home: str, ledger: dict[str, Entry], seen: dict[str, Seen], requests: dict[str, Amounts]
-) -> Step:
+) -> Allocation:
     """The next ledger on the way to `requests`, which come oldest first."""
-    slots, budget = int(budget["namespaces"]), {key: value for key, value in budget.items() if key != "namespaces"}
+    slots = int(budget["namespaces"])
+    budget = {key: value for key, value in budget.items() if key != "namespaces"}
     entries = {name: entry for name, entry in ledger.items() if name in seen or entry.new}
     entries |= {name: Entry(view.hard) for name, view in seen.items() if name not in entries}
     entries.setdefault(home, Entry({}))
     views = {name: seen.get(name, Seen({}, {}, settled=False)) for name in entries}
     charges = {name: _charge(entry, views[name]) for name, entry in entries.items()}
-    floors = {name: charges[name] if view.terminating else view.used for name, view in views.items()}
-    targets, waiting = _targets(budget, slots, home, entries, views, floors, requests)
+    in_use = {name: charges[name] if view.terminating else view.used for name, view in views.items()}
+    targets, waiting = _targets(budget, slots, home, entries, views, in_use, requests)
 
     # With no home quota there is no ledger, and so no promise about it to wait for.
     first = home not in ledger and not views[home].hard
     movable = {name for name, view in views.items() if view.settled and not view.terminating}
     steady = all(view.settled or view.terminating for view in views.values())
     # A Terminating namespace whose line was lost may hold anything.
-    blind = any(view.terminating and name not in ledger for name, view in views.items())
-    following = dict(entries)
+    unknown_charge = any(view.terminating and name not in ledger for name, view in views.items())
+    updated = dict(entries)
     for name in movable:
         grant = smaller(entries[name].grant, targets[name])
         above = {} if name == home else {key: charges[name][key] for key in excess(charges[name], grant)}
-        following[name] = Entry(grant, above)
+        updated[name] = Entry(grant, above)
+    charged = total(charges.values())
     for name, target in targets.items():
-        current = following.get(name)
-        allowed = (first and name == home) or (steady and not blind and (current is None or name in movable))
+        current = updated.get(name)
+        allowed = (first and name == home) or (steady and not unknown_charge and (current is None or name in movable))
         extra = excess(target, charges.get(name, {}))
-        free = excess(budget, total(charges.values()))
+        free = excess(budget, charged)
         if allowed and (current is None or current.grant != target) and not excess(extra, free):
-            following[name] = replace(current, grant=target) if current else Entry(target, new=True)
-            charges[name] = larger(charges.get(name, {}), target)
-    if blind:
-        following = {name: entry for name, entry in following.items() if name in ledger or not views[name].terminating}
-        unmet = [name for name in requests if name not in following or following[name].grant != requests[name]]
+            updated[name] = replace(current, grant=target) if current else Entry(target, new=True)
+            charged = total([charged, extra])
+    if unknown_charge:
+        updated = {name: entry for name, entry in updated.items() if name in ledger or not views[name].terminating}
+        unmet = [name for name in requests if name not in updated or updated[name].grant != requests[name]]
         waiting = dict.fromkeys(unmet, "waiting for a namespace of this tenant to finish terminating") | waiting
     moving = {name: target for name, target in targets.items() if name not in views or not views[name].terminating}
-    reached = blind or all(name in following and following[name].grant == target for name, target in moving.items())
-    quiet = all(entry == entries.get(name) and not entry.new for name, entry in following.items() if name != home)
-    return Step(following, waiting, reached and quiet and (steady or len(following) == 1))
+    reached = unknown_charge or all(
+        name in updated and updated[name].grant == target for name, target in moving.items()
+    )
+    unchanged = all(entry == entries.get(name) and not entry.new for name, entry in updated.items() if name != home)
+    return Allocation(updated, waiting, reached and unchanged and (steady or len(updated) == 1))
 
 
 def at_rest(
     budget: Amounts, home: str, ledger: dict[str, Entry], seen: dict[str, Seen], requests: dict[str, Amounts]
-) -> Step:
+) -> Allocation:
     """Where the steps end if nothing else changes."""
     for _ in range(_MOST_STEPS):
-        if (step := next_step(budget, home, ledger, seen, requests)).final:
+        if (step := next_step(budget, home, ledger, seen, requests)).converged:
             break
         ledger = step.ledger
         seen = {name: view for name, view in seen.items() if view.terminating} | {
@@ -120,27 +126,30 @@ def _targets(
     home: str,
     entries: dict[str, Entry],
     views: dict[str, Seen],
-    floors: dict[str, Amounts],
+    in_use: dict[str, Amounts],
     requests: dict[str, Amounts],
 ) -> tuple[dict[str, Amounts], dict[str, str]]:
     """Where each grant should end up."""
-    leaving = [name for name in entries if views[name].terminating]
-    room, targets, waiting = excess(budget, total(floors[name] for name in leaving)), {}, {}
+    terminating = [name for name in entries if views[name].terminating]
+    room = excess(budget, total(in_use[name] for name in terminating))
+    targets = {}
+    waiting = {}
     # Slices keep what they hold and still ask for. If the budget fell, the newest give way.
     for name, entry in entries.items():
-        if name != home and name not in leaving:
+        if name != home and name not in terminating:
             targets[name] = smaller(smaller(entry.grant, requests.get(name, entry.grant)), room)
             room = excess(room, targets[name])
 
-    def taken(*, without: str) -> Amounts:
-        others = (name for name in entries.keys() | targets.keys() if name != without)
-        return total(larger(targets.get(name, {}), floors.get(name, {})) for name in others)
+    def claim(name: str) -> Amounts:
+        return larger(targets.get(name, {}), in_use.get(name, {}))
 
+    claimed = total(map(claim, entries))
     for name, request in requests.items():
-        if name in leaving:
+        if name in terminating:
             waiting[name] = f'namespace "{name}" is still terminating'
         elif name not in targets or request != targets[name]:
-            free = excess(budget, taken(without=name))
+            others = excess(claimed, claim(name))
+            free = excess(budget, others)
             short = {
                 key: by for key, by in excess(request, free).items() if key in excess(request, targets.get(name, {}))
             }
@@ -151,7 +160,8 @@ def _targets(
                 waiting[name] = "; ".join(reasons)
             else:
                 targets[name] = request
-    return targets | {home: excess(budget, taken(without=home))}, waiting
+                claimed = total([others, claim(name)])
+    return targets | {home: excess(budget, excess(claimed, claim(home)))}, waiting
 
 
 def _shortage(key: str, by: Fraction, asked: Fraction, free: Fraction) -> str:

@@ -32,8 +32,12 @@ _COUNTS = {
 
 
 def limit_range(tenant: Tenant, platform: Platform) -> Manifest:
-    """Default requests only: any default limit would make a pod that requests more than it invalid."""
-    requests = {"cpu": "50m", "memory": "64Mi", "ephemeral-storage": "64Mi"}
+    """The least defaults with which the quota admits a container that states no request.
+
+    A default limit would make a pod that requests more than it invalid. So would default requests that add up to more
+    than a pod's own, pod-level, requests.
+    """
+    requests = {"cpu": "1m", "memory": "1Mi", "ephemeral-storage": "64Mi"}
     return {"limits": [{"type": "Container", "defaultRequest": requests}]}
 
 

@@ -1,4 +1,4 @@
-"""From a Tenant to the objects that make it real. Pure: the CLI, diff, verify and the controller all use this."""
+"""The objects that each of a tenant's namespaces gets."""
 
 import json
 from collections import Counter
@@ -6,14 +6,19 @@ from collections.abc import Sequence
 
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import limits, network, settings
+from tenancy.planning import limits, network, ownership, settings
 from tenancy.planning.ledger import Entry, dump_ledger
+from tenancy.planning.membership import AccessRecord, Members
 
-_SUBNAMESPACES = 200  # requests, met or waiting; the budget says how many are met
+UNLIMITED = 10**9
+"""A quota that counts use and refuses nothing."""
+_SUBNAMESPACES = 200  # requests, granted or waiting; the budget says how many are granted
+_TOKEN_SECRET = "kubernetes.io/service-account-token"
 
 
 def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
@@ -24,11 +29,17 @@ def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
 
 
 def render_namespace(
-    tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
+    tenant: Tenant,
+    platform: Platform,
+    namespace: str,
+    share: Amounts,
+    ledger: dict[str, Entry] | None = None,
+    record: AccessRecord | None = None,
 ) -> list[Manifest]:
-    """One namespace with its fence. The home namespace's quota also carries the `ledger`."""
+    """The Namespace, its main quota, and then the rest. The home namespace's quota also carries the `ledger`."""
+    members = Members.of(tenant)
     return [
-        _namespace(tenant, platform, namespace),
+        _namespace(tenant, platform, namespace, (record or AccessRecord()).updated(members.roles())),
         *render_quotas(tenant, platform, namespace, share, ledger),
         managed_object(
             LIMIT_RANGES, tenant.name, namespace, names.OBJECT_NAME, spec=limits.limit_range(tenant, platform)
@@ -37,7 +48,7 @@ def render_namespace(
             managed_object(NETWORK_POLICIES, tenant.name, namespace, name, spec=spec)
             for name, spec in network.network_policies(tenant, platform).items()
         ),
-        *render_bindings(tenant, namespace),
+        *render_bindings(tenant.name, namespace, members),
     ]
 
 
@@ -47,15 +58,21 @@ def managed_object(kind: Kind, tenant: str, namespace: str, name: str, **content
     return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, **content}
 
 
-def _namespace(tenant: Tenant, platform: Platform, name: str) -> Manifest:
+def _namespace(tenant: Tenant, platform: Platform, name: str, record: AccessRecord) -> Manifest:
     # No ownerReference: with one, losing the Tenant would destroy the namespace.
     labels = {names.TENANT_LABEL: tenant.name, names.MANAGED_LABEL: "true", **settings.labels(tenant, platform)}
     if name != tenant.name:
-        labels[names.SUBNAMESPACE_LABEL] = name.partition(names.SEPARATOR)[2]
+        labels[names.SUBNAMESPACE_LABEL] = name.removeprefix(ownership.subnamespace_prefix(tenant.name))
     if tenant.spec.suspended:
         labels[names.STATE_LABEL] = "suspended"
-    owners = json.dumps(tenant.spec.owners, ensure_ascii=False)
-    annotations = {names.OWNERS_ANNOTATION: owners, **settings.annotations(tenant, platform)}
+    annotations = {
+        names.OWNERS_ANNOTATION: json.dumps(tenant.spec.owners, ensure_ascii=False),
+        **record.annotations(),
+        **ownership.guard_settings(tenant.name),
+        **settings.annotations(tenant, platform),
+    }
+    if tenant.metadata.uid:
+        annotations[names.TENANT_UID_ANNOTATION] = tenant.metadata.uid
     metadata = {"name": name, "labels": labels, "annotations": annotations}
     return {"apiVersion": NAMESPACES.api_version, "kind": NAMESPACES.kind, "metadata": metadata}
 
@@ -64,16 +81,19 @@ def render_quotas(
     tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
 ) -> list[Manifest]:
     """The main quota, then one for each GPU tier of the tenant's budget."""
-    lifted, budget = settings.lifted_guards(tenant, platform), platform.budget_of(tenant)
+    lifted = settings.lifted_guards(tenant, platform)
+    budget = platform.budget_of(tenant)
     unlimited = ("nodePorts", "loadBalancers") if "traffic" in lifted else ()
     hard = {quota: spell(key, share.get(key, ZERO)) for key, quota in QUOTA_KEYS.items() if key not in unlimited}
     counts = {f"count/{kind.resource}.{kind.group}": kind.count for kind in platform.spec.kinds}
     counts = {f"count/subnamespaces.{names.GROUP}": _SUBNAMESPACES} | counts | limits.counts(tenant, platform)
-    by_tier, gpus = [], Counter[str]()
-    for tier in () if "gpu" in lifted else platform.spec.gpu.tiers:
+    by_tier = []
+    gpus = Counter[str]()
+    for tier in platform.spec.gpu.tiers:
         # Only this spelling of the key is enforced. The main quota caps the sum, whatever class a pod names.
-        key, count = f"requests.{tier.resource}", int(share.get(GPUS + tier.name, 0))
-        gpus[key] += count
+        key = f"requests.{tier.resource}"
+        count = UNLIMITED if "gpu" in lifted else int(share.get(GPUS + tier.name, 0))
+        gpus[key] = min(gpus[key] + count, UNLIMITED)
         if GPUS + tier.name in budget:
             name = names.gpu_class(tier.name)
             scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": [name]}]}
@@ -82,28 +102,24 @@ def render_quotas(
     if tenant.spec.suspended:
         counts["pods"] = 0
     # The budget comes last, so that no count can stand in for it.
-    hard = {key: str(count) for key, count in (counts | gpus).items()} | hard
+    hard = {key: str(count) for key, count in (counts | dict(gpus)).items()} | hard
     main = managed_object(QUOTAS, tenant.name, namespace, names.OBJECT_NAME, spec={"hard": hard})
     if ledger is not None and namespace == tenant.name:
         main["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: dump_ledger(ledger)}
     return [main, *by_tier]
 
 
-def render_bindings(tenant: Tenant, namespace: str) -> list[Manifest]:
-    members = tenant.members()
-    if tenant.spec.suspended:
-        members = {"viewer": list(dict.fromkeys(subject for role in members.values() for subject in role))}
+def render_bindings(tenant: str, namespace: str, members: Members) -> list[Manifest]:
     return [
         managed_object(
             ROLE_BINDINGS,
-            tenant.name,
+            tenant,
             namespace,
             names.binding_name(role),
-            roleRef={"apiGroup": ROLE_BINDINGS.group, "kind": "ClusterRole", "name": f"platformkit:{role}"},
+            roleRef={"apiGroup": ROLE_BINDINGS.group, "kind": "ClusterRole", "name": cluster_role_name(role)},
             subjects=[subject.to_manifest() for subject in subjects],
         )
-        for role, subjects in members.items()
-        if subjects
+        for role, subjects in members.bound().items()
     ]
 
 
@@ -118,4 +134,12 @@ def render_copies(tenant: str, namespace: str, originals: Sequence[Manifest]) ->
             **{key: original[key] for key in ("type", "data", "binaryData") if original.get(key)},
         )
         for original in originals
+        if not why_not_copied(original)
     ]
+
+
+def why_not_copied(original: Manifest) -> str | None:
+    if original.get("type") != _TOKEN_SECRET:
+        return None
+    name = f"{names.SYSTEM_NAMESPACE}/{original['metadata']['name']}"
+    return f"Secret {name} is not copied, as it holds a service account's token; remove its label {names.COPY_LABEL}"

@@ -1,22 +1,30 @@
-"""What tenants hold in the cluster now."""
+"""What one tenant has in the cluster, as it was read."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+import orjson
+
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, parse_quantity
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
+from platformkit.model.metadata import ObjectKey, annotation, key_of, terminating
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, larger, nonzero, smaller, total
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
+from tenancy.planning import ownership
 from tenancy.planning.ledger import Entry, Seen, at_rest, load_ledger
-from tenancy.planning.manifests import render_namespace, render_quotas
+from tenancy.planning.manifests import UNLIMITED, render_namespace, render_quotas
+from tenancy.planning.membership import AccessRecord
 
 MANAGED_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
 COPIED_KINDS = (Secret.resource_kind, ConfigMap.resource_kind)
+
+_ORDINARY_BYTES = 8192
+_IDENTITY = ("name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp")
 
 
 @dataclass
@@ -25,52 +33,85 @@ class ObservedTenant:
 
     tenant: str
     namespaces: dict[str, Manifest] = field(default_factory=dict)
-    objects: dict[ObjectKey, Manifest] = field(default_factory=dict)
     subnamespaces: list[Manifest] = field(default_factory=list)
+    other_namespaces: dict[str, Manifest | None] = field(default_factory=dict)
+    """What was found under each name that the tenant asks for and does not have."""
+    tenant_bindings: dict[str, list[Manifest]] = field(default_factory=dict)
+    """For each namespace that was searched, the tenant's own RoleBindings that a removal must change."""
+    _objects: dict[str, dict[ObjectKey, Manifest]] = field(default_factory=lambda: defaultdict(dict))
+
+    @property
+    def objects(self) -> dict[ObjectKey, Manifest]:
+        return {key: obj for objects in self._objects.values() for key, obj in objects.items()}
 
     def add(self, obj: Manifest) -> None:
         if obj["kind"] == NAMESPACES.kind:
             self.namespaces[obj["metadata"]["name"]] = obj
         else:
-            self.objects[key_of(obj)] = obj
+            self._objects[obj["metadata"]["namespace"]][key_of(obj)] = obj
 
     def live(self, wanted: Manifest) -> Manifest | None:
         """The live object of the same kind and name."""
         if wanted["kind"] == NAMESPACES.kind:
             return self.namespaces.get(wanted["metadata"]["name"])
-        return self.objects.get(key_of(wanted))
+        return self._objects[wanted["metadata"]["namespace"]].get(key_of(wanted))
 
     def within(self, namespace: str, kind: Kind | None = None) -> list[Manifest]:
-        return [obj for key, obj in self.objects.items() if key[1] == namespace and (not kind or key[0] == kind.kind)]
+        return [obj for obj in self._objects[namespace].values() if not kind or obj["kind"] == kind.kind]
+
+    def is_terminating(self, namespace: str) -> bool:
+        return namespace in self.namespaces and terminating(self.namespaces[namespace])
+
+    def access_record(self, namespace: str) -> AccessRecord:
+        return AccessRecord.of(self.namespaces.get(namespace), self.within(namespace, ROLE_BINDINGS))
+
+    def missing_namespaces(self) -> list[str]:
+        """Those that the tenant asks for, or was granted, and does not have."""
+        wanted = [self.tenant, *map(ownership.namespace_for, self.subnamespaces), *self.ledger]
+        return [name for name in dict.fromkeys(wanted) if name not in self.namespaces and len(name) <= names.MAX_NAME]
 
     @property
     def ledger_text(self) -> str:
-        quota = self.objects.get((QUOTAS.kind, self.tenant, names.OBJECT_NAME))
+        quota = self._objects[self.tenant].get((QUOTAS.kind, self.tenant, names.OBJECT_NAME))
         return (quota and annotation(quota, names.LEDGER_ANNOTATION)) or ""
 
     @property
     def ledger(self) -> dict[str, Entry]:
         lines = load_ledger(self.ledger_text).items()
-        return {name: entry for name, entry in lines if names.tenant_of(name) == self.tenant}
+        return {name: entry for name, entry in lines if ownership.can_have(self.tenant, name)}
 
     def amounts(self, namespace: str, section: str, part: str) -> Amounts:
         """A namespace's `spec.hard`, `status.hard` or `status.used`, in the budget's terms."""
         found: Amounts = {}
         for quota in self.within(namespace, QUOTAS):
-            name, values = quota["metadata"]["name"], quota.get(section, {}).get(part, {})
+            name = quota["metadata"]["name"]
+            values = quota.get(section, {}).get(part, {})
             if name == names.OBJECT_NAME:
                 found |= {key: parse_quantity(values[term]) for key, term in QUOTA_KEYS.items() if term in values}
             elif name.startswith(names.gpu_class("")) and values:
-                found[GPUS + name.removeprefix(names.gpu_class(""))] = max(map(parse_quantity, values.values()))
+                count = max(map(parse_quantity, values.values()))
+                if count < UNLIMITED:
+                    found[GPUS + name.removeprefix(names.gpu_class(""))] = count
         return nonzero(found)
+
+    def used_in(self, namespace: str) -> Amounts:
+        """What a namespace uses. GPUs that no tier's quota counts stand under their resource name."""
+        untiered: Amounts = defaultdict(Fraction)
+        for quota in self.within(namespace, QUOTAS):
+            sign = 1 if quota["metadata"]["name"] == names.OBJECT_NAME else -1
+            for key, value in quota.get("status", {}).get("used", {}).items():
+                if key.startswith("requests.") and "/" in key:
+                    untiered[GPUS + key.removeprefix("requests.")] += sign * parse_quantity(value)
+        return self.amounts(namespace, "status", "used") | nonzero(untiered)
 
     def used(self) -> Amounts:
         """Over all namespaces."""
-        summed = total(self.amounts(namespace, "status", "used") for namespace in self.namespaces)
-        return summed | {"namespaces": Fraction(len(self.namespaces))}
+        return total(map(self.used_in, self.namespaces)) | {"namespaces": Fraction(len(self.namespaces))}
 
     def seen(self, tenant: Tenant, platform: Platform) -> dict[str, Seen]:
-        ledger, views = self.ledger, {}
+        """What each namespace's quotas show, for the ledger."""
+        ledger = self.ledger
+        views = {}
         for name, namespace in self.namespaces.items():
             hard = larger(self.amounts(name, "spec", "hard"), self.amounts(name, "status", "hard"))
             settled = all(
@@ -83,17 +124,56 @@ class ObservedTenant:
         return views
 
     def expected(self, tenant: Tenant, platform: Platform) -> list[Manifest]:
-        """The fence that should stand now: each namespace with its granted slice, as far as the budget covers it."""
-        ledger, objects = self.ledger, []
+        """The objects that should exist now: each namespace with its granted slice, as far as the budget covers it."""
+        ledger = self.ledger
         rest = at_rest(platform.budget_of(tenant), tenant.name, ledger, self.seen(tenant, platform), {}).ledger
+        objects = []
         for name in dict.fromkeys([tenant.name, *self.namespaces]):
-            if name in rest and not (name in self.namespaces and terminating(self.namespaces[name])):
+            if name in rest and not self.is_terminating(name):
                 share = smaller(rest[name].grant, ledger.get(name, rest[name]).grant)
-                objects += render_namespace(tenant, platform, name, share)
+                removed = AccessRecord(removed=self.access_record(name).removed)
+                objects += render_namespace(tenant, platform, name, share, record=removed)
         for obj in objects:
             if key_of(obj) == (QUOTAS.kind, tenant.name, names.OBJECT_NAME) and self.ledger_text:
                 obj["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: self.ledger_text}
         return objects
+
+
+def group_by_tenant(
+    tenants: Sequence[str] | None, namespaces: Iterable[Manifest], objects: Sequence[Manifest]
+) -> dict[str, ObservedTenant]:
+    """What each of `tenants` has, or each tenant that has a namespace. `objects` are ours, and Subnamespaces."""
+    observed = {name: ObservedTenant(name) for name in tenants or ()}
+    request = Subnamespace.resource_kind.kind
+    managed = {obj["metadata"]["namespace"]: obj for obj in objects if obj["kind"] != request}
+    owners = {}
+    for namespace in namespaces:
+        name = namespace["metadata"]["name"]
+        tenant = ownership.tenant_of(namespace, managed.get(name))
+        if tenant and (tenants is None or tenant in observed):
+            owners[name] = observed.setdefault(tenant, ObservedTenant(tenant))
+            owners[name].add(namespace)
+    for obj in objects:
+        if owner := owners.get(obj["metadata"]["namespace"]):
+            if obj["kind"] != request:
+                owner.add(obj)
+            elif obj["metadata"]["namespace"] == owner.tenant:
+                owner.subnamespaces.append(obj)
+    return observed
+
+
+gather = group_by_tenant
+
+
+def trim_subnamespace(obj: Manifest) -> Manifest:
+    """Only what we read of an oversized one. No schema bounds metadata, so a tenant can make each one 1.5 MB."""
+    if len(orjson.dumps(obj)) <= _ORDINARY_BYTES:
+        return obj
+    metadata = {key: obj["metadata"][key] for key in _IDENTITY if key in obj["metadata"]}
+    metadata["annotations"] = {names.DELETE_MARK: (annotation(obj, names.DELETE_MARK) or "")[:253]}
+    budget = dict(obj.get("spec", {}).get("budget", {}))
+    budget["gpus"] = {tier[: names.MAX_NAME + 1]: count for tier, count in budget.get("gpus", {}).items()}
+    return obj | {"metadata": metadata, "spec": {"budget": budget}}
 
 
 def _hard(quota: Manifest, section: str) -> dict[str, Fraction]:
@@ -102,7 +182,8 @@ def _hard(quota: Manifest, section: str) -> dict[str, Fraction]:
 
 def uncounted(quota: Manifest) -> list[str] | None:
     """None until the quota controller has taken the limits up; then the keys whose use it has not counted."""
-    hard, status = quota["spec"].get("hard", {}), quota.get("status", {})
+    hard = quota["spec"].get("hard", {})
+    status = quota.get("status", {})
     if hard != status.get("hard", {}) and _hard(quota, "spec") != _hard(quota, "status"):
         return None
     return [key for key in hard if key not in status.get("used", {})]
@@ -111,28 +192,3 @@ def uncounted(quota: Manifest) -> list[str] | None:
 def enforced(quota: Manifest) -> bool:
     """Admission reads a quota's status, never its spec."""
     return uncounted(quota) == []
-
-
-def gather(
-    tenants: Sequence[str] | None, namespaces: Iterable[Manifest], objects: Iterable[Manifest]
-) -> dict[str, ObservedTenant]:
-    """Sort objects by tenant. A label alone claims nothing: the namespace's name must be the tenant's too."""
-    observed = {name: ObservedTenant(name) for name in tenants or ()}
-    objects = list(objects)
-    fenced = {
-        (obj["metadata"]["namespace"], label(obj, names.TENANT_LABEL)) for obj in objects if obj["kind"] == QUOTAS.kind
-    }
-    for namespace in namespaces:
-        name = namespace["metadata"]["name"]
-        tenant, claimed = names.tenant_of(name), label(namespace, names.TENANT_LABEL)
-        ours = claimed == tenant or (claimed is None and (name, tenant) in fenced)
-        if ours and not names.is_system(name) and (tenants is None or tenant in observed):
-            observed.setdefault(tenant, ObservedTenant(tenant)).add(namespace)
-    for obj in objects:
-        name = obj["metadata"]["namespace"]
-        if (held := observed.get(names.tenant_of(name))) and name in held.namespaces:
-            if obj["kind"] != Subnamespace.resource_kind.kind:
-                held.add(obj)
-            elif name == held.tenant:
-                held.subnamespaces.append(obj)
-    return observed

@@ -1,195 +1,188 @@
-"""What one tenant should look like after the next step, objects and statuses. Pure."""
+"""The whole plan for one tenant. The CLI, its dry runs and the controller all carry out what this returns.
 
-from collections.abc import Mapping, Sequence
+The order is safe to stop at any action: access is taken away first; the ledger is written before any quota that it
+decides; and in each namespace the limits hold before anyone is bound.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
-from pydantic import ValidationError
-
-from platformkit.errors import Refused
-from platformkit.model import Manifest, Status
-from platformkit.model.metadata import annotation, key_of, label, terminating
-from platformkit.model.patch import merge_patch
-from platformkit.model.resource import describe
+from platformkit.errors import PlatformkitError, Refused
+from platformkit.model import Manifest
+from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import ObjectKey, key_of, label, terminating
 from tenancy.api import names
-from tenancy.api.budget import Amounts, excess, slice_of, spell
+from tenancy.api.budget import excess, spell
 from tenancy.api.platform import Platform
-from tenancy.api.subnamespace import Subnamespace, SubnamespaceStatus
-from tenancy.api.tenant import Granted, Tenant, Used
+from tenancy.api.tenant import Tenant
+from tenancy.planning import actions as act
+from tenancy.planning.budget_split import BudgetSplit, split_budget
 from tenancy.planning.diff import differs
-from tenancy.planning.ledger import Step, at_rest, next_step
-from tenancy.planning.manifests import render_copies, render_namespace
-from tenancy.planning.observed import ObservedTenant, enforced
+from tenancy.planning.manifests import render_copies, render_namespace, why_not_copied
+from tenancy.planning.member_removal import Revocation, plan_revocation
+from tenancy.planning.observed import COPIED_KINDS, ObservedTenant, enforced
+from tenancy.planning.ownership import namespace_for, why_reserved, why_taken
 
-_LONGEST_MESSAGE = 1024  # a message can quote what a tenant wrote
+_COPIED = [kind.kind for kind in COPIED_KINDS]
+_LONGEST_WARNING = 1024  # one can quote what a tenant wrote
 
 
 @dataclass
 class Plan:
-    tenant: Tenant
     observed: ObservedTenant
-    budget: Amounts
-    step: Step
-    objects: dict[str, list[Manifest]]
-    """By namespace, the home first."""
-    doomed: dict[str, Manifest] = field(default_factory=dict)
-    """Subnamespaces that carry the mark to delete, by their namespace."""
-    refused: dict[str, str] = field(default_factory=dict)
-    """Why a Subnamespace can never be met as it stands, by its namespace."""
+    revocation: Revocation
+    """Comes first. One action that fails stops no other."""
+    split: BudgetSplit | None = None
+    """None if the plan only takes access away."""
+    ledger_actions: list[act.Action] = field(default_factory=list)
+    """The home namespace and its quota, which holds the ledger. If one fails, nothing after it is done."""
+    namespace_actions: dict[str, list[act.Action]] = field(default_factory=dict)
+    """If one fails, only the rest of its namespace is left undone."""
+    objects: dict[str, list[Manifest]] = field(default_factory=dict)
+    """What is wanted, by namespace."""
+    not_copied: list[str] = field(default_factory=list)
+    error: PlatformkitError | None = None
+    """Why no more than taking access away could be planned."""
 
     @property
-    def home_is_terminating(self) -> bool:
-        home = self.observed.namespaces.get(self.tenant.name)
-        return home is not None and terminating(home)
-
-    def leftovers(self, namespace: str) -> list[Manifest]:
-        wanted = {key_of(obj) for obj in self.objects[namespace]}
-        return [obj for obj in self.observed.within(namespace) if key_of(obj) not in wanted]
+    def actions(self) -> list[act.Action]:
+        by_namespace = (action for actions in self.namespace_actions.values() for action in actions)
+        return [*self.revocation.actions, *self.ledger_actions, *by_namespace]
 
     @property
-    def in_place(self) -> bool:
-        """Whether the cluster is already like this."""
-        pairs = ((obj, self.observed.live(obj)) for objects in self.objects.values() for obj in objects)
-        return (
-            self.step.final
-            and not self.doomed
-            and all(
-                live is not None and not differs(obj, live) and (obj["kind"] != "ResourceQuota" or enforced(live))
-                for obj, live in pairs
-            )
-            and not any(map(self.leftovers, self.objects))
-        )
+    def requeue_after(self) -> float | None:
+        """Seconds until the next look. None if carrying this plan out leaves nothing to do."""
+        if self.split and not self.split.allocation.converged:
+            return 0
+        return self.revocation.requeue_after
 
-    def tenant_status(self, *, with_use: bool) -> Manifest:
-        """The patch that the status needs once the plan is carried out; empty if none."""
-        status, used = self.tenant.status.model_copy(), self.observed.used()
-        status.namespaces, status.budget = sorted(self.observed.namespaces), Granted.of(self.budget)
-        if with_use:
-            status.used = Used.of(used)
-        if self.home_is_terminating:
-            message = f'namespace "{self.tenant.name}" is being deleted; it can be made again once it is gone'
-            set_state(status, "Reconciling", "Terminating", message)
-        elif self.tenant.spec.suspended:
-            set_state(status, "Ready", "Suspended", "read-only, and no new pod starts")
-        else:
-            set_state(status, "Ready", "Provisioned", "")
-        return status_patch(self.tenant.status, status, self.tenant.metadata.generation)
-
-    def subnamespace_status(self, subnamespace: Manifest) -> Manifest:
-        name = namespace_for(subnamespace)
-        before = SubnamespaceStatus.from_manifest(subnamespace.get("status", {}))
-        status, entry = before.model_copy(), self.step.ledger.get(name)
-        status.namespace = name if name in self.observed.namespaces else None
-        status.budget = Granted.of(entry.grant) if entry else None
-        if name in self.doomed:
-            set_state(status, "Reconciling", "Deleting", f'namespace "{name}" is being deleted')
-        elif name in self.refused:
-            set_state(status, "Stalled", "Refused", self.refused[name])
-        elif name in self.step.waiting:
-            set_state(status, "Reconciling", "Waiting", self.step.waiting[name])
-        else:
-            set_state(status, "Ready", "Provisioned", "")
-        return status_patch(before, status, subnamespace["metadata"].get("generation"))
+    @property
+    def is_idle(self) -> bool:
+        """Whether the cluster is already as planned."""
+        return self.requeue_after is None and all(isinstance(action, act.Keep) for action in self.actions)
 
     def warnings(self) -> list[str]:
-        used = self.observed.used()
-        over = [f"{key} by {spell(key, by)}" for key, by in excess(used, self.budget).items()]
-        notes = [f"{self.tenant.name} is over its budget in {', '.join(over)}; nothing is evicted"] if over else []
-        notes += [f"{name} waits: {why}" for name, why in self.step.waiting.items()]
-        notes += [f"{name} is refused: {why}" for name, why in self.refused.items()]
-        return [note[:_LONGEST_MESSAGE] for note in notes]
+        """What stays amiss once the plan is carried out."""
+        if self.split is None:
+            return []
+        over = [
+            f"{key} by {spell(key, amount)}"
+            for key, amount in excess(self.observed.used(), self.split.budget).items()
+            if "/" not in key  # GPUs of no tier, which only `lift: [gpu]` admits
+        ]
+        notes = [f"{self.observed.tenant} is over its budget in {', '.join(over)}; nothing is evicted"] if over else []
+        notes += [f"{name} waits: {why}" for name, why in self.split.allocation.waiting.items()]
+        notes += [f"{name} is refused: {why}" for name, why in self.split.refused.items()]
+        return [note[:_LONGEST_WARNING] for note in notes + self.not_copied]
 
 
 def plan(
     tenant: Tenant,
     platform: Platform,
     observed: ObservedTenant,
-    originals: Sequence[Manifest] = (),
+    now: datetime,
     *,
-    taken: Mapping[str, str] | None = None,
+    originals: Sequence[Manifest] = (),
+    adopt: bool = False,
     to_the_end: bool = False,
 ) -> Plan:
-    """`originals` are copied to each namespace. `taken` says why some namespaces cannot be had."""
-    if problem := reserved(tenant.name, platform):
-        raise Refused(problem)
-    budget, requests, doomed, refused = platform.budget_of(tenant), {}, {}, dict(taken or {})
-    ledger = {name: entry for name, entry in observed.ledger.items() if name not in (taken or ())}
-    for raw in sorted(
-        observed.subnamespaces, key=lambda obj: (obj["metadata"].get("creationTimestamp", "~"), key_of(obj))
-    ):
-        name = namespace_for(raw)
-        if is_marked(raw):
-            doomed[name] = raw
-        elif problem := reserved(name, platform):
-            refused[name] = problem
-        elif name not in refused and not terminating(raw):
-            try:
-                held = ledger[name].grant if name in ledger else {}
-                requests[name] = slice_of(Subnamespace.from_manifest(raw).spec.budget, budget, held)
-            except ValidationError as error:  # a tenant wrote it, and it must not hold up the rest
-                refused[name] = describe(error)
-    home = observed.namespaces.get(tenant.name)
-    if home and terminating(home):
-        # The ledger goes with its namespace, so no slice moves; the others' members are still kept current.
-        shares = {name: view.hard for name, view in observed.seen(tenant, platform).items()}
-        step = Step(ledger, dict.fromkeys(requests, "the home namespace is being deleted"), final=True)
-    else:
-        advance = at_rest if to_the_end else next_step
-        step = advance(budget, tenant.name, ledger, observed.seen(tenant, platform), requests)
-        shares = {tenant.name: {}} | {name: entry.grant for name, entry in step.ledger.items()}
-    objects = {
-        name: render_namespace(tenant, platform, name, share, step.ledger) + render_copies(tenant.name, name, originals)
-        for name, share in shares.items()
-        if not (name in observed.namespaces and (terminating(observed.namespaces[name]) or name in doomed))
-    }
-    return Plan(tenant, observed, budget, step, objects, doomed, refused)
+    """`originals` are copied to each namespace. `to_the_end` plans all passes as one, for a dry run.
+
+    Raises Refused if the tenant cannot be provisioned; `plan_revocation` alone still applies then.
+    """
+    home = observed.other_namespaces.get(tenant.name)
+    if why := why_reserved(tenant.name, platform) or (home and why_taken(tenant.name, home, adopt=adopt)):
+        raise Refused(why)
+    split = split_budget(tenant, platform, observed, to_the_end=to_the_end)
+    revocation = plan_revocation(tenant.to_manifest(), observed, now, to_the_end=to_the_end)
+    if any(removal.also == "everyone" for removal in revocation.pending.values()):
+        return Plan(observed, revocation)  # the new owners wait until the old are out
+    result = Plan(observed, revocation, split, not_copied=[*filter(None, map(why_not_copied, originals))])
+    unbound = {key_of(action.binding) for action in revocation.actions if isinstance(action, act.DeleteBinding)}
+    reported = {namespace_for(obj): obj.get("status", {}).get("namespace") for obj in observed.subnamespaces}
+    is_ready = tenant.status.ready and tenant.status.observed_generation == tenant.metadata.generation
+    for name, share in split.slices.items():
+        if observed.is_terminating(name) or (name in observed.namespaces and name in split.marked_for_deletion):
+            continue
+        objects = render_namespace(tenant, platform, name, share, split.allocation.ledger, revocation.records.get(name))
+        if name in revocation.pending and (state := label(observed.namespaces[name], names.STATE_LABEL)):
+            objects[0]["metadata"]["labels"].setdefault(names.STATE_LABEL, state)  # read-only until they are out
+        result.objects[name] = objects = objects + render_copies(tenant.name, name, originals)
+        actions = result.namespace_actions[name] = []
+        (result.ledger_actions if name == tenant.name else actions).extend(_claim(observed, objects))
+        actions += _limit(observed, objects)
+        actions += _grant(observed, objects, unbound, confirm=not (is_ready and reported.get(name, True)))
+    for name, subnamespace in split.marked_for_deletion.items():
+        if name not in observed.namespaces:
+            if name not in split.slices and not terminating(subnamespace):
+                result.namespace_actions[name] = [act.Delete(subnamespace)]
+        elif not observed.is_terminating(name) or observed.within(name, ROLE_BINDINGS):
+            result.namespace_actions[name] = [act.DeleteNamespace(observed.namespaces[name], subnamespace)]
+    return result
 
 
-def namespace_for(subnamespace: Manifest) -> str:
-    return names.namespace_name(subnamespace["metadata"]["namespace"], subnamespace["metadata"]["name"])
+def _claim(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Action]:
+    """The namespace and its main quota."""
+    namespace, quota = objects[:2]
+    name = namespace["metadata"]["name"]
+    if name not in observed.namespaces:
+        # A create fails if the name is taken, so of two runs that race, one gets it.
+        other = observed.other_namespaces.get(name)
+        yield act.AdoptNamespace(namespace, other) if other else act.Put(namespace, None)
+        # Before the quota: once that stands, each object that it counts costs the API server a second write.
+        yield act.CreateDefaultServiceAccount(name)
+        yield from (_put(observed, obj) for obj in _of_kind(objects, LIMIT_RANGES.kind, NETWORK_POLICIES.kind))
+    yield _put(observed, quota)
 
 
-def is_marked(obj: Manifest) -> bool:
-    """The mark is the namespace's full name, so that a copy of the object under another name deletes nothing."""
-    return obj["kind"] == "Subnamespace" and annotation(obj, names.DELETE_MARK) == namespace_for(obj)
+def _limit(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Action]:
+    namespace = objects[0]
+    name = namespace["metadata"]["name"]
+    quotas = _of_kind(objects, QUOTAS.kind)
+    exists = name in observed.namespaces
+    yield from (_put(observed, quota) for quota in quotas[1:])
+    if exists:
+        yield from (_put(observed, obj) for obj in _of_kind(objects, LIMIT_RANGES.kind, NETWORK_POLICIES.kind))
+    for quota in quotas:
+        live = observed.live(quota)
+        if live is None or not enforced(live) or differs(quota, live):
+            yield act.AwaitQuota(quota)
+    # Only now may the namespace allow a new GPU tier, and only after that may an old tier's quota go.
+    if exists:
+        yield _put(observed, namespace)
+    wanted = set(map(key_of, objects))
+    for live in observed.within(name):
+        if key_of(live) not in wanted and live["kind"] != ROLE_BINDINGS.kind:
+            yield act.Delete(live)
+    yield from (_put(observed, copy, act.Copy) for copy in _of_kind(objects, *_COPIED))
 
 
-def reserved(namespace: str, platform: Platform) -> str | None:
-    """Why no tenant may ever have this namespace, if so."""
-    if names.is_system(namespace):
-        return f'"{namespace}" is a system namespace, and is never given to a tenant; choose another name'
-    if namespace in platform.spec.trusted_namespaces:
-        return f'"{namespace}" is a trusted namespace, whose pods reach every tenant; choose another name'
-    return None
+def _grant(
+    observed: ObservedTenant, objects: list[Manifest], unbound: set[ObjectKey], *, confirm: bool
+) -> Iterator[act.Action]:
+    """With `confirm`, an earlier pass may have bound members whom the authorizer does not know of yet."""
+    bindings = _of_kind(objects, ROLE_BINDINGS.kind)
+    newest = act.AwaitAccess(bindings[0], bindings[0]["subjects"][0]) if confirm else None
+    # Owners last, so that seeing them let in shows that everyone is.
+    for binding in reversed(bindings):
+        live = None if key_of(binding) in unbound else observed.live(binding)
+        if live and not differs(binding, live):
+            yield act.Keep(binding, live)
+            continue
+        before = (live or {}).get("subjects", [])
+        if added := next((subject for subject in binding["subjects"] if subject not in before), None):
+            yield act.AwaitGuards()
+            newest = act.AwaitAccess(binding, added)
+        yield act.Bind(binding, live)
+    if newest:
+        yield newest
 
 
-def objection(namespace: Manifest, *, adopt: bool) -> str | None:
-    """Why an existing namespace that is not among a tenant's observed cannot become one of them, if so."""
-    name, holder = namespace["metadata"]["name"], label(namespace, names.TENANT_LABEL)
-    if holder == names.tenant_of(name):
-        return None  # a run beside this one has just made it
-    if holder:
-        return f'namespace "{name}" is labelled for tenant "{holder}"; choose another name'
-    if terminating(namespace):
-        return f'namespace "{name}" is being deleted; try again once it is gone'
-    if names.SEPARATOR in name or name.endswith("-system"):
-        return f'namespace "{name}" exists and belongs to no tenant; choose another name'
-    return None if adopt else f'namespace "{name}" exists and belongs to no tenant; pass --adopt to take it over'
+def _put(observed: ObservedTenant, wanted: Manifest, action: type[act.Put] = act.Put) -> act.Action:
+    live = observed.live(wanted)
+    return act.Keep(wanted, live) if live and not differs(wanted, live) else action(wanted, live)
 
 
-def set_state(status: Status, state: str, reason: str, message: str) -> None:
-    """Ready, or else exactly one of Reconciling and Stalled."""
-    message = message[:_LONGEST_MESSAGE]
-    status.set_condition("Ready", state == "Ready", reason, message)
-    for other in ("Reconciling", "Stalled"):
-        if other == state:
-            status.set_condition(other, True, reason, message)
-        else:
-            status.remove_condition(other)
-
-
-def status_patch(before: Status, after: Status, generation: int | None) -> Manifest:
-    after.observed_generation = generation
-    old = before.to_manifest()
-    if before.observed_generation is None:
-        old = {}  # defaults that were never stored
-    return merge_patch(old, after.to_manifest())
+def _of_kind(objects: list[Manifest], *kinds: str) -> list[Manifest]:
+    return [obj for obj in objects if obj["kind"] in kinds]

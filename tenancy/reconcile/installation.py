@@ -2,10 +2,11 @@
 
 import asyncio
 import contextlib
-import re
 from collections.abc import Sequence
 
-from platformkit.client import AlreadyExists, Client
+from packaging.version import InvalidVersion, Version
+
+from platformkit.client import AlreadyExists, Client, Conflict
 from platformkit.client.polling import attempts
 from platformkit.crd import definition
 from platformkit.crd.registration import condition
@@ -18,6 +19,7 @@ from platformkit.model.kinds import (
     POLICIES,
     POLICY_BINDINGS,
     PRIORITY_CLASSES,
+    QUOTAS,
     STORAGE_CLASSES,
 )
 from platformkit.model.metadata import annotation, key_of, label, terminating
@@ -32,11 +34,12 @@ from tenancy.api.tenant import Tenant
 from tenancy.planning.diff import differs
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.storage import stored_platform
-from tenancy.reconcile.writer import Stale, Writer
+from tenancy.reconcile.writer import Writer, changed_meanwhile
 
 CORE = "tenancy"
 CORE_KINDS = (CRDS, NAMESPACES, CLUSTER_ROLES, PRIORITY_CLASSES, POLICIES, POLICY_BINDINGS)
 KINDS_ROLES = ("platformkit:kinds-write", "platformkit:kinds-read")
+_NOT_PRUNED = (CRDS.kind, NAMESPACES.kind, PRIORITY_CLASSES.kind)
 _TIMEOUT = 120
 
 
@@ -106,41 +109,38 @@ async def installed(client: Client) -> list[Manifest]:
     return objects
 
 
-def _release(objects: Sequence[Manifest]) -> str:
-    return max((annotation(obj, names.VERSION_ANNOTATION) or "0" for obj in objects), key=_number, default="0")
+def _newest_release(objects: Sequence[Manifest]) -> Version | None:
+    releases = []
+    for obj in objects:
+        with contextlib.suppress(InvalidVersion):
+            releases.append(Version(annotation(obj, names.VERSION_ANNOTATION) or ""))
+    return max(releases, default=None)
 
 
 def refuse_downgrade(objects: Sequence[Manifest]) -> None:
-    if _number(newest := _release(objects)) > _number(__version__):
+    if (newest := _newest_release(objects)) and newest > Version(__version__):
         raise Refused(
             f"the cluster has platformkit {newest}, and this is {__version__}, which would undo parts of it; "
             "upgrade platformkit here"
         )
 
 
-def _number(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall("[0-9]+", version)[:3]))
-
-
 async def ensure_installed(client: Client, extra: Sequence[Manifest] = (), *, dry_run: bool = False) -> ChangeSet:
     """Add what is missing and correct what differs. The Platform object is the admin's, and only ever created."""
     writer = Writer(client, dry_run=dry_run)
     async for _ in attempts(_TIMEOUT, "the install to stop changing; is one of its CRDs being deleted?"):
-        with contextlib.suppress(Stale):
+        with contextlib.suppress(Conflict):
             live = {key_of(obj): obj for obj in await installed(client)}
             platform = await stored_platform(client)
-            if (old := _release(list(live.values()))) not in ("0", __version__):
+            if (old := _newest_release(list(live.values()))) and old != Version(__version__):
                 writer.warnings.append(
                     f"the install goes from {old} to {__version__}; an older controller stops until it is upgraded too"
                 )
             for wanted in installation(platform, extra):
                 await _put(writer, wanted, live.pop(key_of(wanted), None))
             for leftover in live.values():
-                if label(leftover, names.COMPONENT_LABEL) == CORE and leftover["kind"] not in (
-                    CRDS.kind,
-                    NAMESPACES.kind,
-                ):
-                    await writer.remove(leftover)
+                if label(leftover, names.COMPONENT_LABEL) == CORE and leftover["kind"] not in _NOT_PRUNED:
+                    await writer.delete(leftover)
             break
     if not dry_run and (writer.result.changed or not platform.metadata.uid):
         await _await_effect(client, [change.name for change in writer.result if change.kind == CRDS.kind])
@@ -150,6 +150,21 @@ async def ensure_installed(client: Client, extra: Sequence[Manifest] = (), *, dr
             if not dry_run:
                 await client.create(first)
             writer.record("created", None, first)
+    return writer.result
+
+
+async def delete_unused_priority_classes(client: Client, platform: Platform, *, dry_run: bool = False) -> ChangeSet:
+    """The class of a tier that has left the Platform stays while a tenant has a quota for it, as its pods name it."""
+    writer = Writer(client, dry_run=dry_run)
+    wanted = set(map(key_of, from_settings(platform)))
+    for live in await client.list(PRIORITY_CLASSES, labels={names.COMPONENT_LABEL: CORE}):
+        if key_of(live) not in wanted:
+            name = live["metadata"]["name"]
+            if quotas := await client.list(QUOTAS, labels=names.MANAGED_LABEL, fields={"metadata.name": name}):
+                users = ", ".join(sorted({label(quota, names.TENANT_LABEL) or "" for quota in quotas}))
+                writer.warnings.append(f"PriorityClass {name} is kept until its tier leaves the budget of {users}")
+            else:
+                await writer.delete(live)
     return writer.result
 
 
@@ -164,7 +179,7 @@ async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
     kind = await writer.client.resolve(wanted)
     if kind in CORE_KINDS:
         if live and terminating(live):
-            raise Stale
+            raise changed_meanwhile(live)
         await writer.put(wanted, live)
         return
     # Workloads are full of the server's defaults, so the server is left to compare them.

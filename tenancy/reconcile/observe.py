@@ -2,45 +2,112 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from platformkit.client import Client, NotFound
+from platformkit.client.batch import each
 from platformkit.model import Manifest
-from platformkit.model.kinds import NAMESPACES, QUOTAS
+from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
 from platformkit.model.metadata import label
+from rbac.roles import ROLES
+from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, gather
+from tenancy.planning import ownership
+from tenancy.planning.actions import Removal
+from tenancy.planning.member_removal import removals
+from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, group_by_tenant, trim_subnamespace
+from tenancy.reconcile.role_bindings import reference
 
 FEW = 8  # up to here, asking by name or namespace beats one list of the whole cluster
+_NAMES_IN_A_SELECTOR = 50
 
 
 async def observe(
-    client: Client, tenants: Sequence[str] | None = None, *, copies: bool = False
+    client: Client, tenants: Sequence[str] | None = None, *, copies: bool = False, access_only: bool = False
 ) -> dict[str, ObservedTenant]:
-    """The observed of `tenants`, or of every tenant that has a namespace, with or without a Tenant object."""
-    few = tenants is not None and len(tenants) <= FEW
-    selector = f"{names.TENANT_LABEL} in ({','.join(tenants or ())})" if few and tenants else names.TENANT_LABEL
+    """What `tenants` have, or every tenant that has a namespace, with or without a Tenant object.
+
+    With `access_only`, just what taking access away needs: nothing is read that a tenant can make slow or fail.
+    """
+    few = bool(tenants and len(tenants) <= FEW)
+    selector = f"{names.TENANT_LABEL} in ({','.join(tenants or ())})" if few else names.TENANT_LABEL
     managed = f"{selector},{names.MANAGED_LABEL}"
     # The ledger relies on this order: quotas as of one moment, namespaces no older, requests no older than those.
-    quotas = await client.list(QUOTAS, labels=managed)
-    namespaces = await client.list(NAMESPACES, labels=selector)
-    labelled = {namespace["metadata"]["name"] for namespace in namespaces}
-    for name in {quota["metadata"]["namespace"] for quota in quotas} - labelled:
-        # It holds our quota but has lost its label, and with it the guards. It is still ours to mend.
-        if (found := await client.find(NAMESPACES, name)) and not label(found, names.TENANT_LABEL):
-            namespaces.append(found)
-    observed = gather(tenants, namespaces, quotas)
-    places = [name for held in observed.values() for name in held.namespaces]
-    scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
-    kinds = [*MANAGED_KINDS[1:], *(COPIED_KINDS if copies else ())]
-    lists = [client.list(kind, namespace=scope, labels=managed) for kind in kinds for scope in scopes]
-    lists += [_subnamespaces(client, scope) for scope in scopes if scope is None or scope in observed]
-    rest = [obj for found_objects in await asyncio.gather(*lists) for obj in found_objects]
-    return gather(tenants, namespaces, [*quotas, *rest])
+    first = await client.list(QUOTAS, labels=managed)
+    if access_only:
+        first += await client.list(ROLE_BINDINGS, labels=managed)
+    namespaces = _by_name(await client.list(NAMESPACES, labels=selector if few else None))
+    if few:
+        unlabelled = {*(tenants or ()), *(obj["metadata"]["namespace"] for obj in first)} - namespaces.keys()
+        namespaces |= await _namespaces_named(client, sorted(unlabelled))
+    observed = group_by_tenant(tenants, namespaces.values(), first)
+    if not access_only:
+        places = [name for one in observed.values() for name in one.namespaces]
+        scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
+        kinds = [*MANAGED_KINDS[1:], *(COPIED_KINDS if copies else ())]
+        lists = [client.list(kind, namespace=scope, labels=managed) for kind in kinds for scope in scopes]
+        homes = [name for name in observed if name in places] if len(observed) <= FEW else [None]
+        lists += [_subnamespaces(client, home) for home in homes]
+        rest = [obj for found in await asyncio.gather(*lists) for obj in found]
+        observed = group_by_tenant(tenants, namespaces.values(), [*first, *rest])
+    for name, one in observed.items():
+        if name not in one.namespaces:
+            one.other_namespaces[name] = namespaces.get(name)
+    return observed
+
+
+async def observe_missing_namespaces(client: Client, observed: ObservedTenant) -> None:
+    """Look whether someone else has the names that the tenant asks for."""
+    unknown = [name for name in observed.missing_namespaces() if name not in observed.other_namespaces]
+    found = await _namespaces_named(client, unknown)
+    for name in unknown:
+        other = found.get(name)
+        # If a run beside this one has just made it, our create fails, and we read again.
+        observed.other_namespaces[name] = None if other and ownership.tenant_of(other) == observed.tenant else other
+
+
+async def observe_tenant_bindings(client: Client, tenant: Manifest | None, observed: ObservedTenant) -> None:
+    """Search the tenant's own RoleBindings, wherever someone is to be removed."""
+    needed = removals(tenant, observed)
+
+    async def search(namespace: str) -> None:
+        transform = partial(_if_it_names, needed[namespace])
+        observed.tenant_bindings[namespace] = await client.list(ROLE_BINDINGS, namespace=namespace, transform=transform)
+
+    await each(search, needed, width=2)  # each page can be megabytes
+
+
+async def load_originals(client: Client) -> list[Manifest]:
+    """What the admin has marked to be copied."""
+    marked = {names.COPY_LABEL: "true"}
+    lists = (client.list(kind, namespace=names.SYSTEM_NAMESPACE, labels=marked) for kind in COPIED_KINDS)
+    return [obj for found in await asyncio.gather(*lists) for obj in found]
+
+
+def _if_it_names(removal: Removal, binding: Manifest) -> Manifest | None:
+    metadata = binding["metadata"]
+    is_labelled = label(binding, names.MANAGED_LABEL) and label(binding, names.TENANT_LABEL) == removal.tenant
+    if is_labelled and metadata["name"] in map(names.binding_name, ROLES):
+        return None
+    subjects = (Subject.from_manifest(subject, metadata["namespace"]) for subject in binding.get("subjects", ()))
+    return reference(binding) if any(map(removal.covers, subjects)) else None
+
+
+async def _namespaces_named(client: Client, wanted: list[str]) -> dict[str, Manifest]:
+    found: dict[str, Manifest] = {}
+    for start in range(0, len(wanted), _NAMES_IN_A_SELECTOR):
+        selector = f"kubernetes.io/metadata.name in ({','.join(wanted[start : start + _NAMES_IN_A_SELECTOR])})"
+        found |= _by_name(await client.list(NAMESPACES, labels=selector))
+    return found
+
+
+def _by_name(objects: list[Manifest]) -> dict[str, Manifest]:
+    return {obj["metadata"]["name"]: obj for obj in objects}
 
 
 async def _subnamespaces(client: Client, namespace: str | None) -> list[Manifest]:
     try:
-        return await client.list(Subnamespace.resource_kind, namespace=namespace)
+        return await client.list(Subnamespace.resource_kind, namespace=namespace, transform=trim_subnamespace)
     except NotFound:  # the CRD is gone, and the namespaces are not
         return []

@@ -1,8 +1,10 @@
 """Tenant and Subnamespace objects in the cluster: find them, and store a spec exactly."""
 
 import contextlib
+from collections.abc import Sequence
 
 from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
+from platformkit.client.batch import each
 from platformkit.client.codec import decode
 from platformkit.client.polling import attempts
 from platformkit.crd.manifests import TENANT_COUNT
@@ -15,7 +17,8 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.plan import is_marked
+from tenancy.planning.budget_split import is_marked_for_deletion
+from tenancy.reconcile.observe import FEW
 from tenancy.reconcile.writer import Writer
 
 
@@ -29,8 +32,12 @@ def no_such_tenant(name: str) -> NotFound:
     return NotFound(404, "NotFound", f'there is no tenant "{name}"; `platformkit tenant list` shows them all')
 
 
-async def stored_tenants(client: Client) -> dict[str, Manifest]:
+async def stored_tenants(client: Client, wanted: Sequence[str] | None = None) -> dict[str, Manifest]:
+    """All of them, or at least those that are `wanted`."""
     try:
+        if wanted is not None and len(wanted) <= FEW:
+            found = await each(lambda name: client.find(Tenant.resource_kind, name), wanted)
+            return {obj["metadata"]["name"]: obj for obj in found if obj}
         return {obj["metadata"]["name"]: obj for obj in await client.list(Tenant.resource_kind)}
     except NotFound:  # not installed
         return {}
@@ -53,7 +60,8 @@ async def store(
     writer: Writer, obj: Tenant | Subnamespace, live: Manifest | None, *, timeout: float, create_only: bool = False
 ) -> Manifest:
     """Make the stored spec exactly this one. Labels and annotations are added to."""
-    kind, namespace = obj.resource_kind, obj.namespace if obj.resource_kind.namespaced else None
+    kind = obj.resource_kind
+    namespace = obj.namespace if obj.resource_kind.namespaced else None
     given = {"labels": obj.metadata.labels, "annotations": obj.metadata.annotations}
     metadata = {"name": obj.name} | {key: value for key, value in (given | {"namespace": namespace}).items() if value}
     wanted: Manifest = {"apiVersion": obj.api_version, "kind": obj.kind, "metadata": metadata, "spec": _spec(obj)}
@@ -65,7 +73,7 @@ async def store(
                 break
             if terminating(live):
                 raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
-            if is_marked(live) and not is_marked(wanted):
+            if is_marked_for_deletion(live) and not is_marked_for_deletion(wanted):
                 raise Refused(
                     f'Subnamespace "{obj.name}" is marked for deletion; wait until it is gone, '
                     f"or remove its annotation {names.DELETE_MARK}"

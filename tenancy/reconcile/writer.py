@@ -1,6 +1,9 @@
-"""Make one object as rendered, under its resourceVersion, and keep the record of it."""
+"""Writes one object under its resourceVersion, and keeps the list of changes.
 
-from platformkit.client import AlreadyExists, Client, Conflict, NotFound
+Each write raises Conflict if the cluster has changed since it was read.
+"""
+
+from platformkit.client import AlreadyExists, ApiError, Client, Conflict, NotFound, UnknownKind
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.changes import Action
 from platformkit.model.metadata import ObjectKey, key_of
@@ -9,8 +12,9 @@ from tenancy.planning.diff import patch_for
 _CANNOT_CHANGE = {"roleRef", "type", "value", "preemptionPolicy", "immutable"}
 
 
-class Stale(Exception):
-    """The cluster moved since it was read. Read again."""
+def changed_meanwhile(obj: Manifest) -> Conflict:
+    kind, _, name = key_of(obj)
+    return Conflict(409, "Conflict", f'{kind} "{name}" has changed since it was read')
 
 
 class Writer:
@@ -33,27 +37,23 @@ class Writer:
             self.record("unchanged", live, wanted)
             return live
         elif _CANNOT_CHANGE & patch.keys():
-            await self.remove(live)
+            await self.delete(live)
             written = await self._create(wanted)
         else:
             written = wanted if self.dry_run else await self._patch(live, patch)
         self.record("configured" if live else "created", live, wanted)
         return written
 
-    async def amend(self, live: Manifest, patch: Manifest) -> Manifest:
-        written = live if self.dry_run else await self._patch(live, patch)
+    async def patch(self, live: Manifest, patch: Manifest) -> Manifest:
+        written = _merged(live, patch) if self.dry_run else await self._patch(live, patch)
         self.record("configured", live, written)
         return written
 
-    async def remove(self, live: Manifest) -> None:
-        metadata, kind = live["metadata"], await self.client.resolve(live)
-        try:
-            if self.dry_run or await self.client.delete(
-                kind, metadata["name"], namespace=metadata.get("namespace"), uid=metadata["uid"]
-            ):
-                self.record("deleted", live, None)
-        except Conflict:
-            raise Stale from None
+    async def delete(self, live: Manifest) -> None:
+        _, namespace, name = key_of(live)
+        kind = await self.client.resolve(live)
+        if self.dry_run or await self.client.delete(kind, name, namespace=namespace, uid=live["metadata"]["uid"]):
+            self.record("deleted", live, None)
 
     def record(self, action: Action, before: Manifest | None, after: Manifest | None) -> None:
         key = key_of(after or before or {})
@@ -61,7 +61,8 @@ class Writer:
             if action == "unchanged":
                 return
             if action != "deleted":
-                before, action = earlier.before, "created" if earlier.action == "created" else "configured"
+                before = earlier.before
+                action = "created" if earlier.action == "created" else "configured"
         if key[0] == "Secret":  # a change set gets printed and logged
             self._changes[key] = Change(action, key[0], key[2], key[1])
         else:
@@ -72,22 +73,33 @@ class Writer:
             return wanted
         try:
             return await self.client.create(wanted)
-        except (AlreadyExists, Conflict):
-            pass
+        except AlreadyExists:
+            await self._restore_labels(wanted)
+        except ApiError as error:
+            namespace_is_gone = isinstance(error, NotFound) and not isinstance(error, UnknownKind)
+            if not (namespace_is_gone or any(cause.get("reason") == "NamespaceTerminating" for cause in error.causes)):
+                raise
+        raise changed_meanwhile(wanted)
+
+    async def _restore_labels(self, wanted: Manifest) -> None:
+        """The name is reserved for us. If the object has lost our labels, no list would ever find it."""
         kind, namespace, name = key_of(wanted)
         if kind not in ("Namespace", "Secret", "ConfigMap"):
-            # The name is reserved for us. If the object has lost our labels, no reading would ever find it.
-            where, labels = await self.client.resolve(wanted), wanted["metadata"].get("labels", {})
-            live = await self.client.find(where, name, namespace=namespace)
+            labels = wanted["metadata"].get("labels", {})
+            live = await self.client.find(await self.client.resolve(wanted), name, namespace=namespace)
             if live and not labels.items() <= live["metadata"].get("labels", {}).items():
-                await self.amend(live, {"metadata": {"labels": labels}})
-        raise Stale
+                await self.patch(live, {"metadata": {"labels": labels}})
 
     async def _patch(self, live: Manifest, patch: Manifest) -> Manifest:
         _, namespace, name = key_of(live)
         metadata = patch.get("metadata", {}) | {"resourceVersion": live["metadata"]["resourceVersion"]}
         try:
-            where = await self.client.resolve(live)
-            return await self.client.patch(where, name, patch | {"metadata": metadata}, namespace=namespace)
-        except (Conflict, NotFound):
-            raise Stale from None
+            kind = await self.client.resolve(live)
+            return await self.client.patch(kind, name, patch | {"metadata": metadata}, namespace=namespace)
+        except NotFound:
+            raise changed_meanwhile(live) from None
+
+
+def _merged(obj: Manifest, patch: Manifest) -> Manifest:
+    merged = obj | {key: _merged(obj.get(key, {}), new) if isinstance(new, dict) else new for key, new in patch.items()}
+    return {key: value for key, value in merged.items() if value is not None}

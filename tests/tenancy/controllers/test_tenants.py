@@ -1,7 +1,6 @@
 """The controller, with the rights that `install --controller` gives it, in a cluster of its own."""
 
 import asyncio
-import contextlib
 import os
 import subprocess
 
@@ -11,30 +10,19 @@ import tenancy
 from platformkit import ConfigMap, Refused, distribution
 from platformkit.client import Client, Forbidden
 from platformkit.gateway import Gateway
-from platformkit.model import Deployment, Namespace, Secret, ServiceAccount
+from platformkit.model import Deployment, Namespace, Secret
 from platformkit.model.kinds import CRDS, NETWORK_POLICIES, POLICIES, PRIORITY_CLASSES, QUOTAS, ROLE_BINDINGS
 from tenancy import Platform, Subnamespace, Tenant
-from tests.support.commands import PLATFORMKIT, run_cli
+from tests.support import proxy as faults
+from tests.support.commands import PLATFORMKIT
+from tests.support.controller import controller, ready
 from tests.support.tenants import binding, budget_never_passed, changed, hard, may, new_tenant, pod, subnamespace
 from tests.support.waiting import eventually, unique
 
 
 @pytest.fixture(scope="module")
-def sandbox(own_sandbox):
-    run_cli("install", "--controller", "--image", "platformkit:test", env=own_sandbox.environment())
-    return own_sandbox
-
-
-@contextlib.asynccontextmanager
-async def controller(client):
-    """Runs as the installed service account, on `client`'s connections."""
-    reply = await client.post(ServiceAccount, "platformkit", "token", {"spec": {}}, namespace="platformkit-system")
-    async with distribution.manager().running(client.with_token(reply["status"]["token"])) as running:
-        yield running
-
-
-def ready(obj):
-    return obj.status.ready and obj.status.observed_generation == obj.metadata.generation
+def sandbox(installed_sandbox):
+    return installed_sandbox
 
 
 async def access_is(client, allowed, user, namespace):
@@ -177,6 +165,47 @@ async def test_changes_to_the_platform_are_followed(client):
         await client.wait("clusterroles", "platformkit:owner", lambda role: "certificates" in str(role["rules"]))
         await client.patch(Platform, "default", {"spec": dict.fromkeys(spec)})
         await client.wait(Tenant, tenant.name, lambda stored: stored.status.budget.cpu == "4")
+
+
+async def test_a_renamed_tier_keeps_its_priority_class_until_no_tenant_has_a_quota_for_it(client):
+    tenant = await new_tenant(client, budget={"gpus": {"large": 1}})
+    await client.patch(Platform, "default", {"spec": {"gpu": {"tiers": [{"name": "big", "minGib": 0}]}}})
+    try:
+        assert tenant.name in (await tenancy.install(client)).installed.warnings[0]
+        async with controller(client):
+            await client.wait(Tenant, tenant.name, lambda stored: stored.status.condition("Stalled"))
+            await client.get(PRIORITY_CLASSES, "platformkit-gpu-large")
+            await client.patch(Tenant, tenant.name, {"spec": {"budget": {"gpus": {"large": None, "big": 1}}}})
+            await absent(client, PRIORITY_CLASSES, "platformkit-gpu-large")
+    finally:
+        await tenancy.delete(client, tenant.name, keep_namespaces=True)
+        await client.patch(Platform, "default", {"spec": {"gpu": None}})
+        await tenancy.install(client)
+
+
+async def test_a_copy_that_fails_is_named_and_keeps_nobody_out(client, proxy, proxied):
+    original = ConfigMap.new("banner", namespace="platformkit-system", data={"a": "1"})
+    original.metadata.labels["platformkit.io/copy"] = "true"
+    await client.create(original)
+    proxy.inject(faults.status(422), when=lambda seen: seen.is_write and seen.path.endswith("/configmaps"), times=None)
+    name = unique("copy")
+    try:
+        warnings = (await tenancy.create(proxied, Tenant.new(name, owners=["alice"]))).warnings
+        assert warnings == [f"ConfigMap banner was not copied to {name}: the API server answered 422"]
+        assert await may(client, "alice", "create", "pods", name)
+        assert (await client.get(Tenant, name)).status.condition("Ready").message == warnings[0]
+    finally:
+        await client.delete(ConfigMap, "banner", namespace="platformkit-system")
+
+
+async def test_a_request_for_a_name_that_is_taken_is_granted_as_soon_as_the_name_is_free(client):
+    tenant = await new_tenant(client)
+    await client.create(Namespace.new(f"{tenant.name}--dev"))
+    async with controller(client):
+        await client.create(subnamespace(tenant, "dev", cpu=1))
+        await client.wait(Subnamespace, "dev", lambda sub: sub.status.condition("Stalled"), namespace=tenant.name)
+        await client.delete(Namespace, f"{tenant.name}--dev")
+        await client.wait(Subnamespace, "dev", ready, namespace=tenant.name)
 
 
 async def test_the_cli_and_the_controller_do_not_fight_and_a_restart_writes_nothing(client, proxy, proxied):

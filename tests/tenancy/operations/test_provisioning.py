@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import json
 
 import pytest
 from aiohttp import web
@@ -38,6 +39,29 @@ async def test_the_instant_create_returns_the_owner_can_deploy_and_the_limits_ho
             Pod.new("root", namespace=tenant.name, containers=[{"name": "a", "image": "a"}])
         )
     assert (await client.get(Tenant, tenant.name)).status.ready
+
+
+async def test_a_pod_that_states_its_requests_once_for_all_its_containers_is_admitted(client):
+    tenant = await new_tenant(client)
+    whole = pod("whole", tenant.name)
+    whole.spec["containers"].append(whole.spec["containers"][0] | {"name": "second"})
+    whole.spec["resources"] = {"requests": {"cpu": "10m", "memory": "16Mi"}}
+    if not await serves_pod_level_resources(client):
+        pytest.skip("this Kubernetes has no pod-level resources")
+    assert (await owner(client, tenant).create(whole)).spec["resources"] == whole.spec["resources"]
+
+
+async def serves_pod_level_resources(client):
+    return int(json.loads(await client.request("GET", "/version"))["minor"]) >= 34
+
+
+async def test_gpus_are_reported_in_use_where_their_guards_are_lifted(client):
+    tenant = await new_tenant(client, allow={"lift": ["gpu"]})
+    hungry = pod("gpu", tenant.name)
+    hungry.spec["containers"][0]["resources"] = {"limits": {"nvidia.com/gpu": 2}}
+    await owner(client, tenant).create(hungry)
+    assert (await tenancy.show(client, tenant.name)).used.gpus == {"nvidia.com/gpu": 2}
+    assert (await tenancy.provision(client, tenant)).to_dict()["warnings"] == []
 
 
 async def test_twenty_pods_at_once_against_a_budget_for_two(client):
@@ -86,7 +110,9 @@ async def test_what_leaves_the_spec_leaves_the_cluster(client):
     await tenancy.provision(client, more)
     assert await state() != before and await may(client, "dev", "create", "pods", bare.name)
     await tenancy.provision(client, bare)
-    assert await state() == before
+    after = await state()
+    assert after[1].pop("platformkit.io/removed-members") == "developer=dev\nowner=second"
+    assert after == before
     await loses_access(client, "dev", bare.name)
     await loses_access(client, "second", bare.name)
 
@@ -153,6 +179,7 @@ async def test_an_existing_namespace_is_taken_only_by_adoption_which_names_what_
     with pytest.raises(Refused, match="--adopt"):
         await tenancy.create(proxied, tenant)
     assert proxy.writes == []
+    assert "as-root" in "\n".join((await tenancy.create(client, tenant, adopt=True, dry_run=True)).warnings)
     warnings = "\n".join((await tenancy.create(client, tenant, adopt=True)).warnings)
     assert "as-root" in warnings and f"Service {name}/outside" in warnings
     assert (await client.impersonate("alice").get(ConfigMap, "data", namespace=name)).data == {"a": "1"}

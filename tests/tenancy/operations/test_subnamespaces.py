@@ -125,6 +125,12 @@ async def test_only_the_exact_mark_deletes_and_a_bad_request_holds_up_no_other(c
     assert await split(client, tenant) == {"": ("Ready", "2"), "dev": ("Refused", "1"), "qa": ("Ready", "1")}
 
 
+async def test_the_api_server_bounds_the_name_of_a_tier(client):
+    tenant = await new_tenant(client)
+    with pytest.raises(ApiError, match="at most 63"):
+        await client.create(subnamespace(tenant, "fat", gpus={"g" * 64: 1}))
+
+
 def test_names_that_look_alike_give_distinct_namespaces_and_one_too_long_is_refused():
     from tenancy.api.names import namespace_name
 

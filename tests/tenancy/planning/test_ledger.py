@@ -30,7 +30,7 @@ def grants(step):
 
 def test_the_home_shrinks_a_step_before_a_slice_grows():
     step = next_step(budget(8), "t", *standing(t=(8, 0)), {"t--a": cpu(2)})
-    assert (grants(step), step.final) == ({"t": 6}, False)
+    assert (grants(step), step.converged) == ({"t": 6}, False)
 
 
 def test_a_request_that_does_not_fit_says_by_how_much():
@@ -102,9 +102,9 @@ def test_from_any_state_steps_end_and_none_covers_more_than_the_budget(cores, sl
                 seen[name] = Seen(entry.grant, seen[name].used if name in seen else {}, True)
         assert covered() <= max(before, cores)
         assert len(seen) <= max(count, slots)
-        if step.final:
+        if step.converged:
             break
-    assert step.final
+    assert step.converged
     assert all(name in step.waiting or ledger[name].grant == request for name, request in requests.items())
 
 

@@ -1,15 +1,11 @@
-"""What is in a namespace: before it is deleted, while it will not go, and when it is adopted."""
+"""What an admin should know about a namespace that is adopted."""
 
-from collections import Counter
-
-from platformkit.client import ApiError, Client, Forbidden, NotFound
-from platformkit.client.batch import each
-from platformkit.model import Ingress, Kind, Manifest, PersistentVolumeClaim, Secret, Service
+from platformkit.client import ApiError, Client
+from platformkit.model import Ingress, Kind, PersistentVolumeClaim, Secret, Service
 from platformkit.model.kinds import NETWORK_POLICIES, ROLE_BINDINGS
 from platformkit.model.metadata import label
 from tenancy.api import names
 
-_PUT_THERE_BY_KUBERNETES = {("ConfigMap", "kube-root-ca.crt"), ("ServiceAccount", "default")}
 _GUARDED = (
     Service.resource_kind,
     Ingress.resource_kind,
@@ -19,36 +15,7 @@ _GUARDED = (
 )
 
 
-async def _everything(client: Client, namespace: str) -> list[Manifest]:
-    async def read(kind: Kind) -> list[Manifest]:
-        try:
-            return await client.list(kind, namespace=namespace)
-        except (Forbidden, NotFound):  # a member reads every kind that a member can make
-            return []
-
-    kinds = [kind for kind in await client.kinds("deletecollection") if kind.namespaced and kind.kind != "Event"]
-    return [obj for found in await each(read, kinds) for obj in found]
-
-
-async def count_contents(client: Client, namespace: str) -> dict[str, int]:
-    """How many objects of each kind the tenant has put there."""
-    return Counter(
-        obj["kind"]
-        for obj in await _everything(client, namespace)
-        if not label(obj, names.MANAGED_LABEL)
-        and (obj["kind"], obj["metadata"]["name"]) not in _PUT_THERE_BY_KUBERNETES
-    )
-
-
-async def held_by_finalizers(client: Client, namespace: str) -> list[str]:
-    return [
-        f"{obj['kind']} {namespace}/{obj['metadata']['name']} waits for its finalizer {', '.join(finalizers)}"
-        for obj in await _everything(client, namespace)
-        if (finalizers := obj["metadata"].get("finalizers"))
-    ]
-
-
-async def misfits(client: Client, namespace: str) -> list[str]:
+async def rule_breakers(client: Client, namespace: str) -> list[str]:
     """What an adopted namespace holds that a tenant could not have made. Admission never looks back at it."""
     found = [
         f"RoleBinding {namespace}/{binding['metadata']['name']} was kept, and still grants {binding['roleRef']['name']}"

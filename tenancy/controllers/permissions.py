@@ -1,0 +1,31 @@
+"""The RBAC rules for what the tenant and Platform controllers write. What they watch, the manager works out."""
+
+from collections.abc import Iterable
+
+from platformkit.model import Manifest
+from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
+from rbac import roles
+from tenancy.api import names
+from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS
+from tenancy.reconcile.installation import KINDS_ROLES
+
+_WRITTEN = (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)
+
+
+def _rule(group: str, resources: list[str], verbs: list[str], only: Iterable[str] = ()) -> Manifest:
+    rule: Manifest = {"apiGroups": [group], "resources": resources, "verbs": verbs}
+    return rule | ({"resourceNames": list(only)} if only else {})
+
+
+RULES = [
+    *(_rule(kind.group, [kind.plural], ["get", "create", "patch", "delete"]) for kind in _WRITTEN),
+    _rule("", ["resourcequotas/status"], ["patch"]),
+    _rule("", ["serviceaccounts"], ["create"]),
+    _rule(names.GROUP, ["subnamespaces/status"], ["patch"]),
+    _rule(names.GROUP, ["subnamespaces"], ["get", "delete"]),
+    _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
+    _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["bind"], map(roles.cluster_role_name, roles.ROLES)),
+    # To take one subject out of a binding to a tenant's own Role, and leave the others their access.
+    _rule(ROLES.group, [ROLES.plural], ["bind"]),
+    _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["patch", "escalate"], KINDS_ROLES),
+]

@@ -1,0 +1,48 @@
+"""The controller that keeps the GPU tiers' PriorityClasses, and the roles for `kinds`, as the Platform says."""
+
+from collections.abc import Iterable
+
+from platformkit.model import Manifest
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, PRIORITY_CLASSES, QUOTAS
+from platformkit.model.metadata import key_of, label
+from platformkit.runtime import Context, Controller, Index, Reader, Watch
+from tenancy.api import names
+from tenancy.api.platform import Platform
+from tenancy.controllers.tenants import TENANT_CRD
+from tenancy.reconcile.installation import from_settings, refuse_downgrade
+from tenancy.reconcile.writer import Writer
+
+_KINDS = (PRIORITY_CLASSES, CLUSTER_ROLES)
+_QUOTAS_NAMED = Index(QUOTAS, lambda quota: [quota["metadata"]["name"]])
+
+
+def controller() -> Controller[Platform]:
+    watches = [Watch(kind, lambda *_: ["default"], labels=names.COMPONENT_LABEL) for kind in _KINDS]
+    quotas = Watch(QUOTAS, _if_its_tier_is_gone, labels=f"{names.TENANT_LABEL},{names.MANAGED_LABEL}")
+    return Controller(Platform, _reconcile, watches=[*watches, quotas, TENANT_CRD])
+
+
+async def _reconcile(platform: Platform, ctx: Context) -> None:
+    refuse_downgrade(ctx.list(CRDS))
+    live = {key_of(obj): obj for kind in _KINDS for obj in ctx.list(kind)}
+    writer = Writer(ctx.client)
+    for wanted in from_settings(platform):
+        await writer.put(wanted, live.pop(key_of(wanted), None))
+    for (kind, _, name), leftover in live.items():
+        # While a tenant has a quota for a tier, its pods name that tier's class.
+        if (
+            kind == PRIORITY_CLASSES.kind
+            and label(leftover, names.MANAGED_LABEL)
+            and not ctx.lookup(_QUOTAS_NAMED, name)
+        ):
+            await writer.delete(leftover)
+    for change in writer.result.changed:
+        ctx.log.info(str(change))
+
+
+def _if_its_tier_is_gone(quota: Manifest, cached: Reader) -> Iterable[str]:
+    name = quota["metadata"]["name"]
+    if name == names.OBJECT_NAME:
+        return []
+    tiers = (tier for platform in cached.list(Platform) for tier in platform.spec.gpu.tiers)
+    return [] if any(names.gpu_class(tier.name) == name for tier in tiers) else ["default"]

@@ -1,0 +1,36 @@
+"""Suspend a tenant, and resume it."""
+
+from platformkit.client import Client
+from platformkit.model import ChangeSet
+from tenancy.api.tenant import Tenant
+from tenancy.operations.convergence import TIMEOUT, revoke_access
+from tenancy.operations.provisioning import refresh
+from tenancy.reconcile.storage import stored_tenant
+from tenancy.reconcile.writer import Writer
+
+# A field manager of its own, so that a server-side apply of the tenant's file does not resume it.
+_FIELD_MANAGER = "platformkit-suspend"
+
+
+async def suspend(client: Client, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Make a tenant read-only and admit no new pod. Running pods stay."""
+    return await _set_suspended(client, name, True, timeout)
+
+
+async def resume(client: Client, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Undo `suspend`."""
+    return await _set_suspended(client, name, None, timeout)
+
+
+async def _set_suspended(client: Client, name: str, value: bool | None, timeout: float) -> ChangeSet:
+    writer = Writer(client)
+    before = await stored_tenant(client, name)
+    if before["spec"].get("suspended") != value:
+        patch = {"spec": {"suspended": value}}
+        writer.record(
+            "configured", before, await client.patch(Tenant.resource_kind, name, patch, field_manager=_FIELD_MANAGER)
+        )
+    await revoke_access(writer, name, timeout)  # a suspension takes effect even if the rest is refused
+    changes = writer.result
+    changes.extend((await refresh(client, [name], timeout=timeout)).or_raise())
+    return changes

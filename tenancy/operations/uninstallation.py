@@ -1,0 +1,99 @@
+"""Uninstall the platform."""
+
+import contextlib
+from collections.abc import Collection
+
+from platformkit.client import Client, NotFound
+from platformkit.client.batch import each
+from platformkit.client.polling import attempts
+from platformkit.model import ChangeSet, Deployment, Manifest, Service, ServiceAccount
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, PRIORITY_CLASSES, ROLE_BINDINGS, ROLES
+from platformkit.model.metadata import key_of, label
+from platformkit.model.roles import READ_VERBS
+from rbac import Bindings
+from tenancy.api import names
+from tenancy.operations.convergence import TIMEOUT, revoke_access
+from tenancy.reconcile.installation import CORE, installed
+from tenancy.reconcile.observe import observe
+from tenancy.reconcile.role_bindings import delete_binding
+from tenancy.reconcile.storage import stored_tenants
+from tenancy.reconcile.writer import Writer
+
+_ADDON_KINDS = (
+    Deployment.resource_kind,
+    Service.resource_kind,
+    CLUSTER_ROLE_BINDINGS,
+    ROLE_BINDINGS,
+    ROLES,
+    ServiceAccount.resource_kind,
+)
+# What a workload needs to elect a leader and to report. Neither grants a right nor yields a token.
+_HARMLESS_TO_WRITE = {"leases", "events", "configmaps"}
+
+
+async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
+    """Remove the platform and end all tenants' access. Every namespace stays, with its contents and limits."""
+    writer = Writer(client)
+    objects = await installed(client)
+    for kind in _ADDON_KINDS:
+        for obj in await client.list(kind, labels=names.COMPONENT_LABEL):
+            await writer.delete(obj)
+    for stored in (await stored_tenants(client)).values():
+        await writer.delete(stored)
+    # Access ends before anything is waited for, and while the guards still stand.
+    everyone = await each(lambda name: revoke_access(writer, name, timeout), await observe(client, access_only=True))
+    await _unbind_workloads_that_write(writer, {name for observed in everyone for name in observed.namespaces})
+    await _delete_crds(writer, [obj for obj in objects if obj["kind"] == CRDS.kind], timeout)
+    # A GPU workload names its tier's class, and could never replace a pod without it.
+    in_use = {name for observed in everyone for _, _, name in observed.objects}
+    for obj in objects:
+        if obj["kind"] == PRIORITY_CLASSES.kind and obj["metadata"]["name"] in in_use:
+            writer.warnings.append(f"PriorityClass {obj['metadata']['name']} was kept, for the GPU workloads that stay")
+        elif obj["kind"] not in (CRDS.kind, NAMESPACES.kind):
+            await writer.delete(obj)
+    return writer.result
+
+
+async def _unbind_workloads_that_write(writer: Writer, namespaces: Collection[str]) -> None:
+    """Only the guards keep these service accounts read-only, and a former member may hold a token of theirs."""
+    for binding in await Bindings.read(writer.client):
+        if binding.namespace in namespaces:
+            place = f"RoleBinding {binding.namespace}/{binding.name}"
+            if not any(map(_can_let_someone_in, binding.rules)):
+                writer.warnings.append(f"{place} was kept, and still gives {binding.role} to a service account")
+            elif live := await writer.client.find(ROLE_BINDINGS, binding.name, namespace=binding.namespace):
+                await delete_binding(writer, live)
+                writer.warnings.append(f"{place} was deleted: with no guards, {binding.role} could let someone back in")
+
+
+def _can_let_someone_in(rule: Manifest) -> bool:
+    resources = set(rule.get("resources") or ())
+    opens_a_shell = not resources.isdisjoint({"pods/exec", "pods/attach", "pods/*", "*"})  # `get` is enough for that
+    return opens_a_shell or not (set(rule["verbs"]) <= set(READ_VERBS) or resources <= _HARMLESS_TO_WRITE)
+
+
+async def _delete_crds(writer: Writer, crds: list[Manifest], timeout: float) -> None:
+    client = writer.client
+    for crd in crds:
+        name = crd["metadata"]["name"]
+        is_core = label(crd, names.COMPONENT_LABEL) == CORE
+        if not is_core and await client.list(name, transform=lambda _: {}):
+            writer.warnings.append(f"{name} was kept: deleting it would delete the workloads that its objects own")
+            continue
+        await client.patch(CRDS, name, {"metadata": {"annotations": {names.DELETE_MARK: "true"}}})
+        await writer.delete(crd)
+        async for _ in attempts(timeout, f"{name} to be deleted; does one of its objects have a finalizer?"):
+            if not await client.find(CRDS, name):
+                break
+            if is_core:
+                await _drop_finalizers(writer, name)
+
+
+async def _drop_finalizers(writer: Writer, crd: str) -> None:
+    """Neither a tenant's finalizer nor a GitOps tool's may leave the platform half removed."""
+    with contextlib.suppress(NotFound):
+        for obj in await writer.client.list(crd):
+            kind, namespace, name = key_of(obj)
+            if finalizers := obj["metadata"].get("finalizers"):
+                await writer.client.patch(crd, name, {"metadata": {"finalizers": None}}, namespace=namespace)
+                writer.warnings.append(f'{kind} "{name}" was deleted without waiting for {finalizers[0][:253]}')

@@ -1,0 +1,133 @@
+"""What a plan can ask for. `tenancy.reconcile.executor` carries each one out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from platformkit.model import Manifest
+from rbac.subjects import Subject
+from tenancy.planning import ownership
+from tenancy.planning.membership import member_name
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Who must leave the RoleBindings that a tenant made in one namespace."""
+
+    tenant: str
+    members: frozenset[str]
+    also: Literal["nobody", "guests", "everyone"] = "nobody"
+    """Guests go when the Tenant is deleted; its service accounts too when other owners get its name."""
+
+    def covers(self, subject: Subject) -> bool:
+        if self.also == "everyone" or member_name(subject) in self.members:
+            return True
+        return self.also == "guests" and not ownership.can_have(self.tenant, subject.account_namespace or "")
+
+
+@dataclass(frozen=True)
+class RecordAccess:
+    """Patch a namespace's record of members, and its suspended or abandoned label. The guards read both."""
+
+    namespace: Manifest
+    patch: Manifest
+
+
+@dataclass(frozen=True)
+class NarrowBinding:
+    """Leave only these subjects in one of our RoleBindings."""
+
+    binding: Manifest
+    subjects: list[Manifest]
+
+
+@dataclass(frozen=True)
+class DeleteBinding:
+    """Delete one of our RoleBindings, whatever finalizer it has."""
+
+    binding: Manifest
+
+
+@dataclass(frozen=True)
+class RemoveFromBinding:
+    """Take subjects out of a RoleBinding that the tenant made; if that is refused, delete it."""
+
+    binding: Manifest
+    removal: Removal
+
+
+@dataclass(frozen=True)
+class Put:
+    """Create an object, or correct it."""
+
+    wanted: Manifest
+    live: Manifest | None
+
+
+@dataclass(frozen=True)
+class Keep:
+    """An object is already as wanted."""
+
+    wanted: Manifest
+    live: Manifest
+
+
+@dataclass(frozen=True)
+class Delete:
+    """Delete an object of ours that is no longer wanted, or a Subnamespace whose namespace is gone."""
+
+    live: Manifest
+
+
+class AdoptNamespace(Put):
+    """Take over a namespace that exists."""
+
+
+class Copy(Put):
+    """Copy a Secret or ConfigMap of the admin's. If that fails, the rest goes on."""
+
+
+class Bind(Put):
+    """Write one of our RoleBindings. If the tenant has filled their quota, the rest goes on."""
+
+
+@dataclass(frozen=True)
+class CreateDefaultServiceAccount:
+    namespace: str
+
+
+@dataclass(frozen=True)
+class DeleteNamespace:
+    """Delete a namespace with all that is in it, if its Subnamespace is still marked for that."""
+
+    namespace: Manifest
+    subnamespace: Manifest
+
+
+@dataclass(frozen=True)
+class AwaitQuota:
+    quota: Manifest
+
+    def __str__(self) -> str:
+        return f'the quota in "{self.quota["metadata"]["namespace"]}" to be enforced'
+
+
+@dataclass(frozen=True)
+class AwaitGuards:
+    def __str__(self) -> str:
+        return "the admission policies to take effect"
+
+
+@dataclass(frozen=True)
+class AwaitAccess:
+    """Wait until the authorizer lets a subject of this binding in."""
+
+    binding: Manifest
+    subject: Manifest
+
+    def __str__(self) -> str:
+        return f'the members to be let into "{self.binding["metadata"]["namespace"]}"'
+
+
+Revoke = RecordAccess | NarrowBinding | DeleteBinding | RemoveFromBinding
+Await = AwaitQuota | AwaitGuards | AwaitAccess
+Action = Revoke | Await | Put | Keep | Delete | CreateDefaultServiceAccount | DeleteNamespace

@@ -1,0 +1,167 @@
+"""The one answer to "who has which role?": by the spec now, and by the record of what was granted.
+
+The record is kept in annotations of each namespace, which tenants cannot write, and which outlast our RoleBindings
+through a suspension and while the namespace is Terminating. A member is recorded before being bound, and stays
+recorded until no binding names them.
+"""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Self
+
+from platformkit.errors import InputError
+from platformkit.model import Manifest
+from platformkit.model.metadata import annotation, terminating
+from rbac.roles import ROLES
+from rbac.subjects import Subject
+from tenancy.api import names
+from tenancy.api.tenant import Tenant, parse_member
+
+Roles = Mapping[str, str]
+"""Each member's strongest role, by `member_name`."""
+
+# All annotations of an object share 256 KiB, and a Tenant can list 600 members of 512 characters.
+_LONGEST_NAME = 160
+_REMOVED_BYTES = 32 * 1024
+
+
+def member_name(subject: Subject) -> str:
+    """A subject as the record and the guards spell it: a user name, or group:NAME."""
+    name = str(subject) if subject.kind == "Group" else subject.user
+    fits = len(name.encode()) <= _LONGEST_NAME and name.isprintable()
+    return name if fits else f"sha256:{hashlib.sha256(name.encode()).hexdigest()}"
+
+
+@dataclass(frozen=True)
+class Members:
+    """Whom a Tenant lists, by role."""
+
+    by_role: Mapping[str, list[Subject]] = field(default_factory=dict)
+    suspended: bool = False
+
+    @classmethod
+    def of(cls, tenant: Tenant | Manifest | None) -> Self:
+        """Nobody, once the Tenant is deleted. Skips what is not valid, as a removal must not depend on the rest."""
+        if isinstance(tenant, Tenant):
+            return cls(tenant.members(), bool(tenant.spec.suspended))
+        if tenant is None or terminating(tenant):
+            return cls()
+        by_role: dict[str, list[Subject]] = {role: [] for role in ROLES}
+        for role, subjects in by_role.items():
+            for text in dict.fromkeys(tenant["spec"].get(f"{role}s", ())):
+                with contextlib.suppress(InputError):
+                    subjects.append(parse_member(text))
+        return cls(by_role, bool(tenant["spec"].get("suspended")))
+
+    def roles(self) -> Roles:
+        return _strongest((member_name(one), role) for role, subjects in self.by_role.items() for one in subjects)
+
+    def bound(self) -> dict[str, list[Subject]]:
+        """The subjects of our RoleBinding for each role. In a suspended tenant, everyone is a viewer."""
+        by_role = self.by_role
+        if self.suspended:
+            by_role = {"viewer": list(dict.fromkeys(one for subjects in by_role.values() for one in subjects))}
+        return {role: subjects for role, subjects in by_role.items() if subjects}
+
+
+@dataclass(frozen=True)
+class AccessRecord:
+    """Who was granted what in one namespace."""
+
+    granted: Roles = field(default_factory=dict)
+    removed: Roles = field(default_factory=dict)
+    """The role that each removed or demoted member lost, oldest first. A guard keeps them from being bound again."""
+    removal_started: datetime | None = None
+    """Set while a removal is under way."""
+
+    @classmethod
+    def of(cls, namespace: Manifest | None, our_bindings: Iterable[Manifest] = ()) -> Self:
+        """Whoever our own bindings name counts as granted too: release 0.1.0 kept no record."""
+        if namespace is None:
+            return cls()
+        roles = {names.binding_name(role): role for role in ROLES}
+        bound = [
+            (member_name(Subject.from_manifest(subject, namespace["metadata"]["name"])), roles[name])
+            for binding in our_bindings
+            if (name := binding["metadata"]["name"]) in roles
+            for subject in binding.get("subjects", ())
+        ]
+        granted = _read(namespace, names.MEMBERS_ANNOTATION)
+        if annotation(namespace, names.MEMBERS_ANNOTATION) is None:
+            granted += [(name, "owner") for name in last_owners(namespace)]
+        started = None
+        with contextlib.suppress(ValueError):
+            started = datetime.fromisoformat(annotation(namespace, names.REMOVAL_ANNOTATION) or "").astimezone()
+        return cls(_strongest(granted + bound), dict(_read(namespace, names.REMOVED_ANNOTATION)), started)
+
+    def lost(self, roles: Roles) -> Roles:
+        """The members who were granted more than they now have, with the role that they lose."""
+        return losing(self.granted, roles)
+
+    def updated(self, roles: Roles) -> Self:
+        """With new members recorded, and those who lose a role both still granted and marked as removed."""
+        lost = self.lost(roles)
+        earlier = {name: role for name, role in losing(self.removed, roles).items() if name not in lost}
+        removed = earlier | dict(sorted(_strongest([*lost.items(), *_only(self.removed, lost)]).items()))
+        size = len(_write(removed.items()).encode())
+        while size > _REMOVED_BYTES:
+            oldest = next(iter(removed))
+            size -= len(f"{removed.pop(oldest)}={oldest}\n".encode())
+        return replace(self, granted=_strongest([*self.granted.items(), *roles.items()]), removed=removed)
+
+    def annotations(self) -> dict[str, str]:
+        started = self.removal_started
+        rare = {
+            names.REMOVED_ANNOTATION: _write(self.removed.items()),
+            names.REMOVAL_ANNOTATION: started.isoformat(timespec="milliseconds") if started else "",
+        }
+        granted = {names.MEMBERS_ANNOTATION: _write(sorted(self.granted.items()))}
+        return granted | {key: value for key, value in rare.items() if value}
+
+
+def losing(before: Roles, after: Roles) -> Roles:
+    """Those of `before` who have a weaker role in `after`, or none."""
+    return {
+        name: role for name, role in before.items() if name not in after or ROLES.index(after[name]) > ROLES.index(role)
+    }
+
+
+def pending_removals(namespace: Manifest, tenant: Tenant | Manifest | None) -> set[Subject]:
+    """The members whose removal or demotion has not yet been seen through in this namespace."""
+    lost = AccessRecord.of(namespace).lost(Members.of(tenant).roles())
+    groups = {Subject("Group", name.removeprefix("group:")) for name in lost if name.startswith("group:")}
+    return groups | {Subject("User", name).canonical for name in lost if not name.startswith("group:")}
+
+
+def last_owners(namespace: Manifest) -> set[str]:
+    """Who owned the namespace when it was last provisioned, also after its Tenant is gone."""
+    try:
+        texts = json.loads(annotation(namespace, names.OWNERS_ANNOTATION) or "[]")
+        return {member_name(Subject.parse(text)) for text in texts}
+    except (ValueError, TypeError, AttributeError, InputError):
+        return set()
+
+
+def shares_an_owner(namespace: Manifest, members: Members) -> bool:
+    return not last_owners(namespace).isdisjoint(map(member_name, members.by_role.get("owner", ())))
+
+
+def _strongest(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return dict(sorted(pairs, key=lambda pair: -ROLES.index(pair[1])))
+
+
+def _only(roles: Roles, among: Roles) -> list[tuple[str, str]]:
+    return [(name, role) for name, role in roles.items() if name in among]
+
+
+def _read(namespace: Manifest, key: str) -> list[tuple[str, str]]:
+    lines = (line.partition("=") for line in (annotation(namespace, key) or "").split("\n"))
+    return [(name, role) for role, _, name in lines if role in ROLES and name]
+
+
+def _write(pairs: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"{role}={name}" for name, role in pairs)

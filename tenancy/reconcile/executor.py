@@ -1,0 +1,182 @@
+"""Carries a plan out. It decides nothing: what it does, and in which order, is the plan's."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import assert_never
+
+from platformkit.client import AlreadyExists, ApiError, Conflict, DeadlineExceeded, Forbidden
+from platformkit.client.polling import attempts
+from platformkit.errors import Refused
+from platformkit.model import Manifest, ServiceAccount
+from platformkit.model.metadata import ObjectKey, key_of, label
+from tenancy.api import names
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.planning import actions as act
+from tenancy.planning.budget_split import is_marked_for_deletion
+from tenancy.planning.plan import Plan
+from tenancy.planning.status import Result
+from tenancy.reconcile import readiness
+from tenancy.reconcile.namespace_deletion import delete_namespace
+from tenancy.reconcile.role_bindings import delete_binding, remove_subjects
+from tenancy.reconcile.writer import Writer, changed_meanwhile
+
+_RECOUNT_SECONDS = 3  # a binding that was just deleted leaves the quota's count a moment later
+
+
+class Executor:
+    """For one plan. An Await action may take `timeout` seconds; with 0, it looks once, and the caller requeues."""
+
+    def __init__(self, writer: Writer, plan: Plan, timeout: float, await_guards: Callable[[], Awaitable[None]]) -> None:
+        self._writer = writer
+        self._plan = plan
+        self._timeout = timeout
+        self._await_guards = await_guards
+        self._written: dict[ObjectKey, Manifest] = {}
+        self._result = Result(plan)
+
+    async def run(self) -> Result:
+        plan = self._plan
+        self._writer.warnings += plan.revocation.warnings
+        try:
+            for action in plan.revocation.actions:
+                await self._revoke(action)
+        except Conflict:
+            self._result.stale = True
+            return self._result
+        if await self._run_in_order(plan.observed.tenant, plan.ledger_actions):
+            for namespace, actions in plan.namespace_actions.items():
+                await self._run_in_order(namespace, actions)
+        return self._result
+
+    async def _revoke(self, action: act.Revoke) -> None:
+        try:
+            await self._do(action)
+        except Conflict:
+            if isinstance(action, act.RecordAccess):
+                raise  # another run got there first, perhaps with a newer spec
+            self._result.stale = True
+        except (ApiError, Refused) as error:
+            kind, namespace, name = key_of(action.namespace if isinstance(action, act.RecordAccess) else action.binding)
+            self._result.blocked.append(f"{kind} {f'{namespace}/' if namespace else ''}{name[:253]}: {error}")
+
+    async def _run_in_order(self, namespace: str, actions: list[act.Action]) -> bool:
+        """False if one could not be done."""
+        for action in actions:
+            if self._writer.dry_run and isinstance(action, act.Await | act.CreateDefaultServiceAccount):
+                continue
+            try:
+                await self._do(action)
+                continue
+            except Conflict:
+                self._result.stale = True
+            except DeadlineExceeded:
+                if self._timeout or not isinstance(action, act.Await):
+                    raise
+                self._result.waiting[namespace] = str(action)
+            except (ApiError, Refused) as error:
+                self._result.errors[namespace] = error
+            return False
+        return True
+
+    async def _do(self, action: act.Action) -> None:
+        writer = self._writer
+        match action:
+            case act.Keep(wanted, live):
+                writer.record("unchanged", live, wanted)
+            case act.RecordAccess(namespace, patch):
+                self._written[key_of(namespace)] = await writer.patch(namespace, patch)
+            case act.NarrowBinding(binding, subjects):
+                self._written[key_of(binding)] = await writer.patch(binding, {"subjects": subjects})
+            case act.DeleteBinding(binding):
+                await delete_binding(writer, binding)
+            case act.RemoveFromBinding(binding, removal):
+                await remove_subjects(writer, binding, removal)
+            case act.AdoptNamespace():
+                await self._adopt(action)
+            case act.Copy():
+                await self._copy(action)
+            case act.Bind():
+                await self._bind(action)
+            case act.Put():
+                await self._put(action)
+            case act.Delete(live):
+                await writer.delete(live)
+            case act.DeleteNamespace(namespace, subnamespace):
+                await self._require_mark(subnamespace)
+                await delete_namespace(writer, namespace)
+            case act.CreateDefaultServiceAccount(name):
+                # No pod is admitted without it, and behind many new namespaces Kubernetes makes it late.
+                with contextlib.suppress(AlreadyExists, Forbidden):  # Forbidden: an adopted namespace's full quota
+                    await writer.client.create(ServiceAccount.new("default", namespace=name))
+            case act.AwaitQuota(quota):
+                live = self._written.get(key_of(quota)) or self._plan.observed.live(quota) or quota
+                await readiness.quota_enforced(writer.client, live, self._timeout)
+            case act.AwaitGuards():
+                await self._await_guards()
+            case act.AwaitAccess(binding, subject):
+                if binding["metadata"]["namespace"] not in self._result.errors:
+                    await readiness.access(writer.client, binding, subject, self._timeout)
+            case _:
+                assert_never(action)
+
+    async def _put(self, action: act.Put) -> None:
+        key = key_of(action.wanted)
+        self._written[key] = await self._writer.put(action.wanted, self._written.get(key, action.live))
+
+    async def _adopt(self, action: act.AdoptNamespace) -> None:
+        assert action.live
+        name = action.live["metadata"]["name"]
+        for owner in action.live["metadata"].get("ownerReferences", []):
+            self._writer.warnings.append(
+                f'namespace "{name}" no longer belongs to {owner["kind"]} {owner["name"]}, whose deletion would '
+                "have destroyed it; stop the tool that manages that, or it may claim the namespace again"
+            )
+        # The API server answers new Pod Security labels with a warning for the pods that break them.
+        client = self._writer.client.with_warnings(self._writer.warnings.append)
+        labels = {"metadata": {"labels": action.wanted["metadata"]["labels"]}}
+        await client.patch(await client.resolve(action.live), name, labels, dry_run=True)
+        await self._put(action)
+
+    async def _copy(self, action: act.Copy) -> None:
+        client = self._writer.client
+        kind, namespace, name = key_of(action.wanted)
+        try:
+            there = action.live or await client.find(await client.resolve(action.wanted), name, namespace=namespace)
+            if there and not (label(there, names.MANAGED_LABEL) and label(there, names.TENANT_LABEL)):
+                self._writer.warnings.append(f"{kind} {namespace}/{name} is the tenant's own, and was not replaced")
+            else:
+                await self._put(act.Put(action.wanted, there))
+        except Conflict:
+            self._result.stale = True
+        except ApiError as error:
+            # Only the status, as the server's message can quote a Secret's value.
+            cause = "the quota is full" if _is_full(error) else f"the API server answered {error.status} {error.reason}"
+            self._result.not_copied.append(f"{kind} {name} was not copied to {namespace}: {cause.strip()}")
+
+    async def _bind(self, action: act.Bind) -> None:
+        _, namespace, name = key_of(action.wanted)
+        with contextlib.suppress(DeadlineExceeded):
+            async for _ in attempts(min(self._timeout, _RECOUNT_SECONDS), "room in the quota"):
+                try:
+                    await self._put(action)
+                    return
+                except ApiError as error:
+                    if not _is_full(error):
+                        raise
+        self._result.errors[namespace or ""] = Refused(
+            f'namespace "{namespace}" holds as many RoleBindings as its quota allows, so {name} cannot be made; '
+            "delete some, or raise count/rolebindings.rbac.authorization.k8s.io under spec.allow.counts"
+        )
+
+    async def _require_mark(self, subnamespace: Manifest) -> None:
+        """In a long run the plan may be minutes old, and the mark taken back since."""
+        if not self._writer.dry_run:
+            _, home, name = key_of(subnamespace)
+            live = await self._writer.client.find(Subnamespace.resource_kind, name, namespace=home)
+            if live is None or not is_marked_for_deletion(live):
+                raise changed_meanwhile(subnamespace)
+
+
+def _is_full(error: ApiError) -> bool:
+    """Quota admission gives no reason or cause, only these words."""
+    return isinstance(error, Forbidden) and "exceeded quota" in error.message

@@ -1,0 +1,74 @@
+"""Changing and deleting RoleBindings that a tenant made, in ways that the tenant cannot prevent."""
+
+import contextlib
+
+from platformkit.client import ApiError, Conflict, NotFound, TooManyRequests
+from platformkit.errors import Refused
+from platformkit.model import Manifest
+from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import key_of
+from rbac.subjects import Subject
+from tenancy.planning.actions import Removal
+from tenancy.reconcile.writer import Writer
+
+_TRIES = 3
+
+
+def reference(binding: Manifest) -> Manifest:
+    """Enough to find the binding again. The whole of one can be 1.5 MB."""
+    metadata = {key: binding["metadata"][key] for key in ("name", "namespace", "uid")}
+    metadata["finalizers"] = [name[:253] for name in binding["metadata"].get("finalizers", ())[:1]]
+    return {"apiVersion": binding["apiVersion"], "kind": binding["kind"], "metadata": metadata}
+
+
+async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal) -> None:
+    """The others in it keep their access, unless the binding cannot be edited: then it is deleted."""
+    _, namespace, name = key_of(binding)
+    for _ in range(_TRIES):
+        if (live := await writer.client.find(ROLE_BINDINGS, name, namespace=namespace)) is None:
+            return
+        subjects = live.get("subjects", [])
+        kept = [subject for subject in subjects if not removal.covers(Subject.from_manifest(subject, namespace))]
+        if kept == subjects:
+            return
+        binding = reference(live)
+        if not kept:
+            break
+        try:
+            patch = {"metadata": {"resourceVersion": live["metadata"]["resourceVersion"]}, "subjects": kept}
+            await writer.client.patch(ROLE_BINDINGS, name, patch, namespace=namespace, dry_run=writer.dry_run)
+            writer.record("configured", binding, binding)
+            return
+        except TooManyRequests:
+            raise
+        except ApiError as error:  # an edit takes the rights that the role grants, and fails if the role is gone
+            problem = error
+            if not isinstance(error, Conflict):
+                break
+    if kept:
+        writer.warnings.append(
+            f"RoleBinding {namespace}/{name} could not be edited, so it was deleted, and the {len(kept)} others in it "
+            f"lost what it gave them: {problem}"[:1024]
+        )
+    await delete_binding(writer, binding)
+
+
+async def delete_binding(writer: Writer, binding: Manifest) -> None:
+    """A binding that a finalizer holds still grants. Once it is marked for deletion, no finalizer can be added."""
+    _, namespace, name = key_of(binding)
+    if writer.dry_run:
+        await writer.delete(binding)
+        return
+    live: Manifest | None = binding
+    for _ in range(_TRIES):
+        if live and live["metadata"].get("finalizers"):
+            # No resourceVersion, or endless edits would keep this out. A change of finalizers alone needs no rights
+            # that the role grants.
+            with contextlib.suppress(NotFound):
+                await writer.client.patch(ROLE_BINDINGS, name, {"metadata": {"finalizers": None}}, namespace=namespace)
+        await writer.delete(binding)
+        live = await writer.client.find(ROLE_BINDINGS, name, namespace=namespace)
+        if live is None or live["metadata"]["uid"] != binding["metadata"]["uid"]:
+            writer.record("deleted", binding, None)
+            return
+    raise Refused("it is still there after it was deleted")

@@ -1,0 +1,110 @@
+"""One pass over a tenant, which the controller and the CLI share: observe, plan, carry out, report."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from platformkit.client import ApiError, Client, Conflict, Forbidden, NotFound, TooManyRequests, Unreadable
+from platformkit.client.codec import decode
+from platformkit.errors import PlatformkitError, Refused
+from platformkit.model import Manifest, Status
+from platformkit.model.metadata import key_of, terminating
+from platformkit.runtime.status import status_patch
+from tenancy.api.platform import Platform
+from tenancy.api.subnamespace import SubnamespaceStatus
+from tenancy.api.tenant import Tenant
+from tenancy.planning.member_removal import plan_revocation
+from tenancy.planning.observed import ObservedTenant
+from tenancy.planning.plan import Plan, plan
+from tenancy.planning.status import Result, subnamespace_status
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.executor import Executor
+from tenancy.reconcile.observe import observe, observe_missing_namespaces, observe_tenant_bindings
+from tenancy.reconcile.writer import Writer
+
+
+@dataclass
+class TenantReconciler:
+    """For any number of tenants, with one reading of the platform's settings."""
+
+    client: Client
+    platform: Platform | PlatformkitError | None = None
+    """Without one it only takes access away. An error says why there is none."""
+    originals: Sequence[Manifest] = ()
+    adopt: bool = False
+    timeout: float = 0
+    """How long one wait may take. With 0, the result says what is waited for."""
+    _guards_refuse: bool = field(default=False, init=False)
+    _asking_guards: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
+
+    async def read(self, name: str) -> tuple[Manifest | None, ObservedTenant]:
+        # The Tenant is read last, so that whoever wrote what we see had a spec no newer than ours.
+        access_only = not isinstance(self.platform, Platform)
+        observed = await observe(self.client, [name], copies=True, access_only=access_only)
+        return await self.client.find(Tenant.resource_kind, name), observed[name]
+
+    def plan(
+        self, stored: Manifest | None, observed: ObservedTenant, now: datetime, *, to_the_end: bool = False
+    ) -> Plan:
+        """If the Tenant is deleted or cannot be provisioned, the plan still takes access away."""
+        error = self.platform if isinstance(self.platform, PlatformkitError) else None
+        if stored is None or terminating(stored):
+            error = None
+        elif isinstance(self.platform, Platform):
+            try:
+                tenant = decode(Tenant, stored)
+                options = {"adopt": self.adopt, "to_the_end": to_the_end}
+                return plan(tenant, self.platform, observed, now, originals=self.originals, **options)
+            except (Refused, Unreadable) as problem:
+                error = problem
+        return Plan(observed, plan_revocation(stored, observed, now, to_the_end=to_the_end), error=error)
+
+    async def reconcile(self, writer: Writer, stored: Manifest | None, observed: ObservedTenant) -> Result:
+        """Plan from a live reading, and carry the plan out."""
+        now = datetime.now(UTC)
+        await observe_tenant_bindings(self.client, stored, observed)
+        if stored and isinstance(self.platform, Platform):
+            await observe_missing_namespaces(self.client, observed)
+        planned = self.plan(stored, observed, now, to_the_end=writer.dry_run)
+        return await Executor(writer, planned, self.timeout, self._await_guards).run()
+
+    async def _await_guards(self) -> None:
+        async with self._asking_guards:
+            if not self._guards_refuse:
+                await guard_readiness.await_refusals(self.client, timeout=self.timeout)
+                self._guards_refuse = True
+
+
+def same_spec(one: Manifest | None, other: Manifest | None) -> bool:
+    """Whether two readings are of one generation of one Tenant, or both found none."""
+    versions = [obj and (obj["metadata"]["uid"], obj["metadata"]["generation"]) for obj in (one, other)]
+    return versions[0] == versions[1]
+
+
+async def write_subnamespace_statuses(writer: Writer, result: Result) -> bool:
+    """False if one changed meanwhile. Tenants write these objects, so a refusal for one is only a warning."""
+    all_current = True
+    for subnamespace in result.plan.observed.subnamespaces:
+        if status := subnamespace_status(subnamespace, result):
+            try:
+                before = SubnamespaceStatus.from_manifest(subnamespace.get("status", {}))
+                await write_status(writer.client, subnamespace, before, status)
+            except Conflict:
+                all_current = False
+            except (Forbidden, TooManyRequests):
+                raise
+            except ApiError as error:
+                if not isinstance(error, NotFound):
+                    writer.warnings.append(f'the status of Subnamespace "{key_of(subnamespace)[2]}" failed: {error}')
+    return all_current
+
+
+async def write_status(client: Client, stored: Manifest, before: Status, after: Status) -> bool:
+    """Under the stored object's resourceVersion. False if there was nothing to write."""
+    if not (status := status_patch(stored, before, after)):
+        return False
+    _, namespace, name = key_of(stored)
+    patch = {"metadata": {"resourceVersion": stored["metadata"]["resourceVersion"]}, "status": status}
+    await client.patch(await client.resolve(stored), name, patch, namespace=namespace, subresource="status")
+    return True
