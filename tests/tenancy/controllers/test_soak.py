@@ -1,4 +1,4 @@
-"""All faults together. Longer: pytest tests/tenancy/test_soak.py --soak-seconds 600 --soak-seed 2"""
+"""All faults together. Longer: pytest tests/tenancy/controllers/test_soak.py --soak-seconds 600 --soak-seed 2"""
 
 import asyncio
 import contextlib
@@ -9,19 +9,40 @@ import pytest
 
 import tenancy
 from platformkit import PlatformkitError, distribution
-from platformkit.client import Client
-from platformkit.model import Deployment, Pod, ServiceAccount, parse_quantity
+from platformkit.client import Client, Forbidden
+from platformkit.model import Deployment, Pod, parse_quantity
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
 from platformkit.webservice import WebService
+from rbac import Bindings
 from tenancy import Subnamespace, Tenant
 from tenancy.planning.observed import enforced
+from tests.support import etcd
 from tests.support import proxy as faults
 from tests.support.commands import PLATFORMKIT
+from tests.support.controller import controller_token
 from tests.support.logins import kubeconfig_like
-from tests.support.tenants import pod
+from tests.support.tenants import binding, changed, pod
 from tests.support.waiting import eventually
 
 TENANTS, CPU, NAMESPACE_BUDGET = ("red", "green", "blue"), 4, 3
+CHANGES = [
+    "gitops",
+    "cli",
+    "cli",
+    "slice",
+    "slice",
+    "slice",
+    "web",
+    "web",
+    "pod",
+    "unpod",
+    "mark",
+    "lose",
+    "prune",
+    "drift",
+    "bind",
+    "bind",
+]
 KINDS = (NAMESPACES, QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
 
 
@@ -35,30 +56,13 @@ def tenant(name, dice):
         role: [f"{name}-{role}-{dice.randrange(3)}"] for role in ("developers", "viewers") if dice.random() < 0.6
     }
     budget = {"cpu": CPU, "namespaces": NAMESPACE_BUDGET, "gpus": dice.choice([{}, {"large": 1}])}
-    return Tenant.new(name, owners=[f"{name}-owner"], budget=budget, **members)
+    return Tenant.new(name, owners=[f"{name}-owner", f"{name}-partner-{dice.randrange(3)}"], budget=budget, **members)
 
 
 async def change_something(client, proxied, dice, marked):
     name, part = dice.choice(TENANTS), dice.choice("abc")
     owner, namespace = client.impersonate(f"{name}-owner"), dice.choice([name, f"{name}--{part}"])
-    match dice.choice(
-        [
-            "gitops",
-            "cli",
-            "cli",
-            "slice",
-            "slice",
-            "slice",
-            "web",
-            "web",
-            "pod",
-            "unpod",
-            "mark",
-            "lose",
-            "prune",
-            "drift",
-        ]
-    ):
+    match dice.choice(CHANGES):
         case "gitops":
             await client.apply(tenant(name, dice), force=True, field_manager="gitops")
         case "cli":
@@ -82,6 +86,26 @@ async def change_something(client, proxied, dice, marked):
             await client.delete(Tenant, name)
         case "drift":
             await client.delete(ROLE_BINDINGS, "platformkit-owner", namespace=namespace)
+        case "bind":
+            for partner in (f"{name}-partner-{n}" for n in range(3)):
+                own = binding(partner, namespace, "owner", partner)
+                own["metadata"]["finalizers"] = ["example.com/hold"]
+                with contextlib.suppress(Forbidden):  # only one of them is an owner now
+                    await client.impersonate(partner).create(own)
+
+
+async def bound_but_no_member(client):
+    members = {
+        found.name: {str(one) for role in found.members().values() for one in role}
+        for found in await client.list(Tenant)
+    }
+    return [
+        f"{subject} by {held}"
+        for held in await Bindings.read(client)
+        if (name := (held.namespace or "").partition("--")[0]) in members
+        for subject in held.subjects
+        if str(subject) not in members[name]
+    ]
 
 
 def replay(history, marked):
@@ -139,9 +163,9 @@ async def test_under_all_faults_at_once_nothing_is_lost_or_overspent_and_then_al
 ):
     seconds, seed = pytestconfig.getoption("--soak-seconds"), pytestconfig.getoption("--soak-seed")
     await distribution.install(client, "platformkit:test")
-    request = {"spec": {"expirationSeconds": 86400}}
-    reply = await client.post(ServiceAccount, "platformkit", "token", request, namespace="platformkit-system")
-    kubeconfig = kubeconfig_like(proxy.kubeconfig, tmp_path / "controller", user={"token": reply["status"]["token"]})
+    kubeconfig = kubeconfig_like(
+        proxy.kubeconfig, tmp_path / "controller", user={"token": await controller_token(client)}
+    )
     history, synced, marked, loop = [], set(), set(), asyncio.get_running_loop()
 
     async def record(kind):
@@ -163,19 +187,23 @@ async def test_under_all_faults_at_once_nothing_is_lost_or_overspent_and_then_al
             pass
 
     recorders, process = [asyncio.create_task(record(kind)) for kind in KINDS], start()
-    users, dice, rounds = [], random.Random(seed), []
+    users, dice, rounds, backup = [], random.Random(seed), [], None
     try:
         await eventually(lambda: len(synced) == len(KINDS))
         (await tenancy.apply(client, [tenant(name, dice) for name in TENANTS])).or_raise()
         users = [asyncio.create_task(user(random.Random(f"{seed}/{n}"))) for n in range(2)]
         end = loop.time() + seconds
         while rounds or loop.time() < end:
-            rounds = rounds or dice.sample(["429", "410", "reset", "cut", "stall", "kill", "restart", "503"], 8)
+            rounds = rounds or dice.sample(
+                ["429", "410", "reset", "cut", "stall", "kill", "restart", "503", "backup"], 9
+            )
             match rounds.pop():
                 case "kill":
                     process.kill()
                     process.wait()
                     process = start()
+                case "backup":
+                    backup = backup or await asyncio.to_thread(etcd.snapshot, sandbox, tmp_path / "backup")
                 case "restart":
                     await asyncio.to_thread(restart_api_server)
                 case "410":
@@ -206,11 +234,19 @@ async def test_under_all_faults_at_once_nothing_is_lost_or_overspent_and_then_al
             return len(proxy.writes) == before and await at_rest(client) and [report]
 
         (report,) = await eventually(proved_with_no_write_meanwhile, timeout=120)
-        assert report.failures == [] and process.poll() is None
+        assert report.failures == [] and await bound_but_no_member(client) == []
+        assert replay(history, marked) > len(TENANTS)
+
+        # Back to the middle of the faults, under the running controller: its watches are now ahead of etcd.
+        await asyncio.to_thread(etcd.restore, sandbox, backup)
+        for name in TENANTS:
+            alone = changed(tenant(name, dice), owners=[f"{name}-owner"])
+            await client.apply(alone, force=True, field_manager="gitops")
+        await eventually(lambda: at_rest(client), timeout=200)
+        assert await bound_but_no_member(client) == [] and process.poll() is None
     finally:
         process.kill()
         process.wait()
         for task in (*users, *recorders):
             task.cancel()
-    assert replay(history, marked) > len(TENANTS)
     assert "Traceback" not in (tmp_path / "controller.log").read_text()
