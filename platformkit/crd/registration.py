@@ -17,8 +17,8 @@ from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS
 
-_PATIENCE = 12
-"""Looks at a refused name before believing it: the verdict may be on the names that were just replaced."""
+_NAME_CHECKS = 12
+"""How often a refused name is checked again: the condition may be about the names that were just replaced."""
 
 
 async def register(
@@ -135,7 +135,7 @@ async def _until_served(client: Client, name: str, timeout: float) -> None:
         crd = await client.get(CRDS, name)
         names = condition(crd, "NamesAccepted")
         if names.get("status") == "False":
-            if (refusals := refusals + 1) > _PATIENCE:
+            if (refusals := refusals + 1) > _NAME_CHECKS:
                 raise Refused(
                     f"the CRD {name} is stored, but a name of it is not served: {names['message']}; rename it"
                 )

@@ -24,7 +24,7 @@ _KEPT = frozenset(
 _NOTES = frozenset({"title", "examples", "deprecated", "readOnly", "$defs", "$comment", "discriminator"})
 _FORMATS = frozenset({"date-time", "date", "uuid", "ipv4", "ipv6", "cidr", "email", "uri", "byte", "int32", "int64"})
 _NOT_RE2 = re.compile(r"\(\?(?:[=!>(#]|<[=!]|P=|[a-z]*x)|\\[1-9Zu]|[*+?]\+")
-_MAX_MATCHED_KEYS = 1000
+MAX_MATCHED_KEYS = 1000
 _ENVELOPE = {"apiVersion": {"type": "string"}, "kind": {"type": "string"}, "metadata": {"type": "object"}}
 
 
@@ -113,6 +113,8 @@ class _Converter:
             _check_keys(out, self.resolve(node.pop("propertyNames")))
         if node.get("type") == "array":
             out["items"] = self.convert(node.pop("items", {}), (*path, ITEM), within)
+            if out["items"].get("type") in ("object", "array"):
+                node.pop("uniqueItems", None)  # Server-side apply fails on a set of these. The class drops repeats.
         out = _overlay(out, _keywords(node))
         out = {key: out[key] for key in ("description", "type") if key in out} | out
         if "type" not in out and not out.get("x-kubernetes-int-or-string"):
@@ -147,6 +149,8 @@ def _refuse_unfit(node: Manifest) -> None:
 
 
 def _check_pattern(pattern: str) -> None:
+    if re.search(r"\[[^\]]*&&", re.sub(r"\\.", "_", pattern)):
+        raise Inexpressible("the API server's patterns (RE2) have no && between classes; list the characters")
     # Blank out what only looks special: escaped signs, and classes in brackets.
     if _NOT_RE2.search(re.sub(r"\\[^0-9A-Za-z]|\[(?:\\.|[^\]\\])+\]", "_", pattern)):
         raise Inexpressible("the API server's patterns (RE2) have no lookaround, backreference or \\Z; use a Rule")
@@ -186,7 +190,7 @@ def _check_keys(schema: Manifest, keys: Manifest) -> None:
     _check_pattern(keys.get("pattern", ""))
     if "pattern" in keys:
         # The server prices a rule for the largest map that a request could hold, and refuses one that costs too much.
-        schema["maxProperties"] = _MAX_MATCHED_KEYS
+        schema["maxProperties"] = MAX_MATCHED_KEYS
     if "const" in keys:
         keys["enum"] = [keys["const"]]
     for keyword, test, words in (

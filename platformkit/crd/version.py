@@ -121,8 +121,10 @@ class _Version:
             raise Inexpressible('write ListType("atomic"), ListType("set"), or ListType("map", KEY, ...)')
         item, fields = node["items"], node["items"].get("properties", {})
         node["x-kubernetes-list-type"] = mark["type"]
-        if mark["type"] == "set" and item.get("type") == "object":
-            item["x-kubernetes-map-type"] = "atomic"
+        if mark["type"] == "set" and item.get("type") in ("object", "array"):
+            raise Inexpressible(
+                'server-side apply takes only sets of scalars; use ListType("map", KEY) or a plain list'
+            )
         if mark["type"] != "atomic" and item.get("nullable"):
             raise Inexpressible(f"the items of a {mark['type']} cannot be None or Any; give them a type")
         for key in (key if key in fields else to_camel(key) for key in mark["keys"]):
@@ -148,7 +150,7 @@ class _Version:
         if not optional:
             return
         anchor = optional[0][0]
-        steps = [_cel_name(step) for step in path[len(anchor) :]]
+        steps = [cel_name(step) for step in path[len(anchor) :]]
         new, old = (
             " && ".join(f"has({'.'.join([root, *steps[:depth]])})" for depth in range(1, len(steps) + 1))
             for root in ("self", "oldSelf")
@@ -172,5 +174,5 @@ def _json_path(path: Path, what: str) -> str:
     return "".join("." + step.replace(".", r"\.") for step in path)
 
 
-def _cel_name(field: str) -> str:
+def cel_name(field: str) -> str:
     return f"__{field}__" if field in _CEL_WORDS else re.sub(r"__|[./-]", lambda found: _CEL_ESCAPES[found[0]], field)

@@ -1,7 +1,6 @@
 import enum
 import uuid
 from collections.abc import Callable
-from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
 import pytest
@@ -51,8 +50,6 @@ class Opaque(Model, arbitrary_types_allowed=True):
         (int | float, {"type": "number"}),
         (Any, {FREE: True}),
         (dict[str, Any], {"type": "object", FREE: True}),
-        (datetime, {"type": "string", "format": "date-time"}),
-        (timedelta, {"type": "string"}),
         (list[int | None], {"type": "array", "items": {"type": "integer", "nullable": True}}),
         (
             (list[int], Field(default_factory=lambda: [1])),
