@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install lint test demo bench
+.PHONY: install lint quick test demo bench
 
 install: $(VENV)/installed
 
@@ -16,6 +16,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+quick: lint
+	$(BIN)/pytest --quiet --numprocesses 2 -m "not cluster"
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -1,3 +1,4 @@
+import inspect
 import os
 
 import pytest
@@ -7,7 +8,7 @@ from opentelemetry.sdk.trace import TracerProvider
 
 from platformkit import Client, telemetry
 from platformkit.sandbox import Sandbox
-from tests.support.commands import run_cli
+from tests.support.commands import ROOT, run_cli
 from tests.support.proxy import FaultProxy
 
 settings.register_profile(
@@ -22,12 +23,35 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "cluster: needs a control plane; set by itself from a test's fixtures")
     # No test, and no program that a test starts, may find the user's own cluster or sandbox.
     os.environ["KUBECONFIG"] = os.environ["PLATFORMKIT_SANDBOX_DIR"] = os.path.join(os.devnull, "absent")  # noqa: PTH118
     for name in [name for name in os.environ if name.startswith(("OTEL_", "KUBERNETES_SERVICE_"))]:
         del os.environ[name]
     if version := config.getoption("--sandbox-kubernetes"):
         os.environ["PLATFORMKIT_SANDBOX_KUBERNETES"] = version
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark each test that uses a sandbox, itself or through any of its fixtures. `make quick` leaves those out."""
+    for item in items:
+        fixtures = [each.func for stack in item._fixtureinfo.name2fixturedefs.values() for each in stack]
+        codes = [inspect.unwrap(function).__code__ for function in (item.function, *fixtures)]
+        direct = any("Sandbox" in code.co_names for code in codes)
+        about_the_sandbox = item.path.is_relative_to(ROOT / "tests" / "sandbox")
+        if direct or about_the_sandbox or {"sandbox", "node_sandbox"} & set(item.fixturenames):
+            item.add_marker("cluster")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Neither an unmarked test nor a program that it runs can start a control plane."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("cluster"):
+            patch.setattr(Sandbox, "up", lambda _: pytest.fail("this test starts a cluster; add @pytest.mark.cluster"))
+            patch.setenv("PLATFORMKIT_SANDBOX_BINARIES", f"{os.devnull}/add-pytest.mark.cluster-to-this-test")
+        return (yield)
 
 
 @pytest.fixture
