@@ -26,14 +26,16 @@ def issue(
     hosts: Sequence[str] = (),
     groups: Sequence[str] = (),
     lifetime: timedelta = timedelta(days=365),
+    intermediate: bool = False,
 ) -> KeyPair:
-    """A certificate for a client or for a server at `hosts`; with no `signer`, a new authority."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    """A certificate for a client or for a server at `hosts`; with no `signer`, or if `intermediate`, an authority."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    now = datetime.now(UTC)
     names = [(NameOID.COMMON_NAME, name), *((NameOID.ORGANIZATION_NAME, group) for group in groups)]
     subject = x509.Name([x509.NameAttribute(*pair) for pair in names])
     signing_key = serialization.load_pem_private_key(signer.key, None) if signer else key
     assert isinstance(signing_key, ec.EllipticCurvePrivateKey)
-    authority = signer is None
+    authority = signer is None or intermediate
     builder = (
         x509.CertificateBuilder()
         .subject_name(subject)
@@ -47,7 +49,7 @@ def issue(
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
         .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(signing_key.public_key()), critical=False)
     )
-    if signer:
+    if not authority:
         usages = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
         builder = builder.add_extension(x509.ExtendedKeyUsage(usages), critical=False)
     if hosts:

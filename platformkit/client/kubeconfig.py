@@ -1,18 +1,22 @@
 """Choose a cluster and a user as kubectl does."""
 
+import base64
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import yaml
-
+from platformkit.client import kubeconfig_file
 from platformkit.client.errors import ConfigError
+from platformkit.client.kubeconfig_fields import FIELDS, check_combinations, checked
 from platformkit.model import Manifest
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _FILE_KEYS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+_TLS_KEYS = ("certificate-authority", "certificate-authority-data", "insecure-skip-tls-verify")
+
+_Files = dict[Path, Manifest]
 
 
 @dataclass(frozen=True)
@@ -23,89 +27,118 @@ class Config:
     user: Manifest = field(repr=False)
     namespace: str
     source: str
+    user_name: str = ""
+    user_file: Path | None = None
+    """The file that defines the user, where refreshed tokens are saved."""
 
     @property
     def server(self) -> str:
-        server = str(self.cluster["server"]).rstrip("/")
-        return server if "://" in server else f"https://{server}"
+        server: str = self.cluster["server"]
+        url = urlsplit(server if "://" in server else f"https://{server}")
+        return url._replace(query="", fragment="").geturl().rstrip("/")
 
 
 def load_config(kubeconfig: str | os.PathLike[str] | None = None, context: str | None = None) -> Config:
     """The named file, else $KUBECONFIG, else ~/.kube/config, else the pod's service account."""
     if kubeconfig:
-        return _select([Path(kubeconfig)], context)
+        return _select({Path(kubeconfig): kubeconfig_file.read(Path(kubeconfig))}, context)
     listed = [Path(name) for name in os.getenv("KUBECONFIG", "").split(os.pathsep) if name]
     candidates = listed or [Path(os.path.expanduser("~/.kube/config"))]  # noqa: PTH111 - a pod may have no home
-    if files := [path for path in candidates if os.path.exists(path)]:  # noqa: PTH110 - never raises
+    files = {path: kubeconfig_file.read(path) for path in candidates if os.path.exists(path)}  # noqa: PTH110 - never raises
+    names_a_cluster = any(document.get("current-context") or document.get("clusters") for document in files.values())
+    if not context and not names_a_cluster and (in_cluster := _in_cluster()):
+        return in_cluster
+    if files:
         return _select(files, context)
-    if not context and (host := os.getenv("KUBERNETES_SERVICE_HOST")) and (SERVICE_ACCOUNT / "token").exists():
-        address = f"[{host}]" if ":" in host else host
-        return Config(
-            {
-                "server": f"https://{address}:{os.getenv('KUBERNETES_SERVICE_PORT', '443')}",
-                "certificate-authority": str(SERVICE_ACCOUNT / "ca.crt"),
-            },
-            {"tokenFile": str(SERVICE_ACCOUNT / "token")},
-            (SERVICE_ACCOUNT / "namespace").read_text().strip(),
-            "the pod's service account",
-        )
     raise ConfigError(
         f"no kubeconfig at {_join(candidates)}; pass --kubeconfig or set KUBECONFIG, "
         "or pass --sandbox to try a local cluster"
     )
 
 
-def _select(files: list[Path], context: str | None) -> Config:
-    entries: dict[str, dict[str, Manifest]] = {"context": {}, "cluster": {}, "user": {}}
-    for path in files:
+def read_pem(entry: Manifest, key: str) -> bytes | None:
+    """The content of `KEY-data`, else of the file that `KEY` names."""
+    if data := entry.get(f"{key}-data"):
         try:
-            document = yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}
-            # The first file to set a name, or the current context, wins.
-            context = context or document.get("current-context")
-            for section, named in entries.items():
-                for entry in document.get(f"{section}s") or []:
-                    named.setdefault(str(entry["name"]), _anchored(entry.get(section) or {}, path.absolute().parent))
-        except OSError as error:
-            raise ConfigError(f"cannot read the kubeconfig {path}: {error.strerror}; check the path") from None
-        except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
-            # The parser's own message quotes the line, which may hold a token.
-            mark = getattr(error, "problem_mark", None)
-            place = f"{path}:{mark.line + 1}" if mark else path
-            raise ConfigError(f"{place}: not a valid kubeconfig; check it with `kubectl config view`") from None
+            return base64.b64decode(data)
+        except ValueError:
+            raise ValueError(f"{key}-data is not base64") from None
+    return Path(entry[key]).read_bytes() if key in entry else None
 
-    def pick(section: str, name: object) -> Manifest:
-        if str(name) not in entries[section]:
-            known = _join(entries[section]) or "none"
-            raise ConfigError(f'{_join(files)} has no {section} "{name}"; it has: {known}')
-        return entries[section][str(name)]
 
+def _in_cluster() -> Config | None:
+    host = os.getenv("KUBERNETES_SERVICE_HOST")
+    if not host or not (SERVICE_ACCOUNT / "token").exists():
+        return None
+    address = f"[{host}]" if ":" in host else host
+    namespace_file = SERVICE_ACCOUNT / "namespace"
+    namespace = os.getenv("POD_NAMESPACE") or (namespace_file.exists() and namespace_file.read_text().strip())
+    return Config(
+        {
+            "server": f"https://{address}:{os.getenv('KUBERNETES_SERVICE_PORT', '443')}",
+            "certificate-authority": str(SERVICE_ACCOUNT / "ca.crt"),
+        },
+        {"tokenFile": str(SERVICE_ACCOUNT / "token")},
+        namespace or "default",
+        "the pod's service account",
+    )
+
+
+def _select(files: _Files, context: str | None) -> Config:
+    context = context or next(filter(None, (document.get("current-context") for document in files.values())), None)
     if not context:
         raise ConfigError(f"{_join(files)} sets no current-context; pass --context, or --sandbox for a local cluster")
-    chosen = pick("context", context)
-    cluster = pick("cluster", chosen.get("cluster"))
-    if not cluster.get("server"):
+    chosen, _ = _find(files, "context", str(context))
+    cluster, _ = _find(files, "cluster", chosen.get("cluster", ""))
+    if "server" not in cluster:
         raise ConfigError(f'the cluster of context "{context}" in {_join(files)} has no server; add one')
-    user = pick("user", chosen["user"]) if chosen.get("user") else {}
-    config = Config(cluster, user, str(chosen.get("namespace") or "default"), f'context "{context}"')
-    if not _is_plain_url(config.server):
-        raise ConfigError(f"the server of {config.source} is not a plain URL; write it as https://HOST:PORT")
+    user, user_file = _find(files, "user", chosen["user"]) if "user" in chosen else ({}, None)
+    if "://" not in cluster["server"] and not user and not any(cluster.get(key) for key in _TLS_KEYS):
+        cluster["server"] = f"http://{cluster['server']}"  # such as the address of `kubectl proxy`
+    source = f'context "{context}"'
+    try:
+        check_combinations(cluster, user)
+    except ValueError as error:
+        raise ConfigError(f"{source} in {_join(files)}: {error}") from None
+    config = Config(cluster, user, chosen.get("namespace", "default"), source, chosen.get("user", ""), user_file)
+    if not _has_plain_url(config):
+        raise ConfigError(f"the server of {source} is not a plain URL; write it as https://HOST:PORT")
     return config
 
 
-def _is_plain_url(server: str) -> bool:
+def _find(files: _Files, section: str, name: str) -> tuple[Manifest, Path]:
+    """The entry from the first file that has it, and that file. Entries of one name are not merged."""
+    known: list[str] = []
+    for path, document in files.items():
+        try:
+            for entry in checked(document.get(f"{section}s") or [], [{"name": str, section: object}], f"{section}s"):
+                if entry.get("name", "") == name:
+                    fields = checked(entry.get(section, {}), FIELDS[section], f'{section} "{name}"')
+                    return _with_absolute_paths(fields, path.absolute().parent), path.absolute()
+                known.append(entry.get("name", ""))
+        except ValueError as error:
+            raise ConfigError(f"{path}: not a valid kubeconfig: {error}") from None
+    raise ConfigError(f'{_join(files)} has no {section} "{name}"; it has: {_join(dict.fromkeys(known)) or "none"}')
+
+
+def _has_plain_url(config: Config) -> bool:
     """A password in it would be shown in every error and span."""
     try:
-        url = urlsplit(server)
+        url = urlsplit(config.server)
         return url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0 and "@" not in url.netloc
     except ValueError:
         return False
 
 
-def _anchored(entry: Manifest, folder: Path) -> Manifest:
-    """Paths in a kubeconfig are relative to the file that holds them."""
-    entry = {key: str(folder / value) if key in _FILE_KEYS else value for key, value in entry.items() if value}
+def _with_absolute_paths(entry: Manifest, folder: Path) -> Manifest:
+    """Paths are relative to the file that holds them. As in kubectl, `..` is removed before links are followed."""
+
+    def absolute(path: str) -> str:
+        return path if Path(path).is_absolute() else os.path.normpath(folder / path)
+
+    entry = {key: absolute(value) if key in _FILE_KEYS else value for key, value in entry.items()}
     if os.sep in entry.get("exec", {}).get("command", ""):
-        entry["exec"] = entry["exec"] | {"command": str(folder / entry["exec"]["command"])}
+        entry["exec"]["command"] = absolute(entry["exec"]["command"])
     return entry
 
 

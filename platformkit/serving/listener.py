@@ -1,16 +1,14 @@
 """A TLS listener whose certificate, and whose trust in the front proxy, can change while it runs."""
 
 import contextlib
-import os
 import ssl
-import sys
-import tempfile
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
 from aiohttp import web
 
 from platformkit.certificates import KeyPair
+from platformkit.client import tls
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.serving.aggregation.frontproxy import FrontProxy
 from platformkit.serving.wire import Failure, User, as_status
@@ -44,13 +42,12 @@ class Listener:
         context = _Context(ssl.PROTOCOL_TLS_SERVER)
         context.minimum_version = ssl.TLSVersion.TLSv1_2
         try:
-            with _as_file(pair.certificate + b"\n" + pair.key) as path:
-                context.load_cert_chain(path, password="")  # with no password, OpenSSL would ask the terminal
+            tls.load_key_pair(context, pair.certificate, pair.key)
         except ssl.SSLError:
             raise InputError("tls.key is not the unencrypted PEM key of tls.crt; replace both") from None
         if proxy:
             context.verify_mode = ssl.CERT_OPTIONAL  # webhook calls come without a certificate
-            context.load_verify_locations(cadata=proxy.authority)
+            tls.trust(context, proxy.authority.encode())
             context.authority = proxy.authority
         self._switch.present, self._pair, self._proxy = context, pair, proxy
 
@@ -84,16 +81,3 @@ class Listener:
             yield runner.addresses[0][1]
         finally:
             await runner.cleanup()
-
-
-@contextlib.contextmanager
-def _as_file(content: bytes) -> Iterator[str]:
-    """ssl takes keys only from a path. On Linux this one is in memory, so a pod needs no writable disk."""
-    if sys.platform == "linux":
-        with os.fdopen(os.memfd_create("tls"), "wb", buffering=0) as memory:
-            memory.write(content)
-            yield f"/proc/self/fd/{memory.fileno()}"
-    else:
-        with tempfile.NamedTemporaryFile(buffering=0) as private:
-            private.write(content)
-            yield private.name

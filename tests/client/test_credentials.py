@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from platformkit import Client, InputError
-from platformkit.client import ConfigError, Unauthorized, credentials
+from platformkit.client import ConfigError, Unauthorized, credentials, exec_plugin
 from platformkit.model import ServiceAccount
 from tests.support.logins import kubeconfig_like, service_account, whoami
 from tests.support.proxy import status
@@ -110,7 +110,7 @@ async def test_a_plugin_may_issue_a_certificate(sandbox, plugin):
 )
 async def test_a_failing_plugin_is_named(plugin, monkeypatch, script, options, message):
     if "sleep" in script:
-        monkeypatch.setattr(credentials, "_PLUGIN_SECONDS", 0.1)
+        monkeypatch.setattr(exec_plugin, "_TIMEOUT_SECONDS", 0.1)
     plugin.script(script)
     async with plugin.connect(**options) as mine:
         with pytest.raises(ConfigError, match=message) as caught:

@@ -116,7 +116,7 @@ async def test_a_wrong_kubeconfig_gets_one_line_without_its_secrets(sandbox, tmp
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("users:\n- token: hush: x", "k:2: not a valid"), ("- a", "not a valid"), ("", "no current-context")],
+    [("users:\n- token: hush: x", "k:2: not valid"), ("- a", "not a valid"), ("", "no current-context")],
 )
 async def test_a_file_that_is_no_kubeconfig_is_named(tmp_path, text, message):
     (tmp_path / "k").write_text(text)

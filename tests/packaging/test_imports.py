@@ -6,7 +6,7 @@ import pytest
 from tests.compatibility.public_names import packages
 from tests.support.commands import run_cli
 
-HEAVY = {"kubernetes_asyncio", "aiohttp", "pydantic"}
+HEAVY = {"authlib", "aiohttp", "pydantic"}
 
 # Forked from one interpreter that has loaded only other projects' libraries, which is most of the cost.
 ALONE = """
@@ -18,7 +18,7 @@ for name in sys.argv[1:]:
         package = importlib.import_module(name)
         for public in getattr(package, "__all__", ()):
             getattr(package, public)
-        unwanted = {"kubernetes_asyncio"} | ({"tenancy", "rbac"} if name == "platformkit" else set())
+        unwanted = {"authlib"} | ({"tenancy", "rbac"} if name == "platformkit" else set())
         assert not unwanted & sys.modules.keys(), f"{name} imports {unwanted & sys.modules.keys()}"
         print(name, flush=True)
         os._exit(0)

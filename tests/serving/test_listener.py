@@ -15,8 +15,8 @@ from tests.serving.conftest import unverified
 PAIR = issue("hooks", signer=issue("issuer"), hosts=["127.0.0.1"])
 
 
-def front_proxy(path):
-    authority = issue("front-proxy-ca")
+def front_proxy(path, root=None):
+    authority = issue("front-proxy-ca", signer=root, intermediate=True)
     pair = issue("front-proxy", signer=authority)
     path.write_bytes(pair.certificate + pair.key)
     return FrontProxy(authority.certificate.decode(), [], ["X-Remote-User"], [], [], []), unverified(path)
@@ -43,6 +43,23 @@ async def test_a_retired_front_proxy_authority_is_not_believed_even_on_an_open_c
         with pytest.raises((aiohttp.ClientError, ssl.SSLError)):
             await code(old_login)
         assert await code(new_login) == 200
+
+
+async def test_the_front_proxys_authority_may_be_an_intermediate_whose_siblings_are_not_trusted(tmp_path):
+    root = issue("company")
+    proxy, login = front_proxy(tmp_path / "ours", root)
+    _, sibling_login = front_proxy(tmp_path / "sibling", root)
+    listener = Listener()
+    listener.present(PAIR, proxy)
+
+    async def who(request):
+        return reply(listener.identify(request).to_manifest())
+
+    async with listener.listening([web.get("/", who)], "127.0.0.1", 0) as port, aiohttp.ClientSession() as session:
+        async with session.get(f"https://127.0.0.1:{port}", ssl=login, headers={"X-Remote-User": "bob"}) as answer:
+            assert (await answer.json())["username"] == "bob"
+        with pytest.raises((aiohttp.ClientError, ssl.SSLError)):
+            await session.get(f"https://127.0.0.1:{port}", ssl=sibling_login, headers={"X-Remote-User": "bob"})
 
 
 async def test_a_request_in_flight_is_answered_before_the_server_stops():
