@@ -12,6 +12,10 @@ from platformkit.client.codec import decode, encode
 from platformkit.model import Resource, Status
 from platformkit.model.patch import merge_patch, replay
 from platformkit.serving.admission.edits import json_patch
+from tests.runtime import conftest
+from tests.runtime.kinds import Gadget, poke, run, settled
+
+served = conftest.served
 
 
 class Leaf(BaseModel):
@@ -165,3 +169,20 @@ async def test_a_write_through_a_partial_class_changes_only_what_was_edited(clie
         obj.metadata.resource_version = None
         await getattr(client, write)(obj)
     assert (await client.get("deployments.apps", "web", namespace=ns))["spec"] == expected
+
+
+async def test_a_controller_does_not_undo_the_scaling_of_its_child(client, sandbox, served, sandbox_namespace):
+    ns = sandbox_namespace
+
+    async def reconcile(gadget, ctx):
+        await ctx.apply(deployment(ns, f"image-{gadget.spec.size}"))
+
+    await client.create(Gadget.new("g", namespace=ns, size=1))
+    async with run(client, ns, reconcile, owns=[Deployment]) as running:
+        await settled(client, ns, "g")
+        sandbox.kubectl("scale", "deployment/web", "--replicas=5", "-n", ns)
+        await poke(client, running, ns, "g")
+        await client.patch(Gadget, "g", {"spec": {"size": 2}}, namespace=ns)
+        await settled(client, ns, "g")
+    spec = (await client.get(Deployment, "web", namespace=ns)).spec
+    assert (spec.replicas, spec.template.spec.containers[0].image) == (5, "image-2")
