@@ -2,7 +2,6 @@
 
 import copy
 import difflib
-import itertools
 import json
 import os
 import sys
@@ -23,6 +22,7 @@ M = TypeVar("M", bound=BaseModel)
 MAX_BYTES = 128 * 2**20
 _SUFFIXES = (".yaml", ".yml", ".json")
 _SHOWN = 20
+_MAX_WITHOUT_KIND = 1000
 _SERVER_SET = (
     "creationTimestamp",
     "deletionGracePeriodSeconds",
@@ -102,12 +102,25 @@ def read_documents(sources: Sequence[str | os.PathLike[str]]) -> list[Document]:
         values = [(index, value) for index, value in enumerate(source.documents()) if value is not None]
         blank = blank and not values
         objects = (found for index, value in values for found in _objects(value, source, index, ()))
-        documents += itertools.islice(objects, MAX_ENTRIES)
-        if next(objects, None):
-            raise InputError(f"{source.name}: more than {MAX_ENTRIES:,} objects, which is the limit; split it")
+        documents += _within_limits(objects, source.name)
     if blank:
         raise InputError(f"no objects in {', '.join(names) or 'the input'}; give YAML or JSON that holds at least one")
     return documents
+
+
+def _within_limits(objects: Iterator[Document], name: str) -> Iterator[Document]:
+    without_kind = 0
+    for count, document in enumerate(objects, 1):
+        if count > MAX_ENTRIES:
+            raise InputError(f"{name}: more than {MAX_ENTRIES:,} objects, which is the limit; split it")
+        # Callers would explain each of these, which takes far longer than reading them.
+        without_kind += "kind" not in document.data
+        if without_kind > _MAX_WITHOUT_KIND:
+            raise InputError(
+                f"{name}: more than {_MAX_WITHOUT_KIND:,} objects have no kind, which is the limit; "
+                "check that this is a file of Kubernetes objects"
+            )
+        yield document
 
 
 def _files(name: str) -> list[str]:

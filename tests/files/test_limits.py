@@ -36,6 +36,12 @@ def test_too_much_of_anything_is_refused_with_the_limit(read, start, piece, time
         read(start + piece * times + end)
 
 
+def test_a_file_of_objects_with_no_kind_is_refused_as_a_whole(tmp_path):
+    (path := tmp_path / "empty.json").write_text("{}" * 1001)
+    with pytest.raises(InputError, match="more than 1,000 objects have no kind"):
+        documents.read_documents([path])
+
+
 def test_an_error_in_a_very_large_file_names_the_document_and_the_item(read):
     [_, second] = read("\n\nkind: List\nitems: [{}, {kind: Pod}]" + "\n" * 400_000)
     with pytest.raises(InputError, match=r"big.yaml:3: items\[1\]: kind: is 'Pod'"):
