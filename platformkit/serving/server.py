@@ -17,6 +17,7 @@ from aiohttp import web
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import ChangeSet, Manifest
+from platformkit.model.names import DNS_LABEL
 from platformkit.runtime.manager.permissions import Rules
 from platformkit.serving import rights
 from platformkit.serving.admission.webhooks import Webhook
@@ -29,8 +30,6 @@ from platformkit.serving.listener import Listener
 from platformkit.serving.registrar import Registrar
 from platformkit.serving.registration import Address, pod_service
 from platformkit.serving.wire import log
-
-_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
 class Server:
@@ -55,7 +54,7 @@ class Server:
         webhooks = [each for each in handlers if isinstance(each, Webhook)]
         conversions = [each for each in handlers if isinstance(each, Conversion)]
         apis = [each for each in handlers if isinstance(each, AggregatedApi)]
-        if not (_LABEL.fullmatch(name) and name[0].isalpha() and _LABEL.fullmatch(namespace)):
+        if not (re.fullmatch(DNS_LABEL, name) and name[0].isalpha() and re.fullmatch(DNS_LABEL, namespace)):
             raise InputError(f"{namespace}/{name} cannot name a Service; use lower-case letters, digits and dashes")
         if not handlers or len(webhooks) + len(conversions) + len(apis) < len(handlers):
             raise InputError(

@@ -6,16 +6,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from platformkit.model import Model
+from platformkit.model.names import DNS_SUBDOMAIN
 
 Lift = Literal["fence", "rights", "host", "placement", "traffic", "storage", "credentials", "fairness", "gpu"]
 """A kind of guard that an admin can turn off for a tenant."""
 
 # These end up in comma-separated annotations that the policies read, so no pattern admits a comma.
-_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
-_Name = Annotated[str, Field(pattern=f"^{_DOMAIN}$", max_length=253)]
-_Registry = Annotated[str, Field(pattern=rf"^(\*|{_DOMAIN}(:[0-9]+)?(/[-a-z0-9._]+)*)$", max_length=253)]
-_Resource = Annotated[str, Field(pattern=rf"^({_DOMAIN}/)?[A-Za-z0-9][-A-Za-z0-9_.]*$", max_length=253)]
+_Name = Annotated[str, Field(pattern=f"^{DNS_SUBDOMAIN}$", max_length=253)]
+_Registry = Annotated[str, Field(pattern=rf"^(\*|{DNS_SUBDOMAIN}(:[0-9]+)?(/[-a-z0-9._]+)*)$", max_length=253)]
+_Resource = Annotated[str, Field(pattern=rf"^({DNS_SUBDOMAIN}/)?[A-Za-z0-9][-A-Za-z0-9_.]*$", max_length=253)]
 
 
 class Allow(Model):

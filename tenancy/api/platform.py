@@ -9,6 +9,7 @@ from platformkit.crd import CustomResource, Rule
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
+from platformkit.model.names import DNS_LABEL
 from platformkit.nodes import GpuSettings, LabelRule
 from tenancy.api import names
 from tenancy.api.allow import Allow
@@ -22,9 +23,8 @@ PROFILES = {
 }
 # Falling back on the defaults would cut budgets, and lift limits, that the admin had set.
 NO_PLATFORM = "the Platform object is gone; restore it, or run `platformkit install` to go on with the defaults"
-_LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
-Label = Annotated[str, Field(pattern=f"^{_LABEL}$")]
-Domain = Annotated[str, Field(pattern=rf"^{_LABEL}(\.{_LABEL})+$", max_length=189)]
+Label = Annotated[str, Field(pattern=f"^{DNS_LABEL}$")]
+Domain = Annotated[str, Field(pattern=rf"^{DNS_LABEL}(\.{DNS_LABEL})+$", max_length=189)]
 
 
 class UnknownSetting(Refused):
