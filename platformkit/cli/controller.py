@@ -21,27 +21,26 @@ from platformkit.cli.options import command, connect, option
 )
 @click.option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info")
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text")
-async def controller(
+def controller(
     mynamespaces: bool,
     mynamespaces_host: str | None,
     log_level: str,
     log_format: Literal["text", "json"],
     **settings: Any,
 ) -> None:
-    """Keep tenants as specified, meet Subnamespaces, label nodes and run WebServices, until stopped.
+    """Keep tenants as specified, reconcile Subnamespaces, label nodes and run WebServices, until stopped.
 
     Isolation does not depend on it. Run `platformkit install` first.
     """
-    from platformkit import distribution, telemetry
+    from platformkit import distribution
     from platformkit.gateway.mynamespaces import MyNamespaces
     from platformkit.runtime import Settings
+    from platformkit.runtime.manager.program import start
     from tenancy.api.names import SYSTEM_NAMESPACE
 
-    telemetry.configure(level=log_level, log_format=log_format)
     host = mynamespaces_host or ("127.0.0.1" if option("sandbox") else None)
     manager = distribution.manager(MyNamespaces(host=host) if mynamespaces else None)
-    async with connect() as client:
-        await manager.run(client, Settings(lease_namespace=SYSTEM_NAMESPACE, **settings))
+    start(manager, connect(), Settings(lease_namespace=SYSTEM_NAMESPACE, **settings), log_level, log_format)
 
 
 COMMANDS = [controller]

@@ -1,25 +1,29 @@
-"""The objects of one kind, kept current by a watch."""
+"""The objects of one kind, kept current by a watch.
+
+Each event of the watch is transformed, stored, indexed and passed to the listeners. The reply to one of our own
+writes is stored at once, so that no read is older than that write. Until the watch reaches the write, the object is
+"ahead": its events are set aside, and do not replace it. After each full list, every object goes back to what the
+watch last said of it, because a restored etcd may have lost our writes and turned resourceVersions back.
+"""
 
 import asyncio
 import contextlib
+import copy
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
-
-import orjson
 
 from platformkit import telemetry
 from platformkit.client import Client, NotFound
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest, Resource
+from platformkit.runtime.storage import Budget, Entry, entry_of, identity_of
 
 log = telemetry.get_logger(__name__)
 
 Indexer = Callable[[Manifest], Iterable[Hashable]]
 Transform = Callable[[Manifest], Manifest]
 Listener = Callable[[Manifest | None, Manifest | None], None]
-
-_IDENTITY = ("name", "namespace", "uid", "resourceVersion", "generation", "deletionTimestamp")
 
 
 class Key(NamedTuple):
@@ -37,10 +41,18 @@ class Key(NamedTuple):
         return f"{self.namespace}/{self.name}" if self.namespace else self.name
 
 
+@dataclass(slots=True)
+class _Ahead:
+    written: list[int]
+    """The versions that we wrote and the watch has yet to bring."""
+    watched: Entry | None
+    """The object as the watch last had it."""
+
+
 class Cache:
     """Use `async with Cache(client, kind).running() as cache`, or run `run()` as a task of your own.
 
-    Objects are held as JSON text: a fraction of the memory, no work for the garbage collector, and every read is
+    Objects are held as JSON bytes: a fraction of the memory, no work for the garbage collector, and every read is
     a copy that the reader may change.
     """
 
@@ -54,6 +66,7 @@ class Cache:
         fields: str | Mapping[str, str] | None = None,
         idle: float = 60,
         transform: Transform | None = None,
+        _budget: Budget | None = None,
     ) -> None:
         self.kind = kind_of(kind)
         self.namespace = namespace if self.kind.namespaced else None
@@ -61,13 +74,19 @@ class Cache:
         """Set once the first list is in and the watch is open."""
         self.problem: str | None = None
         """Why the cache is not following the cluster at this moment."""
-        self._client, self._labels, self._fields, self._idle = client, labels, fields, idle
+        self._client = client
+        self._labels = labels
+        self._fields = fields
+        self._idle = idle
         self._transform = transform
-        self._objects: dict[Key, str] = {}
+        self._budget = _budget
+        self._objects: dict[Key, Entry] = {}
+        self.large: set[Key] = set()
+        """The objects that are cached as stubs because of their own size."""
         self._indexes: dict[Indexer, dict[Hashable, set[Key]]] = {}
         self._listeners: list[Listener] = []
         self._watched_to = 0
-        self._ahead: dict[Key, list[int]] = {}  # versions that we wrote and the watch has yet to bring
+        self._ahead: dict[Key, _Ahead] = {}
 
     async def run(self) -> None:
         """Follow the cluster until cancelled. Faults are retried, and shown in `problem`."""
@@ -99,25 +118,33 @@ class Cache:
         return iter(list(self._objects))
 
     def get(self, name: str, namespace: str | None = None) -> Manifest | None:
-        text = self._objects.get((name, namespace))  # type: ignore[call-overload]
-        return None if text is None else orjson.loads(text)
+        entry = self._objects.get(Key(name, namespace))
+        return entry.manifest() if entry else None
+
+    async def fetch(self, name: str, namespace: str | None = None) -> Manifest | None:
+        """Like `get`, but an object that is cached as a stub is read from the cluster."""
+        entry = self._objects.get(Key(name, namespace))
+        if entry is None or not entry.stub:
+            return self.get(name, namespace)
+        live = await self._client.find(self.kind, name, namespace=namespace)
+        return self._transformed(live) if live else None
 
     def list(self, *, namespace: str | None = None, labels: Mapping[str, str] | None = None) -> list[Manifest]:
         """Matches in order of name, found by index."""
         terms: list[tuple[Indexer, Hashable]] = [(_Label(key), value) for key, value in (labels or {}).items()]
         if namespace is not None:
-            terms.append((_namespace, namespace))
+            terms.append((namespace_of, namespace))
         matches = sorted((self.keys_by(*term) for term in terms), key=len)
         keys = matches[0].intersection(*matches[1:]) if matches else self._objects
-        return [orjson.loads(self._objects[key]) for key in sorted(keys)]
+        return [self._objects[key].manifest() for key in sorted(keys)]
 
     def keys_by(self, indexer: Indexer, value: Hashable) -> set[Key]:
         """The objects for which `indexer` gives `value`. An index is built on first use, and then kept current."""
         index = self._indexes.get(indexer)
         if index is None:
             index = self._indexes[indexer] = {}
-            for key, text in self._objects.items():
-                _reindex(index, indexer, key, None, orjson.loads(text))
+            for key, entry in self._objects.items():
+                _reindex(index, indexer, key, None, entry.manifest())
         return set(index.get(value, ()))
 
     def subscribe(self, listener: Listener) -> None:
@@ -126,12 +153,15 @@ class Cache:
 
     def remember(self, obj: Manifest) -> None:
         """Take the reply to a write, so that no read is older than it. The object must match the selectors."""
-        key, version = Key.of(obj), _version(obj)
+        key = Key.of(obj)
+        version = _version(obj)
+        ahead = self._ahead.get(key) or _Ahead([], self._objects.get(key))
         # If the watch is past it, it has brought this version, or a later one, or the deletion.
-        if version > self._watched_to and version > self._ahead.get(key, (0,))[-1]:
-            self._ahead.setdefault(key, []).append(version)
-            # A copy: the transform may change what it is given, and the reply is the caller's.
-            self._store(key, self._transformed(orjson.loads(orjson.dumps(obj))) if self._transform else obj)
+        if version > max([self._watched_to, *ahead.written]):
+            ahead.written.append(version)
+            self._ahead[key] = ahead
+            # A transform may change what it is given, and the reply is the caller's.
+            self._store(key, self._entry(key, copy.deepcopy(obj) if self._transform else obj))
 
     async def _follow(self, report: Callable[[PlatformkitError | None], None]) -> None:
         watch = self._client.watch(
@@ -148,45 +178,62 @@ class Cache:
                     self._listed(_version(obj))
                 else:
                     self._observe(obj, deleted=change == "DELETED")
+                del obj  # it may be large, and the next event far off
 
     def _observe(self, obj: Manifest, *, deleted: bool) -> None:
-        key, version = Key.of(obj), _version(obj)
+        key = Key.of(obj)
+        version = _version(obj)
         self._watched_to = max(self._watched_to, version)
-        written = self._ahead.get(key)
-        if written and version < written[-1]:
-            if version and version not in written:  # another's change: our reply holds it, but it is news
-                shown = self._transformed(obj)
-                self._tell(shown, shown)
+        entry = None if deleted else self._entry(key, obj)
+        ahead = self._ahead.get(key)
+        if ahead is None or version >= ahead.written[-1]:
+            self._ahead.pop(key, None)
+            self._store(key, entry)
             return
-        if written and self._ahead.pop(key)[-1] == version and not deleted:
-            return
-        self._store(key, None if deleted else self._transformed(obj))
+        ahead.watched = entry
+        if entry and version not in ahead.written:  # another's change: our reply holds it, but listeners must hear
+            seen = entry.manifest()
+            self._tell(seen, seen)
+
+    def _listed(self, version: int) -> None:
+        self._watched_to = version
+        while self._ahead:
+            key, ahead = self._ahead.popitem()
+            self._store(key, ahead.watched)
+        self.synced.set()
+
+    def _entry(self, key: Key, obj: Manifest) -> Entry:
+        old = self._objects.get(key)
+        room = self._budget.left + (old.cost if old else 0) if self._budget else None
+        return entry_of(self._transformed(obj), room)
 
     def _transformed(self, obj: Manifest) -> Manifest:
         if self._transform is None:
             return obj
-        identity = {field: obj["metadata"][field] for field in _IDENTITY if field in obj["metadata"]}
+        identity = identity_of(obj)
         try:
-            obj = self._transform(obj)
+            trimmed = self._transform(obj)
+            return trimmed | identity | {"metadata": trimmed.get("metadata", {}) | identity["metadata"]}
         except Exception:  # one odd object must not stop the cache
-            log.exception("a transform failed", kind=str(self.kind), object=identity["name"])
-        obj.setdefault("metadata", {}).update(identity)
-        return obj
+            log.exception("a transform failed", kind=str(self.kind), object=str(Key.of(identity)))
+            return obj | identity | {"metadata": obj.get("metadata", {}) | identity["metadata"]}
 
-    def _listed(self, version: int) -> None:
-        self._watched_to = version
-        # Written by us before the list was taken, and not in it: deleted unseen.
-        for key in [key for key, written in self._ahead.items() if written[-1] <= version]:
-            del self._ahead[key]
-            self._store(key, None)
-        self.synced.set()
-
-    def _store(self, key: Key, new: Manifest | None) -> None:
-        old = self.get(*key)
-        if new is not None:
-            self._objects[key] = orjson.dumps(new).decode()  # orjson's own bytes keep their spare room
-        elif self._objects.pop(key, None) is None:
+    def _store(self, key: Key, entry: Entry | None) -> None:
+        previous = self._objects.get(key)
+        if entry == previous:
             return
+        if entry:
+            self._objects[key] = entry
+        else:
+            del self._objects[key]
+        if entry and entry.large:
+            self.large.add(key)
+        else:
+            self.large.discard(key)
+        if self._budget:
+            self._budget.left += (previous.cost if previous else 0) - (entry.cost if entry else 0)
+        old = previous.manifest() if previous else None
+        new = entry.manifest() if entry else None
         for indexer, index in self._indexes.items():
             _reindex(index, indexer, key, old, new)
         self._tell(old, new)
@@ -221,7 +268,7 @@ class _Label:
         return () if value is None else (value,)
 
 
-def _namespace(obj: Manifest) -> tuple[str | None]:
+def namespace_of(obj: Manifest) -> tuple[str | None]:
     return (obj["metadata"].get("namespace"),)
 
 
@@ -234,7 +281,8 @@ def _version(obj: Manifest) -> int:
 def _reindex(
     index: dict[Hashable, set[Key]], indexer: Indexer, key: Key, old: Manifest | None, new: Manifest | None
 ) -> None:
-    before, after = _values(indexer, key, old), _values(indexer, key, new)
+    before = _values(indexer, key, old)
+    after = _values(indexer, key, new)
     for value in before - after:
         if keys := index.get(value):
             keys.discard(key)

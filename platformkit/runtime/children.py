@@ -3,15 +3,21 @@
 import base64
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import orjson
 
-from platformkit.client import Client, Conflict, Invalid
+from platformkit import telemetry
+from platformkit.client import Client, Conflict, Forbidden, Invalid
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.drift import intact
 from platformkit.runtime.errors import NotOwned, RetryError
+from platformkit.runtime.repairs import Repairs
+from platformkit.runtime.storage import controller_of
+
+log = telemetry.get_logger(__name__)
 
 LABEL = "platformkit.io/controller"
 APPLIED = "platformkit.io/applied"
@@ -23,16 +29,17 @@ _SERVER_SET = ("uid", "resourceVersion", "generation", "creationTimestamp", "man
 _CREATE_ONLY = "1"
 
 
-def controller_of(obj: Manifest) -> Manifest | None:
-    for reference in obj["metadata"].get("ownerReferences", ()):
-        if reference.get("controller"):
-            return reference  # type: ignore[no-any-return]
-    return None
-
-
-def _owner_uid(obj: Manifest) -> tuple[str, ...]:
+def owner_uid(obj: Manifest) -> tuple[str, ...]:
     reference = controller_of(obj)
     return (reference["uid"],) if reference else ()
+
+
+@dataclass(slots=True)
+class ChildHistory:
+    """What a controller remembers of its children from one pass to the next."""
+
+    repairs: Repairs = field(default_factory=Repairs)
+    may_block_deletion: bool = True
 
 
 class Children:
@@ -44,10 +51,16 @@ class Children:
         owner: Manifest,
         client: Client,
         caches: Mapping[Kind, Sequence[Cache]],
+        history: ChildHistory,
         wrote: Callable[[Cache, Manifest], None],
     ) -> None:
-        self._controller, self._client, self._caches, self._wrote = controller, client, caches, wrote
-        self._namespace, self._uid = owner["metadata"].get("namespace"), owner["metadata"]["uid"]
+        self._controller = controller
+        self._client = client
+        self._caches = caches
+        self._history = history
+        self._wrote = wrote
+        self._namespace = owner["metadata"].get("namespace")
+        self._uid = owner["metadata"]["uid"]
         self._reference = {
             "apiVersion": owner["apiVersion"],
             "kind": owner["kind"],
@@ -56,45 +69,57 @@ class Children:
             "controller": True,
         }
         self._applied: set[tuple[Cache, Key]] = set()
+        self._contested: RetryError | None = None
 
     async def apply(self, child: Manifest, cls: type, field_manager: str | None, force: bool) -> Manifest:
         manager = field_manager or self._client.field_manager
         cache, key = self._place(child, cls)
         wanted, mark = self._claim(child, key, manager)
         self._applied.add((cache, key))
-        live, cached = cache.get(*key), True
+        live = await cache.fetch(*key)
+        cached = live is not None
         if live is None:
             try:
                 return await self._write(cache, wanted, manager, force, {"resourceVersion": _CREATE_ONLY})
             except Conflict:  # someone else's, or ours with its label taken off
-                live, cached = await self._client.find(cache.kind, key.name, namespace=key.namespace), False
+                live = await self._client.find(cache.kind, key.name, namespace=key.namespace)
                 if live is None:
                     raise
-        metadata, called = live["metadata"], f'{cache.kind.kind} "{key}"'
-        if self._left_by_namesake(live):
+        metadata = live["metadata"]
+        called = f'{cache.kind.kind} "{key}"'
+        if self._belongs_to_earlier_owner(live):
             await self._delete(cache, live)
             raise RetryError(f"{called} of an earlier {self._reference['kind']} is being replaced", reason="Replacing")
         if not self._ours(live):
             other = controller_of(live)
             whose = f'belongs to {other["kind"]} "{other["name"]}"' if other else "was not made by this controller"
             raise NotOwned(f"{called} exists and {whose}; delete it, or choose another name", reason="NameTaken")
-        marked = metadata.get("annotations", {}).get(mark) == wanted["metadata"]["annotations"][mark]
-        if cached and marked and intact(wanted, live, manager):
+        applied_before = metadata.get("annotations", {}).get(mark) == wanted["metadata"]["annotations"][mark]
+        if applied_before and cached and intact(wanted, live, manager):
+            return live
+        if applied_before and (pause := self._history.repairs.pause(metadata["uid"])):
+            self._contested = RetryError(_contest(called, live, manager), reason="Contested", after=pause)
             return live
         try:
             # With the uid, an object that has replaced ours since the cache saw it is not taken over.
-            return await self._write(cache, wanted, manager, force, {"uid": metadata["uid"]})
+            written = await self._write(cache, wanted, manager, force, {"uid": metadata["uid"]})
         except Invalid as error:
             if any(cause.get("field") == "metadata.uid" for cause in error.causes):
                 raise Conflict(409, "Conflict", f"{called} was replaced meanwhile") from None
             raise
+        if applied_before and written["metadata"]["resourceVersion"] != metadata["resourceVersion"]:
+            self._history.repairs.record(metadata["uid"])
+        return written
 
-    async def prune(self) -> None:
+    async def finish(self) -> None:
+        """Delete the children that were not applied. Raises if the repair of another had to be put off."""
         for caches in self._caches.values():
             for cache in caches:
-                for key in cache.keys_by(_owner_uid, self._uid):
+                for key in cache.keys_by(owner_uid, self._uid):
                     if (cache, key) not in self._applied and (live := cache.get(*key)):
                         await self._delete(cache, live)
+        if self._contested:
+            raise self._contested
 
     async def _delete(self, cache: Cache, live: Manifest) -> None:
         metadata = live["metadata"]
@@ -110,12 +135,22 @@ class Children:
 
     async def _write(self, cache: Cache, wanted: Manifest, manager: str, force: bool, only_if: Manifest) -> Manifest:
         body = wanted | {"metadata": wanted["metadata"] | only_if}
-        live = await self._client.apply(body, field_manager=manager, force=force)
+        try:
+            live = await self._client.apply(body, field_manager=manager, force=force)
+        except Forbidden as error:
+            # Refused by OwnerReferencesPermissionEnforcement. A child matters more than foreground deletion.
+            reference = wanted["metadata"]["ownerReferences"][-1]
+            if "cannot set blockOwnerDeletion" not in error.message or not reference.pop("blockOwnerDeletion", None):
+                raise
+            log.warning("foreground deletion will not wait for children; grant update on the owner's finalizers")
+            self._history.may_block_deletion = False
+            live = await self._client.apply(body, field_manager=manager, force=force)
         self._wrote(cache, live)
         return live
 
     def _place(self, child: Manifest, cls: type) -> tuple[Cache, Key]:
-        metadata, said = child.get("metadata") or {}, (child.get("apiVersion"), child.get("kind"))
+        metadata = child.get("metadata") or {}
+        said = (child.get("apiVersion"), child.get("kind"))
         kind = next((kind for kind in self._caches if (kind.api_version, kind.kind) == said), None)
         if kind is None:
             name = cls.__name__ if issubclass(cls, Resource) else f"the Kind of {said[1]} in {said[0]}"
@@ -147,6 +182,9 @@ class Children:
             encoded = {k: base64.b64encode(v.encode()).decode() for k, v in (wanted.pop("stringData") or {}).items()}
             wanted["data"] = (wanted.get("data") or {}) | encoded
         annotations[mark] = f"{self._uid}/{_digest(orjson.dumps(wanted, option=orjson.OPT_SORT_KEYS))}"
+        # Not in the digest: a new annotation would give every older Deployment a new generation.
+        if self._history.may_block_deletion:
+            metadata["ownerReferences"][-1] = self._reference | {"blockOwnerDeletion": True}
         return wanted, mark
 
     def _ours(self, live: Manifest) -> bool:
@@ -156,16 +194,27 @@ class Children:
             return bool(mine and reference["uid"] == self._uid)
         return bool(live["metadata"].get("annotations", {}).get(APPLIED, "").startswith(f"{self._uid}/"))
 
-    def _left_by_namesake(self, live: Manifest) -> bool:
+    def _belongs_to_earlier_owner(self, live: Manifest) -> bool:
         """Made for a deleted owner of our name. The garbage collector would remove it, but may take a while."""
-        reference, metadata = controller_of(live), live["metadata"]
+        reference = controller_of(live)
+        metadata = live["metadata"]
         return (
             reference is not None
             and reference["uid"] != self._uid
-            and all(reference[field] == self._reference[field] for field in ("apiVersion", "kind", "name"))
+            and all(reference[part] == self._reference[part] for part in ("apiVersion", "kind", "name"))
             and metadata.get("labels", {}).get(LABEL) == self._controller
             and len(metadata["ownerReferences"]) == 1
         )
+
+
+def _contest(called: str, live: Manifest, manager: str) -> str:
+    entries = [entry for entry in live["metadata"].get("managedFields", ()) if "subresource" not in entry]
+    others = [entry for entry in entries if entry.get("manager") != manager]
+    latest = max(others, key=lambda entry: entry.get("time", "")).get("manager") if others else None
+    who = f'the field manager "{latest}"' if latest else "someone"
+    return (
+        f"{who} keeps changing {called}, so it is repaired less and less often; let only one of the two set the field"
+    )
 
 
 def _digest(data: bytes) -> str:

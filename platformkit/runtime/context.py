@@ -17,6 +17,7 @@ from platformkit.runtime.children import Children
 from platformkit.runtime.events import Event
 from platformkit.runtime.reader import Reader
 
+R = TypeVar("R", bound=Resource)
 T = TypeVar("T", bound=Resource | Manifest)
 _log = telemetry.get_logger("platformkit.reconcile")
 
@@ -74,6 +75,14 @@ class Context(Reader):
         live = await self._children.apply(encode(child), type(child), field_manager, force)
         result: T = live if isinstance(child, dict) else decode(type(child), live)  # type: ignore[assignment]
         return result
+
+    async def fetch(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None:
+        """Like `get`, but an object that `cache_bytes` left as a stub is read from the cluster."""
+        namespace = (namespace or self._namespace) if kind.resource_kind.namespaced else None
+        for cache in self._of(kind):
+            if found := await cache.fetch(name, namespace):
+                return decode(kind, found)  # type: ignore[no-any-return]
+        return None
 
     def requeue(self, after: float | None = None) -> None:
         """Reconcile again in `after` seconds, or else with back-off, even if nothing changes. It is no failure.

@@ -61,6 +61,10 @@ class Controller(Generic[R]):
     """Trims each manifest of `kind` before it is cached. `reconcile` sees what is left."""
     reconcile_deleting: bool = False
     """Also reconcile an object that is being deleted, while only others' finalizers hold it."""
+    cache_bytes: int | None = None
+    """Bounds the caches of `kind` and `owns`. What is over 64 KiB, or does not fit, is read when its turn comes."""
+    group_by: Callable[[Key, Reader], str | None] | None = None
+    """Whose work a key is, such as its tenant's. The queue serves groups in turn. The namespace by default."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.kind, type) and hasattr(self.kind, "resource_kind")):
@@ -71,6 +75,8 @@ class Controller(Generic[R]):
             raise InputError(f"{self.name!r} cannot name a controller; use up to 63 of a-z, 0-9, - and .")
         if self.workers < 1 or self.timeout <= 0:
             raise InputError(f"controller {self.name}: workers and timeout must be above 0")
+        if self.cache_bytes is not None and self.cache_bytes < 0:
+            raise InputError(f"controller {self.name}: cache_bytes cannot be negative")
         for function in (self.reconcile, self.finalize, self.gone):
             plain = inspect.isfunction(function) and function.__name__ != "<lambda>"
             if plain and not inspect.iscoroutinefunction(inspect.unwrap(function)):  # type: ignore[arg-type]

@@ -14,50 +14,61 @@ from platformkit.client.tracing import continuing, links
 from platformkit.client.watch import PASSING
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
+from platformkit.model.metadata import terminating
+from platformkit.model.status import LONGEST_MESSAGE
 from platformkit.runtime.cache import Cache, Key
-from platformkit.runtime.children import controller_of
+from platformkit.runtime.children import owner_uid
 from platformkit.runtime.controller import Watch
 from platformkit.runtime.errors import LeadershipLost, PermanentError, RetryError
+from platformkit.runtime.failures import OutdatedCrd, TimedOut
 from platformkit.runtime.metrics import Metrics
-from platformkit.runtime.queue import LONGEST_DELAY, Queue
+from platformkit.runtime.queue import LONGEST_DELAY, Lane, Queue
 from platformkit.runtime.reader import Reader
-from platformkit.runtime.reconciliation import Reconciliation, TimedOut, Wiring
+from platformkit.runtime.reconciliation import Reconciliation, Wiring
+from platformkit.runtime.storage import controller_of
 
 log = telemetry.get_logger(__name__)
 
 Mapper = Callable[[Manifest], Iterable[Key]]
 # An outage is no fault of the object's, and work must resume within seconds of its end.
 _LONGEST_DELAY_IN_OUTAGE = 2.0
-_CROWD = 8
-_LONGEST_NAP = 0.02
+_LONGEST_DELAY_WHILE_UNREADY = 15.0
 
 
 class Dispatcher:
     def __init__(self, wiring: Wiring, watched: Sequence[tuple[Watch, Cache]], metrics: Metrics) -> None:
-        self._wiring, self._name, self._kind = wiring, wiring.controller.name, wiring.controller.kind.resource_kind
+        self.problems: dict[Key, str] = {}
+        """Failures that only a change to the CRD can cure, by the object that met them."""
+        self._wiring = wiring
+        self._name = wiring.controller.name
+        self._kind = wiring.controller.kind.resource_kind
         self._wake = asyncio.Event()
-        self._queue = Queue(wiring.controller.workers, self._wake.set)
-        self._metrics = metrics.of(self._name, wiring.controller.workers, self._queue)
+        workers = wiring.controller.workers
+        share = max(1, workers // 4) if wiring.controller.group_by else None
+        self._queue = Queue(workers, self._wake.set, self._lane, share)
+        self._metrics = metrics.of(self._name, workers, self._queue)
         self._reader = Reader(wiring.readable)
-        self._usual_seconds = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
         self._arrived: dict[Key, set[str | None]] = {}  # versions that came while the key was being reconciled
         self._sources: list[tuple[Cache, Mapper]] = [
             *((cache, lambda obj: (Key.of(obj),)) for cache in wiring.primary),
+            *((cache, lambda obj: (Key.of(obj),) if terminating(obj) else ()) for cache in wiring.unselected),
             *((cache, self._owner) for caches in wiring.owned.values() for cache in caches),
             *((cache, functools.partial(self._mapped, watch)) for watch, cache in watched if watch.to),
         ]
 
     async def run(self) -> None:
         """Start passes until cancelled. Those under way go on: see `drain`."""
-        for caches in self._wiring.readable.values():
+        for caches in (*self._wiring.readable.values(), self._wiring.unselected):
             for cache in caches:
                 await cache.synced.wait()
         for cache, mapper in self._sources:
             cache.subscribe(functools.partial(self._changed, mapper))
-            for key in cache:
-                for woken in mapper(cache.get(*key) or {}):
+            for count, key in enumerate(cache, 1):
+                for woken in mapper(obj) if (obj := cache.get(*key)) else ():
                     self._queue.add(woken)
+                if count % 200 == 0:  # let probes be answered
+                    await asyncio.sleep(0)
         log.info("controller started", controller=self._name, queued=len(self._queue))
         while True:
             self._wake.clear()
@@ -68,11 +79,6 @@ class Dispatcher:
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
             await self._wake.wait()
-
-    def nap(self) -> float:
-        """How long replies may be left to gather: behind a backlog, a small part of what a pass takes anyway."""
-        crowded = len(self._queue) >= len(self._queue.running) >= _CROWD
-        return min(self._usual_seconds / 5, _LONGEST_NAP) if crowded else 0
 
     async def drain(self, seconds: float) -> None:
         """Give running passes this long to end, and cancel the rest."""
@@ -85,6 +91,28 @@ class Dispatcher:
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=1)
             self._queue.close()
+
+    def _lane(self, key: Key) -> Lane:
+        group = key.namespace
+        if group_by := self._wiring.controller.group_by:
+            try:
+                group = group_by(key, self._reader)
+            except Exception:  # one odd object must not stop the rest
+                log.exception("group_by failed", controller=self._name, object=str(key))
+        return Lane(group, self._is_large(key))
+
+    def _is_large(self, key: Key) -> bool:
+        """Whether the pass will have to read a large object: its own, or a child."""
+        primary = self._wiring.cache_of(key)
+        if primary is None:
+            return False
+        if key in primary.large:
+            return True
+        suspects = [cache for caches in self._wiring.owned.values() for cache in caches if cache.large]
+        if not suspects or not (owner := primary.get(*key)):
+            return False
+        uid = owner["metadata"]["uid"]
+        return any(not cache.large.isdisjoint(cache.keys_by(owner_uid, uid)) for cache in suspects)
 
     def _changed(self, mapper: Mapper, old: Manifest | None, new: Manifest | None) -> None:
         version = new["metadata"].get("resourceVersion") if new else None
@@ -113,16 +141,15 @@ class Dispatcher:
         return keys if self._kind.namespaced else [Key(key.name) for key in keys]
 
     async def _work(self, key: Key) -> None:
-        began, arrived = time.monotonic(), self._arrived.setdefault(key, set())
+        began = time.monotonic()
+        arrived = self._arrived.setdefault(key, set())
         reconciliation = Reconciliation(self._wiring, key, self._queue.attempt(key))
         try:
             if not telemetry.tracing():
-                result = await self._settle(key, reconciliation)
+                result = await self._run_pass(key, reconciliation)
             else:
                 result = await self._traced(key, reconciliation)
-            seconds = time.monotonic() - began
-            self._usual_seconds += (seconds - self._usual_seconds) / 16
-            self._metrics.finished(result, seconds)
+            self._metrics.finished(result, time.monotonic() - began)
         finally:
             del self._arrived[key]
             if arrived - reconciliation.written:
@@ -133,16 +160,16 @@ class Dispatcher:
         attributes = {"platformkit.controller": self._name, "k8s.kind": self._kind.kind, "k8s.object.name": key.name}
         if key.namespace:
             attributes["k8s.namespace.name"] = key.namespace
-        stored = reconciliation.stored
+        stored = reconciliation.cached
         with (
             continuing([stored] if stored and self._wiring.controller.status else []),
             telemetry.span(f"reconcile {self._kind.kind}", attributes, links=links(stored)) as span,
         ):
-            result = await self._settle(key, reconciliation)
+            result = await self._run_pass(key, reconciliation)
             span.set_attribute("platformkit.result", result)
             return result
 
-    async def _settle(self, key: Key, reconciliation: Reconciliation) -> str:
+    async def _run_pass(self, key: Key, reconciliation: Reconciliation) -> str:
         """Run the pass and plan the next. Returns the result, in controller-runtime's words."""
         try:
             outcome = await reconciliation.run()
@@ -153,12 +180,11 @@ class Dispatcher:
             return "requeue"
         except LeadershipLost:
             return "requeue"
-        except (Exception, asyncio.CancelledError) as error:
-            task = asyncio.current_task()
-            if task and task.cancelling():  # else it leaked from something that the author awaited
-                raise
+        except Exception as error:
             self._failed(key, error)
+            error.__traceback__ = None  # or the pass's objects stay until the garbage collector runs
             return "error"
+        self.problems.pop(key, None)
         if outcome.back_off:
             delay = self._queue.back_off(key)
             if outcome.requeue_after is not None and outcome.requeue_after < delay:
@@ -170,10 +196,15 @@ class Dispatcher:
         self._queue.add_after(key, outcome.requeue_after)
         return "requeue_after"
 
-    def _failed(self, key: Key, error: BaseException) -> None:
+    def _failed(self, key: Key, error: Exception) -> None:
+        cause = str(error)[:LONGEST_MESSAGE]
+        if isinstance(error, OutdatedCrd):
+            self.problems[key] = cause
+        else:
+            self.problems.pop(key, None)
         self._metrics.errors.inc()
-        trace.get_current_span().set_status(trace.StatusCode.ERROR, f"{type(error).__name__}: {error}")
-        about = {"controller": self._name, "object": str(key), "cause": str(error)}
+        trace.get_current_span().set_status(trace.StatusCode.ERROR, f"{type(error).__name__}: {cause}")
+        about = {"controller": self._name, "object": str(key), "cause": cause}
         if isinstance(error, PermanentError):
             self._queue.forget(key)
             self._metrics.terminal.inc()
@@ -182,7 +213,8 @@ class Dispatcher:
         self._metrics.retries.inc()
         if isinstance(error, TimedOut):
             self._metrics.timeouts.inc()
-        delay = self._queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE if isinstance(error, PASSING) else LONGEST_DELAY)
+        longest = _LONGEST_DELAY_IN_OUTAGE if isinstance(error, PASSING) else LONGEST_DELAY
+        delay = self._queue.back_off(key, _LONGEST_DELAY_WHILE_UNREADY if key in self.problems else longest)
         if isinstance(error, RetryError) and error.after is not None:
             delay = error.after
             self._queue.add_after(key, delay)

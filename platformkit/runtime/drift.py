@@ -9,6 +9,7 @@ from platformkit.model import Manifest, parse_quantity
 
 _UNTRACKED = ("apiVersion", "kind", "metadata", "status")
 _IDENTITY = ("name", "namespace")
+_MOST_CANDIDATES = 8
 
 
 def intact(wanted: Manifest, live: Manifest, manager: str) -> bool:
@@ -46,8 +47,7 @@ def _holds(want: Any, have: Any, held: Manifest) -> bool:
             return False
         if not held:
             return len(want) == len(have) and all(map(_holds, want, have, [held] * len(want)))
-        ours = [(item, below) for name, below in held.items() if name != "." for item in have if _is(item, name)]
-        return all(any(_holds(wish, item, below) for item, below in ours) for wish in want)
+        return _holds_items(want, have, held)
     if want == have or (have is None and not want):  # the server leaves out zero values
         return True
     # The server respells quantities. Any other edit would also have taken the field from us.
@@ -57,9 +57,35 @@ def _holds(want: Any, have: Any, held: Manifest) -> bool:
         return False
 
 
-def _is(item: Any, name: str) -> bool:
-    """Whether a list item is the one that managedFields calls `k:{"port":80}` or `v:"text"`."""
-    identity = orjson.loads(name[2:])
-    if name.startswith("k:"):
-        return isinstance(item, dict) and all(item.get(key, value) == value for key, value in identity.items())
-    return bool(item == identity)
+def _holds_items(want: list[Any], have: list[Any], held: Manifest) -> bool:
+    """For a list whose items managedFields names one by one, as `k:{"port":80}` or `v:"text"`."""
+    named = [(name[:2], orjson.loads(name[2:]), below) for name, below in held.items() if name[:2] in ("k:", "v:")]
+    values = {_text(value) for form, value, _ in named if form == "v:"}
+    if values:
+        values &= set(map(_text, have))
+        return all(_text(item) in values for item in want)
+    if not named or not all(isinstance(item, dict) for item in (*want, *have, *(key for _, key, _ in named))):
+        return not want
+    fields = tuple(named[0][1])
+    held_by_key = {_key(key, fields): below for _, key, below in named}
+    ours = [(item, held_by_key[key]) for item in have if (key := _key(item, fields)) in held_by_key]
+    # A wanted item may leave part of its key to a default, as a port does its protocol.
+    indexes: dict[tuple[str, ...], dict[bytes, list[tuple[Manifest, Manifest]]]] = {}
+    for item in want:
+        given = tuple(field for field in fields if item.get(field) is not None)
+        if given not in indexes:
+            indexes[given] = {}
+            for candidate in ours:
+                indexes[given].setdefault(_key(candidate[0], given), []).append(candidate)
+        candidates = indexes[given].get(_key(item, given), [])[:_MOST_CANDIDATES]
+        if not any(_holds(item, live, below) for live, below in candidates):
+            return False
+    return True
+
+
+def _key(item: Manifest, fields: tuple[str, ...]) -> bytes:
+    return _text([item.get(field) for field in fields])
+
+
+def _text(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)

@@ -1,4 +1,4 @@
-"""Kubernetes Events, merged and rationed."""
+"""Kubernetes Events, merged and rate-limited."""
 
 import hashlib
 import time
@@ -17,7 +17,7 @@ log = telemetry.get_logger(__name__)
 
 BURST = 10
 REFILL_SECONDS = 300
-_OBJECTS = 20_000
+_OBJECTS = 5000
 
 
 class Event(NamedTuple):
@@ -30,15 +30,16 @@ class Event(NamedTuple):
 class _History:
     refilled: float
     allowance: float = BURST
-    seen: dict[Event, tuple[int, float]] = field(default_factory=dict)
-    """How often each event happened, and when it was last sent."""
+    seen: dict[int, tuple[int, float]] = field(default_factory=dict)
+    """By the hash of each event: how often it happened, and when it was last sent."""
 
 
 class Recorder:
     """An object gets a burst of events, then one in five minutes. A repeat only raises a count, as rarely."""
 
     def __init__(self, client: Client, controller: str) -> None:
-        self._client, self._controller = client, controller
+        self._client = client
+        self._controller = controller
         self._histories: OrderedDict[str, _History] = OrderedDict()
 
     async def record(self, obj: Manifest, event: Event) -> None:
@@ -58,20 +59,22 @@ class Recorder:
             self._histories.popitem(last=False)
         history.allowance = min(BURST, history.allowance + (moment - history.refilled) / REFILL_SECONDS)
         history.refilled = moment
-        count, sent = history.seen.pop(event, (0, float("-inf")))
+        count, sent = history.seen.pop(hash(event), (0, float("-inf")))
         due = history.allowance >= 1 and moment - sent >= REFILL_SECONDS
-        history.seen[event] = (count + 1, moment if due else sent)
+        history.seen[hash(event)] = (count + 1, moment if due else sent)
         if len(history.seen) > 2 * BURST:
             del history.seen[next(iter(history.seen))]
         history.allowance -= due
         return count + 1 if due else 0
 
     async def _send(self, obj: Manifest, event: Event, count: int) -> None:
-        metadata, moment = obj["metadata"], now()
+        metadata = obj["metadata"]
+        moment = now()
         namespace = metadata.get("namespace")
         # Named by its content, so that a restart finds the event again.
         digest = hashlib.blake2b(repr((metadata["uid"], *event)).encode(), digest_size=8).hexdigest()
-        name, home = f"{metadata['name'][:200].rstrip('.-')}.{digest}", namespace or "default"
+        name = f"{metadata['name'][:200].rstrip('.-')}.{digest}"
+        home = namespace or "default"
         if count > 1:
             try:
                 await self._client.patch(EVENTS, name, {"count": count, "lastTimestamp": moment}, namespace=home)

@@ -1,30 +1,50 @@
 """Which key is reconciled next."""
 
 import asyncio
-import random
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
+from typing import NamedTuple
 
+from platformkit.client.polling import backoff
 from platformkit.runtime.cache import Key
 
 FIRST_DELAY = 0.1
 LONGEST_DELAY = 300.0
 
 
-class Queue:
-    """Merges repeats, never hands out one key twice at once, and serves namespaces in turn."""
+class Lane(NamedTuple):
+    """Keys that wait in one line."""
 
-    def __init__(self, workers: int, wake: Callable[[], None]) -> None:
+    group: str | None
+    """Whose they are. None is nobody's, and may take every worker."""
+    large: bool = False
+
+
+class Queue:
+    """Merges repeats, never hands out one key twice at once, and serves lanes in turn.
+
+    A group has at most `share` keys out at once. Of all large keys, one is out at a time.
+    """
+
+    def __init__(
+        self,
+        workers: int,
+        wake: Callable[[], None],
+        lane_of: Callable[[Key], Lane] = lambda key: Lane(key.namespace),
+        share: int | None = None,
+    ) -> None:
         self.on_add: Callable[[], None] = lambda: None
         self.running: dict[Key, float] = {}
         """Each key that is out, and since when."""
         self._loop = asyncio.get_running_loop()
-        self._workers, self._wake = workers, wake
-        # One namespace's hung reconciles must leave a worker for the others.
-        self._share = workers - 1 if workers > 2 else workers
-        self._lanes: OrderedDict[str | None, deque[Key]] = OrderedDict()
+        self._workers = workers
+        self._wake = wake
+        self._lane_of = lane_of
+        # One group's hung reconciles must leave a worker for the others.
+        self._share = share or (workers - 1 if workers > 2 else workers)
+        self._lanes: OrderedDict[Lane, deque[Key]] = OrderedDict()
         self._waiting: dict[Key, float] = {}
-        self._busy: Counter[str | None] = Counter()
+        self._taken_from: dict[Key, Lane] = {}
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures: dict[Key, int] = {}
 
@@ -45,8 +65,9 @@ class Queue:
 
     def back_off(self, key: Key, longest: float = LONGEST_DELAY) -> float:
         """Add it after a delay that doubles with each failure in a row. Returns the delay."""
-        failures = self._failures[key] = self._failures.get(key, 0) + 1
-        delay = min(FIRST_DELAY * 2.0 ** min(failures - 1, 30), longest) * random.uniform(0.75, 1)
+        failures = self._failures.get(key, 0)
+        self._failures[key] = failures + 1
+        delay = backoff(failures, FIRST_DELAY, longest)
         self.add_after(key, delay)
         return delay
 
@@ -59,29 +80,25 @@ class Queue:
 
     def take(self) -> tuple[Key, float] | None:
         """The next key and how long it waited, if a worker is free. Call `done` after."""
-        if len(self.running) >= self._workers:
-            return None
-        for namespace in self._lanes:
-            if namespace is None or self._busy[namespace] < self._share:
-                break
-        else:
-            return None
-        lane = self._lanes[namespace]
-        key = lane.popleft()
-        if lane:
-            self._lanes.move_to_end(namespace)
-        else:
-            del self._lanes[namespace]
-        self._busy[namespace] += 1
-        self._cancel_timer(key)
-        now = self.running[key] = self._loop.time()
-        return key, now - self._waiting.pop(key)
+        while lane := self._next_lane():
+            keys = self._lanes[lane]
+            key = keys.popleft()
+            if keys:
+                self._lanes.move_to_end(lane)
+            else:
+                del self._lanes[lane]
+            if self._lane_of(key) != lane:  # it has grown, for instance, while it waited
+                self._line_up(key)
+                continue
+            self._taken_from[key] = lane
+            self._cancel_timer(key)
+            now = self.running[key] = self._loop.time()
+            return key, now - self._waiting.pop(key)
+        return None
 
     def done(self, key: Key) -> None:
         del self.running[key]
-        self._busy[key.namespace] -= 1
-        if not self._busy[key.namespace]:
-            del self._busy[key.namespace]
+        del self._taken_from[key]
         if key in self._waiting:
             self._line_up(key)
         self._wake()
@@ -90,8 +107,18 @@ class Queue:
         for key in list(self._timers):
             self._cancel_timer(key)
 
+    def _next_lane(self) -> Lane | None:
+        if len(self.running) >= self._workers or not self._lanes:
+            return None
+        busy = Counter(lane.group for lane in self._taken_from.values())
+        large_is_out = any(lane.large for lane in self._taken_from.values())
+        for lane in self._lanes:
+            if (lane.group is None or busy[lane.group] < self._share) and not (lane.large and large_is_out):
+                return lane
+        return None
+
     def _line_up(self, key: Key) -> None:
-        self._lanes.setdefault(key.namespace, deque()).append(key)
+        self._lanes.setdefault(self._lane_of(key), deque()).append(key)
         self._wake()
 
     def _cancel_timer(self, key: Key) -> None:

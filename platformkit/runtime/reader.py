@@ -9,7 +9,7 @@ from platformkit.client import Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.runtime.cache import Cache, Key, kind_of
+from platformkit.runtime.cache import Cache, Key, kind_of, namespace_of
 
 log = telemetry.get_logger(__name__)
 
@@ -25,14 +25,16 @@ class Index(Generic[T]):
     @overload
     def __init__(self: "Index[Manifest]", kind: Kind, values: Callable[[Manifest], Iterable[Hashable]]) -> None: ...
     def __init__(self, kind: type[Resource] | Kind, values: Callable[[Manifest], Iterable[Hashable]]) -> None:
-        self.kind, self.values = kind, values
+        self.kind = kind
+        self.values = values
 
 
 class Reader:
     """A class gives typed objects and a `Kind` gives manifests. Lists log and pass over what does not fit the class."""
 
     def __init__(self, caches: Mapping[Kind, Sequence[Cache]], namespace: str | None = None) -> None:
-        self._caches, self._namespace = caches, namespace
+        self._caches = caches
+        self._namespace = namespace
 
     @overload
     def get(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None: ...
@@ -66,9 +68,10 @@ class Reader:
         found = (cache.get(*key) for cache in caches for key in sorted(cache.keys_by(index.values, value)))
         return _typed(index.kind, filter(None, found))
 
-    def keys(self, kind: type[Resource] | Kind) -> builtins.list[Key]:
-        """Every cached object's key, for a mapper that wakes them all."""
-        return [*dict.fromkeys(key for cache in self._of(kind) for key in cache)]
+    def keys(self, kind: type[Resource] | Kind, *, namespace: str | None = None) -> builtins.list[Key]:
+        """The key of every cached object, or of those in one namespace, for a mapper that wakes them all."""
+        found = (sorted(cache.keys_by(namespace_of, namespace)) if namespace else cache for cache in self._of(kind))
+        return [*dict.fromkeys(key for keys in found for key in keys)]
 
     def _of(self, kind: type[Resource] | Kind) -> Sequence[Cache]:
         where = kind_of(kind)

@@ -1,30 +1,30 @@
 """One pass over one key: finalizer, the author's function, pruning, status, events."""
 
-import asyncio
 import contextlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
 
-from platformkit.client import ApiError, Client, Conflict, NotFound, Unreachable, Unreadable
+from platformkit.client import BadRequest, Client, Conflict, Invalid, NotFound, Unreachable, Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError
-from platformkit.model import Kind, Manifest, Model, Status
+from platformkit.model import Condition, Kind, Manifest, Model, Status
+from platformkit.model.metadata import terminating
 from platformkit.runtime.cache import Cache, Key
-from platformkit.runtime.children import Children
+from platformkit.runtime.children import ChildHistory, Children
 from platformkit.runtime.context import Context, Outcome
 from platformkit.runtime.controller import Controller
-from platformkit.runtime.errors import LeadershipLost, PermanentError, RetryError
+from platformkit.runtime.errors import LeadershipLost, PermanentError
 from platformkit.runtime.events import Event, Recorder
+from platformkit.runtime.failures import OutdatedCrd, call, failure_of
 from platformkit.runtime.status import Failure, conclude, difference
 
 _STATUS_ATTEMPTS = 5
-
-
-class TimedOut(RetryError):
-    """The author's function ran past the controller's timeout."""
+_ROUTINE_CONFLICTS = 6
+_UNKNOWN_FIELD = re.compile(r'unknown field \\?"([^"\\]+)')  # the API server's words
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,59 +35,82 @@ class Wiring:
     client: Client
     recorder: Recorder
     primary: Sequence[Cache]
+    unselected: Sequence[Cache]
+    """The names of all objects of the kind, if one that left the selector could still have our finalizer."""
     owned: Mapping[Kind, Sequence[Cache]]
     readable: Mapping[Kind, Sequence[Cache]]
     status_class: type[Model] | None
     """None if the status is not ours to write."""
+    history: ChildHistory = field(default_factory=ChildHistory)
+
+    def cache_of(self, key: Key) -> Cache | None:
+        return next((cache for cache in self.primary if cache.namespace in (None, key.namespace)), None)
 
 
 class Reconciliation:
     def __init__(self, wiring: Wiring, key: Key, attempt: int) -> None:
+        self._wiring = wiring
+        self._controller = wiring.controller
+        self._kind = wiring.controller.kind.resource_kind
+        self._client = wiring.client
+        self._key = key
         self._attempt = attempt
         self._outcome = Outcome()
+        self._cache = wiring.cache_of(key)
+        self.cached = self._cache.get(*key) if self._cache is not None else None
         self.written: set[str] = set()
         """The versions that this pass made. Their watch events are no reason for another."""
-        self._wiring, self._controller, self._client, self._key = wiring, wiring.controller, wiring.client, key
-        self._cache = next((cache for cache in wiring.primary if cache.namespace in (None, key.namespace)), None)
-        self.stored = self._cache.get(*key) if self._cache is not None else None
 
     async def run(self) -> Outcome:
         """Returns what the author asked for. A failure is put in the status, and then raised."""
-        await self._run()
+        stored = await self._load()
+        if stored is None:
+            await self._gone()
+        elif not terminating(stored):
+            await self._reconcile(stored)
+        elif self._has_finalizer(stored):
+            await self._finalize(stored)
+        elif self._controller.reconcile_deleting and self.cached:
+            await self._call(stored, self._controller.reconcile, None)
         return self._outcome
 
-    async def _run(self) -> None:
-        if self.stored is None:
-            return await self._gone()
-        controller, metadata = self._controller, self.stored["metadata"]
-        held = controller.finalizer in metadata.get("finalizers", ())
-        if "deletionTimestamp" in metadata:
-            if not held:
-                if controller.reconcile_deleting:
-                    await self._call(self.stored, controller.reconcile, None)
-                return None
-            # With no finalize=, the finalizer is an earlier release's, and nobody else would remove it.
-            if controller.finalize:
-                await self._call(self.stored, controller.finalize, None, finalizing=True)
-                if self._outcome.requeued:
-                    return None
-            with contextlib.suppress(NotFound):
-                await self._set_finalizers(self.stored, held=False)
+    async def _load(self) -> Manifest | None:
+        if self._cache is None:
             return None
-        if controller.finalize and not held:
-            self.stored = await self._set_finalizers(self.stored, held=True)
-        children = Children(controller.name, self.stored, self._client, self._wiring.owned, self._wrote)
-        return await self._call(self.stored, controller.reconcile, children)
+        if self.cached is None:
+            # An object that has left the selector is still cleaned up when it is deleted.
+            seen = [cache.get(*self._key) for cache in self._wiring.unselected]
+            live = await self._find() if any(obj and terminating(obj) for obj in seen) else None
+            return live if live and terminating(live) else None
+        stored = await self._cache.fetch(*self._key)
+        # The transform may have dropped finalizers, and the list is written whole.
+        trimmed = self._controller.transform and self._controller.finalize
+        if stored and trimmed and (terminating(stored) or not self._has_finalizer(stored)):
+            live = await self._find()
+            if live is None or live["metadata"]["resourceVersion"] != stored["metadata"]["resourceVersion"]:
+                raise Conflict(409, "Conflict", f'{self._kind.kind} "{self._key}" has changed meanwhile')
+            stored["metadata"]["finalizers"] = live["metadata"].get("finalizers", [])
+        return stored
+
+    async def _reconcile(self, stored: Manifest) -> None:
+        wiring = self._wiring
+        if self._controller.finalize and not self._has_finalizer(stored):
+            stored = await self._set_finalizer(stored, present=True)
+        children = Children(self._controller.name, stored, self._client, wiring.owned, wiring.history, self._wrote)
+        await self._call(stored, self._controller.reconcile, children)
+
+    async def _finalize(self, stored: Manifest) -> None:
+        # With no finalize=, the finalizer is an earlier release's, and nobody else would remove it.
+        if self._controller.finalize:
+            await self._call(stored, self._controller.finalize, None, finalizing=True)
+        if not self._outcome.requeued:
+            with contextlib.suppress(NotFound):
+                await self._set_finalizer(stored, present=False)
 
     async def _gone(self) -> None:
-        kind, key = self._controller.kind.resource_kind, self._key
-        if not self._controller.gone or self._cache is None:
-            return
         # A watch of another kind can run ahead of ours, and the object may only have left our selector.
-        if await self._client.find(kind, key.name, namespace=key.namespace):
-            return
-        context = self._context(None)
-        await self._in_time(self._controller.gone, key, context)
+        if self._controller.gone and self._cache is not None and not await self._find():
+            await call(self._controller.timeout, self._controller.gone, self._key, self._context(None))
 
     async def _call(
         self, stored: Manifest, function: Any, children: Children | None, *, finalizing: bool = False
@@ -96,32 +119,50 @@ class Reconciliation:
         status = self._status_of(obj, stored)
         before = garbled or (status.to_manifest() if status else {})
         conditions = list(status.conditions) if isinstance(status, Status) else []
-        context = self._context(children)
         if error is None:
             try:
-                await self._in_time(function, obj, context)
+                await call(self._controller.timeout, function, obj, self._context(children))
                 if children:
-                    await children.prune()
-            except (Conflict, LeadershipLost, Unreachable):
-                raise  # the first is routine, and after the others no status can be written
+                    await children.finish()
             except Exception as raised:
+                if self._is_silent(raised):
+                    raise
                 error = raised
             status = getattr(obj, "status", None) if status else None
-        failure = _failure(error) if error else None
-        news = False
+        failure = failure_of(error) if error else None
+        changed = False
         # An object that is about to be let go needs no status.
         if status and (not finalizing or error or self._outcome.requeued):
-            if isinstance(status, Status):
-                ending = failure or (Failure("Finalizing", "clean-up is under way") if finalizing else None)
-                conclude(status, conditions, stored["metadata"].get("generation"), ending)
-            if patch := difference(stored.get("status") or {}, before, status.to_manifest()):
-                news = await self._write_status(stored, patch, error)
-        if failure and (news or not isinstance(status, Status)):
+            ending = failure or (Failure("Finalizing", "clean-up is under way") if finalizing else None)
+            async with self._showing_failure(stored):
+                changed = await self._store_status(stored, before, conditions, status, ending)
+        if failure and (changed or not isinstance(status, Status)):
             self._outcome.events.append(Event(failure.reason, failure.message, warning=True))
         for event in self._outcome.events:
             await self._wiring.recorder.record(stored, event)
         if error:
             raise error
+
+    def _is_silent(self, error: Exception) -> bool:
+        """A few conflicts are routine, and after the other two no status can be written."""
+        if isinstance(error, Conflict):
+            return self._attempt <= _ROUTINE_CONFLICTS
+        return isinstance(error, LeadershipLost | Unreachable)
+
+    @contextlib.asynccontextmanager
+    async def _showing_failure(self, stored: Manifest) -> AsyncIterator[None]:
+        """If one of our own writes fails, say so in an Event and, where that is possible, in the conditions."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, NotFound) or self._is_silent(error):
+                raise
+            failure = failure_of(error)
+            await self._wiring.recorder.record(stored, Event(failure.reason, failure.message, warning=True))
+            if (status := self._status_of(None, stored)) is not None:
+                with contextlib.suppress(PlatformkitError):
+                    await self._store_status(stored, status.to_manifest(), status.conditions, status, failure)
+            raise
 
     def _read(self, stored: Manifest) -> tuple[Any, Exception | None, Manifest | None]:
         """The object, or why there is none; and the stored status, if that alone does not fit the class."""
@@ -136,6 +177,7 @@ class Reconciliation:
         return None, problem, None
 
     def _status_of(self, obj: Any, stored: Manifest) -> Any:
+        """The object's status. With no object, only the standard fields of the stored one."""
         cls = self._wiring.status_class
         if cls is None:
             return None
@@ -147,16 +189,23 @@ class Reconciliation:
             obj.status = cls.model_construct()
         return obj.status
 
-    async def _in_time(self, function: Any, subject: object, context: Context) -> None:
+    async def _store_status(
+        self, stored: Manifest, before: Manifest, conditions: list[Condition], status: Model, failure: Failure | None
+    ) -> bool:
+        """Whether anything was written."""
+        if isinstance(status, Status):
+            conclude(status, conditions, stored["metadata"].get("generation"), failure)
+        patch = difference(stored.get("status") or {}, before, status.to_manifest())
         try:
-            async with asyncio.timeout(self._controller.timeout) as deadline:
-                await function(subject, context)
-        except TimeoutError:
-            if not deadline.expired():
-                raise
-            raise TimedOut(f"no result in {self._controller.timeout:g}s", reason="TimedOut") from None
+            return bool(patch) and await self._write_status(stored, patch)
+        except (BadRequest, Invalid) as error:
+            if unknown := _UNKNOWN_FIELD.findall(error.message):
+                advice = "update it with `platformkit crd apply`"
+                message = f"the CRD {self._kind} lacks {', '.join(unknown)}; {advice}"
+                raise OutdatedCrd(message, reason="OutdatedCRD") from None
+            raise
 
-    async def _write_status(self, stored: Manifest, patch: Manifest, error: Exception | None) -> bool:
+    async def _write_status(self, stored: Manifest, patch: Manifest) -> bool:
         """False if the object is gone."""
         seen = stored
         for attempt in range(1, _STATUS_ATTEMPTS + 1):
@@ -164,56 +213,54 @@ class Reconciliation:
                 await self._patch(seen, {"status": patch}, "status")
                 return True
             except (Conflict, NotFound) as refusal:
-                fresh = await self._client.find(
-                    self._controller.kind.resource_kind, self._key.name, namespace=self._key.namespace
-                )
+                fresh = await self._find()
                 if fresh is None or fresh["metadata"]["uid"] != stored["metadata"]["uid"]:
                     return False
                 if isinstance(refusal, NotFound):
-                    raise PlatformkitError(
-                        f"the CRD of {stored['kind']} has no status subresource; update it, or pass status=False"
-                    ) from error
+                    message = f"the CRD of {stored['kind']} has no status subresource; update it, or pass status=False"
+                    raise OutdatedCrd(message, reason="OutdatedCRD") from None
                 # The patch holds for as long as the status is the one it was made from.
                 if fresh.get("status") != stored.get("status") or attempt == _STATUS_ATTEMPTS:
                     raise
                 seen = fresh
         return False
 
-    async def _set_finalizers(self, stored: Manifest, *, held: bool) -> Manifest:
+    def _has_finalizer(self, stored: Manifest) -> bool:
+        return self._controller.finalizer in stored["metadata"].get("finalizers", ())
+
+    async def _set_finalizer(self, stored: Manifest, *, present: bool) -> Manifest:
+        """Returns `stored` as it is afterwards."""
         ours = self._controller.finalizer
         others = [name for name in stored["metadata"].get("finalizers", ()) if name != ours]
-        return await self._patch(stored, {"metadata": {"finalizers": [*others, ours] if held else others}}, None)
+        finalizers = [*others, ours] if present else others
+        async with self._showing_failure(stored):
+            reply = await self._patch(stored, {"metadata": {"finalizers": finalizers}}, None)
+        stored["metadata"] |= {"finalizers": finalizers, "resourceVersion": reply["metadata"]["resourceVersion"]}
+        return stored
 
     async def _patch(self, seen: Manifest, patch: Manifest, subresource: str | None) -> Manifest:
         assert self._cache is not None
         patch["metadata"] = patch.get("metadata", {}) | {"resourceVersion": seen["metadata"]["resourceVersion"]}
+        # What was read live may hold another's change, which may have taken it out of our selector.
+        selected = not self._controller.labels or self._is_cached(seen)
         reply = await self._client.patch(
-            self._cache.kind, self._key.name, patch, namespace=self._key.namespace, subresource=subresource
+            self._kind, self._key.name, patch, namespace=self._key.namespace, subresource=subresource
         )
-        # After a conflict the reply holds another's change too, which may have taken it out of our selector.
-        if seen is self.stored or not self._controller.labels:
+        if selected:
             self._wrote(self._cache, reply)
         return reply
+
+    def _is_cached(self, obj: Manifest) -> bool:
+        cached = self._cache.get(*self._key) if self._cache is not None else None
+        return bool(cached and cached["metadata"]["resourceVersion"] == obj["metadata"]["resourceVersion"])
+
+    async def _find(self) -> Manifest | None:
+        return await self._client.find(self._kind, self._key.name, namespace=self._key.namespace)
 
     def _wrote(self, cache: Cache, reply: Manifest) -> None:
         self.written.add(reply["metadata"]["resourceVersion"])
         cache.remember(reply)
 
     def _context(self, children: Children | None) -> Context:
-        return Context(
-            self._controller.name,
-            self._key,
-            self._client,
-            self._wiring.readable,
-            children,
-            self._outcome,
-            self._attempt,
-        )
-
-
-def _failure(error: Exception) -> Failure:
-    if isinstance(error, PermanentError | RetryError):
-        return Failure(error.reason, str(error), isinstance(error, PermanentError))
-    if isinstance(error, ApiError):
-        return Failure(type(error).__name__, str(error))
-    return Failure("Error", str(error) if isinstance(error, PlatformkitError) else f"{type(error).__name__}: {error}")
+        name = self._controller.name
+        return Context(name, self._key, self._client, self._wiring.readable, children, self._outcome, self._attempt)

@@ -1,9 +1,10 @@
 """The WebService kind. Its docstrings are what `kubectl explain` shows."""
 
+from dataclasses import dataclass
 from operator import not_
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, GetJsonSchemaHandler
 
 from platformkit.crd import Column, CustomResource, ListType, Rule, Scale, definition, tenant_roles
 from platformkit.model import Manifest, Model, Quantity, Status
@@ -15,6 +16,24 @@ HATCH_LABEL = f"{GROUP}/escape-hatch"
 CONTAINER = "app"
 
 _POSITIVE = Rule("quantity(string(self)).isGreaterThan(quantity('0'))", "must be more than zero")
+
+
+@dataclass(frozen=True)
+class _AtMost:
+    """A bound on characters, items or keys. Only the CRD has it, so an object stored before it still opens."""
+
+    size: int
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> Manifest:
+        schema = handler(core)
+        keyword = {"string": "maxLength", "array": "maxItems", "object": "maxProperties"}[schema["type"]]
+        return schema | {keyword: self.size}
+
+
+_SHORT_KEYS = Rule("self.all(key, size(key) <= 317)", "each key must have at most 317 characters")
+_Path = Annotated[str, _AtMost(1024)]
+_Text = Annotated[str, _AtMost(32768)]
+_Labels = Annotated[dict[str, Annotated[str, _AtMost(63)]], _AtMost(64), _SHORT_KEYS]
 
 
 class Resources(Model):
@@ -52,33 +71,33 @@ class GpuRequest(Model):
 class EnvVar(Model):
     """A container's env entry, as Kubernetes spells it."""
 
-    name: str = Field(min_length=1)
-    value: str | None = None
-    value_from: dict[str, Any] | None = None
+    name: Annotated[str, _AtMost(317)] = Field(min_length=1)
+    value: _Text | None = None
+    value_from: Annotated[dict[str, Any], _AtMost(4)] | None = None
 
 
 class Volume(Model):
     """A pod's volume as Kubernetes spells it, and where to mount it."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", json_schema_extra={"maxProperties": 8})
 
     name: str = Field(min_length=1, max_length=63)
-    mount_path: str | None = Field(default=None, pattern="^/")
+    mount_path: _Path | None = Field(default=None, pattern="^/")
     """Leave it out for a volume that only a sidecar mounts."""
-    sub_path: str | None = None
+    sub_path: _Path | None = None
     read_only: bool | None = None
 
 
 class PodMetadata(Model):
-    labels: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
-    annotations: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    labels: _Labels = Field(default_factory=dict, exclude_if=not_)
+    annotations: Annotated[dict[str, _Text], _AtMost(64), _SHORT_KEYS] = Field(default_factory=dict, exclude_if=not_)
 
 
 class PodOverrides(Model):
     """Part of a pod template, merged over the generated one. The service's own container is named app."""
 
     metadata: PodMetadata | None = None
-    spec: dict[str, Any] | None = None
+    spec: Annotated[dict[str, Any], _AtMost(64)] | None = None
 
 
 class WebServiceSpec(Model):
@@ -89,17 +108,21 @@ class WebServiceSpec(Model):
     """Add an Ingress in the tenant's domain."""
     port: int = Field(default=8080, ge=1, le=65535)
     """The port that the container listens on. The Service offers it as port 80."""
-    env: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    env: Annotated[dict[str, _Text], _AtMost(500), _SHORT_KEYS] = Field(default_factory=dict, exclude_if=not_)
     resources: Resources = Resources()
     health_path: str | None = Field(default=None, pattern="^/", max_length=1024)
     """A replica gets traffic while this path answers; without it, while the port is open."""
     autoscaling: Autoscaling | None = None
     gpu: Annotated[GpuRequest | None, Rule("has(self.tier) != has(self.minVram)", "set one of tier and minVram")] = None
-    extra_env: Annotated[list[EnvVar], ListType("map", "name")] = Field(default_factory=list, exclude_if=not_)
+    extra_env: Annotated[list[EnvVar], _AtMost(200), ListType("map", "name")] = Field(
+        default_factory=list, exclude_if=not_
+    )
     """Escape hatch: env entries, such as one from a Secret."""
-    extra_volumes: Annotated[list[Volume], ListType("map", "name")] = Field(default_factory=list, exclude_if=not_)
+    extra_volumes: Annotated[list[Volume], _AtMost(64), ListType("map", "name")] = Field(
+        default_factory=list, exclude_if=not_
+    )
     """Escape hatch: volumes."""
-    node_selector: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    node_selector: _Labels = Field(default_factory=dict, exclude_if=not_)
     """Escape hatch: node labels, vendors' own included."""
     pod_overrides: PodOverrides | None = None
     """Escape hatch: anything else in the pod, such as a sidecar."""
@@ -123,7 +146,7 @@ class WebService(
             "self.metadata.name.matches('^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$')",
             "the name is also a Service's: use up to 63 lower-case letters, digits and dashes, starting with a letter",
         ),
-        # Children take this name, and the controller must never write one that could pass for part of the fence.
+        # Children take this name, and the controller must never write one that could pass for one of the platform's.
         Rule("!self.metadata.name.startsWith('platformkit')", "names that start with platformkit are the platform's"),
     ],
 ):

@@ -70,7 +70,7 @@ def _child(cls: type[Resource], service: WebService, spec: Manifest) -> Manifest
 
 
 def _network_policy(service: WebService, site: Site) -> Manifest:
-    # Policies add up, so this one must admit nobody whom the fence does not.
+    # Policies add up, so this one must admit nobody whom the tenant's own does not.
     peers: list[Manifest] = [{"namespaceSelector": {"matchLabels": {names.TENANT_LABEL: site.tenant}}}]
     if service.spec.public and site.trusted_namespaces:
         trusted = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": list(site.trusted_namespaces)}

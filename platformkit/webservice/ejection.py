@@ -19,7 +19,8 @@ async def eject(client: Client, name: str, *, namespace: str | None = None, dry_
     service = await client.find(WebService.resource_kind, name, namespace=namespace)
     if service is None:
         raise NotFound(404, "NotFound", f'there is no WebService "{name}" in the namespace "{namespace}"; check -n')
-    uid, children = service["metadata"]["uid"], {}
+    uid = service["metadata"]["uid"]
+    children = {}
     for cls in KINDS:
         child = await client.find(cls.resource_kind, name, namespace=namespace)
         if child and _made_for(child, service):

@@ -1,5 +1,6 @@
 """Merge `podOverrides` into a pod template. They reach the template and nothing else of any child."""
 
+from collections import Counter
 from typing import Any
 
 from platformkit.model import Manifest
@@ -14,6 +15,8 @@ _KEYS = {
 }
 # Each of these holds one of several alternatives, and a merge would leave two.
 _WHOLE = frozenset({"volumes", "env", "readinessProbe", "livenessProbe", "startupProbe", "seccompProfile"})
+# Each merge copies the item, so repeats without end would take quadratic time. The API server refuses the rest.
+_MOST_MERGES = 4
 
 
 def merge(under: Manifest, over: Manifest) -> Manifest:
@@ -36,12 +39,15 @@ def _value(field: str, under: Any, over: Any) -> Any:
 
 
 def _by_key(field: str, under: list[Manifest], over: list[Any]) -> list[Any]:
-    key, merged = _KEYS[field], list(under)
+    key = _KEYS[field]
+    merged = list(under)
+    merges: Counter[int] = Counter()
     places = {str(item.get(key)): place for place, item in enumerate(under)}
     for item in over:
         place = places.get(str(item.get(key))) if isinstance(item, dict) else None
-        if place is None:
+        if place is None or merges[place] >= _MOST_MERGES:
             merged.append(item)
         else:
+            merges[place] += 1
             merged[place] = _value(field, merged[place], item)
     return merged

@@ -1,9 +1,11 @@
 """What a Deployment's status means for its WebService, in plain words."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from platformkit.model import Manifest
+from platformkit.webservice.pods import worst_problem
 from tenancy.api import names
 
 # The pod's name is new at each try. Left in, it would change the status without end.
@@ -21,9 +23,10 @@ class Obstacle(NamedTuple):
     """False if time alone will remove it."""
 
 
-def obstacle(deployment: Manifest) -> Obstacle | None:
-    """None once every replica runs the present spec and is available."""
-    status, wanted = deployment.get("status", {}), deployment["spec"]["replicas"]
+def obstacle(deployment: Manifest, pods: Iterable[Manifest] = ()) -> Obstacle | None:
+    """None once every replica runs the present spec and is available. `pods` are their summaries."""
+    status = deployment.get("status", {})
+    wanted = deployment["spec"]["replicas"]
     if status.get("observedGeneration", 0) < deployment["metadata"]["generation"]:
         return Obstacle("RollingOut", "waiting for the Deployment to take up the change", stalled=False)
     total, updated, available = (status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas"))
@@ -35,16 +38,20 @@ def obstacle(deployment: Manifest) -> Obstacle | None:
     progress = f"{available} of {wanted} replicas are available"
     if total > updated:
         progress = f"{updated} of {wanted} replicas are updated, and {total - updated} old ones remain"
-    if conditions.get("Progressing", {}).get("reason") == "ProgressDeadlineExceeded":
+    stuck = conditions.get("Progressing", {}).get("reason") == "ProgressDeadlineExceeded"
+    if problem := worst_problem(pods):  # until the deadline it may pass, as when a node is added
+        return Obstacle(problem[0], f"{progress}: {problem[1]}", stalled=stuck)
+    if stuck:
         return Obstacle("RolloutStuck", f"{progress}, and the rollout has stopped; `kubectl describe pods` says why")
     return Obstacle("RollingOut", progress, stalled=False)
 
 
 def refusal(subject: str, message: str) -> Obstacle:
     """The API server's refusal of `subject`, without the parts that mean nothing to a tenant."""
+    message = message[:4096]  # it can quote all that the tenant wrote
     if not (quota := _QUOTA.search(message)):
         return Obstacle("Refused", f"the cluster refused {subject}: {_POLICY.sub('', _POD.sub('', message))}")
-    asked, used, limit = (dict(pair.split("=", 1) for pair in part.split(",")) for part in quota.groups()[1:])
+    asked, used, limit = (dict(pair.partition("=")[::2] for pair in part.split(",")) for part in quota.groups()[1:])
     tier = quota[1].removeprefix(names.gpu_class("")) if quota[1].startswith(names.gpu_class("")) else None
     shortfalls = "; ".join(
         f"{f'{tier} GPUs' if tier else key.removeprefix('requests.').removeprefix('count/')}: "

@@ -6,13 +6,15 @@ from typing import TypeVar
 
 from platformkit.client import BadRequest, FieldConflict, Forbidden, Invalid
 from platformkit.errors import InputError
-from platformkit.model import Deployment, Ingress, Manifest, Namespace, Node, Resource
+from platformkit.model import Deployment, Ingress, Manifest, Namespace, Node, Pod, Resource
 from platformkit.model.kinds import QUOTAS
+from platformkit.model.metadata import label
 from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.children import KINDS, render
 from platformkit.webservice.placement import Placement, Unplaceable, place
+from platformkit.webservice.pods import summary
 from platformkit.webservice.readiness import Obstacle, obstacle, refusal
 from platformkit.webservice.surroundings import Surroundings
 from platformkit.webservice.usage import overridden
@@ -26,9 +28,12 @@ RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]
 R = TypeVar("R", bound=Resource)
 _KIND = WebService.resource_kind
 _HANDOVER = "platformkit-handover"
-_BY_NAMESPACE = Index(_KIND, lambda service: [service["metadata"]["namespace"]])
+_CACHE_BYTES = 48 * 2**20
+_PODS = Pod.resource_kind
+_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 _NAMESPACES_BY_TENANT = Index(Namespace.resource_kind, lambda namespace: [tenant_of(namespace)])
-_BY_GPU = Index(_KIND, lambda service: ["gpu" in service.get("spec", {})])
+_BY_GPU = Index(_KIND, lambda service: ["spec" not in service or "gpu" in service["spec"]])  # a stub may want one
+_TROUBLED_PODS = Index(_PODS, lambda pod: _of_troubled_pod(pod))
 _NO_DOMAIN = Obstacle(
     "NoDomain",
     "public needs a domain, and this tenant has none; ask an admin for the Platform's baseDomain or for allow.domains",
@@ -39,11 +44,26 @@ def controller() -> Controller[WebService]:
     watches = [
         Watch(Platform, lambda _, reader: reader.keys(WebService)),
         Watch(Tenant, _of_tenant),
-        Watch(Namespace, _inside, labels=names.TENANT_LABEL),
-        Watch(QUOTAS, _beside, labels=names.MANAGED_LABEL),
-        Watch(Node, _with_gpus),
+        Watch(Namespace, _inside, labels=names.TENANT_LABEL, transform=_platform_metadata),
+        Watch(QUOTAS, _beside, labels=names.MANAGED_LABEL, transform=_gpu_limits),
+        Watch(Node, _with_gpus, transform=lambda node: {"metadata": {"labels": node["metadata"].get("labels", {})}}),
+        Watch(_PODS, _of_troubled_pod, labels=SERVICE_LABEL, fields=_UNFINISHED, transform=summary),
     ]
-    return Controller(WebService, _reconcile, owns=KINDS, watches=watches)
+    return Controller(WebService, _reconcile, owns=KINDS, watches=watches, cache_bytes=_CACHE_BYTES, group_by=_tenant)
+
+
+def _platform_metadata(namespace: Manifest) -> Manifest:
+    labels = namespace["metadata"].get("labels", {})
+    return {"metadata": {"labels": {key: labels[key] for key in labels if key.startswith(f"{names.GROUP}/")}}}
+
+
+def _gpu_limits(quota: Manifest) -> Manifest:
+    return {"spec": quota.get("spec", {})} if quota["metadata"]["name"].startswith(names.gpu_class("")) else {}
+
+
+def _tenant(key: Key, reader: Reader) -> str | None:
+    namespace = reader.get(Namespace.resource_kind, key.namespace or "")
+    return (tenant_of(namespace) if namespace else None) or key.namespace
 
 
 def _of_tenant(tenant: Manifest, reader: Reader) -> Iterable[Key]:
@@ -52,11 +72,16 @@ def _of_tenant(tenant: Manifest, reader: Reader) -> Iterable[Key]:
 
 
 def _inside(namespace: Manifest, reader: Reader) -> Iterable[Key]:
-    return map(Key.of, reader.lookup(_BY_NAMESPACE, namespace["metadata"]["name"]))
+    return reader.keys(_KIND, namespace=namespace["metadata"]["name"])
 
 
-def _beside(obj: Manifest, reader: Reader) -> Iterable[Key]:
-    return map(Key.of, reader.lookup(_BY_NAMESPACE, obj["metadata"]["namespace"]))
+def _beside(quota: Manifest, reader: Reader) -> Iterable[Key]:
+    return reader.keys(_KIND, namespace=quota["metadata"]["namespace"]) if "spec" in quota else ()
+
+
+def _of_troubled_pod(pod: Manifest, reader: Reader | None = None) -> Iterable[Key]:
+    name = label(pod, SERVICE_LABEL)
+    return [Key(name, pod["metadata"]["namespace"])] if name and pod.get("problem") else ()
 
 
 def _with_gpus(node: Manifest, reader: Reader) -> Iterable[Key]:
@@ -69,12 +94,12 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     if status.observed_generation != service.metadata.generation:
         status.gpu_tier = None  # it was chosen for another request
     # Counts stay true even while the spec cannot be carried out.
-    _count(service, _own(Deployment, service, ctx))
+    _count(service, await _own(Deployment, service, ctx))
     surroundings = Surroundings(ctx, service.namespace or "")
     site = surroundings.site()
     await _show_hatches(service, ctx)
     if not site.host(service):
-        await _withdraw(service, ctx)
+        await _delete_ingress(service, ctx)
     try:
         placement = _place(service, surroundings)
         children = render(service, site, placement)
@@ -83,12 +108,16 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     except InputError as error:
         raise PermanentError(str(error), reason="Refused") from None
 
-    live = {child["kind"]: await _apply(child, service, ctx) for child in children}
-    _count(service, Deployment.from_manifest(live["Deployment"]))
+    for child in children:
+        if child["kind"] == "Deployment":
+            deployment = await _apply(child, service, ctx)
+        else:
+            await _apply(child, service, ctx)
+    _count(service, Deployment.from_manifest(deployment))
     status.url = f"http://{host}" if (host := site.host(service)) else None
     status.gpu_tier = placement.tier.name if placement else None
 
-    found = obstacle(live["Deployment"])
+    found = obstacle(deployment, ctx.lookup(_TROUBLED_PODS, ctx.key))
     if found and found.reason not in ("OverBudget", "Refused") and placement and placement.vacancy:
         found = Obstacle("EmptyTier", placement.vacancy)
     if service.spec.public and not host and not (found and found.stalled):
@@ -108,7 +137,7 @@ def _place(service: WebService, surroundings: Surroundings) -> Placement | None:
 async def _apply(child: Manifest, service: WebService, ctx: Context) -> Manifest:
     try:
         if child["kind"] == "Deployment" and service.spec.autoscaling:
-            await _hand_over_replicas(_own(Deployment, service, ctx) or await _created(child, ctx), ctx)
+            await _hand_over_replicas(await _own(Deployment, service, ctx) or await _created(child, ctx), ctx)
             child = child | {"spec": {key: value for key, value in child["spec"].items() if key != "replicas"}}
         return await ctx.apply(child)
     except (BadRequest, Forbidden, Invalid) as error:
@@ -124,7 +153,7 @@ async def _created(deployment: Manifest, ctx: Context) -> Deployment:
 async def _hand_over_replicas(live: Deployment, ctx: Context) -> None:
     """If we stopped applying `replicas` as its only owner, it would fall to 1 before the autoscaler acted."""
     if any(
-        entry["manager"] == ctx.client.field_manager and "f:replicas" in entry["fieldsV1"].get("f:spec", ())
+        entry.get("manager") == ctx.client.field_manager and "f:replicas" in entry.get("fieldsV1", {}).get("f:spec", ())
         for entry in live.metadata.managed_fields or ()
     ):
         held = Deployment.new(live.name, namespace=live.namespace, replicas=live.spec["replicas"])
@@ -133,10 +162,10 @@ async def _hand_over_replicas(live: Deployment, ctx: Context) -> None:
             await ctx.client.apply(held, field_manager=_HANDOVER)
 
 
-async def _withdraw(service: WebService, ctx: Context) -> None:
+async def _delete_ingress(service: WebService, ctx: Context) -> None:
     """Only a pass that succeeds prunes, and a service must go private even while the rest of its spec is refused."""
     service.status.url = None
-    if ingress := _own(Ingress, service, ctx):
+    if ingress := await _own(Ingress, service, ctx):
         seen = ingress.metadata
         await ctx.client.delete(
             Ingress, ingress.name, namespace=ingress.namespace, uid=seen.uid, resource_version=seen.resource_version
@@ -148,8 +177,8 @@ async def _show_hatches(service: WebService, ctx: Context) -> None:
         service.status.set_condition("EscapeHatch", True, "InUse", ", ".join(fields)[:1024])
     else:
         service.status.remove_condition("EscapeHatch")
-    if service.metadata.labels.get(HATCH_LABEL) != (label := "true" if fields else None):
-        patch = {"metadata": {"labels": {HATCH_LABEL: label}}}
+    if service.metadata.labels.get(HATCH_LABEL) != (wanted := "true" if fields else None):
+        patch = {"metadata": {"labels": {HATCH_LABEL: wanted}}}
         await ctx.client.patch(_KIND, service.name, patch, namespace=service.namespace)
 
 
@@ -160,7 +189,7 @@ def _count(service: WebService, deployment: Deployment | None) -> None:
     service.status.available_replicas = seen.get("availableReplicas", 0)
 
 
-def _own(cls: type[R], service: WebService, ctx: Context) -> R | None:
-    child = ctx.get(cls, service.name)
+async def _own(cls: type[R], service: WebService, ctx: Context) -> R | None:
+    child = await ctx.fetch(cls, service.name)
     owners = child.metadata.owner_references if child else ()
     return child if any(owner.uid == service.metadata.uid for owner in owners) else None

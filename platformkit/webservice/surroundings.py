@@ -18,7 +18,8 @@ class Surroundings:
     """Raises PermanentError where no member could deploy: the controller's own rights would let it."""
 
     def __init__(self, reader: Reader, namespace: str) -> None:
-        self._reader, self._namespace = reader, namespace
+        self._reader = reader
+        self._namespace = namespace
         live = reader.get(Namespace.resource_kind, namespace)
         owner = tenant_of(live) if live else None
         if live is None or owner is None:
@@ -37,10 +38,12 @@ class Surroundings:
             )
         if (platform := reader.get(Platform, "default")) is None:
             raise PermanentError("there is no Platform object; ask an admin to restore it", reason="NoPlatform")
-        self._tenant, self._platform = tenant, platform
+        self._tenant = tenant
+        self._platform = platform
 
     def site(self) -> Site:
-        tenant, spec = self._tenant, self._platform.spec
+        tenant = self._tenant
+        spec = self._platform.spec
         # A domain that every tenant is allowed gets the tenant's name in front, so that two shops do not meet.
         domains = [f"{tenant.name}.{spec.base_domain}"] if spec.base_domain else []
         domains += [*tenant.spec.allow.domains, *(f"{tenant.name}.{shared}" for shared in spec.allow.domains)]
@@ -48,8 +51,10 @@ class Surroundings:
         return Site(tenant.name, next(iter(domains), None), tuple(sorted(spec.trusted_namespaces)), always_pull)
 
     def supply(self) -> Supply:
-        settings, unlimited = self._platform.spec.gpu, "gpu" in lifted_guards(self._tenant, self._platform)
-        budget, nodes = {}, []
+        settings = self._platform.spec.gpu
+        unlimited = "gpu" in lifted_guards(self._tenant, self._platform)
+        budget = {}
+        nodes = []
         for tier in settings.tiers:
             # The quota, not the Tenant: a Subnamespace has only its slice.
             quota = self._reader.get(QUOTAS, names.gpu_class(tier.name), namespace=self._namespace) or {}

@@ -191,3 +191,25 @@ async def test_a_child_that_cannot_be_owned_is_refused_with_the_reason(client, n
 def test_ownership_that_would_lose_data_or_never_work_is_refused_at_definition(kind, owned):
     with pytest.raises(InputError, match="cannot own"):
         Controller(kind, with_map, owns=[owned])
+
+
+async def test_a_fight_over_a_list_slows_down_and_names_the_other_side(client, ns):
+    async def reconcile(gadget, ctx):
+        await ctx.apply(NetworkPolicy.new("g", podSelector={}, ingress=[{"ports": [{"port": 80}]}]))
+
+    async def fight():
+        if len((await client.get(NetworkPolicy, "g", namespace=ns)).spec["ingress"]) == 1:
+            theirs = [{"op": "add", "path": "/spec/ingress/-", "value": {}}]
+            await client.patch(NetworkPolicy, "g", theirs, namespace=ns, patch_type="json", field_manager="rival")
+            rounds.append(theirs)
+        ready = (await client.get(Gadget, "g", namespace=ns)).status.condition("Ready")
+        return ready.reason == "Contested" and ready.message
+
+    rounds = []
+    await client.create(Gadget.new("g", namespace=ns))
+    async with run(client, ns, reconcile, owns=[NetworkPolicy]):
+        await settled(client, ns, "g")
+        assert '"rival" keeps changing NetworkPolicy' in await eventually(fight)
+        assert len(rounds) < 10
+        await client.wait(NetworkPolicy, "g", lambda policy: len(policy.spec["ingress"]) == 1, namespace=ns)
+        await settled(client, ns, "g")

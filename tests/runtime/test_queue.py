@@ -1,8 +1,7 @@
 import asyncio
-from itertools import pairwise
 
 from platformkit import Key
-from platformkit.runtime.queue import LONGEST_DELAY, Queue
+from platformkit.runtime.queue import LONGEST_DELAY, Lane, Queue
 
 
 def queue_of(*keys, workers=1):
@@ -48,7 +47,7 @@ async def test_a_namespace_whose_reconciles_all_hang_leaves_a_worker_for_the_res
 async def test_back_off_doubles_per_key_with_jitter_up_to_a_limit_and_success_resets_it():
     queue = queue_of()
     delays = [queue.back_off(Key("a")) for _ in range(2000)]
-    assert all(1.5 <= later / sooner <= 2.7 for sooner, later in pairwise(delays[:11]))
+    assert all(0.05 * 2**n <= delay <= 0.1 * 2**n for n, delay in enumerate(delays[:11]))
     assert max(delays) <= LONGEST_DELAY and len(set(delays[-10:])) == 10
     assert queue.back_off(Key("b")) <= 0.1
     queue.forget(Key("a"))
@@ -66,3 +65,23 @@ async def test_a_pass_that_comes_sooner_replaces_a_planned_one():
     woken.clear()
     await woken.wait()
     assert list(drain(queue)) == [Key("b")]
+
+
+async def test_a_group_gets_one_turn_and_one_share_however_many_namespaces_it_has():
+    queue = Queue(16, lambda: None, lambda key: Lane(key.namespace.partition("-")[0]), share=4)
+    for n in range(200):
+        queue.add(Key("a", f"greedy-{n}"))
+    queue.add(Key("a", "calm"))
+    taken = [key.namespace for key, _ in iter(queue.take, None)]
+    assert taken == ["greedy-0", "calm", "greedy-1", "greedy-2", "greedy-3"]
+
+
+async def test_large_keys_go_one_at_a_time_and_hold_up_no_small_one():
+    large = {"a", "b"}
+    queue = Queue(16, lambda: None, lambda key: Lane(key.namespace, key.name in large))
+    for key in (Key("a", "one"), Key("b", "two"), Key("grows", "one"), Key("small", "one")):
+        queue.add(key)
+    large.add("grows")
+    assert [key.name for key, _ in iter(queue.take, None)] == ["a", "small"]
+    queue.done(Key("a", "one"))
+    assert [key.name for key, _ in iter(queue.take, None)] == ["b"]

@@ -27,9 +27,13 @@ class Election:
     def __init__(self, client: Client, name: str, namespace: str, seconds: float) -> None:
         self.identity = f"{socket.gethostname()}_{secrets.token_hex(6)}"
         self.problem: str | None = None
-        self._client, self._name, self._namespace, self._seconds = client, name, namespace, seconds
+        self._client = client
+        self._name = name
+        self._namespace = namespace
+        self._seconds = seconds
         # Others wait for the whole lease, so a write begun in time has the last third to land.
-        self._term, self._pause = seconds * 2 / 3, seconds / 7.5
+        self._term = seconds * 2 / 3
+        self._pause = seconds / 7.5
         self._until = -math.inf
         self._seen: tuple[Manifest, float] = ({}, 0)
 
@@ -84,7 +88,8 @@ class Election:
                 log.warning(problem)
             self.problem = problem
             return False
-        self.problem, self._until = None, began + self._term if won else -math.inf
+        self.problem = None
+        self._until = began + self._term if won else -math.inf
         return won and self.leading
 
     async def _claim(self) -> bool:

@@ -13,7 +13,7 @@ from platformkit.crd import CustomResource
 from platformkit.errors import InputError
 from platformkit.model import Manifest
 from platformkit.runtime.controller import NAME, Controller
-from platformkit.runtime.manager import permissions
+from platformkit.runtime.manager import permissions, program
 from platformkit.runtime.manager.running import Running, Service
 from platformkit.runtime.manager.settings import Settings
 from platformkit.runtime.metrics import Metrics
@@ -45,8 +45,11 @@ class Manager:
         """Names the Lease, the RBAC objects, and the service in traces."""
         if not NAME.fullmatch(self.name):
             raise InputError(f"{self.name!r} cannot name a manager; pass a name= of up to 63 of a-z, 0-9, - and .")
-        self.controllers, self.crds, self.services = controllers, crds, services
-        self._rules, self._collectors = rules, collectors
+        self.controllers = controllers
+        self.crds = crds
+        self.services = services
+        self._rules = rules
+        self._collectors = collectors
 
     def rules(self, settings: Settings = _DEFAULTS, *, namespace: str = "default") -> permissions.Rules:
         """The least PolicyRules that it needs when run in `namespace`, by the namespace they hold in (None: all)."""
@@ -68,7 +71,9 @@ class Manager:
         If the manager fails meanwhile, the block is interrupted with its error.
         """
         running = self._prepare(client, settings)
-        block, task, inside = asyncio.current_task(), asyncio.create_task(running.run()), True
+        block = asyncio.current_task()
+        task = asyncio.create_task(running.run())
+        inside = True
         interrupted = False
         assert block
 
@@ -91,7 +96,8 @@ class Manager:
 
     async def run(self, client: Client, settings: Settings = _DEFAULTS) -> None:
         """Run until SIGTERM or SIGINT, then shut down cleanly. A second signal ends the process at once."""
-        running, loop = self._prepare(client, settings), asyncio.get_running_loop()
+        running = self._prepare(client, settings)
+        loop = asyncio.get_running_loop()
         signals = (signal.SIGTERM, signal.SIGINT)
 
         def stop() -> None:
@@ -109,9 +115,7 @@ class Manager:
 
     def main(self, arguments: Sequence[str] | None = None) -> NoReturn:
         """Be the program: read flags, set up logs and traces, and run. Try `--help`."""
-        from platformkit.runtime.manager.program import main
-
-        main(self, arguments)
+        program.main(self, arguments)
 
     def _prepare(self, client: Client, settings: Settings) -> Running:
         rules = self.rules(settings, namespace=client.namespace)

@@ -35,12 +35,17 @@ def needed(
     for controller in controllers:
         kind = controller.kind.resource_kind
         need(kind, "list", "watch")
-        if controller.status or controller.gone:
+        reads_live = controller.cache_bytes is not None or (
+            controller.finalize and (controller.labels or controller.transform)
+        )
+        if controller.status or controller.gone or reads_live:
             need(kind, "get")
         if controller.status:
             need(kind, "patch", subresource="/status")
         if controller.finalize:
             need(kind, "patch")
+        if controller.owns:  # for blockOwnerDeletion, under OwnerReferencesPermissionEnforcement
+            need(kind, "update", subresource="/finalizers")
         # The events of a cluster-scoped object are kept in `default`.
         need(EVENTS, "create", "patch", within=namespaces if kind.namespaced else ["default"])
         for owned in controller.owns:
@@ -92,6 +97,8 @@ async def missing(client: Client, rules: Mapping[str | None, Sequence[Manifest]]
 
     async def refused(scope: str | None, group: str, resource: str, verb: str, name: str) -> str | None:
         plural, slash, subresource = resource.partition("/")
+        if subresource == "finalizers":  # few clusters ask for it, and children are made without it
+            return None
         async with limit:
             if await client.may(verb, Kind(f"{group}/*", "", plural), name, namespace=scope, subresource=subresource):
                 return None

@@ -5,22 +5,48 @@ import asyncio
 import gc
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import fields
-from typing import TYPE_CHECKING, NoReturn
+from typing import Literal, NoReturn, Protocol
 
 import orjson
 
 from platformkit import telemetry
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.runtime.manager.pacing import PacedLoop
+from platformkit.model import Manifest
 from platformkit.runtime.manager.settings import Settings
 
-if TYPE_CHECKING:
-    from platformkit.runtime.manager.manager import Manager
+
+class Program(Protocol):
+    """What is needed of a Manager."""
+
+    name: str
+
+    async def run(self, client: Client, settings: Settings) -> None: ...
+
+    def rbac(self, settings: Settings, *, namespace: str, account: str | None) -> list[Manifest]: ...
 
 
-def main(manager: "Manager", arguments: Sequence[str] | None) -> NoReturn:
+def start(
+    manager: Program,
+    connection: AbstractAsyncContextManager[Client],
+    settings: Settings,
+    log_level: str,
+    log_format: Literal["text", "json"],
+) -> None:
+    """Set up logs and traces, and run until stopped. `platformkit controller` starts here too."""
+
+    async def run() -> None:
+        async with connection as client:
+            await manager.run(client, settings)
+
+    telemetry.configure(manager.name, level=log_level, log_format=log_format)
+    gc.freeze()  # what the imports made is never garbage, so the collector need not walk it again and again
+    asyncio.run(run())
+
+
+def main(manager: Program, arguments: Sequence[str] | None) -> NoReturn:
     flags = _parser(manager.name).parse_args(arguments)
     try:
         given = {field.name: getattr(flags, field.name) for field in fields(Settings)}
@@ -28,22 +54,15 @@ def main(manager: "Manager", arguments: Sequence[str] | None) -> NoReturn:
         if flags.command == "rbac":
             _print_rbac(manager, settings, flags.service_account)
         else:
-            telemetry.configure(manager.name, level=flags.log_level, log_format=flags.log_format)
-            gc.freeze()  # what the imports made is never garbage, so the collector need not walk it again and again
-            with asyncio.Runner(loop_factory=PacedLoop) as runner:
-                runner.run(_run(manager, settings, flags))
+            connection = Client.connect(flags.kubeconfig, context=flags.context)
+            start(manager, connection, settings, flags.log_level, flags.log_format)
     except PlatformkitError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
     sys.exit(0)
 
 
-async def _run(manager: "Manager", settings: Settings, flags: argparse.Namespace) -> None:
-    async with Client.connect(flags.kubeconfig, context=flags.context) as client:
-        await manager.run(client, settings)
-
-
-def _print_rbac(manager: "Manager", settings: Settings, account: str | None) -> None:
+def _print_rbac(manager: Program, settings: Settings, account: str | None) -> None:
     home = settings.lease_namespace or next(iter(settings.namespaces), "default")
     namespace, slash, name = (account or f"{home}/{manager.name}").partition("/")
     if not (namespace and slash and name):
@@ -60,7 +79,8 @@ def _text(value: str) -> str:
 
 def _parser(name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=f"Run {name}, or print the least RBAC it needs.", allow_abbrev=False)
-    add, usual = parser.add_argument, Settings()
+    add = parser.add_argument
+    usual = Settings()
     add("command", nargs="?", choices=("run", "rbac"), default="run", help="what to do (default: run)")
     add("--kubeconfig", type=_text, metavar="FILE", help="use this kubeconfig (default: as kubectl, or in-cluster)")
     add("--context", type=_text, metavar="NAME", help="use this context of the kubeconfig")

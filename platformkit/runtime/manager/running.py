@@ -2,28 +2,29 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, Protocol
 
 from platformkit import telemetry
 from platformkit.client import Client, UnknownKind
-from platformkit.client.codec import Selector, selectors
-from platformkit.client.polling import attempts
+from platformkit.client.codec import selectors
+from platformkit.client.polling import attempts, backoff
 from platformkit.crd import CustomResource, register
 from platformkit.errors import PlatformkitError
-from platformkit.model import Kind, Resource
-from platformkit.runtime.cache import Cache, Transform, kind_of
+from platformkit.model import Kind
+from platformkit.runtime.cache import Cache, kind_of
 from platformkit.runtime.children import LABEL
-from platformkit.runtime.controller import Controller
+from platformkit.runtime.controller import Controller, Watch
 from platformkit.runtime.dispatcher import Dispatcher
 from platformkit.runtime.events import Recorder
 from platformkit.runtime.manager import permissions
 from platformkit.runtime.manager.leader import Election
-from platformkit.runtime.manager.pacing import PacedLoop
 from platformkit.runtime.manager.settings import Settings
 from platformkit.runtime.metrics import Metrics
 from platformkit.runtime.reconciliation import Wiring
 from platformkit.runtime.status import status_class
+from platformkit.runtime.storage import Budget, identity_of
 
 log = telemetry.get_logger(__name__)
 
@@ -55,8 +56,13 @@ class Running:
         settings: Settings,
         metrics: Metrics,
     ) -> None:
-        self._name, self._crds, self._services, self._rules = name, crds, services, rules
-        self._client, self._settings, self._metrics = client, settings, metrics
+        self._name = name
+        self._crds = crds
+        self._services = services
+        self._rules = rules
+        self._client = client
+        self._settings = settings
+        self._metrics = metrics
         self._election: Election | None = None
         if settings.leader_elect:
             election = Election(client, name, settings.lease_namespace or client.namespace, settings.lease_seconds)
@@ -78,6 +84,8 @@ class Running:
         found = [*self._unmet.values(), self._election.problem if self._election else None]
         for cache in self._caches.values():
             found.append(cache.problem or (None if cache.synced.is_set() else f"listing {cache.kind}"))
+        for dispatcher in self._dispatchers:
+            found += dispatcher.problems.values()
         for service in self._services:
             if (started := getattr(service, "started", None)) and not started.is_set():
                 found.append(f"starting {type(service).__name__}")
@@ -98,8 +106,6 @@ class Running:
         self._stopping.set()
 
     async def run(self) -> None:
-        if isinstance(loop := asyncio.get_running_loop(), PacedLoop):
-            loop.pace(lambda: max((dispatcher.nap() for dispatcher in self._dispatchers), default=0))
         async with contextlib.AsyncExitStack() as stack:
             if self._settings.health_address or self._settings.metrics_address:
                 from platformkit.runtime.manager.endpoints import serving
@@ -114,10 +120,10 @@ class Running:
             raise self._failure
 
     async def _start(self) -> None:
-        checking = self._insist("rights", self._check_rights)
+        checking = self._retry("rights", self._check_rights)
         self._spawn("support", "the check of rights", checking, forever=False)
         if self._crds:
-            await self._insist("crds", self._register)
+            await self._retry("crds", self._register)
         # A replica that waits keeps its caches warm, and so can take over at once.
         for cache in self._caches.values():
             self._spawn("support", f"the watch of {cache.kind}", cache.run())
@@ -151,7 +157,7 @@ class Running:
             error = None if task.cancelled() else task.exception()
             if error is None and forever and task in self._tasks[stage]:
                 error = PlatformkitError(f"{what} stopped by itself; stopping, so as to be restarted")
-            if error:  # never alive and deaf
+            if error:  # exit if a background task dies
                 self._failure = self._failure or error
                 self.stop()
 
@@ -159,9 +165,9 @@ class Running:
         task.add_done_callback(ended)
         self._tasks[stage].append(task)
 
-    async def _insist(self, topic: str, step: Callable[[], Awaitable[None]]) -> None:
+    async def _retry(self, topic: str, step: Callable[[], Awaitable[None]]) -> None:
         """Repeat a step of the start until it works. Meanwhile its error is why we are not ready."""
-        while True:
+        for attempt in itertools.count():
             try:
                 await step()
                 self._unmet.pop(topic, None)
@@ -170,7 +176,7 @@ class Running:
                 if self._unmet.get(topic) != str(error):
                     log.warning(f"not ready: {error}")
                 self._unmet[topic] = str(error)
-            await asyncio.sleep(_RECHECK_SECONDS)
+            await asyncio.sleep(backoff(attempt, 0.5, _RECHECK_SECONDS))
 
     async def _check_rights(self) -> None:
         if lacking := await permissions.missing(self._client, self._rules):
@@ -187,38 +193,42 @@ class Running:
 
     def _wire(self, controller: Controller[Any]) -> Dispatcher:
         client = self._client.before_each_write(self._election.check) if self._election else self._client
-        primary = self._share(controller.kind, controller.labels, transform=controller.transform)
-        owned = {kind_of(kind): self._share(kind, {LABEL: controller.name}) for kind in controller.owns}
-        watched = [
-            (watch, cache)
-            for watch in controller.watches
-            for cache in self._share(watch.kind, watch.labels, watch.fields, watch.namespace, watch.transform)
-        ]
+        budget = None if controller.cache_bytes is None else Budget(controller.cache_bytes)
+        primary = self._share(Watch(controller.kind, labels=controller.labels, transform=controller.transform), budget)
+        owned = {
+            kind_of(kind): self._share(Watch(kind, labels={LABEL: controller.name}), budget) for kind in controller.owns
+        }
+        watched = [(watch, cache) for watch in controller.watches for cache in self._share(watch)]
+        unselected = []
+        if controller.labels and controller.finalize:
+            unselected = self._share(Watch(controller.kind, transform=identity_of))
         # The caches that we write through come first, so a read never misses our own write.
         readable: dict[Kind, list[Cache]] = {}
         for cache in dict.fromkeys([*primary, *(c for cs in owned.values() for c in cs), *(c for _, c in watched)]):
             readable.setdefault(cache.kind, []).append(cache)
         status = status_class(controller.kind) if controller.status else None
-        wiring = Wiring(controller, client, Recorder(client, controller.name), primary, owned, readable, status)
+        wiring = Wiring(
+            controller, client, Recorder(client, controller.name), primary, unselected, owned, readable, status
+        )
         return Dispatcher(wiring, watched, self._metrics)
 
-    def _share(
-        self,
-        cls: type[Resource] | Kind,
-        labels: Selector,
-        fields: Selector = None,
-        namespace: str | None = None,
-        transform: Transform | None = None,
-    ) -> list[Cache]:
+    def _share(self, watch: Watch, budget: Budget | None = None) -> list[Cache]:
         """A cache for each namespace, shared with every controller that selects and transforms the same."""
-        kind, found = kind_of(cls), []
-        scopes = [namespace] if namespace else [*dict.fromkeys(self._settings.namespaces)]
+        kind = kind_of(watch.kind)
+        found = []
+        scopes = [watch.namespace] if watch.namespace else [*dict.fromkeys(self._settings.namespaces)]
         for scope in scopes if scopes and kind.namespaced else [None]:
-            key = (kind, scope, transform, *selectors(labels, fields).items())
+            key = (kind, scope, watch.transform, budget, *selectors(watch.labels, watch.fields).items())
             if key not in self._caches:
-                idle = self._settings.watch_idle_seconds
                 self._caches[key] = Cache(
-                    self._client, kind, namespace=scope, labels=labels, fields=fields, idle=idle, transform=transform
+                    self._client,
+                    kind,
+                    namespace=scope,
+                    labels=watch.labels,
+                    fields=watch.fields,
+                    idle=self._settings.watch_idle_seconds,
+                    transform=watch.transform,
+                    _budget=budget,
                 )
             found.append(self._caches[key])
         return found
