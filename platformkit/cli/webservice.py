@@ -8,7 +8,7 @@ from platformkit.cli.options import command, connect, group
 
 @group("webservice")
 def commands() -> None:
-    """Leave a WebService behind, or see who reaches below one."""
+    """Take over a WebService's objects, or list who uses its escape hatches."""
 
 
 COMMANDS = [commands]

@@ -142,8 +142,9 @@ class Children:
             reference = wanted["metadata"]["ownerReferences"][-1]
             if "cannot set blockOwnerDeletion" not in error.message or not reference.pop("blockOwnerDeletion", None):
                 raise
-            log.warning("foreground deletion will not wait for children; grant update on the owner's finalizers")
-            self._history.may_block_deletion = False
+            if "RESTMapping" not in error.message:  # that one passes, once the server knows the owner's new CRD
+                log.warning("foreground deletion will not wait for children; grant update on the owner's finalizers")
+                self._history.may_block_deletion = False
             live = await self._client.apply(body, field_manager=manager, force=force)
         self._wrote(cache, live)
         return live

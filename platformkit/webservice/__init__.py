@@ -1,4 +1,4 @@
-"""WebService, the built-in platform API: a few fields in, a running service out, and ways out when they are too few."""
+"""WebService, the built-in platform API: it runs an HTTP service from a few fields."""
 
 from platformkit.webservice.api import WebService
 from platformkit.webservice.ejection import eject

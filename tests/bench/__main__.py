@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("tenants", "verify", "controllers", "gateway")
+NAMES = ("tenants", "verify", "controllers", "bounds", "gateway")
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] not in NAMES:

@@ -47,7 +47,7 @@ async def test_a_write_that_the_cluster_has_lost_is_forgotten_at_the_next_list(c
         cache.remember(lost("changed"))
         cache.remember(lost("created"))
         assert cache.get("changed", ns)["data"] == {"a": "lost"}
-        proxy.cut()
+        proxy.cut_watches()
         await eventually(lambda: cache.get("created", ns) is None)
         assert cache.get("changed", ns)["data"] == {"a": "1"}
         await client.patch(ConfigMap, "changed", {"data": {"a": "2"}}, namespace=ns)

@@ -3,8 +3,9 @@ import pytest
 from platformkit import ConfigMap, Controller, Manager
 from platformkit.model import Deployment
 from platformkit.runtime.children import APPLIED
-from tests.runtime.kinds import Gadget, run, settled, with_map
+from tests.runtime.kinds import Gadget, idle, poke, run, settled, with_map
 from tests.runtime.test_children import deployment
+from tests.support.proxy import status
 from tests.support.waiting import eventually
 
 THEIRS = "example.com/theirs"
@@ -102,3 +103,14 @@ async def test_an_older_child_comes_to_block_its_owners_deletion_with_no_new_gen
 def test_an_owner_asks_for_the_right_to_block_deletion():
     rules = Manager(Controller(Gadget, with_map, owns=[ConfigMap])).rules()[None]
     assert [rule["verbs"] for rule in rules if rule["resources"] == ["gadgets/finalizers"]] == [["update"]]
+
+
+async def test_without_that_right_a_child_is_still_made_and_then_left_alone(client, proxied, proxy, ns):
+    refusal = "cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on"
+    proxy.inject(status(403, message=refusal), lambda seen: seen.is_write and "configmaps" in seen.path)
+    await create(client, ns)
+    async with run(proxied, ns) as running:
+        await settled(client, ns, "g")
+        await idle(running, 1)
+        await poke(client, running, ns, "g")
+    assert not (await client.get(ConfigMap, "g", namespace=ns)).metadata.owner_references[0].block_owner_deletion

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from platformkit.client import Invalid
@@ -67,13 +69,13 @@ async def test_an_object_stored_before_the_bounds_still_runs(client, team, contr
     await team.client.delete(WebService, "shop", namespace=team.name)
 
 
-async def test_overrides_nested_too_deep_to_cache_harm_no_other_service(team, controllers):
+async def test_overrides_nested_too_deep_to_cache_harm_no_other_service(sandbox, team, controllers):
     deep = '{"a":' * 400 + "1" + "}" * 400
     body = WebService.new(
         "deep", namespace=team.name, image="x", pod_overrides={"spec": {"x": "DEEP"}}
     ).model_dump_json(exclude_none=True)
-    path = f"/apis/{WebService.resource_kind.api_version}/namespaces/{team.name}/webservices"
-    await team.client.request("POST", path, body=body.replace('"DEEP"', deep).encode())
+    created = await asyncio.to_thread(sandbox.kubectl, "create", "-f", "-", input=body.replace('"DEEP"', deep))
+    assert created.returncode == 0
     await team.deploy(replicas=1)
     await team.wait(Deployment)
     await team.wait(WebService, lambda live: live.status.condition("Ready"), "deep")

@@ -35,10 +35,9 @@ def crash_loop(reason, code, **options):
 
 
 def unschedulable(nodes):
-    message = (
-        f"0/{nodes + 1} nodes are available: 1 node(s) had untolerated taint {{node-role.kubernetes.io/control-plane: }}"
-        f", {nodes} Insufficient nvidia.com/gpu. preemption: 0/{nodes + 1} nodes are available: 1 Preemption is not helpful."
-    )
+    count = f"0/{nodes + 1} nodes are available"
+    causes = f"1 node(s) had untolerated taint {{example.com/spare: }}, {nodes} Insufficient nvidia.com/gpu"
+    message = f"{count}: {causes}. preemption: {count}: 1 Preemption is not helpful for scheduling."
     return {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message}]}
 
 
