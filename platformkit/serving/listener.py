@@ -20,23 +20,23 @@ class _Context(ssl.SSLContext):
     authority: str | None = None
 
 
-class _Switch(ssl.SSLContext):
-    """Hands each new connection to the present context. A whole new context also forgets resumable sessions."""
+class _SwitchingContext(ssl.SSLContext):
+    """Hands each new connection to the current context. A whole new context also forgets resumable sessions."""
 
-    present: _Context
+    current: _Context
 
     def wrap_bio(self, *arguments: Any, **options: Any) -> ssl.SSLObject:
-        return self.present.wrap_bio(*arguments, **options)
+        return self.current.wrap_bio(*arguments, **options)
 
 
 class Listener:
     def __init__(self) -> None:
-        self._switch = _Switch(ssl.PROTOCOL_TLS_SERVER)
+        self._switch = _SwitchingContext(ssl.PROTOCOL_TLS_SERVER)
         self._pair: KeyPair | None = None
         self._proxy: FrontProxy | None = None
 
     def present(self, pair: KeyPair, proxy: FrontProxy | None) -> None:
-        """Serve new connections with `pair`. If it cannot be used, the one before it stays."""
+        """Serve new connections with `pair`. If it cannot be used, the previous one stays."""
         if (pair, proxy) == (self._pair, self._proxy):
             return
         context = _Context(ssl.PROTOCOL_TLS_SERVER)
@@ -49,7 +49,9 @@ class Listener:
             context.verify_mode = ssl.CERT_OPTIONAL  # webhook calls come without a certificate
             tls.trust(context, proxy.authority.encode())
             context.authority = proxy.authority
-        self._switch.present, self._pair, self._proxy = context, pair, proxy
+        self._switch.current = context
+        self._pair = pair
+        self._proxy = proxy
 
     def identify(self, request: web.Request) -> User:
         connection = request.get_extra_info("ssl_object")

@@ -1,4 +1,4 @@
-"""Keeping a server's registrations current on the cluster, and taking them away."""
+"""Create, update and delete a server's webhook configurations, APIServices and CRD conversion settings."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ from platformkit.serving.aggregation.api import AggregatedApi
 from platformkit.serving.conversion.hub import Conversion
 from platformkit.serving.registration import API_SERVICES, MUTATING, VALIDATING, Address
 
-Named = tuple[Kind, str]
+KindAndName = tuple[Kind, str]
 
 
 @dataclass
@@ -26,28 +26,29 @@ class Registrar:
     apis: list[AggregatedApi[Any]]
 
     @property
-    def configurations(self) -> list[Named]:
+    def configurations(self) -> list[KindAndName]:
         return [(kind, self.address.cluster_name) for kind in (MUTATING, VALIDATING)]
 
     @property
-    def api_services(self) -> list[Named]:
+    def api_services(self) -> list[KindAndName]:
         return sorted({(API_SERVICES, registration.api_service_name(api.where)) for api in self.apis}, key=str)
 
     @property
-    def crds(self) -> list[Named]:
+    def crds(self) -> list[KindAndName]:
         return [(CRDS, str(conversion.hub.resource_kind)) for conversion in self.conversions]
 
     async def check(self, client: Client) -> None:
-        """Refuse, before anything is written, to take over what is another's or to point at nothing."""
+        """Before any write, refuse if the Service is missing or an object belongs to someone else."""
         address = self.address
         if not self.host and not await self._find(client, Service.resource_kind, address.name):
             raise Refused(
                 f"there is no Service {address.namespace}/{address.name} for the API server to call; "
                 "apply the one from Server.service(), or pass host= when it runs outside the cluster"
             )
-        for manifest in self._wanted(b""):
-            kind, name = await client.resolve(manifest), manifest["metadata"]["name"]
-            if (live := await self._find(client, kind, name)) and not address.made(live):
+        for manifest in self._desired(b""):
+            kind = await client.resolve(manifest)
+            name = manifest["metadata"]["name"]
+            if (live := await self._find(client, kind, name)) and not address.owns(live):
                 raise Refused(
                     f'the {kind.kind} "{name}" exists and was not made by the server '
                     f"{address.namespace}/{address.name}; use another name or group, or delete it"
@@ -58,33 +59,33 @@ class Registrar:
             if live and (unknown := [v["name"] for v in live["spec"]["versions"] if v["name"] not in known]):
                 raise Refused(f"the CRD {name} has version {unknown[0]}, which this server cannot convert; add a Spoke")
 
-    async def published(self, client: Client) -> bytes:
-        """The authorities that the registrations now name."""
+    async def published_bundle(self, client: Client) -> bytes:
+        """The CA bundles that are now registered in the cluster."""
         found = [await self._find(client, *named) for named in (*self.configurations, *self.api_services, *self.crds)]
         return b"".join(registration.bundle_in(live) for live in found if live)
 
     async def publish(self, client: Client, bundle: bytes, *, first: bool) -> None:
-        wanted = self._wanted(bundle)
+        desired = self._desired(bundle)
         for conversion, (kind, name) in zip(self.conversions, self.crds, strict=True):
             block = registration.conversion_block(self.address, conversion.path, bundle)
             if live := await client.find(kind, name):
                 # Only this block. Which versions exist, and which is stored, is for `crd apply` to change.
                 if live["spec"].get("conversion") != block:
-                    await client.update(kind, name, _setting(block))
+                    await client.update(kind, name, _set_conversion(block))
             elif first:
-                wanted.append(definition(*conversion.versions, conversion=block))
-        for manifest in wanted:
+                desired.append(definition(*conversion.versions, conversion=block))
+        for manifest in desired:
             await client.apply(manifest, field_manager="platformkit-serving", force=True)
-        if first:  # what an earlier release of the program registered would now fail every request
-            kept = {manifest["kind"] for manifest in wanted}
+        if first:  # a configuration left by an earlier release would fail every request
+            kept = {manifest["kind"] for manifest in desired}
             await self.remove(client, [named for named in self.configurations if named[0].kind not in kept])
 
-    async def remove(self, client: Client, objects: list[Named]) -> ChangeSet:
+    async def remove(self, client: Client, objects: list[KindAndName]) -> ChangeSet:
         changes = ChangeSet()
         for kind, name in objects:
-            if (live := await self._find(client, kind, name)) and self.address.made(live):
+            if (live := await self._find(client, kind, name)) and self.address.owns(live):
                 await client.delete(kind, name, namespace=self.address.namespace, uid=live["metadata"]["uid"])
-                live.pop("data", None)  # the Secret's
+                live.pop("data", None)  # keep the Secret's keys out of the result
                 changes.changes.append(Change.of("deleted", live, None))
         return changes
 
@@ -92,17 +93,17 @@ class Registrar:
         own = [(Secret.resource_kind, self.address.secret), (Service.resource_kind, self.address.name)]
         return await self.remove(client, [*self.configurations, *self.api_services, *own])
 
-    def _wanted(self, bundle: bytes) -> list[Manifest]:
-        wanted = [registration.external_service(self.address, self.host)] if self.host else []
+    def _desired(self, bundle: bytes) -> list[Manifest]:
+        desired = [registration.external_service(self.address, self.host)] if self.host else []
         for kind in (MUTATING, VALIDATING):
             if webhooks := [webhook for webhook in self.webhooks if webhook.mutating == (kind is MUTATING)]:
-                wanted.append(registration.webhook_configuration(self.address, kind, webhooks, bundle))
+                desired.append(registration.webhook_configuration(self.address, kind, webhooks, bundle))
         versions = {api.where.api_version: api.where for api in self.apis}
-        return wanted + [registration.api_service(self.address, kind, bundle) for kind in versions.values()]
+        return desired + [registration.api_service(self.address, kind, bundle) for kind in versions.values()]
 
     async def _find(self, client: Client, kind: Kind, name: str) -> Manifest | None:
         return await client.find(kind, name, namespace=self.address.namespace)
 
 
-def _setting(block: Manifest) -> Any:
+def _set_conversion(block: Manifest) -> Any:
     return lambda crd: crd["spec"].update(conversion=block)

@@ -18,7 +18,7 @@ API_SERVICES = Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", Fa
 SYSTEM_NAMESPACES = ("kube-node-lease", "kube-public", "kube-system")
 OWNER = "platformkit.io/server"
 
-# Without this, a webhook that is down or that dislikes the object would keep it, and its namespace, for ever.
+# Without this, a webhook that is down or denies the update would block deleting the object and its namespace.
 _ONLY_REMOVES_FINALIZERS = " && ".join(
     [
         "request.operation == 'UPDATE'",
@@ -47,7 +47,7 @@ class Address:
 
     @property
     def cluster_name(self) -> str:
-        """For objects that have no namespace of their own."""
+        """The name of the cluster-scoped objects."""
         return f"{self.name}.{self.namespace}"
 
     @property
@@ -59,10 +59,10 @@ class Address:
 
     def new(self, kind: Kind, name: str, **fields: Any) -> Manifest:
         metadata = {"name": name, "annotations": {OWNER: f"{self.namespace}/{self.name}"}}
-        where = {"namespace": self.namespace} if kind.namespaced else {}
-        return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata | where, **fields}
+        namespace = {"namespace": self.namespace} if kind.namespaced else {}
+        return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata | namespace, **fields}
 
-    def made(self, obj: Manifest) -> bool:
+    def owns(self, obj: Manifest) -> bool:
         return bool(obj["metadata"].get("annotations", {}).get(OWNER) == f"{self.namespace}/{self.name}")
 
 
@@ -82,7 +82,8 @@ def webhook_configuration(address: Address, kind: Kind, webhooks: list[Webhook[A
 
 
 def _entry(address: Address, webhook: Webhook[Any], bundle: bytes) -> Manifest:
-    kind, left_out = webhook.kind.resource_kind, sorted({*SYSTEM_NAMESPACES, address.namespace})
+    kind = webhook.kind.resource_kind
+    excluded = sorted({*SYSTEM_NAMESPACES, address.namespace})
     rule = {
         "apiGroups": [kind.group],
         "apiVersions": [kind.version],
@@ -94,10 +95,10 @@ def _entry(address: Address, webhook: Webhook[Any], bundle: bytes) -> Manifest:
         "name": f"{webhook.name}.{address.name}",
         "clientConfig": _client_config(address, webhook.path, bundle),
         "rules": [rule],
-        "matchPolicy": "Equivalent",  # else another version of the kind is a way around
+        "matchPolicy": "Equivalent",  # otherwise another version of the kind would bypass the webhook
         "namespaceSelector": {
             "matchLabels": webhook.namespace_labels,
-            "matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": left_out}],
+            "matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": excluded}],
         },
         "objectSelector": {"matchLabels": webhook.labels},
         "matchConditions": [{"name": "more-than-removing-finalizers", "expression": f"!({_ONLY_REMOVES_FINALIZERS})"}],

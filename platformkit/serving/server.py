@@ -19,7 +19,7 @@ from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.names import DNS_LABEL
 from platformkit.runtime.manager.permissions import Rules
-from platformkit.serving import rights
+from platformkit.serving import permissions
 from platformkit.serving.admission.webhooks import Webhook
 from platformkit.serving.aggregation.api import AggregatedApi
 from platformkit.serving.aggregation.frontproxy import FrontProxy
@@ -66,11 +66,15 @@ class Server:
             raise InputError("refresh must be above 0 and at most a twentieth of certificate_lifetime")
         served = [f"{each.path.split('/')[1]} {each.name}" for each in webhooks]
         served += [each.path for each in conversions] + [f"{each.where} {each.where.version}" for each in apis]
-        if twice := [key for key, count in Counter(served).items() if count > 1]:
-            raise InputError(f'the server {name} has two handlers for "{twice[0]}"; rename a function or drop one')
-        self.name, self.namespace, self.port = name, namespace, port
+        if duplicates := [key for key, count in Counter(served).items() if count > 1]:
+            raise InputError(f'the server {name} has two handlers for "{duplicates[0]}"; rename a function or drop one')
+        self.name = name
+        self.namespace = namespace
+        self.port = port
         """Once started, `port` is the one really in use."""
-        self._listen, self._lifetime, self._refresh = listen or host or None, certificate_lifetime, refresh
+        self._listen = listen or host or None
+        self._lifetime = certificate_lifetime
+        self._refresh = refresh
         self._files = KeyFiles(Path(certificate_dir)) if certificate_dir else None
         self._registrar = Registrar(Address(name, namespace, port), host or None, webhooks, conversions, apis)
         self.started = asyncio.Event()
@@ -78,8 +82,8 @@ class Server:
 
     @property
     def rules(self) -> Rules:
-        """The PolicyRules that it needs, by the namespace they hold in (None: all). A Manager adds them to its own."""
-        return rights.needed(self._registrar, keeps_secret=self._files is None)
+        """The PolicyRules that it needs, by the namespace they apply in (None: all). A Manager adds them to its own."""
+        return permissions.rules_for(self._registrar, keeps_secret=self._files is None)
 
     def service(self, selector: Mapping[str, str]) -> Manifest:
         """The Service to deploy with the pods that `selector` matches."""
@@ -94,7 +98,8 @@ class Server:
     @contextlib.asynccontextmanager
     async def running(self, client: Client) -> AsyncIterator["Server"]:
         """Enters once listening and registered. A fault before that is raised; later ones are logged and retried."""
-        registrar, listener = self._registrar, Listener()
+        registrar = self._registrar
+        listener = Listener()
         await registrar.check(client)
         proxy = await self._front_proxy(client)
         keys = await self._keys(client)
@@ -106,43 +111,44 @@ class Server:
             registrar.address = dataclasses.replace(registrar.address, port=self.port)
             async with contextlib.AsyncExitStack() as stack:
                 if registrar.host:  # no other replica will answer, and a dead APIService stops all namespace deletion
-                    stack.push_async_callback(lambda: _logging_faults(registrar.remove(client, registrar.api_services)))
+                    stack.push_async_callback(lambda: _log_errors(registrar.remove(client, registrar.api_services)))
                 await registrar.publish(client, keys.bundle, first=True)
                 log.info("serving", service=f"{self.namespace}/{self.name}", port=self.port)
-                upkeep = asyncio.create_task(self._keep_current(client, listener))
+                refresher = asyncio.create_task(self._keep_current(client, listener))
                 self.started.set()
                 try:
                     yield self
                 finally:
                     self.started.clear()
-                    upkeep.cancel()
-                    await asyncio.wait([upkeep])
+                    refresher.cancel()
+                    await asyncio.wait([refresher])
 
     async def unregister(self, client: Client) -> ChangeSet:
-        """Delete what running made: webhook configurations, APIServices, the Secret. CRDs are left as they are."""
+        """Delete what `running` created: webhook configurations, APIServices, the Secret. CRDs are left as they are."""
         return await self._registrar.remove_all(client)
 
     async def _keep_current(self, client: Client, listener: Listener) -> None:
-        async def once() -> None:
-            keys, proxy = await self._keys(client), await self._front_proxy(client)
-            # Trust goes out before the certificate that needs it, but a failure there must not hold back a renewal.
-            await _logging_faults(self._registrar.publish(client, keys.bundle, first=False))
+        async def refresh() -> None:
+            keys = await self._keys(client)
+            proxy = await self._front_proxy(client)
+            # Publish the CA bundle first, but serve the new certificate even if publishing fails.
+            await _log_errors(self._registrar.publish(client, keys.bundle, first=False))
             listener.present(keys.pair, proxy)
 
         while True:
             await asyncio.sleep(self._refresh)
-            await _logging_faults(once())
+            await _log_errors(refresh())
 
     async def _keys(self, client: Client) -> Keys:
         if self._files:
-            return self._files.read(await self._registrar.published(client))
+            return self._files.read(await self._registrar.published_bundle(client))
         return await shared_keys(client, self._registrar.address, self._lifetime)
 
     async def _front_proxy(self, client: Client) -> FrontProxy | None:
         return await FrontProxy.read(client) if self._registrar.apis else None
 
 
-async def _logging_faults(step: Awaitable[object]) -> None:
+async def _log_errors(step: Awaitable[object]) -> None:
     try:
         await step
     except PlatformkitError as error:

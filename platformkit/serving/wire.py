@@ -15,7 +15,7 @@ from platformkit.model import Manifest, Model
 log = telemetry.get_logger("platformkit.serving")
 
 MIB = 1024 * 1024
-BODY_LIMIT = 8 * MIB  # an object and its old self, each up to the API server's own 3 MiB
+BODY_LIMIT = 8 * MIB  # an object and its old version, each up to the API server's own 3 MiB
 _REQUEST_SECONDS = 60  # the API server gives up by then
 _REASONS = {422: "Invalid", 413: "RequestEntityTooLarge", 500: "InternalError", 504: "Timeout"}
 
@@ -50,7 +50,7 @@ def status(code: int, message: str) -> Manifest:
     }
 
 
-def refusal(error: Refused | InputError) -> Manifest:
+def refusal_status(error: Refused | InputError) -> Manifest:
     # Not 422 for bad input: kubectl would print only the causes of an Invalid status, and drop the message.
     return status(403 if isinstance(error, Refused) else 400, str(error))
 
@@ -87,9 +87,10 @@ async def as_status(request: web.Request, handler: Handler) -> web.StreamRespons
             async with asyncio.timeout(_REQUEST_SECONDS):
                 return await handler(request)
     except Failure as failure:
-        body, headers = status(failure.code, failure.message), failure.headers
+        body = status(failure.code, failure.message)
+        headers = failure.headers
     except (Refused, InputError) as error:
-        body = refusal(error)
+        body = refusal_status(error)
     except web.HTTPException as error:
         body = status(error.status, f"this server does not answer {request.method} {request.rel_url.raw_path}")
     except TimeoutError:

@@ -18,7 +18,7 @@ from platformkit.errors import InputError, Refused
 from platformkit.model import Manifest, Model, Resource
 from platformkit.model.resource import describe
 from platformkit.serving.admission.edits import json_patch
-from platformkit.serving.wire import Failure, User, read_object, refusal, reply
+from platformkit.serving.wire import Failure, User, read_object, refusal_status, reply
 
 R = TypeVar("R", bound=Resource)
 Operation = Literal["CREATE", "UPDATE", "DELETE"]
@@ -42,7 +42,8 @@ class Admission(Generic[R]):
     """What a webhook knows of a request besides its object."""
 
     def __init__(self, kind: type[R], request: _Request, client: Client) -> None:
-        self._kind, self._old = kind, request.old_object
+        self._kind = kind
+        self._old = request.old_object
         self._warnings: list[str] = []
         self.operation: Operation = request.operation
         self.namespace = request.namespace or None
@@ -55,7 +56,7 @@ class Admission(Generic[R]):
     @cached_property
     def old(self) -> R | None:
         """The stored object; None on CREATE."""
-        # Read late, so that a stored object that no longer fits its class can still be put right.
+        # Parsed on demand, so that a stored object that no longer fits its class can still be corrected.
         return None if self._old is None else _read(self._kind, self._old, "stored ")
 
     def warn(self, message: str) -> None:
@@ -88,9 +89,13 @@ class Webhook(Generic[R]):
             raise InputError(f"the webhook {label}: operations must be a list out of {', '.join(known)}")
         if timeout not in range(1, 31):
             raise InputError(f"the webhook {label}: timeout must be a whole number of seconds from 1 to 30")
-        self.kind, self.function, self.operations = kind, function, list(operations)
-        self.labels, self.namespace_labels = dict(labels or {}), dict(namespace_labels or {})
-        self.timeout, self.fail_open = int(timeout), fail_open
+        self.kind = kind
+        self.function = function
+        self.operations = list(operations)
+        self.labels = dict(labels or {})
+        self.namespace_labels = dict(namespace_labels or {})
+        self.timeout = int(timeout)
+        self.fail_open = fail_open
         slug = re.sub("[^a-z0-9]+", "-", label.lower())[:63].strip("-") or "webhook"
         self.name = f"{slug}.{kind.resource_kind.plural}"
         self.path = f"/{'mutate' if self.mutating else 'validate'}/{slug}.{kind.resource_kind}"
@@ -109,7 +114,7 @@ class Webhook(Generic[R]):
         except (Refused, InputError) as error:
             if self.fail_open and isinstance(error, _Unfit):
                 raise
-            verdict |= {"allowed": False, "status": refusal(error)}
+            verdict |= {"allowed": False, "status": refusal_status(error)}
         verdict["warnings"] = admission._warnings
         return reply({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": verdict})
 
@@ -119,7 +124,7 @@ class Webhook(Generic[R]):
         call: Callable[..., Awaitable[Any]] = self.function
         returned = await call(obj, admission)
         if returned is not None and returned is not obj:
-            # Else `return False` would admit the request, and an edited copy would be lost.
+            # Otherwise `return False` would admit the request, and an edited copy would be lost.
             raise TypeError(f"{self.name} returned a value; raise Refused to refuse, and edit the object in place")
         if self.mutating and (patch := json_patch(sent, before, obj.to_manifest())):
             return {"patchType": "JSONPatch", "patch": base64.b64encode(orjson.dumps(patch)).decode()}

@@ -42,7 +42,9 @@ class Action(Generic[B]):
     def __init__(self, name: str, body: type[B], function: Callable[[str, B, Call], Awaitable[Model | None]]) -> None:
         if not re.fullmatch("[a-z][a-z0-9-]*", name):
             raise InputError(f"{name!r} cannot name an action; use lower-case letters, digits and dashes")
-        self.name, self.body, self.function = name, body, function
+        self.name = name
+        self.body = body
+        self.function = function
 
 
 class AggregatedApi(Generic[R]):
@@ -57,13 +59,17 @@ class AggregatedApi(Generic[R]):
         actions: Sequence[Action[Any]] = (),
         timeout: float = 10,
     ) -> None:
-        self.kind, self.where, self.timeout = kind, kind.resource_kind, timeout
-        self._list, self._get = list, get
+        self.kind = kind
+        self.where = kind.resource_kind
+        self.timeout = timeout
+        self._list = list
+        self._get = get
         self.actions = {action.name: action for action in actions}
         if len(self.actions) < len(actions):
             raise InputError(f"two actions of {self.where.kind} have the same name; rename one")
         spec = definition(kind)["spec"]
-        self.names, self.schema = spec["names"], spec["versions"][0]["schema"]["openAPIV3Schema"]
+        self.names = spec["names"]
+        self.schema = spec["versions"][0]["schema"]["openAPIV3Schema"]
         self._columns = spec["versions"][0].get("additionalPrinterColumns") or [
             {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
         ]

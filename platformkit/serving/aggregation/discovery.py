@@ -1,4 +1,4 @@
-"""What aggregated APIs say of themselves: discovery for `kubectl get`, and OpenAPI for `kubectl explain`."""
+"""Documents that describe aggregated APIs: discovery for `kubectl get`, and OpenAPI for `kubectl explain`."""
 
 from typing import Any
 
@@ -34,7 +34,8 @@ def _resources(api: AggregatedApi[Any]) -> list[Manifest]:
 
 
 def _open_api(version: str, apis: list[AggregatedApi[Any]]) -> Manifest:
-    paths, schemas = {}, {}
+    paths = {}
+    schemas = {}
     for api in apis:
         where = api.where
         identity = {"group": where.group, "version": where.version, "kind": where.kind}

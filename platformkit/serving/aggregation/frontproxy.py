@@ -1,4 +1,4 @@
-"""Who is calling an aggregated API, and whether they may."""
+"""Authenticate and authorize the caller of an aggregated API."""
 
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -11,7 +11,8 @@ from platformkit.errors import PlatformkitError
 from platformkit.model import ConfigMap, Kind, Manifest
 from platformkit.serving.wire import Failure, User
 
-SETTINGS_NAMESPACE, SETTINGS_NAME = "kube-system", "extension-apiserver-authentication"
+SETTINGS_NAMESPACE = "kube-system"
+SETTINGS_NAME = "extension-apiserver-authentication"
 ACCESS_REVIEWS = Kind("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", False)
 
 

@@ -1,4 +1,4 @@
-"""From a path under `/apis` to an aggregated API, by way of authentication and an access review."""
+"""Authenticate and authorize a request under `/apis`, then route it to its aggregated API."""
 
 from collections.abc import Callable
 from itertools import starmap
@@ -31,7 +31,8 @@ def api_routes(
         async def serve(http: web.Request) -> web.Response:
             return reply(await _answer(api, http, identify(http), client))
 
-        root, plural = f"/apis/{api.where.api_version}", api.where.plural
+        root = f"/apis/{api.where.api_version}"
+        plural = api.where.plural
         home = f"{root}/namespaces/{{namespace}}/{plural}" if api.where.namespaced else f"{root}/{plural}"
         paths = dict.fromkeys([f"{root}/{plural}", home, home + "/{name}", home + "/{name}/{action}"])
         return [web.route("*", path, serve) for path in paths]
@@ -41,7 +42,8 @@ def api_routes(
 
 async def _answer(api: AggregatedApi[Any], http: web.Request, user: User, client: Client) -> Manifest:
     namespace, name, action = map(http.match_info.get, ("namespace", "name", "action"))
-    verb, where = _VERBS.get(http.method, http.method.lower()), api.where
+    verb = _VERBS.get(http.method, http.method.lower())
+    where = api.where
     if verb == "get" and not name:
         verb = "list" if http.query.get("watch", "0").lower() in ("0", "false") else "watch"
     attributes = {"group": where.group, "version": where.version, "resource": where.plural, "verb": verb}

@@ -1,4 +1,4 @@
-"""Label and field selectors, as a list request spells them."""
+"""Label and field selectors, parsed from a list request."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ _TERM = re.compile(
 _FIELDS = ("metadata.name", "metadata.namespace")
 
 Term = tuple[str, set[str] | None, bool]
-"""A key, the values that it may have (None: any), and whether to turn the answer around."""
+"""A key, the values that it may have (None: any), and whether the match is negated."""
 
 
 def selector(query: Mapping[str, str]) -> Callable[[Manifest], bool]:
@@ -38,7 +38,8 @@ def _hold(terms: list[Term], given: Mapping[str, str]) -> bool:
 
 def _terms(text: str) -> list[Term]:
     terms: list[Term] = []
-    text, position = text.strip(), 0
+    text = text.strip()
+    position = 0
     while position < len(text):
         if len(text) > _SELECTOR_LIMIT or not (term := _TERM.match(text, position)):
             raise InputError("cannot read the selector; write it like a=b,c!=d,e in (f,g),!h")

@@ -22,24 +22,25 @@ def advance(stored: Mapping[str, bytes], host: str, lifetime: timedelta, now: da
     data = dict(stored)
     trusted = [ca for ca in certificates_in(data.get("ca.crt", b"")) if ca.not_valid_after_utc > now]
 
-    def make(slot: str) -> None:
+    def issue_into(slot: str) -> None:
         authority = issue("platformkit-serving", lifetime=lifetime)
         pair = issue(host[:64], signer=authority, hosts=[host], lifetime=lifetime)
         data.update({f"{slot}.crt": pair.certificate, f"{slot}.key": pair.key})
         trusted.extend(certificates_in(authority.certificate))
 
-    def left(slot: str) -> timedelta:
-        return _life_left(data.get(f"{slot}.crt", b""), data.get(f"{slot}.key", b""), trusted, host, now)
+    def time_left(slot: str) -> timedelta:
+        return _remaining_lifetime(data.get(f"{slot}.crt", b""), data.get(f"{slot}.key", b""), trusted, host, now)
 
-    if left("next") and (not left("tls") or _is_due(data.get("next.from", b""), now)):
-        data["tls.crt"], data["tls.key"] = data.pop("next.crt"), data.pop("next.key")
-    if not left("next"):
+    if time_left("next") and (not time_left("tls") or _is_due(data.get("next.from", b""), now)):
+        data["tls.crt"] = data.pop("next.crt")
+        data["tls.key"] = data.pop("next.key")
+    if not time_left("next"):
         data = {key: value for key, value in data.items() if key not in _NEXT}
-        if not left("tls"):
-            make("tls")
-        elif left("tls") < lifetime / 2:
-            make("next")
-            data["next.from"] = (now + left("tls") / 2).isoformat().encode()
+        if not time_left("tls"):
+            issue_into("tls")
+        elif time_left("tls") < lifetime / 2:
+            issue_into("next")
+            data["next.from"] = (now + time_left("tls") / 2).isoformat().encode()
     return data | {"ca.crt": bundle_of(trusted)}
 
 
@@ -62,7 +63,7 @@ def _is_due(moment: bytes, now: datetime) -> bool:
         return True
 
 
-def _life_left(pem: bytes, key: bytes, trusted: list[x509.Certificate], host: str, now: datetime) -> timedelta:
+def _remaining_lifetime(pem: bytes, key: bytes, trusted: list[x509.Certificate], host: str, now: datetime) -> timedelta:
     """Zero for a pair that is missing, damaged, expired, for another host or signed by none of `trusted`."""
     with contextlib.suppress(ValueError, TypeError, UnsupportedAlgorithm, x509.ExtensionNotFound):
         certificate = x509.load_pem_x509_certificate(pem)

@@ -29,7 +29,7 @@ async def shared_keys(client: Client, address: Address, lifetime: timedelta) -> 
     """Read the Secret, and write it if something is due. Of replicas that race, one wins and the rest read again."""
     async for _ in attempts(client.timeout, f"other replicas to stop writing the Secret {address.secret}"):
         found = await client.find(Secret, address.secret, namespace=address.namespace)
-        if found and not address.made(found.to_manifest()):
+        if found and not address.owns(found.to_manifest()):
             raise Refused(
                 f"the Secret {address.namespace}/{address.secret} was not made by this server; "
                 "mount it and pass certificate_dir=, or delete it"
@@ -55,7 +55,8 @@ class KeyFiles:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._authority, self._since = b"", datetime.now(UTC)
+        self._authority = b""
+        self._since = datetime.now(UTC)
 
     def read(self, published: bytes) -> Keys:
         """`published` is the bundle now in the cluster: other replicas may still, or already, need its authorities."""
@@ -64,7 +65,8 @@ class KeyFiles:
         if (expiry := certificates_in(certificate)[0].not_valid_after_utc) < now:
             log.error("the certificate has expired; renew it", file=str(self._folder / "tls.crt"), at=str(expiry))
         if authority != self._authority:
-            self._authority, self._since = authority, now
+            self._authority = authority
+            self._since = now
         ours = certificates_in(authority)
         newest = max(ca.not_valid_before_utc for ca in ours)
         others = [
@@ -75,7 +77,8 @@ class KeyFiles:
         return Keys(KeyPair(certificate, key), bundle_of(ours + others))
 
     def _file(self, name: str) -> bytes:
-        path, wanted = self._folder / name, "certificate_dir must hold tls.crt, tls.key and ca.crt, in PEM"
+        path = self._folder / name
+        wanted = "certificate_dir must hold tls.crt, tls.key and ca.crt, in PEM"
         try:
             content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
         except OSError as error:

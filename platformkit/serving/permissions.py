@@ -1,4 +1,4 @@
-"""The least RBAC that a server needs."""
+"""The RBAC rules that a server needs, and no more."""
 
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, Service
 from platformkit.runtime.manager.permissions import Rules
@@ -6,20 +6,21 @@ from platformkit.serving.aggregation.frontproxy import ACCESS_REVIEWS, SETTINGS_
 from platformkit.serving.registrar import Registrar
 from platformkit.serving.registration import MUTATING
 
-# A create by server-side apply carries the object's name, so that right too can be held to the name.
+# A create by server-side apply carries the object's name, so resourceNames can limit it too.
 _APPLY = ("get", "create", "patch")
 
 
-def needed(registrar: Registrar, *, keeps_secret: bool) -> Rules:
-    address, outside = registrar.address, ["delete"] if registrar.host else []
+def rules_for(registrar: Registrar, *, keeps_secret: bool) -> Rules:
+    address = registrar.address
+    delete_if_external = ["delete"] if registrar.host else []
     used = {webhook.mutating for webhook in registrar.webhooks}
     cluster = [
         _rule(kind, name, *(_APPLY if (kind is MUTATING) in used else ["get"]), "delete")
         for kind, name in registrar.configurations
     ]
     cluster += [_rule(kind, name, *_APPLY) for kind, name in registrar.crds]
-    cluster += [_rule(kind, name, *_APPLY, *outside) for kind, name in registrar.api_services]
-    local = [_rule(Service.resource_kind, address.name, *(_APPLY if outside else ["get"]))]
+    cluster += [_rule(kind, name, *_APPLY, *delete_if_external) for kind, name in registrar.api_services]
+    local = [_rule(Service.resource_kind, address.name, *(_APPLY if registrar.host else ["get"]))]
     if keeps_secret:
         secrets = Secret.resource_kind
         local += [_rule(secrets, address.secret, "get", "update"), _rule(secrets, None, "create")]
