@@ -24,6 +24,8 @@ class Allow(Model):
     """Domains for Ingresses and routes, each with all its subdomains."""
     storage_classes: list[_Name] = Field(default_factory=list, exclude_if=not_, max_length=100)
     """Storage classes that a claim may name."""
+    volume_attributes_classes: list[_Name] = Field(default_factory=list, exclude_if=not_, max_length=100)
+    """Volume attributes classes that a claim may name."""
     priority_classes: list[_Name] = Field(default_factory=list, exclude_if=not_, max_length=100)
     """Priority classes above zero that a pod may name."""
     resources: list[_Resource] = Field(default_factory=list, exclude_if=not_, max_length=100)
@@ -36,6 +38,8 @@ class Allow(Model):
     """The Pod Security level; restricted unless set."""
     token_hours: int | None = Field(default=None, ge=1, le=87600)
     """The longest life of a service account token; 24 unless set."""
+    workload_identity: Literal["gke", "none"] | None = None
+    """With gke, pods may reach GKE's metadata server. Set it only if every node runs that server."""
     counts: dict[_Resource, Annotated[int, Field(ge=0)]] = Field(default_factory=dict, exclude_if=not_, max_length=100)
     """Object counts for each namespace, by quota key, such as pods or count/jobs.batch."""
     lift: list[Lift] = Field(default_factory=list, exclude_if=not_, max_length=20)

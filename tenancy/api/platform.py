@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from platformkit.crd import CustomResource, Rule
 from platformkit.crd.manifests import TENANT_COUNT
@@ -25,6 +25,13 @@ PROFILES = {
 NO_PLATFORM = "the Platform object is gone; restore it, or run `platformkit install` to go on with the defaults"
 Label = Annotated[str, Field(pattern=f"^{DNS_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{DNS_LABEL}(\.{DNS_LABEL})+$", max_length=189)]
+
+
+def shows_ipv6(obj: Manifest) -> bool:
+    """Whether a Service or Node has IPv6. A Node's own addresses count only if it lists no ranges for its pods."""
+    spec = obj.get("spec", {})
+    own = [each["address"] for each in obj.get("status", {}).get("addresses", ()) if each["type"] == "InternalIP"]
+    return any(":" in address for address in spec.get("clusterIPs") or spec.get("podCIDRs") or own)
 
 
 class UnknownSetting(Refused):
@@ -77,6 +84,12 @@ class Platform(
     """The settings of the whole platform. There is one, named default."""
 
     spec: PlatformSpec = Field(default_factory=PlatformSpec)
+    _has_ipv6: bool = PrivateAttr(default=False)
+
+    @property
+    def has_ipv6(self) -> bool:
+        """Whether the cluster was seen to have IPv6. If not, no IPv6 rule is rendered, which keeps that egress shut."""
+        return self._has_ipv6
 
     def budget_of(self, tenant: Tenant) -> Amounts:
         """The tenant's profile with its overrides. Refused if it names a profile or tier that does not exist."""
@@ -94,6 +107,12 @@ class Platform(
                 message = f'there is no GPU tier "{key.removeprefix(GPUS)}"; choose from {", ".join(tiers)}'
                 raise UnknownSetting(message, ("spec", "budget", "gpus"))
         return nonzero(budget)
+
+    def with_addresses(self, objects: Iterable[Manifest]) -> "Platform":
+        """With the IP families that the cluster's Nodes and its `kubernetes` Service show. Nothing of it is stored."""
+        platform = self.model_copy()
+        platform._has_ipv6 = any(map(shows_ipv6, objects))
+        return platform
 
     def with_counted(self, crds: Iterable[Manifest]) -> "Platform":
         """With the kinds whose CRDs were registered for tenants, so that quotas count those too."""

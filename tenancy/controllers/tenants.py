@@ -1,6 +1,6 @@
 """The tenant controller. It plans from its caches, and reads the cluster only if that plan has something to do."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,13 +13,14 @@ from platformkit.model.kinds import CRDS, NAMESPACES
 from platformkit.model.metadata import label
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api import names
-from tenancy.api.platform import NO_PLATFORM, Platform
+from tenancy.api.platform import NO_PLATFORM, Platform, shows_ipv6
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant, TenantStatus
 from tenancy.controllers.metrics import Usage
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, ObservedTenant, group_by_tenant, trim_subnamespace
 from tenancy.planning.ownership import namespace_for
 from tenancy.planning.status import Readiness, Result, tenant_state, update_tenant_status
+from tenancy.reconcile.cluster_facts import API_SERVICE, NODES, SERVICES
 from tenancy.reconcile.installation import refuse_downgrade
 from tenancy.reconcile.tenant import TenantReconciler, same_spec, write_subnamespace_statuses
 from tenancy.reconcile.writer import Writer, changed_meanwhile
@@ -29,6 +30,7 @@ _OURS = (*MANAGED_KINDS, *COPIED_KINDS)
 _SUBNAMESPACES = Subnamespace.resource_kind
 _ORIGINALS = {names.COPY_LABEL: "true"}
 _REQUESTS = Index(_SUBNAMESPACES, lambda obj: [namespace_for(obj)])
+_NODES_BY_IPV6 = Index(NODES, lambda node: [shows_ipv6(node)])
 _SOON = 0.05
 _QUIET_ATTEMPTS = 8  # with no progress; some twenty seconds
 
@@ -64,6 +66,8 @@ def controller(usage: Usage) -> Controller[StoredTenant]:
         *(Watch(kind, _its_tenant, labels=f"{names.TENANT_LABEL},{names.MANAGED_LABEL}") for kind in _OURS),
         *(Watch(kind, _every_tenant, labels=_ORIGINALS, namespace=names.SYSTEM_NAMESPACE) for kind in COPIED_KINDS),
         Watch(Platform, _every_tenant),
+        Watch(SERVICES, _every_tenant, namespace="default", fields=API_SERVICE),
+        Watch(NODES, _every_tenant_if_ipv6_changed()),
         Watch(CRDS, _every_tenant, labels=TENANT_COUNT),
         TENANT_CRD,
     ]
@@ -118,7 +122,8 @@ def _platform(cached: Reader) -> Platform | PlatformkitError:
         platform = cached.get(Platform, "default")
     except (Refused, Unreadable) as error:
         return error
-    return platform.with_counted(crds) if platform else Refused(NO_PLATFORM)
+    addressed = [*cached.list(SERVICES), *cached.lookup(_NODES_BY_IPV6, True)]
+    return platform.with_counted(crds).with_addresses(addressed) if platform else Refused(NO_PLATFORM)
 
 
 def _originals(cached: Reader) -> list[Manifest]:
@@ -152,6 +157,20 @@ def _tenants_concerned(namespace: Manifest, cached: Reader) -> Iterable[str]:
 
 def _every_tenant(_: Manifest, cached: Reader) -> Iterable[Key]:
     return cached.keys(StoredTenant)
+
+
+def _every_tenant_if_ipv6_changed() -> Callable[[Manifest, Reader], Iterable[Key]]:
+    """Nodes change all the time, and only the first and the last with IPv6 concern a tenant."""
+    had_ipv6 = False
+
+    def mapper(node: Manifest, cached: Reader) -> Iterable[Key]:
+        nonlocal had_ipv6
+        before = had_ipv6
+        current = cached.get(NODES, node["metadata"]["name"]) or {}
+        had_ipv6 = shows_ipv6(current) or bool(cached.lookup(_NODES_BY_IPV6, True))
+        return cached.keys(StoredTenant) if had_ipv6 != before else ()
+
+    return mapper
 
 
 def _log(ctx: Context, writer: Writer) -> None:

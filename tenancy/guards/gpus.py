@@ -1,13 +1,24 @@
 """Guards that tie a GPU to its tier. The quota of the tier's PriorityClass does the counting."""
 
 from tenancy.api.names import gpu_class
-from tenancy.guards.policy import Guard, Rule, changed, on, setting, settings
+from tenancy.guards import annotations
+from tenancy.guards.policy import Guard, Rule, on, setting, settings
 
 # A vendor's container runtime hands out the cards that these name, with no request.
-_SELECTORS = ["NVIDIA_VISIBLE_DEVICES", "AMD_VISIBLE_DEVICES"]
+_SELECTORS = [
+    *(f"{vendor}_VISIBLE_DEVICES" for vendor in ("NVIDIA", "AMD", "HABANA", "ASCEND")),
+    "NVIDIA_IMEX_CHANNELS",
+]
+# NVIDIA's runtime gives every card to a container that has CUDA_VERSION and no NVIDIA_VISIBLE_DEVICES.
+_VARIABLES = [*_SELECTORS, "CUDA_VERSION"]
+# Read by CDI, by the NRI plugins of NVIDIA, containerd and GKE, and by CRI-O.
+_INJECTING = (
+    "^([^/]*[.])?cdi[.]k8s[.]io/|^(devices|cdi-devices|mounts)[.](nri[.]io|noderesource[.]dev|gke[.]io)(/|$)"
+    "|^io[.]kubernetes[.]cri-o[.]Devices$"
+)
 _ASK = "ask for a GPU in resources.limits"
 _TAINTED = f"{setting('gpu-tainted')} == 'true'"
-_PLAIN = "!variables.creating || size(variables.devices) == 0"
+_NO_NEW_DEVICES = "!variables.creating || size(variables.devices) == 0"
 
 GPUS = Guard(
     "gpus",
@@ -17,14 +28,14 @@ GPUS = Guard(
     [on("", "pods", "pods/ephemeralcontainers")],
     [
         Rule(
-            f"{_PLAIN} || size(variables.fitting) > 0",
+            f"{_NO_NEW_DEVICES} || size(variables.fitting) > 0",
             "this tenant has no budget for what the pod asks for",
             f"""' (' + variables.devices[0] + '); ' + (size(variables.tiers) == 0 ? ''
             : 'use the resource name of one tier (' + {setting("gpu-tiers")} + '), or ')
             + 'ask an admin for budget.gpus, or for allow.resources if it is no GPU'""",
         ),
         Rule(
-            f"""{_PLAIN} || size(variables.fitting) == 0 || (variables.byClass in variables.fitting
+            f"""{_NO_NEW_DEVICES} || size(variables.fitting) == 0 || (variables.byClass in variables.fitting
             && variables.bySelector == variables.byClass && (!({_TAINTED}) || variables.tolerates))""",
             "a pod with a GPU must name a tier that this tenant has a budget in",
             f"""' (' + variables.fitting.join(', ') + '); add to its spec: priorityClassName: {gpu_class("")}'
@@ -41,23 +52,24 @@ GPUS = Guard(
             f"the budget cannot count resourceClaims; {_ASK}",
         ),
         Rule(
-            """variables.added.all(c, c.?env.orValue([]).all(e,
-            !(e.name in variables.selectors) || e.?value.orValue('') in ['none', 'void']))""",
-            f"{' and '.join(_SELECTORS)} reach GPUs outside the budget; leave them out, and {_ASK}",
+            f"""variables.added.all(c, c.?env.orValue([]).all(e, !(e.name in variables.reserved)
+            || (e.name != 'CUDA_VERSION' ? e.?value.orValue('') in ['none', 'void']
+            : c.env.exists(other, other.name == '{_SELECTORS[0]}'))))""",
+            f"the variables {', '.join(_VARIABLES)} reach GPUs outside the budget; leave them out, and {_ASK}",
         ),
         Rule(
             """variables.added.all(c, c.?envFrom.orValue([]).all(source, source.?prefix.orValue('') == ''
-            || !variables.selectors.exists(name, name.startsWith(source.prefix))))""",
-            f"this envFrom prefix could spell {' or '.join(_SELECTORS)}; use another",
+            || !variables.reserved.exists(name, name.startsWith(source.prefix))))""",
+            f"this envFrom prefix could spell one of {', '.join(_VARIABLES)}; use another",
         ),
         Rule(
-            f"""!{changed("metadata.annotations")}
-            || variables.new.metadata.?annotations.orValue({{}}).all(key, !key.startsWith('cdi.k8s.io/'))""",
-            f"cdi.k8s.io annotations reach devices outside the budget; {_ASK}",
+            annotations.none_added(_INJECTING),
+            f"an annotation for CDI, NRI or CRI-O reaches devices outside the budget; leave it out, and {_ASK}",
         ),
     ],
     {
-        "selectors": str(_SELECTORS),
+        **annotations.ADDED,
+        "reserved": str(_VARIABLES),
         "oldNames": "variables.oldContainers.map(c, c.name)",
         "added": "variables.containers.filter(c, !(c.name in variables.oldNames))",
         "free": f"['cpu', 'memory', 'ephemeral-storage'] + {settings('resources')}",
@@ -88,9 +100,9 @@ GPU_KEYS = Guard(
     [on("", "configmaps", "secrets")],
     [
         Rule(
-            f"""{_SELECTORS}.all(name, !variables.new.?data[?name].hasValue()
+            f"""{_VARIABLES}.all(name, !variables.new.?data[?name].hasValue()
             || (!variables.creating && variables.new.data[?name] == variables.old.?data[?name]))""",
-            f"through envFrom, the keys {' and '.join(_SELECTORS)} reach GPUs outside the budget; "
+            f"through envFrom, the keys {', '.join(_VARIABLES)} reach GPUs outside the budget; "
             f"leave them out, and {_ASK}",
         )
     ],

@@ -29,6 +29,9 @@ _TERMS = " + ".join(
     for kind in ("podAffinity", "podAntiAffinity")
 )
 
+# The taints with which Karpenter and the cluster autoscaler cordon a node.
+_CORDONS = ["karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"]
+
 PLACEMENT = Guard(
     "placement",
     "placement",
@@ -41,8 +44,8 @@ PLACEMENT = Guard(
             "nodeName goes around the scheduler; use a nodeSelector or node affinity",
         ),
         Rule(
-            """variables.addedTolerations.all(t, [t.?key.orValue('')].all(key,
-            !(key in ['', 'CriticalAddonsOnly']) && !key.startsWith('node-role.kubernetes.io/')
+            f"""variables.addedTolerations.all(t, [t.?key.orValue('')].all(key,
+            !(key in {["", "CriticalAddonsOnly", *_CORDONS]}) && !key.startsWith('node-role.kubernetes.io/')
             && (key != 'node.kubernetes.io/unschedulable' || variables.daemon)))""",
             "a pod may not tolerate every taint, a node role's, CriticalAddonsOnly or a cordon; "
             "give each toleration the key of one taint that is meant for you",
@@ -99,6 +102,6 @@ IMAGES = Guard(
         "fullNames": """(variables.added.map(c, c.?image.orValue(''))
             + variables.mounted.map(image, image.?reference.orValue(''))).map(image,
             !image.contains('/') ? 'docker.io/library/' + image
-            : image.matches('^([^/]*[.:][^/]*|localhost)/') ? image : 'docker.io/' + image)""",
+            : image.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? image : 'docker.io/' + image)""",
     },
 )

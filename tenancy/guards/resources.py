@@ -1,10 +1,17 @@
 """Guards on what a tenant may hold on to: volumes, credentials and nodes."""
 
+from tenancy.guards import annotations
 from tenancy.guards.policy import Guard, Rule, changed, defaulted, duty, on, setting, settings
 from tenancy.planning.settings import TOKEN_HOURS
 
 _LEGACY_CLASS = "metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']"
 _CLASS_ADVICE = f"""(size(variables.classes) == 0 ? '' : ', or name one of ' + {setting("storage-classes")})"""
+_ATTRIBUTES = "volumeAttributesClassName"
+_ATTRIBUTES_CLASSES = {"attributesClasses": f"[''] + {settings('volume-attributes-classes')}"}
+_NO_SUCH_ATTRIBUTES = (
+    f"this tenant may not name that volume attributes class; leave out {_ATTRIBUTES}, "
+    "or ask an admin to add it to allow.volumeAttributesClasses"
+)
 _DISKS = [
     *("awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "fc", "flexVolume", "flocker"),
     *("gcePersistentDisk", "gitRepo", "glusterfs", "iscsi", "nfs", "photonPersistentDisk", "portworxVolume"),
@@ -14,8 +21,8 @@ _DISKS = [
 CLAIMS = Guard(
     "claims",
     "storage",
-    "A claim that picks its volume, by name or by selector; that names a class which is not allowed; "
-    "or that copies another namespace's data",
+    "A claim that picks its volume, by name or by selector; that names a storage or volume attributes class "
+    "which is not allowed; or that copies another namespace's data",
     [on("", "persistentvolumeclaims")],
     [
         Rule(
@@ -41,6 +48,19 @@ CLAIMS = Guard(
             "this tenant may not name that storage class; leave out the storage-class annotation to get the default",
             _CLASS_ADVICE,
         ),
+        # Going back to the class that the volume has is how a failed change is cancelled.
+        Rule(
+            f"""!{changed(f"spec.{_ATTRIBUTES}")}
+            || variables.new.spec.?{_ATTRIBUTES}.orValue('') in variables.attributesClasses
+            || (!variables.creating
+            && variables.new.spec.?{_ATTRIBUTES} == variables.old.?status.?currentVolumeAttributesClassName)""",
+            _NO_SUCH_ATTRIBUTES,
+        ),
+        Rule(
+            annotations.none_added("^ebs[.]csi[.]aws[.]com/(volumeType|type|iops|throughput)$"),
+            "this annotation would change the disk's type or speed; leave it out, "
+            "and ask an admin for a class in allow.volumeAttributesClasses",
+        ),
         Rule(
             """!variables.creating
             || variables.new.spec.?dataSourceRef.?namespace.orValue('') in ['', request.namespace]""",
@@ -48,6 +68,8 @@ CLAIMS = Guard(
         ),
     ],
     {
+        **annotations.ADDED,
+        **_ATTRIBUTES_CLASSES,
         "classes": settings("storage-classes"),
         "binds": f"!variables.creating && {duty('update', 'persistentvolumes')}",
     },
@@ -56,14 +78,26 @@ CLAIMS = Guard(
 DISKS = Guard(
     "disks",
     "storage",
-    "A pod that mounts a network or cloud disk with no claim, which `baseline` Pod Security would admit",
-    [on("", "pods", operations=["CREATE"])],
+    "A pod that mounts a network or cloud disk with no claim, which `baseline` Pod Security would admit; "
+    "a claim template with a volume attributes class that is not allowed",
+    [on("", "pods", operations=["CREATE"]), on("apps", "statefulsets", operations=["CREATE"])],
     [
         Rule(
             f"variables.new.spec.?volumes.orValue([]).all(volume, volume.all(source, !(source in {_DISKS})))",
             "a disk that a pod names itself could hold another tenant's data; mount a PersistentVolumeClaim",
-        )
+        ),
+        # `claims` would refuse the claim too, but only a controller would hear of it.
+        Rule(
+            f"variables.templates.all(t, t.?spec.?{_ATTRIBUTES}.orValue('') in variables.attributesClasses)",
+            _NO_SUCH_ATTRIBUTES,
+        ),
     ],
+    {
+        **_ATTRIBUTES_CLASSES,
+        "templates": """variables.new.spec.?volumeClaimTemplates.orValue([])
+            + variables.new.spec.?volumes.orValue([]).filter(v, has(v.ephemeral))
+            .map(v, v.ephemeral.volumeClaimTemplate)""",
+    },
 )
 
 # The life of the token that every pod gets. The server stretches exactly this one to a year, for old clients.
@@ -105,14 +139,21 @@ TOKENS = Guard(
 DRAINS = Guard(
     "drains",
     "fairness",
-    "A PodDisruptionBudget that by its own terms never lets a node drain",
-    [on("policy", "poddisruptionbudgets")],
+    "A PodDisruptionBudget that by its own terms never lets a node drain; a pod that tells Karpenter not to disrupt it",
+    [on("policy", "poddisruptionbudgets"), on("", "pods")],
     [
         Rule(
-            f"""!{changed("spec")} || (has(variables.new.spec.maxUnavailable)
+            f"""variables.isPod || !{changed("spec")} || (has(variables.new.spec.maxUnavailable)
             ? !string(variables.new.spec.maxUnavailable).matches('^0+%?$')
             : !string(variables.new.spec.?minAvailable.orValue('100%')).matches('^0*100%$'))""",
             "this budget would never let a node drain; set maxUnavailable to 1 or more, or minAvailable below 100%",
-        )
+        ),
+        Rule(
+            """!variables.isPod || variables.addedAnnotations.all(key,
+            !key.matches('^karpenter[.]sh/do-not-(disrupt|evict)$') || variables.annotations[key] == 'false')""",
+            "with karpenter.sh/do-not-disrupt, Karpenter could never drain the node; leave it out, "
+            "and use a PodDisruptionBudget or a longer terminationGracePeriodSeconds",
+        ),
     ],
+    {**annotations.ADDED, "isPod": "request.resource.resource == 'pods'"},
 )

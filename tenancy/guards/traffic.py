@@ -2,15 +2,17 @@
 
 from ipaddress import IPv4Network
 
-from tenancy.guards.policy import Guard, Rule, changed, duty, on, setting, settings
+from tenancy.api.names import MANAGED_LABEL, OBJECT_NAME
+from tenancy.guards import annotations
+from tenancy.guards.policy import Guard, Rule, changed, duty, on, own, setting, settings
+from tenancy.planning import network
 from tenancy.planning.network import METADATA_V4, METADATA_V6
 
-_ANNOTATIONS = "variables.new.metadata.?annotations.orValue({})"
 _DOMAINS = f"""(size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'
     : 'use a host in ' + {setting("domains")})"""
 
 
-def _ours(host: str) -> str:
+def _in_domains(host: str) -> str:
     return f"variables.domains.exists(domain, {host} == domain || {host}.endsWith('.' + domain))"
 
 
@@ -22,11 +24,10 @@ def _budgeted(name: str) -> str:
 _UNEXPOSED = "use type: ClusterIP with an Ingress or kubectl port-forward"
 
 _PUBLISHED = Rule(
-    f"""!{changed("metadata.annotations")} || {_ANNOTATIONS}.all(key,
-    !key.matches('^external-dns[.].*hostname$|/server-alias$')
-    || variables.new.metadata.annotations[key].split(',').map(host, host.trim()).all(host,
+    f"""variables.addedAnnotations.all(key, !key.matches('^external-dns[.].*hostname$|/server-alias$')
+    || variables.annotations[key].split(',').map(host, host.trim()).all(host,
     host.matches('^[-a-z0-9.*]+$')
-    && ({_ours("host")} || variables.domains.exists(d, host.endsWith('.' + d + '.')))))""",
+    && ({_in_domains("host")} || variables.domains.exists(d, host.endsWith('.' + d + '.')))))""",
     "an annotation names a host outside the tenant's domains",
     f"'; ' + {_DOMAINS}",
 )
@@ -50,12 +51,13 @@ SERVICES = Guard(
     [on("", "services")],
     [
         Rule(
-            f"!{changed('spec.externalIPs')} || size(variables.new.spec.?externalIPs.orValue([])) == 0",
+            """variables.new.spec.?externalIPs.orValue([])
+            .all(address, !variables.creating && address in variables.old.spec.?externalIPs.orValue([]))""",
             "externalIPs would take over traffic meant for others; use an Ingress, or a LoadBalancer within the budget",
         ),
         Rule(
             f"""variables.new.spec.type != 'ExternalName' || !({changed("spec.externalName")} || {changed("spec.type")})
-            || variables.atHome || (variables.target.matches('{_OUTSIDE}') && !variables.inside)""",
+            || variables.ownService || (variables.target.matches('{_OUTSIDE}') && !variables.inside)""",
             "this ExternalName could lead into the cluster; write SERVICE.NAMESPACE.svc.cluster.local for a Service "
             "of this tenant, or an outside host's full name with a dot at its end",
         ),
@@ -79,12 +81,13 @@ SERVICES = Guard(
         ),
     ],
     {
+        **annotations.ADDED,
         "becomes": f"{changed('spec.type')} ? variables.new.spec.type : ''",
         "domains": settings("domains"),
         "target": "variables.new.spec.?externalName.orValue('')",
         "inside": f"variables.target.matches('{_INSIDE}')",
         "short": "'^([^.]+[.]){1,2}' + variables.tenant + '(--[^.]+)?'",
-        "atHome": """(variables.target.matches(variables.short + '$') && !variables.inside)
+        "ownService": """(variables.target.matches(variables.short + '$') && !variables.inside)
             || (variables.target.matches(variables.short + '[.]svc([.].*)?$')
             && size(variables.target.split('.').filter(part, part in ['svc', 'pod'])) == 1)""",
     },
@@ -110,38 +113,60 @@ ENDPOINTS = Guard(
     },
 )
 
+_ROUTES = ("httproutes", "grpcroutes", "tlsroutes", "tcproutes", "udproutes")
+_OWN_REFERENCE = f"(!has(ref.namespace) || {own('ref.namespace')})"
+_OWN_MIRRORS = f"""filters.orValue([]).filter(f, has(f.requestMirror)).map(f, f.requestMirror.backendRef)
+    .all(ref, {_OWN_REFERENCE})"""
+
 HOSTS = Guard(
     "hosts",
     "traffic",
-    "An Ingress or Gateway API route with no host, or one outside the tenant's domains; a default backend; "
-    "configuration snippets",
-    [on("networking.k8s.io", "ingresses"), on("gateway.networking.k8s.io", "httproutes", "grpcroutes", "tlsroutes")],
+    "An Ingress or Gateway API route with no host, or one outside the tenant's domains; a mesh route for or to a "
+    "Service outside the tenant; a default backend; configuration snippets",
+    [on("networking.k8s.io", "ingresses"), on("gateway.networking.k8s.io", *_ROUTES)],
     [
         Rule(
             f"!{changed('spec')} || !has(variables.new.spec.defaultBackend)",
             "a defaultBackend could answer for other tenants' hosts; use a rule with a host and the path /",
         ),
+        # A mesh asks for no ReferenceGrant, and a trusted namespace's proxy would follow the route.
         Rule(
-            f"""!{changed("spec")} || (size(variables.hosts) > 0 && variables.hosts.all(host, {_ours("host")})
-            && variables.new.spec.?tls.orValue([]).all(tls, tls.?hosts.orValue([]).all(host, {_ours("host")})))""",
+            f"""!{changed("spec")} || size(variables.services) == 0
+            || (variables.services.all(ref, {_OWN_REFERENCE})
+            && variables.new.spec.?rules.orValue([]).all(rule, rule.?{_OWN_MIRRORS}
+            && rule.?backendRefs.orValue([]).all(ref, {_OWN_REFERENCE} && ref.?{_OWN_MIRRORS})))""",
+            "a route with a Service as its parent may name only this tenant's Services, as parents and as backends",
+        ),
+        Rule(
+            f"""!{changed("spec")} || ((size(variables.hosts) > 0 || variables.needsNoHost)
+            && variables.hosts.all(host, {_in_domains("host")})
+            && variables.new.spec.?tls.orValue([])
+            .all(tls, tls.?hosts.orValue([]).all(host, {_in_domains("host")})))""",
             "every rule and route needs a host in the tenant's domains",
             f"'; ' + {_DOMAINS}",
         ),
         _PUBLISHED,
         Rule(
-            f"!{changed('metadata.annotations')} || {_ANNOTATIONS}.all(key, !key.matches('/.*-snippets?$'))",
+            annotations.none_added("/.*-snippets?$|/server-alias-regex$|/config-backend$"),
             "a snippet would configure the proxy that all tenants share; use the controller's other annotations",
         ),
     ],
     {
+        **annotations.ADDED,
         "domains": settings("domains"),
+        "parents": "variables.new.spec.?parentRefs.orValue([])",
+        "services": "variables.parents.filter(ref, ref.?kind.orValue('') == 'Service')",
+        # A parent that names no group is in Gateway API's. Linkerd spells the core group `core`.
+        "needsNoHost": """request.resource.resource in ['tcproutes', 'udproutes'] || (size(variables.parents) > 0
+            && size(variables.services) == size(variables.parents)
+            && variables.services.all(ref, has(ref.group) && ref.group in ['', 'core']))""",
         "hosts": """request.resource.resource == 'ingresses'
             ? variables.new.spec.?rules.orValue([]).map(rule, rule.?host.orValue(''))
             : variables.new.spec.?hostnames.orValue([])""",
     },
 )
 
-_RANGES = [[int(network[0]), int(network[-1])] for network in map(IPv4Network, METADATA_V4)]
+_RANGES = [[int(block[0]), int(block[-1])] for block in map(IPv4Network, METADATA_V4)]
 _EXCEPTS = f"0.0.0.0/0 except {', '.join(METADATA_V4)}"
 
 
@@ -160,14 +185,17 @@ EGRESS = Guard(
     [
         # NetworkPolicies only add up, so one that allows everything would undo the platform's.
         Rule(
-            f"""!{changed("spec")} || variables.http.all(rule, size(rule.?to.orValue([])) > 0
-            && rule.to.filter(peer, has(peer.ipBlock)).map(peer, peer.ipBlock).all(block, block.cidr.contains(':')
+            f"""variables.fromPlatform || variables.risky.all(rule, size(rule.?to.orValue([])) > 0
+            && rule.to.filter(peer, has(peer.ipBlock) && !(peer.ipBlock.cidr in variables.identity))
+            .map(peer, peer.ipBlock).all(block, block.cidr.contains(':')
             ? block.cidr.matches(variables.harmless) || {list(METADATA_V6)}.all(a, a in block.?except.orValue([]))
             : {_spans("[block.cidr]")}.all(open, {_RANGES}.all(shut, open[1] < shut[0] || shut[1] < open[0]
             || {_spans("block.?except.orValue([])")}.exists(cut,
             cut[0] <= [open[0], shut[0]].max() && [open[1], shut[1]].min() <= cut[1])))))""",
             "this egress rule would open the cloud's metadata service; drop it, as the platform allows all other "
-            f"egress already, or keep it off port 80, or write {_EXCEPTS} and ::/0 except {', '.join(METADATA_V6)}",
+            "egress already, or name its ports by number, without "
+            f"{' and '.join(map(str, network.METADATA_PORTS))}, or write {_EXCEPTS} "
+            f"(and, only if the cluster has IPv6, ::/0 except {', '.join(METADATA_V6)})",
         )
     ],
     {
@@ -176,8 +204,18 @@ EGRESS = Guard(
         "harmless": """'^[23][0-9a-f]{3}:.*/([3-9]|[1-9][0-9]+)$'
             + '|^fd(0[1-9a-f]|2[1-9a-f]|[13-9a-f][0-9a-f]):.*/(1[6-9]|[2-9][0-9]|1[0-9][0-9])$'
             + '|^fd00:([0-9a-f]{1,2}|[1-9][0-9a-f]{2,3})?:.*/(3[2-9]|[4-9][0-9]|1[0-9][0-9])$'""",
-        "http": """variables.new.spec.?egress.orValue([]).filter(rule, size(rule.?ports.orValue([])) == 0
-            || rule.ports.exists(p, p.?protocol.orValue('TCP') == 'TCP' && (!has(p.port)
-            || (type(p.port) == int && p.port <= 80 && 80 <= p.?endPort.orValue(p.port)))))""",
+        # A changed allowance reaches the platform's policies before it reaches the namespace's annotations.
+        "fromPlatform": f"""variables.new.metadata.name in {[OBJECT_NAME, network.EGRESS_POLICY]}
+            && variables.new.metadata.?labels[?'{MANAGED_LABEL}'].hasValue() && variables.keeper""",
+        "identity": f"""{[network.POD_IDENTITY_V4, network.POD_IDENTITY_V6]}
+            + ({setting("workload-identity")} == 'gke' ? {list(network.GKE_METADATA)} : [])""",
+        # A rule that predates the guard may stay, as long as it applies to the same pods.
+        "oldRules": f"""{changed("spec.podSelector")} || {changed("spec.policyTypes")} ? []
+            : variables.old.spec.?egress.orValue([])""",
+        # Cilium has looked a port's name up in every pod, so a name can stand for any number.
+        "risky": f"""variables.new.spec.?egress.orValue([]).filter(rule, (size(rule.?ports.orValue([])) == 0
+            || rule.ports.exists(p, p.?protocol.orValue('TCP') == 'TCP' && (!has(p.port) || type(p.port) != int
+            || {list(network.METADATA_PORTS)}.exists(n, p.port <= n && n <= p.?endPort.orValue(p.port)))))
+            && !(rule in variables.oldRules))""",
     },
 )

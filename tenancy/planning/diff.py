@@ -7,7 +7,8 @@ from platformkit.model import Change, Manifest, parse_quantity
 from platformkit.model.patch import merge_patch
 from tenancy.api.names import DELETE_MARK, GROUP, LEDGER_ANNOTATION
 
-_OUR_KEYS = (f"{GROUP}/", "pod-security.kubernetes.io/")
+# Of the Pod Security labels, only those that we render are ours: OpenShift sets `audit`, and puts it back if it goes.
+_OUR_KEYS = f"{GROUP}/"
 _NOT_OURS = (DELETE_MARK, f"{GROUP}/traceparent")
 _NOT_CONTENT = ("apiVersion", "kind", "metadata", "status")
 _QUANTITY_MAPS = ("hard", "default", "defaultRequest", "min", "max", "maxLimitRequestRatio")
@@ -32,9 +33,10 @@ def differs(wanted: Manifest, live: Manifest) -> bool:
 
 
 def patch_for(wanted: Manifest, live: Manifest) -> Manifest:
-    """A merge patch; empty if all is well. What others added to the content goes, as it could open the fence."""
-    before, after = comparable(live, like=wanted), comparable(wanted, like=wanted)
-    return {} if before == after or _plain(before) == _plain(after) else merge_patch(before, after)
+    """A merge patch; empty if all is well. What others added to the content goes, as it could weaken isolation."""
+    before = comparable(live, like=wanted)
+    after = comparable(wanted, like=wanted)
+    return {} if before == after or _normalized(before) == _normalized(after) else merge_patch(before, after)
 
 
 def shown(change: Change) -> tuple[Manifest | None, Manifest | None]:
@@ -72,9 +74,10 @@ def comparable(obj: Manifest, *, like: Manifest) -> Manifest:
     return {"kind": like["kind"], "metadata": metadata} | {k: v for k, v in obj.items() if k not in ignored}
 
 
-def _plain(obj: Manifest) -> Any:
-    """With the server's respellings undone."""
-    defaults, has_quantities = _DEFAULTS.get(obj["kind"], {}), obj["kind"] in ("ResourceQuota", "LimitRange")
+def _normalized(obj: Manifest) -> Any:
+    """Without the server's defaults, and with quantities as numbers."""
+    defaults = _DEFAULTS.get(obj["kind"], {})
+    has_quantities = obj["kind"] in ("ResourceQuota", "LimitRange")
 
     def walk(node: Any, key: str = "") -> Any:
         if isinstance(node, list):

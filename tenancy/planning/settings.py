@@ -45,18 +45,22 @@ def labels(tenant: Tenant, platform: Platform) -> dict[str, str]:
 
 def annotations(tenant: Tenant, platform: Platform) -> dict[str, str]:
     """The settings that the guards read. Empty ones are written too, to replace what an adopted namespace had."""
-    allow, gpu, budget = allowances(tenant, platform), platform.spec.gpu, platform.budget_of(tenant)
+    allow = allowances(tenant, platform)
+    gpu = platform.spec.gpu
+    budget = platform.budget_of(tenant)
     settings = {
         "lifted": ",".join(allow.lift),
         "domains": ",".join(allowed_domains(tenant, platform)),
         "node-ports": "true" if budget.get("nodePorts") else "false",
         "load-balancers": "true" if budget.get("loadBalancers") else "false",
         "storage-classes": ",".join(allow.storage_classes),
+        "volume-attributes-classes": ",".join(allow.volume_attributes_classes),
         "priority-classes": ",".join(allow.priority_classes),
         "resources": ",".join(allow.resources),
         "registries": "" if "*" in allow.registries else ",".join(allow.registries),
         "always-pull": "true" if allow.always_pull else "false",
         "token-seconds": str(token_seconds(tenant, platform)),
+        "workload-identity": allow.workload_identity or "none",
         "trusted-namespaces": ",".join(sorted(platform.spec.trusted_namespaces)),
         "gpu-tiers": ",".join(f"{tier}={resource}" for tier, resource in gpu_tiers(tenant, platform).items()),
         "gpu-tier-label": gpu.tier_label,

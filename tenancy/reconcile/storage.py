@@ -18,6 +18,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.planning.budget_split import is_marked_for_deletion
+from tenancy.reconcile.cluster_facts import ipv6_objects
 from tenancy.reconcile.observe import FEW
 from tenancy.reconcile.writer import Writer
 
@@ -53,7 +54,8 @@ async def stored_platform(client: Client) -> Platform:
 
 async def load_platform(client: Client) -> Platform:
     """The settings that tenants are rendered with."""
-    return (await stored_platform(client)).with_counted(await client.list(CRDS, labels=TENANT_COUNT))
+    platform = (await stored_platform(client)).with_counted(await client.list(CRDS, labels=TENANT_COUNT))
+    return platform.with_addresses(await ipv6_objects(client))
 
 
 async def store(

@@ -29,6 +29,8 @@ strict = shared(allow={"registries": ["ghcr.io/acme", "docker.io/library", "loca
 TIER, TAINT = "gpu.platformkit.io/tier", {"key": "gpu.platformkit.io/gpu", "operator": "Exists"}
 LARGE = {"priorityClassName": "platformkit-gpu-large", "nodeSelector": {TIER: "large"}, "tolerations": [TAINT]}
 VISIBLE = "NVIDIA_VISIBLE_DEVICES"
+CUDA = "CUDA_VERSION"
+NO_CARDS = {"name": VISIBLE, "value": "void"}
 
 
 def asks(resource="nvidia.com/gpu", amount=1, **more):
@@ -50,7 +52,12 @@ REFUSED = {
     "empty key": ("placement", pod(tolerations=[{"key": "", "operator": "Exists", "effect": "NoSchedule"}])),
     **{
         key: ("placement", pod(tolerations=[{"key": key, "operator": "Exists"}]))
-        for key in ("node-role.kubernetes.io/master", "CriticalAddonsOnly", "node.kubernetes.io/unschedulable")
+        for key in (
+            "node-role.kubernetes.io/master",
+            "CriticalAddonsOnly",
+            "node.kubernetes.io/unschedulable",
+            "karpenter.sh/disrupted",
+        )
     },
     "cluster critical": ("placement", pod(priorityClassName="system-cluster-critical")),
     **{
@@ -97,6 +104,37 @@ REFUSED = {
     ),
     "cards by prefix": ("gpus", pod({"envFrom": [{"prefix": "NVIDIA_", "configMapRef": {"name": "x"}}]})),
     "cards by annotation": ("gpus", with_metadata(pod(), annotations={"cdi.k8s.io/x": "nvidia.com/gpu=all"})),
+    **{
+        f"{name}={value}": ("gpus", pod({"env": [{"name": name, "value": value}]}))
+        for name, value in [
+            (CUDA, "12.4"),
+            (CUDA, "void"),
+            ("HABANA_VISIBLE_DEVICES", "all"),
+            ("NVIDIA_IMEX_CHANNELS", "0"),
+        ]
+    },
+    "a CUDA version beside another container's void": (
+        "gpus",
+        pod({"env": [NO_CARDS]}, initContainers=[container(name="init", env=[{"name": CUDA, "value": "12.4"}])]),
+    ),
+    "a CUDA version by prefix": ("gpus", pod({"envFrom": [{"prefix": "CUDA_", "secretRef": {"name": "x"}}]})),
+    "a CUDA version in a ConfigMap": ("gpu-keys", manifest("v1", "ConfigMap", data={CUDA: "12.4"})),
+    **{
+        key: ("gpus", with_metadata(pod(), annotations={key: "x"}))
+        for key in (
+            *(
+                "nvidia.cdi.k8s.io/container.main",
+                "devices.nri.io/pod",
+                "cdi-devices.noderesource.dev",
+                "mounts.nri.io",
+            ),
+            *("devices.gke.io/container.main", "io.kubernetes.cri-o.Devices"),
+        )
+    },
+    **{
+        key: ("drains", with_metadata(pod(), annotations={key: "true"}))
+        for key in ("karpenter.sh/do-not-disrupt", "karpenter.sh/do-not-evict")
+    },
     "cards in a Secret": ("gpu-keys", manifest("v1", "Secret", stringData={VISIBLE: "all"})),
 }
 ADMITTED = {
@@ -108,6 +146,10 @@ ADMITTED = {
     "an allowed device": pod(asks("example.com/fuse")),
     "no cards": pod(
         {"env": [{"name": VISIBLE, "value": "void"}], "envFrom": [{"prefix": "APP_", "secretRef": {"name": "x"}}]}
+    ),
+    "a CUDA version and no cards": pod({"env": [{"name": CUDA, "value": "12.4"}, NO_CARDS]}),
+    "harmless annotations": with_metadata(
+        pod(), annotations={"karpenter.sh/do-not-disrupt": "false", "cdi.kubevirt.io/x": "y"}
     ),
     "a probe of its own": pod(
         {"readinessProbe": {"httpGet": {"port": 80}}, "lifecycle": {"preStop": {"exec": {"command": ["true"]}}}}
@@ -231,9 +273,12 @@ async def test_a_pod_cannot_outgrow_the_budget_by_a_resize_or_by_resources_of_it
 
 
 async def test_a_pod_that_predates_the_guards_can_still_be_labelled_and_deleted(client, tenant):
-    fenced = await tenant(allow={"lift": ["placement", "gpu"]})
+    fenced = await tenant(allow={"lift": ["placement", "gpu", "fairness"]})
     old = pod(
         {"env": [{"name": VISIBLE, "value": "all"}]}, nodeName="gone", tolerations=[{"operator": "Exists"}, TAINT]
+    )
+    old = with_metadata(
+        old, annotations={"nvidia.cdi.k8s.io/container.main": "x", "karpenter.sh/do-not-disrupt": "true"}
     )
     await client.create(fenced.place(old, "old"))
     settings = {"platformkit.io/lifted": "", "platformkit.io/registries": "ghcr.io"}
@@ -245,6 +290,10 @@ async def test_a_pod_that_predates_the_guards_can_still_be_labelled_and_deleted(
     await eventually(guarded)
     owner = fenced.member(client)
     await owner.patch("pods", "old", {"metadata": {"labels": {"a": "b"}}}, namespace=fenced.name)
+    await owner.patch("pods", "old", {"metadata": {"annotations": {"a": "b"}}}, namespace=fenced.name)
+    with refused("gpus", "annotation"):
+        changed = {"nvidia.cdi.k8s.io/container.main": "more"}
+        await owner.patch("pods", "old", {"metadata": {"annotations": changed}}, namespace=fenced.name)
     assert await owner.delete("pods", "old", namespace=fenced.name, grace_seconds=0)
 
 
@@ -268,3 +317,10 @@ async def test_a_device_that_is_requested_with_no_limit_needs_a_budget_too(clien
     requests = {"deviceclass.resource.kubernetes.io/gpu.example.com": "1"}
     with refused("gpus", "no budget"):
         await home.tries(home.member(client), pod({"resources": {"requests": requests}}))
+
+
+async def test_a_first_part_with_a_capital_is_a_registry_host_and_not_a_docker_hub_user(client, tenant):
+    fenced = await tenant(allow={"registries": ["docker.io"]})
+    await fenced.tries(client, pod({"image": "bob/shell"}))
+    with refused("images"):
+        await fenced.tries(client, pod({"image": "Bob/shell"}))

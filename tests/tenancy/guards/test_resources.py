@@ -4,8 +4,8 @@ from platformkit.client import Forbidden
 from rbac.roles import rules
 from tenancy.guards.samples import claim, disruption_budget, manifest, pod, token_request, with_metadata
 from tenancy.planning import limits
-from tests.support.waiting import unique
-from tests.tenancy.guards.fenced import refused
+from tests.support.waiting import eventually, unique
+from tests.tenancy.guards.fenced import passes, refused
 
 DEFAULT = {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}
 
@@ -65,6 +65,60 @@ async def test_a_waiting_claim_cannot_be_pointed_at_a_volume_or_class_even_by_an
 async def test_a_claim_cannot_pick_a_volume_by_its_labels(client, home):
     with refused("claims", "selector"):
         await home.tries(client, claim(selector={"matchLabels": {"owner": "other"}}))
+
+
+def with_attributes(name):
+    """Every way to ask for a volume of this class, with the guard that looks at it."""
+    spec = claim(volumeAttributesClassName=name)["spec"]
+    template = {"metadata": {"labels": {"a": "b"}}, "spec": pod()["spec"]}
+    claims = [{"metadata": {"name": "data"}, "spec": spec}]
+    stateful = {"selector": {"matchLabels": {"a": "b"}}, "template": template, "volumeClaimTemplates": claims}
+    return [
+        ("claims", claim(**spec)),
+        ("disks", pod(volumes=[{"name": "data", "ephemeral": {"volumeClaimTemplate": {"spec": spec}}}])),
+        ("disks", manifest("apps/v1", "StatefulSet", spec=stateful)),
+    ]
+
+
+async def test_a_volume_attributes_class_must_be_allowed(client, sandbox, tenant, cluster_object):
+    if tuple(map(int, sandbox.version.lstrip("v").split(".")[:2])) < (1, 34):
+        pytest.skip("this Kubernetes drops the field")
+    fenced = await tenant(allow={"volumeAttributesClasses": ["silver", "bronze"], "storageClasses": ["by-hand"]})
+    owner = fenced.member(client)
+    for guard, attempt in with_attributes("gold"):
+        with refused(guard, "allow.volumeAttributesClasses"):
+            await fenced.tries(client, attempt)
+    for _, attempt in with_attributes("silver"):
+        await fenced.tries(owner, attempt)
+
+    async def edit(patch):
+        await owner.patch("persistentvolumeclaims", "data", patch, namespace=fenced.name)
+
+    classes = {"storageClassName": "by-hand", "volumeAttributesClassName": "silver"}
+    volume = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], **classes}
+    disk = {"csi": {"driver": "example.com", "volumeHandle": fenced.name}}
+    await cluster_object("v1", "PersistentVolume", fenced.name, spec=volume | disk)
+    await owner.create(fenced.place(claim(**classes), "data"))
+    await client.wait(
+        "persistentvolumeclaims", "data", lambda c: c["status"]["phase"] == "Bound", namespace=fenced.name
+    )
+    settings = {"metadata": {"annotations": {"platformkit.io/volume-attributes-classes": "bronze"}}}
+    await client.patch("namespaces", fenced.name, settings)
+
+    async def withdrawn():
+        return not await passes(fenced.tries(owner, claim(volumeAttributesClassName="silver")))
+
+    await eventually(withdrawn)
+    await edit({"metadata": {"labels": {"a": "b"}}})
+    with refused("claims", "volume attributes class"):
+        await edit({"spec": {"volumeAttributesClassName": "gold"}})
+    for name in ("bronze", "silver"):  # an allowed class, and back to the one that the volume has
+        await edit({"spec": {"volumeAttributesClassName": name}})
+
+
+async def test_a_claim_cannot_buy_a_faster_disk_by_annotation(client, home):
+    with refused("claims", "type or speed"):
+        await home.tries(client, with_metadata(claim(), annotations={"ebs.csi.aws.com/iops": "64000"}))
 
 
 async def test_tokens_are_short_lived(client, home):

@@ -1,5 +1,3 @@
-from ipaddress import ip_address, ip_network
-
 import pytest
 
 from platformkit.client import Forbidden
@@ -117,6 +115,7 @@ def annotated(key, value):
         annotated("nginx.ingress.kubernetes.io/server-alias", "a.shop.example.org, other.example.org"),
         annotated("nginx.ingress.kubernetes.io/server-alias", "other.example.org a.shop.example.org"),
         annotated("nginx.ingress.kubernetes.io/configuration-snippet", "return 200;"),
+        annotated("haproxy-ingress.github.io/server-alias-regex", "shop.example.org"),
         annotated("external-dns.alpha.kubernetes.io/hostname", "other.example.org"),
     ],
 )
@@ -156,6 +155,23 @@ async def test_a_gateway_route_needs_hosts_of_the_tenants_own(client, shop, clus
         with refused("hosts", "needs a host"):
             await shop.tries(client, manifest(f"{group}/v1", "HTTPRoute", spec=spec))
 
+    async def route(*parents, **spec):
+        await shop.tries(client, manifest(f"{group}/v1", "HTTPRoute", spec={"parentRefs": list(parents), **spec}))
+
+    own = {"group": "", "kind": "Service", "name": "web"}
+    foreign = own | {"namespace": f"{shop.name}-2"}
+    mirror = {"filters": [{"requestMirror": {"backendRef": foreign}}]}
+    await route(own, own | {"group": "core", "namespace": f"{shop.name}--dev"}, rules=[{"backendRefs": [own]}])
+    for parents in ([own, {"name": "gateway"}], [{"kind": "Service", "name": "web"}], []):
+        with refused("hosts", "needs a host"):
+            await route(*parents)
+    for spec in ({}, {"hostnames": ["shop.example.org"]}):
+        with refused("hosts", "only this tenant's Services"):
+            await route(own, foreign, **spec)
+    for rule in ({"backendRefs": [foreign]}, mirror, {"backendRefs": [own | mirror]}):
+        with refused("hosts", "only this tenant's Services"):
+            await route(own, rules=[rule])
+
 
 def to(cidr, *excepted):
     return {"to": [{"ipBlock": {"cidr": cidr, "except": list(excepted)}}]}
@@ -172,7 +188,12 @@ def to(cidr, *excepted):
         ),
         *map(to, ("0.0.0.0/0", "128.0.0.0/1", "169.254.169.254/32", "169.0.0.0/8", "100.64.0.0/10", "170.0.0.1/6")),
         *map(to, ("::/0", "fc00::/7", "fd00::/16", "fd00:0ec2::/32", "FD00:EC2::254/128", "2000::/0", "fe80::/64")),
-        to("0.0.0.0/0", "169.254.0.0/17", "100.100.100.200/32"),
+        to("0.0.0.0/0", "169.254.0.0/17", "100.100.100.200/32", "168.63.129.16/32"),
+        to("0.0.0.0/0", "169.254.0.0/16", "100.100.100.200/32"),
+        to("168.63.129.16/32") | {"ports": [{"port": 32526}]},
+        {"ports": [{"port": "http"}]},
+        to("0.0.0.0/0") | {"ports": [{"port": "web"}]},
+        to("169.254.170.23/16"),
     ],
     ids=str,
 )
@@ -184,10 +205,13 @@ async def test_an_own_policy_cannot_open_the_metadata_service(client, home, rule
 @pytest.mark.parametrize(
     "rule",
     [
-        {"ports": [{"port": 443}, {"port": 53, "protocol": "UDP"}, {"port": "http"}]},
+        {"ports": [{"port": 443}, {"port": 53, "protocol": "UDP"}, {"port": "dns", "protocol": "UDP"}]},
+        {"to": [{"podSelector": {}}], "ports": [{"port": "http"}]},
+        to("10.0.0.0/8") | {"ports": [{"port": "http"}]},
+        *map(to, ("169.254.170.23/32", "fd00:ec2::23/128")),
         {"to": [{"podSelector": {}}, {"namespaceSelector": {}}]},
         *map(to, ("10.0.0.0/8", "192.0.2.1/32", "2001:db8::/32", "fd12:3456::/48", "fd00:10:244::/56")),
-        to("0.0.0.0/0", "169.254.0.0/16", "100.64.0.0/10"),
+        to("0.0.0.0/0", "169.254.0.0/16", "100.64.0.0/10", "168.63.129.16/32"),
     ],
     ids=str,
 )
@@ -195,27 +219,32 @@ async def test_other_own_policies_are_admitted(client, home, rule):
     assert await passes(home.tries(home.member(client, "developer"), network_policy(egress=[rule], ingress=[{}])))
 
 
-async def test_the_stored_policy_shuts_the_metadata_service_and_leaves_dns_open(client, home):
-    spec = (await client.get("networkpolicies", "platformkit", namespace=home.name))["spec"]
+async def test_an_own_policy_may_repeat_the_platforms_and_names_gkes_server_only_if_allowed(client, home, tenant):
+    gke = await tenant(allow={"workloadIdentity": "gke"})
+    spec = (await client.get("networkpolicies", "platformkit-egress", namespace=gke.name))["spec"]
+    assert await gke.tries(gke.member(client), network_policy(**spec))
+    with refused("egress"):
+        await home.tries(home.member(client), network_policy(**spec))
+    with refused("egress"):
+        await gke.tries(gke.member(client), network_policy(egress=[{}]))
 
-    def reaches(address, port):
-        def within(cidr):
-            return ip_address(address) in ip_network(cidr)
 
-        return any(
-            port in [p["port"] for p in rule.get("ports", [{"port": port}])]
-            and (
-                "to" not in rule
-                or any(
-                    within(peer["ipBlock"]["cidr"]) and not any(map(within, peer["ipBlock"]["except"]))
-                    for peer in rule["to"]
-                    if "ipBlock" in peer
-                )
-            )
-            for rule in spec["egress"]
-        )
+async def test_an_egress_rule_that_predates_the_guard_may_stay_but_not_spread(client, tenant):
+    fenced = await tenant(allow={"lift": ["traffic"]})
+    owner = fenced.member(client)
+    old = network_policy(podSelector={"matchLabels": {"a": "b"}}, egress=[{"ports": [{"port": "http"}]}])
+    await owner.create(fenced.place(old, "old"))
+    await client.patch("namespaces", fenced.name, {"metadata": {"annotations": {"platformkit.io/lifted": ""}}})
 
-    assert spec["policyTypes"] == ["Ingress", "Egress"]
-    assert not any(reaches(address, 80) for address in ("169.254.169.254", "169.254.170.2", "fd00:ec2::254"))
-    assert all(reaches(*target) for target in [("169.254.20.10", 53), ("192.0.2.1", 80), ("2001:db8::1", 443)])
-    assert await home.tries(home.member(client), network_policy(**spec))
+    async def guarded():
+        return not await passes(fenced.tries(owner, old))
+
+    async def edit(**spec):
+        await owner.patch("networkpolicies", "old", {"spec": spec}, namespace=fenced.name)
+
+    await eventually(guarded)
+    await edit(ingress=[{}], egress=[*old["spec"]["egress"], to("10.0.0.0/8")])
+    for spec in ({"podSelector": {"matchLabels": None}}, {"egress": [{}]}):
+        with refused("egress"):
+            await edit(**spec)
+    assert await owner.delete("networkpolicies", "old", namespace=fenced.name)
