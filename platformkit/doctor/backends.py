@@ -25,11 +25,11 @@ _ADVICE = (
 
 
 def advice(error: str) -> str:
-    """The next step after a failed call, from the API server's words."""
+    """The next step after a failed call, from the API server's error."""
     return next((step for words, step in _ADVICE if words in error), "start its server, or read its log if it runs")
 
 
-def authority(subject: str, config: Manifest) -> Iterator[Finding]:
+def check_ca(subject: str, config: Manifest) -> Iterator[Finding]:
     if not config.get("caBundle"):
         if config.get("service") and not config.get("insecureSkipTLSVerify"):
             cause = "it has no caBundle, and no public CA signs a Service's name"
@@ -48,11 +48,12 @@ def authority(subject: str, config: Manifest) -> Iterator[Finding]:
         yield Finding("warning", "ca-expiring", subject, f"its CA expires at {end:%Y-%m-%d %H:%M} UTC", _RENEW)
 
 
-async def service(cluster: Cluster, subject: str, config: Manifest) -> list[Finding]:
+async def check_service(cluster: Cluster, subject: str, config: Manifest) -> list[Finding]:
     """Whether anything stands behind the Service that a webhook names."""
     if not (wanted := config.get("service")):
         return []
-    name, namespace = wanted["name"], wanted["namespace"]
+    name = wanted["name"]
+    namespace = wanted["namespace"]
     try:
         found = await cluster.client.find(Service, name, namespace=namespace)
         slices = await cluster.client.list(_SLICES, namespace=namespace, labels={"kubernetes.io/service-name": name})
@@ -60,13 +61,16 @@ async def service(cluster: Cluster, subject: str, config: Manifest) -> list[Find
         return [Finding("skipped", "forbidden", subject, str(error), "run it as a user who has that right")]
     ready = [each.get("conditions", {}).get("ready", True) for part in slices for each in part.get("endpoints") or ()]
     if found is None:
-        cause, step = "does not exist", "install its server again, or remove the webhook if that was uninstalled"
+        cause = "does not exist"
+        step = "install its server again, or remove the webhook if that was uninstalled"
     elif found.spec.get("type") == "ExternalName":
         return []
     elif wanted["port"] not in [port["port"] for port in found.spec.get("ports", ())]:
-        cause, step = f"has no port {wanted['port']}", "make the two ports agree"
+        cause = f"has no port {wanted['port']}"
+        step = "make the two ports agree"
     elif not any(ready):
-        cause, step = "has no ready pod", f"see why with `kubectl get pods -n {namespace}`"
+        cause = "has no ready pod"
+        step = f"see why with `kubectl get pods -n {namespace}`"
     else:
         return []
     return [Finding("fault", "webhook-unreachable", subject, f"its Service {namespace}/{name} {cause}", step)]

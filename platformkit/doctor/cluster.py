@@ -17,7 +17,7 @@ _READINGS = 6
 class Cluster:
     def __init__(self, client: Client, documents: Sequence[Document], window: float) -> None:
         self.client = client
-        self.once = client.without_retries()
+        self.without_retries = client.without_retries()
         """For probes: the first failure is the answer."""
         self.documents = documents
         self.measurements: dict[str, float | str] = {}

@@ -47,22 +47,22 @@ _SAMPLES: dict[str, Manifest] = {
 
 
 async def call_all(cluster: Cluster, webhooks: Sequence[Webhook]) -> dict[str, str]:
-    """Try to have each webhook called. Returns the API server's words for those that it failed to call, by name."""
+    """Try to have each webhook called. Returns the API server's error for those that it failed to call, by name."""
     # An aggregated server may not honour a dry run, so nothing is sent to one.
     remote = {each["spec"].get("group") for each in await cluster.all(API_SERVICES) if each["spec"].get("service")}
-    kinds = [kind for kind in await cluster.once.kinds("patch") if kind.group not in remote]
+    kinds = [kind for kind in await cluster.without_retries.kinds("patch") if kind.group not in remote]
     kinds.sort(key=lambda kind: str(kind) not in _SAMPLES)
     live = [each["metadata"] for each in await cluster.all(NAMESPACES) if not each["metadata"].get("deletionTimestamp")]
     failures: dict[str, str] = {}
-    turns = asyncio.Semaphore(_AT_ONCE)
+    slots = asyncio.Semaphore(_AT_ONCE)
 
     async def call(webhook: Webhook) -> None:
-        homes = [each["name"] for each in live if webhook.selects("namespaceSelector", each.get("labels", {}))]
-        matched = [kind for kind in kinds if webhook.operations(kind) and (homes or not kind.namespaced)]
-        async with turns:
+        namespaces = [each["name"] for each in live if webhook.selects("namespaceSelector", each.get("labels", {}))]
+        matched = [kind for kind in kinds if webhook.operations(kind) and (namespaces or not kind.namespaced)]
+        async with slots:
             for kind in matched[:_KINDS_TRIED]:
                 try:
-                    await _write(cluster, webhook, kind, homes)
+                    await _write(cluster, webhook, kind, namespaces)
                 except _NothingToWrite:
                     continue
                 except DeadlineExceeded:
@@ -82,32 +82,37 @@ class _NothingToWrite(Exception):
     pass
 
 
-async def _write(cluster: Cluster, webhook: Webhook, kind: Kind, homes: list[str]) -> None:
-    creates, body, stored = "CREATE" in webhook.operations(kind), _SAMPLES.get(str(kind)), None
+async def _write(cluster: Cluster, webhook: Webhook, kind: Kind, namespaces: list[str]) -> None:
+    creates = "CREATE" in webhook.operations(kind)
+    body = _SAMPLES.get(str(kind))
+    stored = None
     if not creates or body is None:
-        stored = await _stored(cluster, kind, homes)
+        stored = await _stored(cluster, kind, namespaces)
     labels = webhook.wanted_labels()
     if creates:
         body = body if body is not None else {"spec": stored["spec"]} if stored and "spec" in stored else {}
-        home = stored["metadata"].get("namespace") if stored else homes[0] if kind.namespaced else None
+        home = stored["metadata"].get("namespace") if stored else namespaces[0] if kind.namespaced else None
         metadata = {"name": _NAME, "namespace": home, "labels": labels}
         sample = {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, **body}
-        await cluster.once.create(sample, dry_run=True)
+        await cluster.without_retries.create(sample, dry_run=True)
     elif stored:
-        name, home = stored["metadata"]["name"], stored["metadata"].get("namespace")
-        await cluster.once.patch(kind, name, {"metadata": {"labels": labels}}, namespace=home, dry_run=True)
+        name = stored["metadata"]["name"]
+        home = stored["metadata"].get("namespace")
+        await cluster.without_retries.patch(kind, name, {"metadata": {"labels": labels}}, namespace=home, dry_run=True)
     else:
         raise _NothingToWrite
 
 
-async def _stored(cluster: Cluster, kind: Kind, homes: list[str]) -> Manifest | None:
+async def _stored(cluster: Cluster, kind: Kind, namespaces: list[str]) -> Manifest | None:
     if str(kind) == "secrets":
         return None  # Nobody's Secret is read, or sent to a webhook, for the sake of a probe.
-    for namespace in (None, *homes[:1]) if kind.namespaced else (None,):
+    for namespace in (None, *namespaces[:1]) if kind.namespaced else (None,):
         with contextlib.suppress(ApiError):
-            page = orjson.loads(await cluster.once.request("GET", path(kind, namespace), query={"limit": "20"}))
+            page = orjson.loads(
+                await cluster.without_retries.request("GET", path(kind, namespace), query={"limit": "20"})
+            )
             items: list[Manifest] = page.get("items") or []
             for item in items:
-                if not kind.namespaced or item["metadata"]["namespace"] in homes:
+                if not kind.namespaced or item["metadata"]["namespace"] in namespaces:
                     return item
     return None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from platformkit.doctor.cluster import Cluster
+from platformkit.doctor.selectors import matches
 from platformkit.model import Kind, Manifest
 
 _API = "admissionregistration.k8s.io/v1"
@@ -45,13 +46,7 @@ class Webhook:
 
     def selects(self, selector: str, labels: Mapping[str, str]) -> bool:
         """Whether its `namespaceSelector` or `objectSelector` takes these labels."""
-        wanted = self.spec.get(selector) or {}
-        for test in wanted.get("matchExpressions", ()):
-            listed = test["operator"] in ("In", "NotIn")
-            found = labels.get(test["key"]) in test["values"] if listed else test["key"] in labels
-            if found != (test["operator"] in ("In", "Exists")):
-                return False
-        return bool(wanted.get("matchLabels", {}).items() <= labels.items())
+        return matches(self.spec.get(selector) or {}, labels)
 
     def wanted_labels(self) -> dict[str, str]:
         """Labels that would get an object past its objectSelector."""

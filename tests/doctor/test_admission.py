@@ -1,5 +1,8 @@
 from datetime import timedelta
 
+import pytest
+from aiohttp import web
+
 from platformkit.certificates import issue
 from platformkit.crd import register
 from platformkit.model import Service
@@ -61,6 +64,20 @@ async def test_without_the_metrics_a_dead_webhook_is_still_found_and_the_rest_is
     async with registered(client, hook := webhook(DOWN)):
         await finding(proxied, "admission", hook["name"], "webhook-unreachable")
         assert ("skipped", "forbidden") in verdicts(await examine(proxied, "admission"))
+
+
+@pytest.mark.parametrize("servers", ["one other", "never the same"])
+async def test_a_dead_webhook_is_found_when_another_api_server_gives_the_metrics(client, proxy, proxied, servers):
+    before = await client.request("GET", "/metrics", accept="text/plain")
+
+    async def other_server(proxy, request, seen):
+        started = f"process_start_time_seconds {10 * len(proxy.requests)}\n".encode()
+        return web.Response(body=before if servers == "one other" else started)
+
+    proxy.inject(other_server, lambda seen: seen.path == "/metrics", times=None)
+    async with registered(client, hook := webhook(DOWN)):
+        await finding(client, "admission", hook["name"], "webhook-unreachable")
+        assert verdicts(await examine(proxied, "admission"), hook["name"]) == {("fault", "webhook-unreachable")}
 
 
 async def test_a_bad_ca_or_service_is_found_without_a_call(client, sandbox_namespace):

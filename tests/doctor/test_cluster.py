@@ -9,7 +9,7 @@ import pytest
 from platformkit import distribution
 from platformkit.certificates import issue
 from platformkit.client import Client
-from platformkit.doctor import diagnose, patience
+from platformkit.doctor import diagnose, stuck
 from platformkit.doctor.checks import load
 from platformkit.doctor.cluster import API_SERVICES
 from platformkit.errors import PlatformkitError
@@ -147,7 +147,7 @@ async def test_a_namespace_held_by_a_finalizer_is_named_with_its_object(client, 
     await client.delete(Namespace, name)
     await client.wait(Namespace, name, lambda ns: "example.com/hold" in str(ns.status), timeout=120)
     for waited, severity in ((timedelta(hours=1), "warning"), (timedelta(), "fault")):
-        monkeypatch.setattr(patience, "PATIENCE", waited)
+        monkeypatch.setattr(stuck, "STUCK_AFTER", waited)
         (found,) = about(await examine(client, "namespaces"), name)
         assert (found.severity, found.code) == (severity, "namespace-stuck")
         assert "ConfigMap precious (finalizer example.com/hold)" in found.cause

@@ -1,13 +1,14 @@
 import re
 
 from platformkit.cli.doctor import doctor
-from platformkit.doctor.examination import CHECKS
+from platformkit.doctor.run import CHECKS
 from tests.support.commands import ROOT
 
 
 def test_every_check_and_code_is_documented():
     page = (ROOT / "docs/troubleshooting.md").read_text()
-    source = "".join(file.read_text() for file in (ROOT / "platformkit/doctor").glob("*.py"))
-    code = r"(?:crd|no|field|webhook|ca|apiservice|namespace|install|guard|controller|many|etcd|requests|check)-[a-z-]+"
+    source = "".join(file.read_text() for file in (ROOT / "platformkit/doctor").rglob("*.py"))
+    prefixes = "crd|no|field|webhook|ca|apiservice|namespace|install|guard|controller|many|etcd|requests|check"
+    code = rf"(?:{prefixes}|policies|metadata|tier|service)-[a-z-]+"
     assert set(re.findall(f'"({code})"', source)) == set(re.findall(f"`({code})`", page))
     assert all(f"`{name}`" in page and name in doctor.help for name in CHECKS)

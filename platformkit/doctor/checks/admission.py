@@ -2,45 +2,54 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-from platformkit.client import Forbidden
 from platformkit.doctor import backends, metrics, probes
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.metrics import Metrics
 from platformkit.doctor.report import Finding, graded, some
 from platformkit.doctor.webhooks import Webhook, registered
+from platformkit.errors import PlatformkitError
 from platformkit.model import ConfigMap, Deployment, Node, Pod, Secret
 from platformkit.model.kinds import LEASES, NAMESPACES
 
-_VITAL = [LEASES, *(cls.resource_kind for cls in (Pod, ConfigMap, Secret, Deployment))]
+_SYSTEM_KINDS = [LEASES, *(cls.resource_kind for cls in (Pod, ConfigMap, Secret, Deployment))]
 
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
-    webhooks, reachable = await registered(cluster), []
+    webhooks = await registered(cluster)
+    reachable = []
     if not webhooks:
         return
     for webhook in webhooks:
         config = webhook.spec["clientConfig"]
-        findings = [*backends.authority(str(webhook), config), *await backends.service(cluster, str(webhook), config)]
+        findings = [
+            *backends.check_ca(str(webhook), config),
+            *await backends.check_service(cluster, str(webhook), config),
+        ]
         if not any(finding.code == "webhook-unreachable" for finding in findings):
             reachable.append(webhook)
         for finding in findings:
             yield finding
     labels = {each["metadata"]["name"]: each["metadata"].get("labels", {}) for each in await cluster.all(NAMESPACES)}
     for webhook in webhooks:
-        for finding in _breadth(webhook, labels):
+        for finding in _too_broad(webhook, labels):
             yield finding
     errors = await probes.call_all(cluster, reachable)
     try:
         window = await cluster.window()
-    except Forbidden:
+    except PlatformkitError:
         for webhook in reachable:
             if webhook.fails_closed and (error := errors.get(webhook.spec["name"])):
                 yield _failing(webhook, error)
         raise
     uncalled = []
+    # An error gives only a name, which two webhooks can share. Where the metrics saw the failure, they say which.
+    counted = {webhook.spec["name"] for webhook in reachable if _failures(webhook, window.recent)}
     for webhook in reachable:
-        if window.recent.total(f"{metrics.WEBHOOKS}_count", **webhook.series):
-            findings = list(_calls(webhook, window.recent, errors.get(webhook.spec["name"])))
+        error = errors.get(webhook.spec["name"])
+        if error and webhook.fails_closed and webhook.spec["name"] not in counted:
+            findings = [_failing(webhook, error)]  # the metrics may be those of another API server than the probe's
+        elif window.recent.total(f"{metrics.WEBHOOKS}_count", **webhook.series):
+            findings = list(_calls(webhook, window.recent, error))
         else:
             uncalled.append(webhook.spec["name"])
             findings = list(_history(webhook, window.latest))
@@ -52,12 +61,12 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
         yield Finding("skipped", "webhook-not-called", "admission", cause, step)
 
 
-def _breadth(webhook: Webhook, namespaces: dict[str, dict[str, str]]) -> Iterator[Finding]:
+def _too_broad(webhook: Webhook, namespaces: dict[str, dict[str, str]]) -> Iterator[Finding]:
     if not webhook.fails_closed or webhook.spec.get("matchConditions") or not webhook.selects("objectSelector", {}):
         return
     home = webhook.spec["clientConfig"].get("service", {}).get("namespace")
     blocked = ["nodes"] if webhook.operations(Node.resource_kind) else []
-    for namespace, kinds in (("kube-system", _VITAL), (home, [Pod.resource_kind])):
+    for namespace, kinds in (("kube-system", _SYSTEM_KINDS), (home, [Pod.resource_kind])):
         if namespace in namespaces and webhook.selects("namespaceSelector", namespaces[namespace]):
             blocked += [f"{kind.plural} in {namespace}" for kind in kinds if webhook.operations(kind)]
     if blocked:
@@ -82,7 +91,8 @@ def _failing(webhook: Webhook, error: str) -> Finding:
 
 
 def _calls(webhook: Webhook, recent: Metrics, error: str | None) -> Iterator[Finding]:
-    seconds, limit = recent.mean(metrics.WEBHOOKS, **webhook.series) or 0, webhook.spec["timeoutSeconds"]
+    seconds = recent.mean(metrics.WEBHOOKS, **webhook.series) or 0
+    limit = webhook.spec["timeoutSeconds"]
     if failed := _failures(webhook, recent):
         counted = f"{failed:.0f} failed just now" + (f", at its timeout of {limit}s" if seconds >= 0.9 * limit else "")
         yield _failing(webhook, error or counted)

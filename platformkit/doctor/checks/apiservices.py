@@ -20,15 +20,17 @@ _TURNED_AWAY = re.compile(r": 40[13]\b|certificate required|bad certificate|unkn
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     remote = [each for each in await cluster.all(API_SERVICES) if each["spec"].get("service")]
-    for findings in await asyncio.gather(*(_examine(cluster, each) for each in remote)):
+    for findings in await asyncio.gather(*(_check_one(cluster, each) for each in remote)):
         for finding in findings:
             yield finding
 
 
-async def _examine(cluster: Cluster, service: Manifest) -> list[Finding]:
-    name, spec, available = service["metadata"]["name"], service["spec"], condition(service, "Available")
+async def _check_one(cluster: Cluster, service: Manifest) -> list[Finding]:
+    name = service["metadata"]["name"]
+    spec = service["spec"]
+    available = condition(service, "Available")
     subject = f"APIService {name}"
-    findings = list(backends.authority(subject, spec))
+    findings = list(backends.check_ca(subject, spec))
     if available.get("status") != "True":
         error = f"{available.get('message', 'it has not been checked yet')} ({available.get('reason', 'Unknown')})"
     # The server's own check does not verify the certificate, so Available can be true while every request fails.
@@ -36,10 +38,12 @@ async def _examine(cluster: Cluster, service: Manifest) -> list[Finding]:
         return findings
     effect = "Until it is back or deleted, no namespace finishes deleting"
     if _TURNED_AWAY.search(error):
-        code, step = "apiservice-request-header", await _front_proxy_advice(cluster)
+        code = "apiservice-request-header"
+        step = await _front_proxy_advice(cluster)
         error = f"its server turns the API server away: {error}"
     elif "x509" in error:
-        code, step = "apiservice-certificate", backends.advice(error)
+        code = "apiservice-certificate"
+        step = backends.advice(error)
     else:
         target = "{namespace}/{name}".format_map(spec["service"])
         code = "apiservice-backend"
@@ -50,7 +54,7 @@ async def _examine(cluster: Cluster, service: Manifest) -> list[Finding]:
 async def _call(cluster: Cluster, api_version: str) -> str:
     try:
         async with asyncio.timeout(_DEADLINE):
-            await cluster.once.request("GET", api_path(api_version))
+            await cluster.without_retries.request("GET", api_path(api_version))
     except ApiError as error:
         return f"discovery answered: {error.status}" + ("" if error.status == 401 else f" {error.message}")
     except TimeoutError:

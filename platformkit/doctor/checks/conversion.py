@@ -19,30 +19,30 @@ _DEADLINE = 15
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     hooked = [crd for crd in await cluster.all(CRDS) if crd["spec"].get("conversion", {}).get("webhook")]
-    for findings in await asyncio.gather(*(_examine(cluster, crd) for crd in hooked)):
+    for findings in await asyncio.gather(*(_check_one(cluster, crd) for crd in hooked)):
         for finding in findings:
             yield finding
 
 
-async def _examine(cluster: Cluster, crd: Manifest) -> list[Finding]:
+async def _check_one(cluster: Cluster, crd: Manifest) -> list[Finding]:
     subject = f"conversion webhook of {crd['metadata']['name']}"
     config = crd["spec"]["conversion"]["webhook"]["clientConfig"]
-    findings = [*backends.authority(subject, config), *await backends.service(cluster, subject, config)]
+    findings = [*backends.check_ca(subject, config), *await backends.check_service(cluster, subject, config)]
     if any(finding.code == "webhook-unreachable" for finding in findings):
         return findings
     return findings + await _read(cluster, subject, crd)
 
 
 async def _read(cluster: Cluster, subject: str, crd: Manifest) -> list[Finding]:
-    spec, seconds, found = crd["spec"], [], False
+    spec = crd["spec"]
+    seconds = []
+    found = False
     for version in (version["name"] for version in spec["versions"] if version["served"]):
-        kind, start = (
-            Kind(f"{spec['group']}/{version}", spec["names"]["kind"], spec["names"]["plural"]),
-            time.monotonic(),
-        )
+        kind = Kind(f"{spec['group']}/{version}", spec["names"]["kind"], spec["names"]["plural"])
+        start = time.monotonic()
         try:
             async with asyncio.timeout(_DEADLINE):
-                page = await cluster.once.request("GET", path(kind, None), query={"limit": "1"})
+                page = await cluster.without_retries.request("GET", path(kind, None), query={"limit": "1"})
         except Forbidden as error:
             return [Finding("skipped", "forbidden", subject, str(error), "run it as a user who has that right")]
         except NotFound:

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Iterator
 from platformkit.crd.comparison import stored_version
 from platformkit.crd.registration import condition
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.patience import overdue
 from platformkit.doctor.report import Finding
+from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
 from platformkit.model.kinds import CRDS
 
@@ -18,11 +18,14 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
 
 
 def findings(crd: Manifest) -> Iterator[Finding]:
-    name, spec = crd["metadata"]["name"], crd["spec"]
-    subject, names, established = f"CRD {name}", condition(crd, "NamesAccepted"), condition(crd, "Established")
+    name = crd["metadata"]["name"]
+    spec = crd["spec"]
+    subject = f"CRD {name}"
+    names = condition(crd, "NamesAccepted")
+    established = condition(crd, "Established")
     if crd["metadata"].get("deletionTimestamp"):
         yield Finding(
-            "fault" if overdue(crd) else "warning",
+            "fault" if is_stuck(crd) else "warning",
             "crd-terminating",
             subject,
             "it is being deleted and takes no new objects; it waits for those that it has",
@@ -33,7 +36,7 @@ def findings(crd: Manifest) -> Iterator[Finding]:
         yield Finding("fault", "crd-not-established", subject, cause, "rename it, or delete the CRD that has the name")
     elif established.get("status") != "True":
         yield Finding(
-            "fault" if overdue(crd, "creationTimestamp") else "warning",
+            "fault" if is_stuck(crd, "creationTimestamp") else "warning",
             "crd-not-established",
             subject,
             f"it is not established: {established.get('message') or 'the API server has not looked at it yet'}",

@@ -24,13 +24,14 @@ Path = tuple[int | str, ...]
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     published: dict[str, Manifest] = {}
     for document in cluster.documents:
-        api_version, kind = document.data.get("apiVersion"), document.data.get("kind")
+        api_version = document.data.get("apiVersion")
+        kind = document.data.get("kind")
         if not (isinstance(api_version, str) and isinstance(kind, str) and api_version.count("/") < 2):
             cause = "it lacks an apiVersion (GROUP/VERSION) or a kind"
             yield Finding("fault", "no-match", document.place(), cause, "add both, or leave this document out")
             continue
         try:
-            await cluster.once.resolve(document.data)
+            await cluster.without_retries.resolve(document.data)
         except UnknownKind:
             yield await _no_match(cluster, document, api_version, kind)
             continue
@@ -57,7 +58,7 @@ async def _why_unknown(cluster: Cluster, group: str, kind: str) -> tuple[str, st
             return (crd["kind"], crd["spec"]["group"], crd["spec"]["names"]["kind"]) == (CRDS.kind, group, kind)
         return False
 
-    served = await cluster.once.kinds("get")
+    served = await cluster.without_retries.kinds("get")
     if same := [each for each in served if (each.group, each.kind) == (group, kind)]:
         return "that version is not served", f"write apiVersion: {same[0].api_version}, and adapt the fields"
     with contextlib.suppress(Forbidden):
@@ -78,7 +79,7 @@ async def _why_unknown(cluster: Cluster, group: str, kind: str) -> tuple[str, st
 async def _schemas(cluster: Cluster, api_version: str) -> Manifest:
     """OpenAPI covers built-in and custom kinds alike, and any user may read it."""
     try:
-        page = orjson.loads(await cluster.once.request("GET", f"/openapi/v3{api_path(api_version)}"))
+        page = orjson.loads(await cluster.without_retries.request("GET", f"/openapi/v3{api_path(api_version)}"))
         return dict(page["components"]["schemas"])
     except (NotFound, ServerError, KeyError, orjson.JSONDecodeError):
         return {}
@@ -108,7 +109,8 @@ def _unknown(value: Any, schema: Manifest, schemas: Manifest, path: Path) -> Ite
         for index, item in enumerate(value):
             yield from _unknown(item, schema["items"], schemas, (*path, index))
     elif isinstance(value, dict) and schema.get("type") == "object":
-        fields, rest = schema.get("properties", {}), schema.get("additionalProperties")
+        fields = schema.get("properties", {})
+        rest = schema.get("additionalProperties")
         for key, item in value.items():
             if isinstance(below := fields.get(key, rest), dict):
                 yield from _unknown(item, below, schemas, (*path, key))

@@ -35,8 +35,8 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
         yield finding
     try:
         # A dry run would wait for what is being deleted to go.
-        dying = [obj for obj in await installed(cluster.client) if obj["metadata"].get("deletionTimestamp")]
-        drift = [f"{obj['kind']} {obj['metadata']['name']} is being deleted" for obj in dying] or [
+        terminating = [obj for obj in await installed(cluster.client) if obj["metadata"].get("deletionTimestamp")]
+        drift = [f"{obj['kind']} {obj['metadata']['name']} is being deleted" for obj in terminating] or [
             f"{change.kind} {change.name} {_STATES[change.action]}"
             for change in (await ensure_installed(cluster.client, dry_run=True)).changed
         ]
@@ -49,7 +49,7 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
         yield Finding("warning", "install-version", "install", cause, f"{_INSTALL} to upgrade it")
     elif drift:
         yield Finding("fault", "install-changed", "install", some(drift), f"{_INSTALL}, and find out what changed it")
-    silent = await guard_readiness.silent_guards(cluster.once)
+    silent = await guard_readiness.silent_guards(cluster.without_retries)
     cluster.measurements["guardsInForce"] = f"{len(guards.GUARDS) - len(silent)} of {len(guards.GUARDS)}"
     if silent:
         cause = f"a request that must be refused got past {some([guard.policy_name for guard in silent])}"
@@ -57,7 +57,8 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
 
 
 async def _controller(cluster: Cluster) -> list[Finding]:
-    client, home = cluster.client, names.SYSTEM_NAMESPACE
+    client = cluster.client
+    home = names.SYSTEM_NAMESPACE
     lease = (await client.find(LEASES, CONTROLLER, namespace=home) or {}).get("spec", {})
     held = lease.get("holderIdentity") and lease.get("renewTime")
     # Twice the lease's term, since our clock is not the controller's.

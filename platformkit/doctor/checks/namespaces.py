@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from platformkit.client import ApiError
 from platformkit.crd.registration import condition
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.patience import overdue
 from platformkit.doctor.report import Finding, Severity, some
+from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES
 
@@ -24,7 +24,7 @@ _FINALIZERS = "start the controller that owns the finalizer; removing it by hand
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     for namespace in await cluster.all(NAMESPACES):
         if since := namespace["metadata"].get("deletionTimestamp"):
-            severity: Severity = "fault" if overdue(namespace) else "warning"
+            severity: Severity = "fault" if is_stuck(namespace) else "warning"
             holds = [hold async for hold in _holds(cluster, namespace)]
             if severity == "fault" and not holds:
                 holds = [("nothing is recorded as holding it", "check that kube-controller-manager runs")]
@@ -53,7 +53,7 @@ async def _holds(cluster: Cluster, namespace: Manifest) -> AsyncIterator[tuple[s
 
 async def _objects(cluster: Cluster, resource: str, namespace: str) -> list[str]:
     named = []
-    for obj in await cluster.once.list(resource, namespace=namespace):
+    for obj in await cluster.without_retries.list(resource, namespace=namespace):
         finalizers = obj["metadata"].get("finalizers")
         named.append(
             f"{obj['kind']} {obj['metadata']['name']}" + (f" (finalizer {some(finalizers)})" if finalizers else "")

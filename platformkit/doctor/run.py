@@ -6,7 +6,17 @@ from collections.abc import AsyncIterator, Callable, Sequence
 import orjson
 
 from platformkit.client import Client, Forbidden
-from platformkit.doctor.checks import admission, apiservices, conversion, crds, files, installation, load, namespaces
+from platformkit.doctor.checks import (
+    admission,
+    apiservices,
+    cloud,
+    conversion,
+    crds,
+    files,
+    installation,
+    load,
+    namespaces,
+)
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import SEVERITIES, Finding, Report
 from platformkit.errors import InputError, PlatformkitError
@@ -22,6 +32,7 @@ CHECKS: dict[str, Check] = {
     "apiservices": apiservices.check,
     "namespaces": namespaces.check,
     "install": installation.check,
+    "cloud": cloud.check,
     "counts": load.check_counts,
     "load": load.check,
 }
@@ -40,7 +51,7 @@ async def diagnose(
         raise InputError("the manifests check needs a file; name one with -f")
     names = [name for name in CHECKS if (bool(documents) if name == "manifests" else not checks or name in checks)]
     cluster = Cluster(client, documents, window)
-    # If this fails there is no cluster to examine, and one error says more than nine skipped checks.
+    # If this fails there is no cluster to check, and one error says more than every check skipped.
     cluster.measurements["kubernetesVersion"] = orjson.loads(await client.request("GET", "/version"))["gitVersion"]
     if {"admission", "load"} & set(names):
         await cluster.open_window()

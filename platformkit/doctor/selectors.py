@@ -1,0 +1,14 @@
+"""Label selectors, evaluated here."""
+
+from collections.abc import Mapping
+
+from platformkit.model import Manifest
+
+
+def matches(selector: Manifest, labels: Mapping[str, str]) -> bool:
+    for test in selector.get("matchExpressions", ()):
+        listed = test["operator"] in ("In", "NotIn")
+        found = labels.get(test["key"]) in test["values"] if listed else test["key"] in labels
+        if found != (test["operator"] in ("In", "Exists")):
+            return False
+    return bool(selector.get("matchLabels", {}).items() <= labels.items())
