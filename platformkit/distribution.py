@@ -9,7 +9,7 @@ from platformkit.runtime import Manager, Settings
 from platformkit.webservice import api as webservice_api
 from platformkit.webservice import reconcile
 from tenancy.api.names import SYSTEM_NAMESPACE
-from tenancy.controllers import node_labels, permissions, platform, tenants
+from tenancy.controllers import access, node_labels, permissions, platform, tenants
 from tenancy.controllers.metrics import Usage
 
 NAME = "platformkit"
@@ -18,10 +18,11 @@ _HEALTH_PORT, _METRICS_PORT = 8081, 8080
 
 
 def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
-    """The tenant, Platform, node and WebService controllers."""
+    """The tenant, access, Platform, node and WebService controllers."""
     usage = Usage()
     return Manager(
         tenants.controller(usage),
+        access.controller(),
         platform.controller(),
         node_labels.controller(),
         reconcile.controller(),

@@ -8,7 +8,8 @@ from platformkit.model.metadata import key_of, label
 from platformkit.runtime import Context, Controller, Index, Reader, Watch
 from tenancy.api import names
 from tenancy.api.platform import Platform
-from tenancy.controllers.tenants import TENANT_CRD
+from tenancy.controllers.caches import MANAGED
+from tenancy.controllers.settings import TENANT_CRD
 from tenancy.reconcile.installation import from_settings, refuse_downgrade
 from tenancy.reconcile.writer import Writer
 
@@ -18,7 +19,7 @@ _QUOTAS_NAMED = Index(QUOTAS, lambda quota: [quota["metadata"]["name"]])
 
 def controller() -> Controller[Platform]:
     watches = [Watch(kind, lambda *_: ["default"], labels=names.COMPONENT_LABEL) for kind in _KINDS]
-    quotas = Watch(QUOTAS, _if_its_tier_is_gone, labels=f"{names.TENANT_LABEL},{names.MANAGED_LABEL}")
+    quotas = Watch(QUOTAS, _if_its_tier_is_gone, labels=MANAGED)
     return Controller(Platform, _reconcile, watches=[*watches, quotas, TENANT_CRD])
 
 

@@ -11,7 +11,7 @@ from platformkit.model import Manifest
 from tenancy.api.tenant import Tenant, TenantStatus
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import Plan
-from tenancy.planning.status import Result, tenant_state, update_tenant_status
+from tenancy.planning.status import Result, tenant_readiness, update_tenant_status
 from tenancy.reconcile.tenant import TenantReconciler, same_spec, write_status, write_subnamespace_statuses
 from tenancy.reconcile.writer import Writer
 
@@ -64,8 +64,8 @@ async def _report(
     if stored and (result.plan.split or result.error):
         before = TenantStatus.from_manifest(stored.get("status", {}))
         status = before.model_copy()
-        state = tenant_state(result, suspended=bool(stored["spec"].get("suspended")))
-        update_tenant_status(status, result, state, with_use=False)
+        readiness = tenant_readiness(result, suspended=bool(stored["spec"].get("suspended")))
+        update_tenant_status(status, result, readiness, with_use=False)
         try:
             # If the status cannot be written either, the first failure is the one to show.
             with contextlib.suppress(PlatformkitError) if result.error else contextlib.nullcontext():

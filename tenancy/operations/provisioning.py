@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from platformkit.client import Client
+from platformkit.client import Client, Unreachable
 from platformkit.client.batch import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
@@ -106,9 +106,11 @@ class _Run:
             names.check_name(job.name)
         try:
             return await self._run(jobs)
-        except InputError:
+        except (InputError, Unreachable):
             raise
         except PlatformkitError as error:
+            with contextlib.suppress(PlatformkitError):
+                await self._read_stored(jobs)
             if revoked := [job.name for job in jobs if await self._revoke_anyway(job, Writer(self.client))]:
                 raise Refused(f"{error}. Access was taken away all the same in {', '.join(revoked)}") from error
             raise
@@ -117,9 +119,7 @@ class _Run:
         client = self.client
         wanted = [job.name for job in jobs]
         observed, originals = await asyncio.gather(observe(client, wanted, copies=True), load_originals(client))
-        stored = await stored_tenants(client, wanted)
-        for job in jobs:
-            job.stored = stored.get(job.name)
+        await self._read_stored(jobs)
         platform = await self._platform()
         for job in jobs:
             _check_settings(job, platform)
@@ -150,6 +150,11 @@ class _Run:
         if self.after_install or any(change.action == "deleted" for one in results for change in one.changes):
             installed.extend(await delete_unused_priority_classes(client, platform, dry_run=self.dry_run))
         return Applied(installed, results)
+
+    async def _read_stored(self, jobs: list[_Job]) -> None:
+        stored = await stored_tenants(self.client, [job.name for job in jobs])
+        for job in jobs:
+            job.stored = stored.get(job.name)
 
     async def _platform(self) -> Platform:
         platform = await load_platform(self.client)
@@ -205,12 +210,15 @@ class _Run:
             writer.warnings += await rule_breakers(self.client, job.name)
 
     async def _revoke_anyway(self, job: _Job, writer: Writer) -> bool:
-        """After a failure, still store and carry out a removal or a suspension. True if there was one."""
+        """After a failure, still store the members and take access away, if that was asked. True if it was."""
         if self.dry_run or self.create_only or not job.stored:
             return False
         with contextlib.suppress(PlatformkitError):
             if job.tenant and not terminating(job.stored) and _takes_away(job.stored, job.tenant):
-                await store(writer, job.tenant, job.stored, timeout=self.timeout)
+                spec = job.tenant.spec
+                members = {"owners": spec.owners, "developers": spec.developers, "viewers": spec.viewers}
+                patch = {"spec": members | ({"suspended": True} if spec.suspended else {})}
+                writer.record("configured", job.stored, await self.client.patch(Tenant.resource_kind, job.name, patch))
             await revoke_access(writer, job.name, self.timeout)
             return bool(writer.result.changed)
         return False

@@ -13,6 +13,7 @@ from tenancy.planning.ownership import namespace_for
 from tenancy.planning.plan import Plan
 
 DELETING = "Deleting"
+PROVISIONING = "Provisioning"
 _MOST_NAMED = 5
 
 
@@ -48,23 +49,22 @@ class Result:
         return not (self.stale or self.waiting) and self.plan.requeue_after is None
 
 
-def tenant_state(result: Result, *, suspended: bool) -> Readiness:
+def tenant_readiness(result: Result, *, suspended: bool) -> Readiness:
     plan = result.plan
     name = plan.observed.tenant
     if error := result.error:
         if result.blocked:
             return Readiness("Reconciling", "RemovalBlocked", str(error))
-        stalled = isinstance(error, Refused) or error is plan.error
-        return (
-            Readiness("Stalled", "Refused", str(error)) if stalled else Readiness("Reconciling", "Failed", str(error))
-        )
+        if isinstance(error, Refused) or error is plan.error:
+            return Readiness("Stalled", "Refused", str(error))
+        return Readiness("Reconciling", "Failed", str(error))
     if plan.revocation.pending:
         return Readiness("Reconciling", "Removing", f"taking access away in {_some([*plan.revocation.pending])}")
     if plan.split is None:
         return Readiness("Reconciling", DELETING, "access has ended; a finalizer holds the Tenant")
     if not result.is_finished:
         what = _some([*result.waiting.values()]) or "the quotas to follow the budget"
-        return Readiness("Reconciling", "Provisioning", f"waiting for {what}")
+        return Readiness("Reconciling", PROVISIONING, f"waiting for {what}")
     if plan.observed.is_terminating(name):
         message = f'namespace "{name}" is being deleted; it can be made again once it is gone'
         return Readiness("Reconciling", "Terminating", message)
@@ -74,14 +74,14 @@ def tenant_state(result: Result, *, suspended: bool) -> Readiness:
     return Readiness("Ready", "Provisioned", _some(notes))
 
 
-def update_tenant_status(status: TenantStatus, result: Result, state: Readiness, *, with_use: bool) -> None:
+def update_tenant_status(status: TenantStatus, result: Result, readiness: Readiness, *, with_use: bool) -> None:
     plan = result.plan
     if plan.split and result.is_finished and not result.error:
         status.namespaces = sorted({*plan.observed.namespaces, *plan.objects})
         status.budget = Granted.of(plan.split.budget)
         if with_use:
             status.used = Used.of(plan.observed.used() | {"namespaces": Fraction(len(status.namespaces))})
-    set_state(status, *state)
+    set_state(status, *readiness)
 
 
 def subnamespace_status(subnamespace: Manifest, result: Result) -> SubnamespaceStatus | None:

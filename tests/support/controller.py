@@ -13,9 +13,10 @@ async def controller_token(client):
 
 
 @contextlib.asynccontextmanager
-async def controller(client):
+async def controller(client, **options):
     """Runs as the installed service account, on `client`'s connections."""
-    async with distribution.manager().running(client.with_token(await controller_token(client))) as running:
+    account = client.with_token(await controller_token(client))
+    async with distribution.manager().running(account, **options) as running:
         yield running
 
 

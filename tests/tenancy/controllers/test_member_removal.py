@@ -189,17 +189,18 @@ async def test_what_cannot_be_ended_is_named_the_rest_ends_and_the_tenant_is_not
     assert not await may(client, "alice", "list", "pods", tenant.name)
 
 
-async def test_the_controller_removes_a_member_while_the_tenants_other_objects_cannot_be_read(client, proxy, proxied):
+async def test_a_controller_that_cannot_list_other_kinds_still_removes_a_member(client, proxy, proxied):
     tenant = await new_tenant(client, owners=["alice", "carol"])
-    async with controller(proxied):
-        proxy.inject(faults.stall, when=lambda seen: f"{tenant.name}/subnamespaces" in seen.path, times=None)
+    await client.impersonate("alice").create(binding("mine", tenant.name, "owner", "alice"))
+    unlisted = ("/subnamespaces", "/secrets", "/platforms")
+    proxy.inject(faults.status(500), when=lambda seen: seen.path.endswith(unlisted), times=None)
+
+    async def removed():
+        return not await reads_secrets(client, "alice", tenant.name)
+
+    async with controller(proxied, ready_within=None):
         await client.patch(Tenant, tenant.name, {"spec": {"owners": ["carol"]}})
-
-        async def removed():
-            return not await reads_secrets(client, "alice", tenant.name)
-
         await eventually(removed)
-        proxy.heal()
 
 
 @pytest.mark.parametrize("fault", ["no-profile", "invalid-platform", "trusted-name", "marked-subnamespace"])
