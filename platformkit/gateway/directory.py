@@ -17,7 +17,7 @@ from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.api.budget import GPUS, Amounts, excess, total
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.observed import ObservedTenant, gather
+from tenancy.planning.observed import ObservedTenant, group_by_tenant
 from tenancy.planning.ownership import tenant_of
 
 RULES: list[Manifest] = [
@@ -98,7 +98,9 @@ class Directory:
         found = filter(None, map(self._namespaces.get, sorted(roles)))
         namespaces = [namespace for namespace in found if only in (None, tenant_of(namespace))]
         quotas = [quota for obj in namespaces for quota in self._quotas.list(namespace=obj["metadata"]["name"])]
-        return [self._view(observed, roles) for _, observed in sorted(gather(None, namespaces, quotas).items())]
+        return [
+            self._view(observed, roles) for _, observed in sorted(group_by_tenant(None, namespaces, quotas).items())
+        ]
 
     def _view(self, observed: ObservedTenant, roles: dict[str, str]) -> TenantAccess:
         views = []

@@ -22,6 +22,7 @@ from platformkit.gateway.logins import User
 from platformkit.model import Kind, Manifest, Resource
 from tenancy import Slice, Subnamespace
 from tenancy.api import names
+from tenancy.operations.selfservice import mark_for_deletion, request_namespace
 
 log = telemetry.get_logger(__name__)
 
@@ -70,17 +71,14 @@ class Session:
         """Ask for TENANT--NAME. `wait(Subnamespace, name, namespace=tenant)` returns once it can be used."""
         with audited(self._user, "create", "Subnamespace", name, tenant, dry_run):
             self._limits.spend(self.user)
-            return await self._client.create(
-                Subnamespace.new(name, namespace=tenant, budget=budget or {}), dry_run=dry_run
-            )
+            return await request_namespace(self._client, tenant, name, budget or {}, dry_run=dry_run)
 
     async def delete_namespace(self, tenant: str, name: str, *, dry_run: bool = False) -> None:
         """Have TENANT--NAME destroyed with all that is in it. `delete(Subnamespace, ...)` would keep it."""
         full = names.namespace_name(tenant, name)
         with audited(self._user, "delete", "Namespace", full, None, dry_run):
             await self._begin(Subnamespace, tenant)
-            mark = {"metadata": {"annotations": {names.DELETE_MARK: full}}}
-            await self._client.patch(Subnamespace.resource_kind, name, mark, namespace=tenant, dry_run=dry_run)
+            await mark_for_deletion(self._client, tenant, name, dry_run=dry_run)
 
     async def apply(self, obj: T, *, namespace: str | None = None, force: bool = False, dry_run: bool = False) -> T:
         """Server-side apply. With `namespace`, the object goes there, and may not name another."""

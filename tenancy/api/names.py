@@ -50,11 +50,6 @@ def namespace_name(tenant: str, subnamespace: str) -> str:
     return f"{tenant}{SEPARATOR}{subnamespace}"
 
 
-def tenant_of(namespace: str) -> str:
-    """The only tenant that a namespace of this name can belong to."""
-    return namespace.partition(SEPARATOR)[0]
-
-
 def check_name(name: str) -> None:
     if len(name) > MAX_NAME:
         raise InputError(f"the name has {len(name)} characters; use at most {MAX_NAME}")

@@ -1,6 +1,8 @@
 """Subnamespaces, for whoever calls: an owner waits for the controller, and an admin needs none."""
 
 import contextlib
+from collections.abc import Mapping
+from typing import Any
 
 from platformkit.client import Client, Forbidden, NotFound
 from platformkit.client.polling import attempts
@@ -9,6 +11,7 @@ from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES, QUOTAS
 from platformkit.model.status import ready_condition
 from tenancy.api import names
+from tenancy.api.budget import Slice
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.contents import await_deletion
@@ -57,18 +60,11 @@ async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeou
 
 async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: float = TIMEOUT) -> ChangeSet:
     """Delete TENANT--NAME with all that is in it, by marking its Subnamespace. The slice returns to the home."""
-    request = Subnamespace.new(name, namespace=tenant)
     writer = Writer(client)
-    namespace = names.namespace_name(tenant, name)
-    mark = {names.DELETE_MARK: namespace}
-    await find_namespace(client, tenant, name)
+    namespace = (await find_namespace(client, tenant, name)).name
     if admin := await _is_admin(client):
         await stored_tenant(client, tenant)
-    try:
-        marked = await client.patch(_KIND, name, {"metadata": {"annotations": mark}}, namespace=tenant)
-    except NotFound:  # an orphan
-        request.metadata.annotations = mark
-        marked = (await client.create(request)).to_manifest()
+    marked = await mark_for_deletion(client, tenant, name)
     changes = writer.result
     if admin:
         terminating = (await observe(client, [tenant]))[tenant].namespaces.get(namespace)
@@ -92,6 +88,25 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
     writer.record("deleted", {"kind": NAMESPACES.kind, "metadata": {"name": namespace}}, None)
     writer.record("deleted", marked, None)
     return writer.result
+
+
+async def request_namespace(
+    client: Client, tenant: str, name: str, budget: Slice | Mapping[str, Any], *, dry_run: bool = False
+) -> Subnamespace:
+    """Ask for a new namespace, and do not wait for it. AlreadyExists if it has been asked for."""
+    return await client.create(Subnamespace.new(name, namespace=tenant, budget=budget), dry_run=dry_run)
+
+
+async def mark_for_deletion(client: Client, tenant: str, name: str, *, dry_run: bool = False) -> Manifest:
+    """Ask for TENANT--NAME to be deleted, and do not wait for that. Returns the marked Subnamespace."""
+    request = Subnamespace.new(name, namespace=tenant)
+    request.metadata.annotations = {names.DELETE_MARK: names.namespace_name(tenant, name)}
+    patch = {"metadata": {"annotations": request.metadata.annotations}}
+    try:
+        return await client.patch(_KIND, name, patch, namespace=tenant, dry_run=dry_run)
+    except NotFound:
+        await find_namespace(client, tenant, name)  # it may be orphaned
+        return (await client.create(request, dry_run=dry_run)).to_manifest()
 
 
 async def find_namespace(client: Client, tenant: str, name: str) -> NamespaceView:

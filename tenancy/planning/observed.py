@@ -162,9 +162,6 @@ def group_by_tenant(
     return observed
 
 
-gather = group_by_tenant
-
-
 def trim_subnamespace(obj: Manifest) -> Manifest:
     """Only what we read of an oversized one. No schema bounds metadata, so a tenant can make each one 1.5 MB."""
     if len(orjson.dumps(obj)) <= _ORDINARY_BYTES:
