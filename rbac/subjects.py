@@ -6,13 +6,14 @@ from typing import Literal
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest
+from platformkit.model.names import DNS_LABEL
 
 MAX_LENGTH = 512
 _ACCOUNT_USER = "system:serviceaccount:"
 _ACCOUNTS = "system:serviceaccounts"
-_CROWDS = {"system:authenticated", "system:unauthenticated", _ACCOUNTS}
+_EVERYONE = {"system:authenticated", "system:unauthenticated", _ACCOUNTS}
 _STAND_IN = "platformkit:group-member"
-_ACCOUNT = re.compile(r"serviceaccount:([a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)/([a-z0-9](?:[-.a-z0-9]{0,251}[a-z0-9])?)")
+_ACCOUNT = re.compile(rf"serviceaccount:(?P<namespace>{DNS_LABEL})/(?P<name>[a-z0-9]([-.a-z0-9]{{0,251}}[a-z0-9])?)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ class Subject:
         if colon and prefix == "serviceaccount":
             if not (account := _ACCOUNT.fullmatch(text)):
                 raise InputError(f"{text!r} is not a service account; write serviceaccount:NAMESPACE/NAME")
-            return cls("ServiceAccount", account[2], account[1])
+            return cls("ServiceAccount", account["name"], account["namespace"])
         if colon and prefix.lower() in ("group", "serviceaccount"):
             raise InputError(f"{text!r} would be read as a user's name; write {prefix.lower()}:{rest}")
         return cls("User", text)
@@ -61,7 +62,9 @@ class Subject:
     @property
     def is_everyone(self) -> bool:
         """Whether any user or any workload can act as this subject."""
-        return self.name in _CROWDS if self.kind == "Group" else (self.kind, self.name) == ("User", "system:anonymous")
+        return (
+            self.name in _EVERYONE if self.kind == "Group" else (self.kind, self.name) == ("User", "system:anonymous")
+        )
 
     @property
     def account_namespace(self) -> str | None:

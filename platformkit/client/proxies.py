@@ -9,6 +9,7 @@ from yarl import URL
 
 from platformkit.client.errors import ConfigError
 
+SOCKS = "socks5h"  # the proxy resolves names, in kubectl also for socks5://
 _HOST_AND_PORT = re.compile(r"(?:\[(.+)\]|([^:]+))(?::(\d*))?")
 
 
@@ -22,9 +23,9 @@ def proxy_for(address: str, proxy_url: str | None = None) -> URL | None:
         url = URL(proxy if "://" in proxy else f"http://{proxy}")
     except ValueError:
         raise ConfigError("proxy-url or HTTPS_PROXY is not a URL; write it as http://HOST:PORT") from None
-    if url.scheme not in ("http", "https"):
-        raise ConfigError(f"a {url.scheme} proxy is not supported; use an http or https one, or a port forward")
-    return url
+    if url.scheme not in ("http", "https", "socks5", "socks5h"):
+        raise ConfigError(f"a {url.scheme} proxy is not supported; use an http, https or socks5 one")
+    return url.with_scheme(SOCKS) if url.scheme == "socks5" else url
 
 
 def is_loopback(host: str) -> bool:

@@ -2,10 +2,8 @@
 
 import asyncio
 import contextlib
-import ipaddress
 import os
 import re
-import urllib.request
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
@@ -22,6 +20,7 @@ from platformkit.client.credentials import Credentials, Login
 from platformkit.client.identity import Identity
 from platformkit.client.kubeconfig import Config
 from platformkit.client.polling import backoff
+from platformkit.client.proxies import SOCKS, proxy_for
 from platformkit.model import Manifest
 from platformkit.version import __version__
 
@@ -59,12 +58,17 @@ class Transport:
         self.config = config
         self._server = config.server
         self._credentials = Credentials(config)
-        self._proxy = _proxy(config)
+        self._proxy = proxy_for(config.server, config.cluster.get("proxy-url"))
         self._server_name = config.cluster.get("tls-server-name")
         self._answered = False
-        self._calls = _session(_CONNECTIONS)
+        socks = self._proxy if self._proxy and self._proxy.scheme == SOCKS else None
+        if socks and self._server_name:
+            raise errors.ConfigError("tls-server-name cannot be used with a socks5 proxy; put that name in `server`")
+        self._http_proxy = None if socks else self._proxy
+        compress = not config.cluster.get("disable-compression")
+        self._calls = _session(_CONNECTIONS, socks, compress)
         # Watches hold their connections for minutes, and must never starve calls.
-        self._streams = _session(0)
+        self._streams = _session(0, socks, compress)
 
     async def close(self) -> None:
         await self._calls.close()
@@ -187,7 +191,7 @@ class Transport:
             headers=headers,
             ssl=login.tls if token is None else login.tls_without_certificate,
             server_hostname=self._server_name,
-            proxy=self._proxy,
+            proxy=self._http_proxy,
             allow_redirects=False,
         )
         self._answered = True
@@ -253,41 +257,15 @@ def _turned_away(request: Request, error: BaseException | None) -> bool:
     return isinstance(error, errors.TooManyRequests)
 
 
-def _session(limit: int) -> aiohttp.ClientSession:
+def _session(limit: int, socks: URL | None, compress: bool) -> aiohttp.ClientSession:
+    if socks:
+        from platformkit.client.socks import SocksConnector
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=limit),
-        headers={"User-Agent": f"platformkit/{__version__}"},
+        connector=SocksConnector(socks, limit) if socks else aiohttp.TCPConnector(limit=limit),
+        headers={"User-Agent": f"platformkit/{__version__}"} | ({} if compress else {"Accept-Encoding": "identity"}),
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=_TIMEOUT,
     )
-
-
-def _proxy(config: Config) -> URL | None:
-    """Looked up once: aiohttp's `trust_env` would do it on every request."""
-    server, proxy = URL(config.server), config.cluster.get("proxy-url")
-    if not proxy and not _bypasses_proxy(server):
-        proxy = urllib.request.getproxies().get(server.scheme)
-    if not proxy:
-        return None
-    try:
-        url = URL(proxy if "://" in proxy else f"http://{proxy}")
-    except (ValueError, TypeError):
-        raise errors.ConfigError("proxy-url or HTTPS_PROXY is not a URL; write it as http://HOST:PORT") from None
-    if url.scheme not in ("http", "https"):
-        raise errors.ConfigError(f"a {url.scheme} proxy is not supported; use an http or https one, or a port forward")
-    return url
-
-
-def _bypasses_proxy(server: URL) -> bool:
-    """As in kubectl: loopback always does, and NO_PROXY may hold address ranges."""
-    host = server.host or ""
-    if host == "localhost" or urllib.request.proxy_bypass(f"{host}:{server.port}"):
-        return True
-    for entry in ("127.0.0.0/8", "::1", *urllib.request.getproxies().get("no", "").split(",")):
-        with contextlib.suppress(ValueError):
-            if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip(), strict=False):
-                return True
-    return False
 
 
 def _status(body: bytes, request: Request, code: int) -> Manifest:

@@ -101,7 +101,7 @@ async def test_in_a_pod_the_service_account_is_used(sandbox, client, tmp_path, m
         ({"cluster": {"server": "https://127.0.0.1:port"}}, "not a plain URL"),
         ({"cluster": {"server": "https://me:hush@127.0.0.1"}}, "not a plain URL"),
         ({"cluster": {"certificate-authority": "absent.crt"}}, "absent.crt"),
-        ({"cluster": {"proxy-url": "socks5://me:hush@127.0.0.1:1"}}, "socks5 proxy is not supported"),
+        ({"cluster": {"proxy-url": "socks4://me:hush@127.0.0.1:1"}}, "socks4 proxy is not supported"),
         ({"cluster": {"proxy-url": "http://me:hush@127.0.0.1:port"}}, "is not a URL"),
         ({"user": {"token": "hush\nhush"}}, "line break"),
         ({"user": {"tokenFile": os.devnull}}, "is empty"),

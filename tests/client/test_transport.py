@@ -17,9 +17,7 @@ from platformkit.client import (
     ServerError,
     TooManyRequests,
     Unreachable,
-    transport,
 )
-from platformkit.client.kubeconfig import Config
 from platformkit.model import Namespace, Secret
 from tests.support.logins import kubeconfig_like, whoami
 from tests.support.proxy import reset, reset_mid_reply, stall, status
@@ -141,15 +139,16 @@ async def test_a_server_is_trusted_only_by_its_authority_and_its_name(connect, t
             assert (await whoami(client))["username"] == "sandbox-admin"
 
 
+async def pipe(reader, writer):
+    with contextlib.closing(writer), contextlib.suppress(ConnectionError):
+        while chunk := await reader.read(2**16):
+            writer.write(chunk)
+
+
 @pytest.fixture
 async def tunnel(sandbox):
     """A CONNECT proxy with a password. Whatever host it is asked for, it leads to the sandbox."""
     heads = []
-
-    async def pipe(reader, writer):
-        with contextlib.closing(writer), contextlib.suppress(ConnectionError):
-            while chunk := await reader.read(2**16):
-                writer.write(chunk)
 
     async def serve(reader, writer):
         heads.append(head := await reader.readuntil(b"\r\n\r\n"))
@@ -187,11 +186,25 @@ async def test_https_proxy_is_used_except_for_loopback(connect, tunnel, monkeypa
     assert heads[0].startswith(b"CONNECT cluster.localhost:6443")
 
 
-@pytest.mark.parametrize(
-    ("server", "proxied"),
-    [("10.1.2.3", False), ("11.1.2.3", True), ("api.corp.example", False), ("corp.example.org", True)],
-)
-def test_no_proxy_takes_domains_and_address_ranges(monkeypatch, server, proxied):
-    monkeypatch.setenv("https_proxy", "127.0.0.1:3128")
-    monkeypatch.setenv("no_proxy", ".corp.example, 10.0.0.0/8")
-    assert bool(transport._proxy(Config({"server": server}, {}, "default", "test"))) == proxied
+async def test_a_socks_proxy_is_used_and_resolves_the_name_itself(connect, sandbox):
+    port, asked = sandbox.server.rpartition(":")[2], []
+
+    async def serve(reader, writer):
+        await reader.readexactly((await reader.readexactly(2))[1])
+        writer.write(b"\x05\x00")
+        asked.append((await reader.readexactly((await reader.readexactly(5))[4] + 2))[:-2])
+        replies, requests = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(b"\x05\x00\x00\x01" + bytes(6))
+        await asyncio.gather(pipe(reader, requests), pipe(replies, writer))
+
+    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
+        address = f"socks5://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with connect(**{"server": f"https://localhost:{port}", "proxy-url": address}) as client:
+            assert (await whoami(client))["username"] == "sandbox-admin"
+        async with connect(**{"server": f"https://other.localhost:{port}", "proxy-url": address}) as client:
+            with pytest.raises(ConfigError, match="cannot be trusted"):
+                await whoami(client)
+    assert asked == [b"localhost", b"other.localhost"]
+    async with connect(**{"proxy-url": address}) as client:
+        with pytest.raises(Unreachable, match="through the proxy"):
+            await whoami(client)
