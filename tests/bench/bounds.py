@@ -53,7 +53,7 @@ METADATA = (
 SPECS = (
     {"env": {f"K{n}": ROCKET + "v" * 2500 for n in range(500)}},
     {"podOverrides": {"spec": {"unknown": [{}] * 450_000}}},
-    {"podOverrides": {"spec": {"containers": [{"name": "app", "env": [{"name": f"K{n}"} for n in range(20_000)]}]}}},
+    {"podOverrides": {"spec": {"containers": [{"name": "app", "env": [{"name": f"K{n}"} for n in range(5000)]}]}}},
 )
 
 

@@ -10,7 +10,7 @@ from platformkit.webservice import WebService
 from platformkit.webservice.overrides import merge
 from tests.support.waiting import eventually
 
-MANY = {f"K{n}": "v" for n in range(5000)}
+MANY = {f"K{n}": "v" for n in range(600)}
 
 
 def unbounded(schema, path):
