@@ -25,7 +25,7 @@ from pathlib import Path
 
 from platformkit import Client
 from platformkit.cli.output import table
-from platformkit.client import ApiError
+from platformkit.errors import PlatformkitError
 from platformkit.model import Deployment, Namespace, NetworkPolicy, Service
 from platformkit.runtime.children import LABEL
 from platformkit.sandbox import Sandbox
@@ -44,16 +44,17 @@ PATIENCE = 600
 PHASES = ("filled", "restarted")
 
 ROCKET = "\N{ROCKET}"  # one such character makes Python hold a whole string at four bytes each
-STRANGER = {"apiVersion": "absent.example.com/v1", "kind": "Absent", "uid": "1", "name": ROCKET + "n" * 1_100_000}
+STRANGER = {"apiVersion": "absent.example.com/v1", "kind": "Absent", "uid": "1", "name": ROCKET + "n" * 1_250_000}
+# The API server takes very long over many more keys than these, so an owner's name makes up the size.
 METADATA = (
-    {"labels": {f"l{n}": "v" * 63 for n in range(15_000)}},
-    {"finalizers": [f"example.com/{n:020}" for n in range(17_000)]},
-    {"annotations": {"a": ROCKET + "a" * 250_000}, "ownerReferences": [STRANGER]},
+    {"labels": {f"l{n}": "v" * 63 for n in range(1000)}, "ownerReferences": [STRANGER]},
+    {"finalizers": [f"example.com/{n:060}" for n in range(500)], "ownerReferences": [STRANGER]},
+    {"annotations": {"a": ROCKET + "a" * 200_000}, "ownerReferences": [STRANGER]},
 )
 SPECS = (
     {"env": {f"K{n}": ROCKET + "v" * 2500 for n in range(500)}},
     {"podOverrides": {"spec": {"unknown": [{}] * 450_000}}},
-    {"podOverrides": {"spec": {"containers": [{"name": "app", "env": [{"name": f"K{n}"} for n in range(5000)]}]}}},
+    {"podOverrides": {"spec": {"containers": [{"name": "app", "env": [{"name": f"K{n}"} for n in range(1000)]}]}}},
 )
 
 
@@ -78,7 +79,8 @@ async def store(owner, sort, n, namespace):
     elif sort == "inflated":
         await owner.create(service(name, namespace))
         await owner.wait(Service, name, bool, namespace=namespace, timeout=PATIENCE)
-        await owner.patch(Service, name, {"metadata": METADATA[n % 2]}, namespace=namespace)
+        patch = [{"op": "add", "path": "/metadata/ownerReferences/-", "value": STRANGER}]
+        await owner.patch(Service, name, patch, namespace=namespace, patch_type="json")
     elif sort == "labelled":
         policy = NetworkPolicy.new(name, namespace=namespace, podSelector={})
         await owner.create(padded(policy, padding, **{LABEL: "webservice"}))
@@ -98,7 +100,8 @@ async def fill(owner, namespaces, count):
             try:
                 await store(owner, sort, n, namespaces[n % len(namespaces)])
                 outcomes[sort] += 1
-            except ApiError as error:
+                print(f"stored {sort}-{n}", file=sys.stderr)
+            except PlatformkitError as error:
                 outcomes[f"{sort} refused"] += 1
                 print(f"{sort}-{n}: {str(error)[:200]}", file=sys.stderr)
 
@@ -223,5 +226,5 @@ if __name__ == "__main__":
     parser.add_argument("--log", type=argparse.FileType("w"), default=subprocess.DEVNULL, help="for the controller")
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Sandbox(folder) as running:
-        run_cli("install", "--image", "platformkit:bench", env=running.environment())
+        run_cli("install", "--controller", "--image", "platformkit:bench", env=running.environment())
         sys.exit(asyncio.run(main(running, flags.log, flags.objects, flags.namespaces)))
