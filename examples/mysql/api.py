@@ -62,7 +62,8 @@ def upgrade(old: MySQLClusterV1alpha1) -> MySQLCluster:
 
 
 def downgrade(new: MySQLCluster) -> MySQLClusterV1alpha1:
-    storage, kept = new.spec.storage, new.metadata.annotations
+    storage = new.spec.storage
+    kept = new.metadata.annotations
     # Only v1's fields decide: an annotation that someone copied onto a v1 object must not.
     for key in (CLASS_NAME, DELETE_WITH_CLUSTER):
         kept.pop(key, None)

@@ -23,7 +23,8 @@ def services(cluster: MySQLCluster) -> list[Service]:
 
 
 def stateful_set(cluster: MySQLCluster, version: str) -> StatefulSet:
-    labels, storage = {LABEL: cluster.name}, cluster.spec.storage
+    labels = {LABEL: cluster.name}
+    storage = cluster.spec.storage
     password = {"secretKeyRef": {"name": secret_name(cluster), "key": "password"}}
     container = {
         "name": "mysql",

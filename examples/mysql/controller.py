@@ -22,7 +22,8 @@ async def reconcile(cluster: MySQLCluster, ctx: Context) -> None:
         await ctx.apply(service)
     live = await ctx.apply(stateful_set(cluster, cluster.spec.version or CURRENT_VERSION))
 
-    wanted, ready = cluster.spec.replicas, live.status.get("readyReplicas", 0)
+    wanted = cluster.spec.replicas
+    ready = live.status.get("readyReplicas", 0)
     cluster.status.ready_replicas = ready
     # Counts that describe an earlier spec, or pods of the earlier version, do not make this one ready.
     current = live.status.get("observedGeneration") == live.metadata.generation

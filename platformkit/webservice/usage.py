@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from platformkit.client import Client, Forbidden, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Namespace
-from platformkit.webservice.api import CONTAINER, WebService, WebServiceSpec
+from platformkit.webservice.api import CONTAINER, PodOverrides, WebService, WebServiceSpec
 from tenancy.planning.ownership import tenant_of
 
 
@@ -81,9 +81,10 @@ def overridden(spec: WebServiceSpec) -> tuple[str, ...]:
     fields = [f"extraEnv.{source}" for entry in spec.extra_env for source in entry.value_from or ["value"]]
     fields += [f"extraVolumes.{kind}" for volume in spec.extra_volumes for kind in volume.model_extra or ["emptyDir"]]
     fields += [f"nodeSelector.{key}" for key in spec.node_selector]
-    overrides = spec.pod_overrides.to_manifest() if spec.pod_overrides else {}
-    fields += [f"podOverrides.metadata.{field}" for field in overrides.get("metadata", ())]
-    for field, value in overrides.get("spec", {}).items():
+    overrides = spec.pod_overrides or PodOverrides()
+    if overrides.metadata:
+        fields += [f"podOverrides.metadata.{field}" for field in overrides.metadata.to_manifest()]
+    for field, value in (overrides.spec or {}).items():  # not through to_manifest: large overrides take seconds
         fields += [f"podOverrides.spec.{path}" for path in _paths(field, value)]
     return tuple(sorted(set(fields)))
 
