@@ -36,7 +36,8 @@ def labels(tenant: Tenant, platform: Platform) -> dict[str, str]:
     """Pod Security. `warn` makes a Deployment say at once what its pods would be refused for."""
     allow = allowances(tenant, platform)
     level = "privileged" if "host" in allow.lift else allow.pod_security or "restricted"
-    return {
+    # OpenShift's label syncer can otherwise overwrite these, each time that we put them back.
+    return {"security.openshift.io/scc.podSecurityLabelSync": "false"} | {
         f"pod-security.kubernetes.io/{mode}{suffix}": value
         for mode in ("enforce", "warn")
         for suffix, value in (("", level), ("-version", "latest"))

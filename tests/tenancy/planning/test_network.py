@@ -81,6 +81,7 @@ def test_a_budget_for_outside_traffic_opens_only_labelled_pods(key):
 
 def test_openshifts_audit_labels_are_left_alone_and_enforce_is_not():
     wanted = render(Tenant.new("acme", owners=["alice"]))[0]
+    assert wanted["metadata"]["labels"]["security.openshift.io/scc.podSecurityLabelSync"] == "false"
     theirs = {f"pod-security.kubernetes.io/{key}": "privileged" for key in ("audit", "audit-version", "enforce")}
     live = wanted | {"metadata": wanted["metadata"] | {"labels": wanted["metadata"]["labels"] | theirs}}
     assert patch_for(wanted, live) == {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}
