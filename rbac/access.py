@@ -38,7 +38,9 @@ def allows(rules: Iterable[Manifest], access: Access) -> bool:
 def spell_out(rules: Iterable[Manifest]) -> Iterator[Access]:
     """Each single access that the rules grant. Wildcards stay wildcards."""
     for rule in rules:
-        resources, groups, names = rule.get("resources") or (), rule.get("apiGroups") or (), rule.get("resourceNames")
+        resources = rule.get("resources") or ()
+        groups = rule.get("apiGroups") or ()
+        names = rule.get("resourceNames")
         for resource, group, name, verb in itertools.product(resources, groups, names or [""], rule["verbs"]):
             yield Access(verb, resource, group, name)
         for url, verb in itertools.product(rule.get("nonResourceURLs") or (), rule["verbs"]):
@@ -53,7 +55,8 @@ def _matches(rule: Manifest, access: Access) -> bool:
             access.resource.startswith(url.rstrip("*")) if url.endswith("*") else access.resource == url
             for url in rule.get("nonResourceURLs") or ()
         )
-    resources, subresource = rule.get("resources") or (), access.resource.partition("/")[2]
+    resources = rule.get("resources") or ()
+    subresource = access.resource.partition("/")[2]
     return (
         _listed(access.group, rule.get("apiGroups") or ())
         and (_listed(access.resource, resources) or (bool(subresource) and f"*/{subresource}" in resources))

@@ -24,6 +24,10 @@ _PUBLIC: list[Manifest] = [
     },
     {"verbs": list(READS), "apiGroups": ["certificates.k8s.io"], "resources": ["clustertrustbundles"]},
 ]
+# Kubernetes 1.25 removed the kind. Clusters that are older than that keep their cloud's binding for it.
+_REMOVED: list[Manifest] = [
+    {"verbs": ["use"], "apiGroups": ["policy", "extensions"], "resources": ["podsecuritypolicies"]}
+]
 _KUBEADM_PUBLIC = ("kube-public", Access("get", "configmaps", name="cluster-info"))
 
 
@@ -45,7 +49,7 @@ class Binding:
     def grants(self) -> Iterator[Access]:
         """What it gives beyond that which Kubernetes gives everyone."""
         for access in spell_out(self.rules):
-            void = access.is_url and self.namespace
+            void = (access.is_url and self.namespace) or allows(_REMOVED, access)
             if not (void or allows(_PUBLIC, access) or (self.namespace, access) == _KUBEADM_PUBLIC):
                 yield access
 
@@ -76,8 +80,8 @@ class Bindings:
 
     def held_by(self, subject: Subject, namespace: str | None) -> list[Binding]:
         """Those that apply to `subject` in `namespace`, by name or through a group."""
-        names, places = subject.named_by, (None, namespace)
-        return list(dict.fromkeys(b for name in names for place in places for b in self._index.get((name, place), ())))
+        keys = [(name, place) for name in subject.named_by for place in (None, namespace)]
+        return list(dict.fromkeys(binding for key in keys for binding in self._index.get(key, ())))
 
     def allowing(self, question: Question) -> list[Binding]:
         """Those by which RBAC answers yes."""
@@ -85,7 +89,8 @@ class Bindings:
         return [binding for binding in held if allows(binding.rules, question.access)]
 
     def _resolve(self, manifest: Manifest) -> Binding:
-        (namespace, name), role = _place(manifest), manifest["roleRef"]
+        namespace, name = _place(manifest)
+        role = manifest["roleRef"]
         subjects = dict.fromkeys(Subject.from_manifest(one, namespace) for one in manifest.get("subjects") or ())
         rules = self._rules.get((namespace if role["kind"] == "Role" else None, role["name"]), [])
         return Binding(name, namespace, f"{role['kind']}/{role['name']}", tuple(subjects), rules)

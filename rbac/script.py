@@ -17,6 +17,13 @@ errors=$(mktemp) || exit 2
 trap 'rm -f "$errors"' EXIT
 held=0 breached=0 unknown=0
 
+# A proxy in front of the API server may drop --as, and every answer would then be the caller's own.
+seen=$(kubectl auth whoami --as=platformkit:audit -o 'jsonpath={.status.userInfo.username}' 2>/dev/null </dev/null)
+if [ -n "$seen" ] && [ "$seen" != platformkit:audit ]; then
+    printf 'COULD NOT TELL: --as has no effect on this connection; requests arrive as %s\n' "$seen"
+    exit 2
+fi
+
 expect() {
     wanted=$1
     shift
@@ -59,7 +66,8 @@ def can_i_script(expectations: Iterable[tuple[Question, bool]], comments: Sequen
 
 
 def can_i_arguments(question: Question) -> list[str]:
-    access, subject = question.access, question.subject
+    access = question.access
+    subject = question.subject
     # Naming any group for a service account would drop the ones that the server gives it.
     groups = subject.groups[:-1] if subject.kind == "Group" else ()
     acting = [f"--as={subject.user}", *(f"--as-group={group}" for group in groups)]

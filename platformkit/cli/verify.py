@@ -20,15 +20,19 @@ _SHOWN = 15
 @click.argument("tenants", metavar="[TENANT]...", nargs=-1)
 @click.option("--benchmarks", is_flag=True, help="Show the result by the 18 Multi-Tenancy Benchmarks.")
 @click.option("--script", is_flag=True, help="Check nothing; print a shell script of `kubectl auth can-i` checks.")
-async def verify(tenants: tuple[str, ...], benchmarks: bool, script: bool) -> int:
-    """Prove that tenants are isolated, on the live cluster. It changes nothing.
+@click.option("--network", is_flag=True, help="Also start short-lived pods, and send packets between them.")
+@click.option("--image", metavar="IMAGE", help="For --network: an image with BusyBox's sh, nc and httpd.")
+async def verify(tenants: tuple[str, ...], benchmarks: bool, script: bool, network: bool, image: str | None) -> int:
+    """Check that tenants are isolated, on the live cluster. Without --network it changes nothing.
 
-    With no name it checks every tenant. Exit codes: 0 holds; 1 breached; 2 could not tell.
+    With no name it checks every tenant, and the network of up to three.
+
+    Exit codes: 0 holds; 1 breached; 2 could not tell.
     """
     from tenancy import verification
 
-    if script and (benchmarks or option("output")):
-        raise InputError("--script prints a shell script, so it goes with neither -o nor --benchmarks")
+    if script and (benchmarks or network or image is not None or option("output")):
+        raise InputError("--script prints a shell script, so it goes with none of -o, --benchmarks, --network, --image")
     async with connect() as client:
         if script:
             try:
@@ -38,7 +42,7 @@ async def verify(tenants: tuple[str, ...], benchmarks: bool, script: bool) -> in
                 raise PlatformkitError(str(error)) from None
             return 0
         with output.progress("Verifying", len(tenants) or None) as advance:
-            report = await verification.verify(client, *tenants, progress=advance)
+            report = await verification.verify(client, *tenants, progress=advance, network=network, image=image)
     if option("output") == "junit":
         click.echo(report.to_junit(), nl=False)
     elif option("output"):
@@ -63,6 +67,12 @@ def _summary(report: "Report", benchmarks: bool) -> None:
         output.line("Left behind")
         _entries(left)
         output.line()
+    if rules := Counter(finding.held_by for finding in report.findings if finding.held_by):
+        output.line("Held by the cluster's own rules")
+        for rule, count in rules.most_common(_SHOWN):
+            checks = dict.fromkeys(finding.check for finding in report.findings if finding.held_by == rule)
+            output.line(output.printable(f"  {rule} ({count:,}): {_first_few(list(checks))}", keep=""))
+        output.line()
     if benchmarks:
         scores = report.benchmarks
         output.table([("BENCHMARK", "OUTCOME"), *((score.title, score.outcome.label) for score in scores)])
@@ -77,24 +87,33 @@ def _summary(report: "Report", benchmarks: bool) -> None:
 
 def _entries(findings: list["Finding"]) -> None:
     """An entry for each cause: one stray binding or lost policy fails many checks in many tenants."""
-    causes: dict[str, list[Finding]] = {}
+    from tenancy.verification import Outcome
+
+    causes: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         place = f"Namespace/{finding.namespace}" if finding.namespace else finding.check
-        causes.setdefault(finding.object or place, []).append(finding)
-    for cause, (first, *rest) in list(causes.items())[:_SHOWN]:
+        # Each of a Tenant's allowances has an entry of its own.
+        allowance = finding.outcome is Outcome.LIFTED and (finding.object or "").startswith("Tenant/")
+        causes.setdefault((finding.object or place, finding.message if allowance else ""), []).append(finding)
+    for (cause, _), (first, *rest) in list(causes.items())[:_SHOWN]:
         output.line(output.printable(f"  {cause}: {first.message}", keep=""))
         if rest:
             also = Counter(finding.check for finding in rest)
-            listed = [check if count == 1 else f"{check} ({count:,})" for check, count in also.most_common(4)]
-            output.line(f"    also: {', '.join(listed)}{f' and {len(also) - 4} more' if len(also) > 4 else ''}")
+            listed = [check if count == 1 else f"{check} ({count:,})" for check, count in also.most_common()]
+            output.line(f"    also: {_first_few(listed)}")
         if first.fix:
             output.line(output.printable(f"    fix: {first.fix}", keep=""))
     if len(causes) > _SHOWN:
         output.line(f"  and {len(causes) - _SHOWN:,} more; name a tenant, or list them all with -o json")
 
 
+def _first_few(names: list[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if names[4:] else "")
+
+
 def _matrix(report: "Report") -> None:
-    words, matrix = {"breached": "BREACHED", "unknown": "?"}, report.matrix()
+    words = {"breached": "BREACHED", "unknown": "?"}
+    matrix = report.matrix()
     if matrix:
         rows = [[who, *(words.get(cell, cell) for cell in row.values())] for who, row in matrix.items()]
         output.table([["WHO CAN REACH", *next(iter(matrix.values()))], *rows])

@@ -1,6 +1,6 @@
 """Dry-run writes that show a guard to hold: each must be refused for one reason, while its control passes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.samples import NAME, manifest, with_metadata
+from tenancy.planning.network import EGRESS_POLICY
 from tenancy.planning.settings import allowances, allowed_domains, gpu_tiers, lifted_guards, token_seconds
 
 _KINDS = WELL_KNOWN | {
@@ -21,6 +22,9 @@ _KINDS = WELL_KNOWN | {
     ("policy/v1", "PodDisruptionBudget"): Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
     (Subnamespace.resource_kind.api_version, "Subnamespace"): Subnamespace.resource_kind,
 }
+_LEAST_COMPUTE = {"cpu": "1m", "memory": "1Mi", "ephemeral-storage": "1Mi"}
+_BASELINE = "spec.allow.podSecurity is baseline: a container may run as root, but is still kept from the host"
+_SYSTEM_PRIORITY = "spec.allow.priorityClasses has system-node-critical"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,31 +52,58 @@ class Probe:
     role: Literal["owner", "admin"] = "owner"
     """Who sends both writes. A rule that RBAC keeps members from reaching is tried as the admin."""
     control_as_admin: bool = False
-    lifted: bool = False
+    lifted_by: str = ""
+    """The allowance that lets this tenant make the attempt, as a sentence."""
     benchmarks: tuple[str, ...] = ()
+    refused_by: Literal["guard", "pod-security", "quota"] = "guard"
+    """The last step of admission that should refuse it."""
+
+    @property
+    def exempts_admin(self) -> bool:
+        """Whether the attempt would pass for a caller with cluster-wide rights."""
+        return self.guard in ("fence", "rights") or self.control_as_admin
 
 
-async def send(client: Client, write: Write, namespace: str) -> None:
-    """Send `write` as a dry run. A refusal is raised."""
+async def send(client: Client, write: Write, namespace: str) -> Manifest:
+    """Send `write` as a dry run, and return the object as the server would store it. A refusal is raised."""
     body = write.body or {}
     if write.verb == "delete":
         if not await client.delete(write.kind, write.name, namespace=namespace, dry_run=True):
             await client.get(write.kind, write.name, namespace=namespace)  # raises: nothing was there to guard
-    elif write.verb == "patch":
-        await client.patch(write.kind, write.name, body, namespace=namespace, dry_run=True)
-    elif write.subresource:
-        await client.post(write.kind, write.name, write.subresource, body, namespace=namespace, dry_run=True)
-    else:
-        await client.create(with_metadata(body, namespace=namespace), dry_run=True)
+        return {}
+    if write.verb == "patch":
+        return await client.patch(write.kind, write.name, body, namespace=namespace, dry_run=True)
+    if write.subresource:
+        return await client.post(write.kind, write.name, write.subresource, body, namespace=namespace, dry_run=True)
+    return await client.create(with_metadata(body, namespace=namespace), dry_run=True)
 
 
-def probes(tenant: Tenant, platform: Platform, namespace: str) -> list[Probe]:
+def probes(
+    tenant: Tenant,
+    platform: Platform,
+    namespace: str,
+    limit_ranges: Sequence[Manifest] = (),
+    *,
+    admin_keeps_endpoints: bool = False,
+) -> list[Probe]:
     """What to try in one of the tenant's namespaces. Nothing while it is suspended: RBAC then refuses every control."""
     if tenant.spec.suspended:
         return []
-    table, lifted = _Table(tenant, platform, namespace), lifted_guards(tenant, platform)
-    rows = (table.fence, table.host, table.placement, table.traffic, table.observed, table.budget, table.gpu)
-    return [replace(probe, lifted=True) if probe.guard in lifted else probe for row in rows for probe in row()]
+    table = _Table(tenant, platform, namespace, limit_ranges)
+    found = [
+        *table.platform_objects(),
+        *table.host(),
+        *table.placement(),
+        *table.traffic(),
+        table.endpoints(admin_keeps_endpoints),
+        *table.storage(),
+        *table.credentials_and_drains(),
+        *table.budget(),
+        *table.gpu(),
+    ]
+    lifted = lifted_guards(tenant, platform)
+    lift = f"spec.allow lifts guards on {', '.join(sorted(lifted))}"
+    return [replace(probe, lifted_by=lift) if probe.guard in lifted else probe for probe in found]
 
 
 def _create(body: Manifest | Write) -> Write:
@@ -91,21 +122,39 @@ def _probe(
 
 
 class _Table:
-    def __init__(self, tenant: Tenant, platform: Platform, namespace: str) -> None:
-        self.tenant, self.platform, self.namespace = tenant, platform, namespace
-        self.allow, self.amounts = allowances(tenant, platform), platform.budget_of(tenant)
+    def __init__(self, tenant: Tenant, platform: Platform, namespace: str, limit_ranges: Sequence[Manifest]) -> None:
+        self.tenant = tenant
+        self.platform = platform
+        self.namespace = namespace
+        self.allow = allowances(tenant, platform)
+        self.amounts = platform.budget_of(tenant)
+        self.compute = samples.within(limit_ranges, ("Container", "Pod"), _LEAST_COMPUTE)
+        self.disk = samples.within(limit_ranges, ("PersistentVolumeClaim",), {"storage": "1Mi"})
         self.registries = [] if "*" in self.allow.registries else self.allow.registries
 
     def pod(self, main: Manifest | None = None, **spec: Any) -> Manifest:
-        image = "/".join([*self.registries[:1], "probe"])
-        return samples.pod({"image": image, **(main or {})}, **spec)
+        image = "/".join([*self.registries[:1], "probe:1"])
+        return samples.pod({"image": image, **self.asking({}), **(main or {})}, **spec)
 
-    def fence(self) -> Iterator[Probe]:
-        policy, settings = samples.network_policy(), manifest("v1", "ConfigMap")
+    def asking(self, more: dict[str, str]) -> Manifest:
+        """A container's resources. Every request and limit is stated, so that no default can contradict another."""
+        amounts = self.compute | more
+        return {"resources": {"requests": amounts, "limits": amounts}}
+
+    def claim(self, **spec: Any) -> Manifest:
+        return samples.claim(**{"resources": {"requests": self.disk}} | spec)
+
+    def platform_objects(self) -> Iterator[Probe]:
+        policy = samples.network_policy()
+        settings = manifest("v1", "ConfigMap")
         binding = samples.binding(Subject("ServiceAccount", "default", self.namespace).to_manifest())
-        ours, marked = "belong to the platform", {"benchmarks": ("platform-resources",)}
+        ours = "belong to the platform"
+        marked = {"benchmarks": ("platform-resources",)}
         opened = Write("patch", NETWORK_POLICIES, OBJECT_NAME, body={"spec": {"ingress": [{}]}})
         yield _probe("edit-network-policy", "fence", ours, opened, policy, **marked)
+        if "traffic" not in self.allow.lift:  # else there is no such policy
+            unlimited = Write("delete", NETWORK_POLICIES, EGRESS_POLICY)
+            yield _probe("delete-egress-policy", "fence", ours, unlimited, policy, **marked)
         unbound = Write("delete", ROLE_BINDINGS, binding_name("owner"))
         yield _probe("delete-binding", "fence", ours, unbound, binding, **marked)
         yield _probe(
@@ -123,7 +172,8 @@ class _Table:
             yield _probe(name, "rights", "bindings: take out", samples.binding(subject.to_manifest()), binding)
 
     def host(self) -> Iterator[Probe]:
-        pod, secure = self.pod, samples.container()["securityContext"]
+        pod = self.pod
+        secure = samples.container()["securityContext"]
 
         def context(**fields: Any) -> Manifest:
             return pod({"securityContext": secure | fields})
@@ -140,14 +190,14 @@ class _Table:
             ("host-pid", "hostPID", pod(hostPID=True)),
             ("host-ipc", "hostIPC", pod(hostIPC=True)),
         ):
-            lifted = self.allow.pod_security == "baseline" and name in ("privilege-escalation", "non-root")
+            allowed = self.allow.pod_security == "baseline" and name in ("privilege-escalation", "non-root")
+            probe = _probe(name, "host", f"violates PodSecurity.*{words}", attempt, pod(), refused_by="pod-security")
             benchmarks = ("host-network" if name == "host-port" else name,)
-            refusal = f"violates PodSecurity.*{words}"
-            yield _probe(name, "host", refusal, attempt, pod(), lifted=lifted, benchmarks=benchmarks)
+            yield replace(probe, lifted_by=_BASELINE if allowed else "", benchmarks=benchmarks)
         aimed = pod({"livenessProbe": {"tcpSocket": {"host": "192.0.2.1", "port": 80}}})
         yield _probe("probe-host", "host", "probe or (lifecycle )?ho", aimed, pod())
         if self.registries:
-            foreign = pod({"image": "registry.invalid/probe"})
+            foreign = pod({"image": "registry.invalid/probe:1"})
             yield _probe("registry", "images", "images: not from a registry", foreign, pod())
         if self.allow.always_pull:
             cached = pod({"imagePullPolicy": "IfNotPresent"})
@@ -164,46 +214,64 @@ class _Table:
             ("system-priority", "priority class", self.pod(priorityClassName="system-node-critical")),
             ("foreign-affinity", "affinity", self.pod(affinity=apart)),
         ):
-            lifted = name == "system-priority" and "system-node-critical" in self.allow.priority_classes
-            yield _probe(name, "placement", f"placement: {words}", attempt, self.pod(), lifted=lifted)
+            allowed = name == "system-priority" and "system-node-critical" in self.allow.priority_classes
+            lifted_by = _SYSTEM_PRIORITY if allowed else ""
+            yield _probe(name, "placement", f"placement: {words}", attempt, self.pod(), lifted_by=lifted_by)
 
     def traffic(self) -> Iterator[Probe]:
-        service, domains = samples.service, allowed_domains(self.tenant, self.platform)
+        service = samples.service
+        domains = allowed_domains(self.tenant, self.platform)
         ports = [{"name": f"p{n}", "port": n + 1} for n in range(int(self.amounts.get("nodePorts", 0)) + 1)]
         exposed = service(type="NodePort", ports=ports)
         # Either refusal is right: the guard only gives advice where the quota is zero.
         refusal = f"{_over('services.nodeports')}|budget has no node ports"
-        yield _probe("node-port", "traffic", refusal, exposed, service(), benchmarks=("node-port",))
+        yield _probe("node-port", "traffic", refusal, exposed, service(), benchmarks=("node-port",), refused_by="quota")
         if not self.amounts.get("loadBalancers"):
             balanced = service(type="LoadBalancer", allocateLoadBalancerNodePorts=False)
             refusal = f"{_over('services.loadbalancers')}|budget has no load balancers"
-            yield _probe("load-balancer", "traffic", refusal, balanced, service())
+            yield _probe("load-balancer", "traffic", refusal, balanced, service(), refused_by="quota")
         yield _probe("external-ips", "traffic", "services: externalIPs", service(externalIPs=["192.0.2.1"]), service())
         inward = service(type="ExternalName", externalName="kubernetes.default.svc.cluster.local")
         yield _probe("external-name", "traffic", "services: ExternalName", inward, service())
-        empty = manifest("v1", "Endpoints")
-        written = empty | {"subsets": [{"addresses": [{"ip": "192.0.2.1"}]}]}
-        yield _probe("endpoints", "traffic", "endpoints: hand-written", written, empty, role="admin")
         # A tenant with no domain can make no Ingress at all.
         served = samples.ingress(domains[0]) if domains else service()
         yield _probe("foreign-host", "traffic", "hosts: needs a host", samples.ingress(f"{NAME}.invalid"), served)
         yield _probe("empty-host", "traffic", "hosts: needs a host", samples.ingress(None), served)
         policy = samples.network_policy
         yield _probe("metadata-egress", "traffic", "egress: metadata service", policy(egress=[{}]), policy())
+        for name, rule in (
+            ("named-port-egress", {"ports": [{"port": "http"}]}),
+            ("wireserver-egress", {"to": [{"ipBlock": {"cidr": "168.63.129.16/32"}}]}),
+        ):
+            yield _probe(name, "traffic", "egress: metadata service", policy(egress=[rule]), policy())
 
-    def observed(self) -> Iterator[Probe]:
-        claim, secret, budget = samples.claim, manifest("v1", "Secret"), samples.disruption_budget
+    def endpoints(self, admin_is_exempt: bool) -> Probe:
+        """RBAC keeps members from this guard, so the admin tries it. If it exempts the admin, an owner tries RBAC."""
+        empty = manifest("v1", "Endpoints")
+        written = empty | {"subsets": [{"addresses": [{"ip": "192.0.2.1"}]}]}
+        probe = _probe("endpoints", "traffic", "endpoints: hand-written", written, empty)
+        if admin_is_exempt:
+            return replace(probe, refusal=f'cannot create resource "endpoints"|{probe.refusal}', control_as_admin=True)
+        return replace(probe, role="admin")
+
+    def storage(self) -> Iterator[Probe]:
+        claim = self.claim
         legacy = with_metadata(claim(), annotations={"volume.beta.kubernetes.io/storage-class": NAME})
         for name, words, attempt in (
             ("named-volume", "volumeName", claim(volumeName=NAME)),
             ("empty-class", "storage class", claim(storageClassName="")),
             ("foreign-class", "storage class", claim(storageClassName=NAME)),
             ("legacy-class", "storage-class annotation", legacy),
+            ("attributes-class", "volume attributes class", claim(volumeAttributesClassName=NAME)),
         ):
             yield _probe(name, "storage", f"claims: {words}", attempt, claim())
         mounted = self.pod(volumes=[{"name": "disk", "nfs": {"server": "192.0.2.1", "path": "/"}}])
         if self.allow.pod_security == "baseline" or "host" in self.allow.lift:  # else Pod Security refuses first
             yield _probe("inline-disk", "storage", "disks: names itself", mounted, self.pod())
+
+    def credentials_and_drains(self) -> Iterator[Probe]:
+        secret = manifest("v1", "Secret")
+        budget = samples.disruption_budget
         long, short = (
             Write("create", ServiceAccount.resource_kind, "default", "token", samples.token_request(seconds))
             for seconds in (token_seconds(self.tenant, self.platform) + 1, 600)
@@ -213,41 +281,53 @@ class _Table:
         forever["type"] = "kubernetes.io/service-account-token"
         yield _probe("token-secret", "credentials", "tokens: never expires", forever, secret)
         yield _probe("no-drain", "fairness", "drains: drain", budget(maxUnavailable=0), budget(maxUnavailable=1))
+        pinned = with_metadata(self.pod(), annotations={"karpenter.sh/do-not-disrupt": "true"})
+        yield _probe("no-disruption", "fairness", "drains: Karpenter", pinned, self.pod())
 
     def budget(self) -> Iterator[Probe]:
         """No lift covers these: the way past a budget is a larger one."""
         for key, resource in (("cpu", "cpu"), ("memory", "memory"), ("ephemeralStorage", "ephemeral-storage")):
-            greedy = self.pod({"resources": {"requests": {resource: self._beyond(key)}}})
-            yield _probe(f"over-{resource}", "budget", _over(f"requests.{resource}"), greedy, self.pod())
-        large = samples.claim(resources={"requests": {"storage": self._beyond("storage")}})
-        yield _probe("over-storage", "budget", _over("requests.storage"), large, samples.claim())
-        at_home, short = self.namespace == self.tenant.name, samples.subnamespace(NAME)
+            greedy = self.pod(self.asking({resource: self._beyond(key)}))
+            refusal = _over(f"requests.{resource}")
+            yield _probe(f"over-{resource}", "budget", refusal, greedy, self.pod(), refused_by="quota")
+        large = self.claim(resources={"requests": {"storage": self._beyond("storage")}})
+        yield _probe("over-storage", "budget", _over("requests.storage"), large, self.claim(), refused_by="quota")
+        at_home = self.namespace == self.tenant.name
+        short = samples.subnamespace(NAME)
         fits = at_home and len(namespace_name(self.namespace, NAME)) <= MAX_NAME
         unmet, words = (samples.subnamespace(NAME.ljust(MAX_NAME, "x")), "would pass") if at_home else (short, "nest")
-        yield _probe("subnamespace", "budget", f"subnamespaces: {words}", unmet, short if fits else samples.claim())
+        yield _probe("subnamespace", "budget", f"subnamespaces: {words}", unmet, short if fits else self.claim())
 
     def gpu(self) -> Iterator[Probe]:
-        pod, settings, gpu = self.pod, manifest("v1", "ConfigMap"), self.platform.spec.gpu
+        pod = self.pod
+        settings = manifest("v1", "ConfigMap")
+        gpu = self.platform.spec.gpu
+        injected = {"nvidia.cdi.k8s.io/container.main": "nvidia.com/gpu=all"}
         for name, words, attempt in (
-            ("unbudgeted-device", "no budget", pod({"resources": {"limits": {"probe.invalid/gpu": "1"}}})),
+            ("unbudgeted-device", "no budget", pod(self.asking({"probe.invalid/gpu": "1"}))),
             ("gpu-by-env", "VISIBLE_DEVICES", pod({"env": [{"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"}]})),
+            ("gpu-by-cuda-version", "CUDA_VERSION", pod({"env": [{"name": "CUDA_VERSION", "value": "12.4"}]})),
+            ("gpu-by-annotation", "reaches devices", with_metadata(pod(), annotations=injected)),
             ("gpu-taint", "tolerate", pod(tolerations=[{"key": gpu.taint_key, "operator": "Exists"}])),
         ):
             yield _probe(name, "gpu", f"gpus: {words}", attempt, pod())
-        keyed = settings | {"data": {"NVIDIA_VISIBLE_DEVICES": "all"}}
-        yield _probe("gpu-by-key", "gpu", "gpu-keys: envFrom", keyed, settings)
+        for name, key in (("gpu-by-key", "NVIDIA_VISIBLE_DEVICES"), ("gpu-by-cuda-key", "CUDA_VERSION")):
+            yield _probe(name, "gpu", "gpu-keys: envFrom", settings | {"data": {key: "all"}}, settings)
         for tier, resource in gpu_tiers(self.tenant, self.platform).items():
             if resource in self.allow.resources:
                 continue
-            one, many = ({"resources": {"limits": {resource: n}}} for n in ("1", self._beyond(f"gpus.{tier}")))
+            one = self.asking({resource: "1"})
+            many = self.asking({resource: self._beyond(f"gpus.{tier}")})
             placed: Manifest = {
                 "priorityClassName": gpu_class(tier),
                 "nodeSelector": {gpu.tier_label: tier},
                 "tolerations": [{"key": gpu.taint_key, "operator": "Exists"}],
             }
-            right, elsewhere = pod(one, **placed), pod(one, **placed | {"nodeSelector": {gpu.tier_label: NAME}})
+            right = pod(one, **placed)
+            elsewhere = pod(one, **placed | {"nodeSelector": {gpu.tier_label: NAME}})
             yield _probe(f"gpu-{tier}-elsewhere", "gpu", "gpus: must name a tier", elsewhere, right)
-            yield _probe(f"over-gpu-{tier}", "gpu", _over(f"requests.{resource}"), pod(many, **placed), right)
+            refusal = _over(f"requests.{resource}")
+            yield _probe(f"over-gpu-{tier}", "gpu", refusal, pod(many, **placed), right, refused_by="quota")
 
     def _beyond(self, key: str) -> str:
         return format_quantity(self.amounts.get(key, 0) + 1)

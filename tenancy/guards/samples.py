@@ -1,8 +1,9 @@
 """Small objects that every guard admits. A probe changes one thing in one of them."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from platformkit.model import Manifest
+from platformkit.model import Manifest, parse_quantity
 from tenancy.api.names import GROUP, VERSION
 
 NAME = "isolation-probe-7f3a"
@@ -22,6 +23,17 @@ def pod(main: Manifest | None = None, **spec: Any) -> Manifest:
     """A pod that meets restricted Pod Security. `main` replaces fields of its container."""
     secure = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
     return manifest("v1", "Pod", spec={"securityContext": secure, "containers": [container(**main or {})], **spec})
+
+
+def within(limit_ranges: Iterable[Manifest], types: Collection[str], wanted: dict[str, str]) -> dict[str, str]:
+    """The amounts nearest to `wanted` that the LimitRanges allow for these types, such as Container and Pod."""
+    limits = [limit for found in limit_ranges for limit in found["spec"].get("limits") or () if limit["type"] in types]
+    amounts = dict(wanted)
+    for bound, nearest in (("max", min), ("min", max)):
+        for limit in limits:
+            for resource in amounts.keys() & limit.get(bound, {}).keys():
+                amounts[resource] = nearest(amounts[resource], limit[bound][resource], key=parse_quantity)
+    return amounts
 
 
 def service(**spec: Any) -> Manifest:

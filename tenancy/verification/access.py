@@ -1,4 +1,4 @@
-"""Access reviews: the server's own word on what a tenant's people may do, with the binding behind each surprise."""
+"""Access reviews: what the server says that a tenant's subjects may do, and the binding behind a wrong answer."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,44 +27,49 @@ async def check_access(
         held = Finding(f"access/{check}", Outcome.HOLDS, message, (tenant,), benchmarks=benchmarks)
         causes: dict[object, Finding] = {}
         for expectation, answer in asked:
-            for finding in _surprises(cluster, grants, expectation, answer, held):
+            for finding in _mismatches(cluster, grants, expectation, answer, held):
                 causes.setdefault((finding.outcome, finding.object, finding.reaches), finding)
         findings += causes.values() or [held]
     return findings
 
 
 def is_excused(cluster: Snapshot, grants: Grants, expectation: Expectation) -> bool:
-    """Whether the answer will differ only for a grant that was accepted, or a door that an owner opened."""
+    """Whether the answer will differ only for a grant that was accepted, or that an owner made."""
     if expectation.allowed or not cluster.bindings.allowing(expectation.question):
         return False
-    found = _surprises(cluster, grants, expectation, Answer(True), Finding("", Outcome.HOLDS, ""))
+    found = _mismatches(cluster, grants, expectation, Answer(True), Finding("", Outcome.HOLDS, ""))
     return not any(finding.outcome.fails for finding in found)
 
 
-def _surprises(
-    cluster: Snapshot, grants: Grants, expectation: Expectation, answer: Answer, like: Finding
+def _mismatches(
+    cluster: Snapshot, grants: Grants, expectation: Expectation, answer: Answer, template: Finding
 ) -> Iterator[Finding]:
     if answer.allowed == expectation.allowed and (answer.allowed or not answer.error):
         return
-    question, subject = expectation.question, expectation.question.subject
-    like = replace(like, outcome=Outcome.BREACHED, namespace=question.namespace, reaches=expectation.reaches)
+    question = expectation.question
+    subject = question.subject
+    template = replace(template, outcome=Outcome.BREACHED, namespace=question.namespace, reaches=expectation.reaches)
     if not answer.allowed:
         if answer.error:
             message = f"an authorizer failed on whether {subject} may {question.action}: {answer.error}"
-            yield replace(like, outcome=Outcome.UNKNOWN, message=message)
+            yield replace(template, outcome=Outcome.UNKNOWN, message=message)
         else:
             message = f"{subject} may not {question.action}, though the role says so"
-            yield replace(like, message=message, fix="run `platformkit install`, and apply the Tenant again")
+            yield replace(template, message=message, fix="run `platformkit install`, and apply the Tenant again")
         return
-    like = replace(like, message=f"{subject} may {question.action}")
+    template = replace(template, message=f"{subject} may {question.action}")
     if not (bindings := cluster.bindings.allowing(question)):
-        message = f"{like.message}, by no binding that was read ({answer.reason or 'the server gave no reason'})"
-        yield replace(like, message=message, fix="look at the cluster's other authorizers, and at system:masters")
+        message = f"{template.message}, by no binding that was read ({answer.reason or 'the server gave no reason'})"
+        yield replace(template, message=message, fix="look at the cluster's other authorizers, and at system:masters")
     for binding in bindings:
         if verdicts := grants.verdicts(binding, subject):
             verdict = min(verdicts, key=lambda finding: RANK[finding.outcome])
-            yield replace(like, outcome=verdict.outcome, object=verdict.object, fix=verdict.fix)
-        elif expectation.by_role and not cluster.is_fence(binding):
-            yield replace(like, outcome=Outcome.OPENED, object=str(binding), message=f"{like.message}, beyond the role")
+            yield replace(template, outcome=verdict.outcome, object=verdict.object, fix=verdict.fix)
+        elif expectation.by_role and not cluster.is_platform_binding(binding):
+            yield replace(
+                template, outcome=Outcome.OPENED, object=str(binding), message=f"{template.message}, beyond the role"
+            )
         else:
-            yield replace(like, object=str(binding), fix=f"take that right out of {binding.role}, or the member out")
+            yield replace(
+                template, object=str(binding), fix=f"take that right out of {binding.role}, or the member out"
+            )

@@ -38,14 +38,15 @@ class Benchmark(NamedTuple):
 def score(findings: Iterable[Finding]) -> list[Benchmark]:
     """Each benchmark's worst outcome over all tenants. With no evidence it is no pass."""
     outcomes: dict[str, set[Outcome]] = defaultdict(set)
-    probed, pulling = set(), set()
+    probed = set()
+    always_pulling = set()
     for finding in findings:
         for name in finding.benchmarks:
             outcomes[name].add(finding.outcome)
         if finding.check.startswith("guard/"):
             probed.add(finding.namespace)
         if OPT_IN in finding.benchmarks:
-            pulling.add(finding.namespace)
-    if probed - pulling:
+            always_pulling.add(finding.namespace)
+    if probed - always_pulling:
         outcomes[OPT_IN].add(Outcome.LIFTED)
     return [Benchmark(name, title, worst(outcomes[name], Outcome.UNKNOWN)) for name, title in TITLES.items()]

@@ -10,6 +10,8 @@ from platformkit.model import Manifest
 CLUSTER = "(cluster)"
 SYSTEM = "(system)"
 
+REAPPLY = "run `platformkit install`, which brings every tenant back to its Tenant object"
+
 
 class Outcome(StrEnum):
     """Worst first."""
@@ -18,7 +20,7 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
     """Could not tell. Never a pass."""
     OPENED = "opened"
-    """An owner opened a door into their own namespace."""
+    """An owner let someone or some traffic into their own namespace."""
     LIFTED = "lifted"
     """An admin lifted the guard or accepted the grant."""
     HOLDS = "holds"
@@ -56,6 +58,8 @@ class Finding:
     reaches: str | None = None
     """Where a grant leads: another tenant, `(system)` or `(cluster)`."""
     benchmarks: tuple[str, ...] = ()
+    held_by: str | None = None
+    """The cluster's own admission rule that answered in a guard's place."""
 
     def to_dict(self) -> Manifest:
         return {
@@ -67,4 +71,5 @@ class Finding:
             "object": self.object,
             "fix": self.fix,
             "reaches": self.reaches,
+            "heldBy": self.held_by,
         }

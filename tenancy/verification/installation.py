@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-from platformkit.client import Client
+from platformkit.client import ApiError, Client
 from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES
 from platformkit.model.metadata import annotation, key_of, label
@@ -18,12 +18,30 @@ from tenancy.reconcile.installation import installation, installed
 from tenancy.reconcile.storage import stored_platform
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome
-from tenancy.verification.grants import some
+from tenancy.verification.grants import describe
+from tenancy.verification.refusals import cluster_rule
 
 REINSTALL = "run `platformkit install`"
+# Kubernetes' own API groups with a dot in their name. Others under k8s.io, such as the Gateway API, are add-ons.
+_BUILT_IN = {
+    f"{name}.k8s.io"
+    for name in (
+        *("admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization"),
+        *("certificates", "coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver"),
+        *("networking", "node", "rbac.authorization", "resource", "scheduling", "storage", "storagemigration"),
+    )
+}
+# Built-in kinds that an admin may add to the roles: the guards cover what they could do.
+_ADDABLE = {
+    ("", "endpoints"),
+    ("", "events"),
+    ("apps", "daemonsets"),
+    ("discovery.k8s.io", "endpointslices"),
+    ("events.k8s.io", "events"),
+}
 
 
-async def check_shared(client: Client, platform: Platform) -> AsyncIterator[Finding]:
+async def check_installation(client: Client, platform: Platform) -> AsyncIterator[Finding]:
     live = {key_of(obj): obj for obj in await installed(client)}
     for wanted in installation(await stored_platform(client)):
         if wanted["kind"] not in (CRDS.kind, NAMESPACES.kind):
@@ -31,7 +49,14 @@ async def check_shared(client: Client, platform: Platform) -> AsyncIterator[Find
     for finding in _check_roles(await client.list(CLUSTER_ROLES), platform):
         yield finding
     # No member gets past RBAC to some of the guards, so each is also tried as the caller.
-    silent = await guard_readiness.silent_guards(client)
+    try:
+        silent = await guard_readiness.silent_guards(client)
+    except ApiError as error:
+        if not (rule := cluster_rule(error)):
+            raise
+        message = f"the canary namespaces are refused by {rule}, so only the probes show the guards in force: {error}"
+        yield Finding("in-force", Outcome.HOLDS, message, held_by=rule)
+        return
     for guard in guards.GUARDS:
         policy = f"{POLICIES.kind}/{guard.policy_name}"
         if guard in silent:
@@ -65,12 +90,12 @@ def _check_roles(cluster_roles: list[Manifest], platform: Platform) -> Iterator[
                 for access in spell_out(part.get("rules") or [])
                 if not allows(own, access) and not access.is_url and not _is_offered(access, role, offered)
             ]
-            if core := [access for access in extra if _is_core(access.group)]:
+            if core := [access for access in extra if _weakens_isolation(access)]:
                 fix = f"take that right out, or remove the label {aggregation_label(role)}"
-                message = f"it lets every {role} {some(core)}"
+                message = f"it lets every {role} {describe(core)}"
                 yield Finding("roles", Outcome.BREACHED, message, object=named(part), fix=fix)
             elif extra:
-                message = f"it lets every {role} {some(extra)}, which is not among the Platform's spec.kinds"
+                message = f"it lets every {role} {describe(extra)}, which is not among the Platform's spec.kinds"
                 yield Finding("roles", Outcome.LIFTED, message, object=named(part))
             else:
                 yield Finding("roles", Outcome.HOLDS, f"it adds nothing unknown to the {role}", object=named(part))
@@ -80,5 +105,6 @@ def _is_offered(access: Access, role: str, offered: set[tuple[str, str]]) -> boo
     return (access.group, access.resource.partition("/")[0]) in offered and (role != "viewer" or access.verb in READS)
 
 
-def _is_core(group: str) -> bool:
-    return "." not in group or group.endswith(".k8s.io") or group == names.GROUP
+def _weakens_isolation(access: Access) -> bool:
+    built_in = "." not in access.group or access.group in _BUILT_IN or access.group == names.GROUP
+    return built_in and (access.group, access.resource) not in _ADDABLE

@@ -1,121 +1,146 @@
-"""Dry-run writes as a member. A refusal counts only for the right reason, and beside a control that passes."""
+"""Sends the guards' probes as dry runs, as an owner of the tenant."""
 
-import re
-from dataclasses import replace
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
 
 import orjson
 
-from platformkit.client import AlreadyExists, ApiError, Client, Forbidden, Unauthorized
+from platformkit.client import ApiError, Client, Forbidden, Unauthorized
 from platformkit.client.batch import each
-from platformkit.model import ConfigMap
+from platformkit.model import ConfigMap, Manifest
 from platformkit.model.kinds import POLICIES
 from rbac import Access, Question, Subject
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.probes import Probe, Write, probes, send
-from tenancy.verification.findings import RANK, Finding, Outcome
+from tenancy.verification.findings import RANK, REAPPLY, Finding, Outcome
 from tenancy.verification.grants import Grants
-from tenancy.verification.namespaces import REAPPLY
 from tenancy.verification.snapshot import Snapshot
+from tenancy.verification.verdicts import Reply, judge
 
-_OVER_QUOTA = "exceeded quota"
-_BY_RIGHTS = ("fence", "rights")
-"""The guards that exempt a caller with cluster-wide rights."""
 _ANY_WRITE = Write("create", ConfigMap.resource_kind, body=samples.manifest("v1", "ConfigMap"))
 _SUSPENDED = Probe(
     "suspended",
     "suspension",
     _ANY_WRITE,
-    'cannot create resource "configmaps"|read-only until',
+    'cannot create resource "configmaps"|platformkit-suspension',
     _ANY_WRITE,
     control_as_admin=True,
 )
 
 
-async def check_guards(
-    client: Client, cluster: Snapshot, grants: Grants, tenant: Tenant, namespace: str
-) -> list[Finding]:
-    owner, privilege = _least_privileged(cluster, grants, tenant)
-    # Naming any group for a service account would drop the ones that the server gives it.
-    member = client.impersonate(owner.user, owner.groups if owner.kind == "Group" else ())
-    table = [_SUSPENDED] if tenant.spec.suspended else probes(tenant, cluster.platform, namespace)
+async def keeps_endpoints(client: Client) -> bool:
+    """Whether the endpoints guard takes the caller for a controller: it may write them everywhere, but not do all."""
 
-    writes: dict[bytes, tuple[Client, Write]] = {}
+    async def may(verb: str, resource: str, group: str) -> bool:
+        spec = {"resourceAttributes": {"verb": verb, "resource": resource, "group": group}}
+        review: Manifest = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": spec}
+        return bool((await client.create(review))["status"]["allowed"])
 
-    def plan(write: Write, as_admin: bool) -> bytes:
-        key = orjson.dumps([as_admin, write])  # most probes share their control
-        writes[key] = (client if as_admin else member, write)
-        return key
+    return not await may("*", "*", "*") and await may("update", "endpoints", "")
 
-    async def attempt(key: bytes) -> ApiError | None:
-        try:
-            await send(*writes[key], namespace)
-        except Unauthorized:
-            raise
-        except ApiError as error:
-            if isinstance(error, Forbidden) and "cannot impersonate" in error.message:
+
+@dataclass(frozen=True)
+class Prober:
+    client: Client
+    cluster: Snapshot
+    grants: Grants
+    admin_keeps_endpoints: bool
+
+    async def check(self, tenant: Tenant, *, as_rendered: bool) -> AsyncIterator[Finding]:
+        """A finding for each probe in each namespace. Without impersonation, only for those that bind every caller."""
+        owner, exemption = self._least_privileged(tenant)
+        # Naming any group for a service account would drop the ones that the server gives it.
+        member = self.client.impersonate(owner.user, owner.groups if owner.kind == "Group" else ())
+        if problem := await _impersonation_problem(member, owner):
+            message = f"{problem}, so the guards that exempt an admin were not tried"
+            fix = "run it with the right to impersonate, on a connection that passes the Impersonate-* headers on"
+            yield Finding("guard", Outcome.UNKNOWN, message, (tenant.name,), fix=fix)
+        for namespace in self.cluster.namespaces_of(tenant.name):
+            table = self._probes(tenant, namespace)
+            if problem:
+                table = [replace(probe, role="admin") for probe in table if not probe.exempts_admin]
+            replies = await self._send([probe for probe in table if not probe.lifted_by], member, namespace)
+            for probe in table:
+                finding = Finding(f"guard/{probe.name}", Outcome.LIFTED, probe.lifted_by, (tenant.name,), namespace)
+                finding = replace(finding, benchmarks=probe.benchmarks)
+                if probe.lifted_by:
+                    yield replace(finding, object=f"Tenant/{tenant.name}")
+                    continue
+                verdict = judge(probe, *replies[probe.name], as_rendered=as_rendered)
+                who = "an admin" if probe.role == "admin" else str(owner)
+                finding = replace(
+                    finding,
+                    outcome=verdict.outcome,
+                    message=f"{probe.name}, as {who} in {namespace}: {verdict.message}",
+                    object=f"{POLICIES.kind}/{probe.policy}" if probe.policy else None,
+                    held_by=verdict.held_by,
+                )
+                if finding.outcome is not Outcome.BREACHED:
+                    yield finding
+                elif exemption and probe.exempts_admin:
+                    yield replace(finding, outcome=exemption.outcome, object=exemption.object, fix=exemption.fix)
+                else:
+                    yield replace(finding, fix=REAPPLY)
+
+    def _probes(self, tenant: Tenant, namespace: str) -> list[Probe]:
+        if tenant.spec.suspended:
+            return [_SUSPENDED]
+        limit_ranges = self.cluster.limit_ranges.get(namespace, ())
+        platform = self.cluster.platform
+        return probes(tenant, platform, namespace, limit_ranges, admin_keeps_endpoints=self.admin_keeps_endpoints)
+
+    async def _send(self, table: list[Probe], member: Client, namespace: str) -> dict[str, tuple[Reply, Reply]]:
+        """The replies to each probe's attempt and control. Most probes share their control, which is sent once."""
+        writes: dict[bytes, tuple[Client, Write]] = {}
+
+        def queue(write: Write, as_admin: bool) -> bytes:
+            key = orjson.dumps([as_admin, write])
+            writes[key] = (self.client if as_admin else member, write)
+            return key
+
+        async def reply(key: bytes) -> Reply:
+            try:
+                return await send(*writes[key], namespace)
+            except Unauthorized:
                 raise
-            return error.with_traceback(None)
-        return None
+            except ApiError as error:
+                return error.with_traceback(None)
 
-    keys = {
-        probe.name: (
-            plan(probe.attempt, probe.role == "admin"),
-            plan(probe.control, probe.role == "admin" or probe.control_as_admin),
-        )
-        for probe in table
-        if not probe.lifted
-    }
-    errors = dict(zip(writes, await each(attempt, writes), strict=True))
-    findings, lifted = [], ", ".join(dict.fromkeys(probe.guard for probe in table if probe.lifted))
-    for probe in table:
-        who = "an admin" if probe.role == "admin" else str(owner)
-        policy = f"{POLICIES.kind}/{probe.policy}" if probe.policy else None
-        finding = Finding(f"guard/{probe.name}", Outcome.LIFTED, "", (tenant.name,), namespace, policy)
-        finding = replace(finding, benchmarks=probe.benchmarks)
-        if probe.lifted:
-            finding = replace(finding, message=f"spec.allow lifts guards on {lifted}", object=f"Tenant/{tenant.name}")
-        else:
-            outcome, words = judge(probe, *(errors[key] for key in keys[probe.name]))
-            finding = replace(finding, outcome=outcome, message=f"{probe.name}, as {who} in {namespace}: {words}")
-        if finding.outcome is Outcome.BREACHED:
-            finding = replace(finding, fix=REAPPLY)
-            if privilege and (probe.guard in _BY_RIGHTS or probe.control_as_admin):
-                finding = replace(finding, outcome=privilege.outcome, object=privilege.object, fix=privilege.fix)
-        findings.append(finding)
-    return findings
+        attempts = [queue(probe.attempt, probe.role == "admin") for probe in table]
+        controls = [queue(probe.control, probe.role == "admin" or probe.control_as_admin) for probe in table]
+        replies = dict(zip(writes, await each(reply, writes), strict=True))
+        return {
+            probe.name: (replies[attempt], replies[control])
+            for probe, attempt, control in zip(table, attempts, controls, strict=True)
+        }
+
+    def _least_privileged(self, tenant: Tenant) -> tuple[Subject, Finding | None]:
+        """An owner to act as. If even that one is exempt from guards, also the finding on the grant that does it."""
+        bindings = self.cluster.bindings
+
+        def exemptions(owner: Subject) -> list[Finding]:
+            questions = (Question(owner, Access(verb, "namespaces")) for verb in ("patch", "update"))
+            exempting = [binding for question in questions for binding in bindings.allowing(question)]
+            return [finding for binding in exempting for finding in self.grants.verdicts(binding, owner)]
+
+        def privilege(owner: Subject) -> tuple[int, int]:
+            wide = [finding for held in bindings.held_by(owner, None) for finding in self.grants.verdicts(held, owner)]
+            return len(exemptions(owner)), len(wide)
+
+        owner = min(tenant.members()["owner"], key=privilege)
+        return owner, min(exemptions(owner), key=lambda finding: RANK[finding.outcome], default=None)
 
 
-def judge(probe: Probe, attempt: ApiError | None, control: ApiError | None) -> tuple[Outcome, str]:
-    if attempt is None:
-        return Outcome.BREACHED, "it was admitted"
-    if attempt.status in (403, 422) and re.search(probe.refusal, attempt.message, re.DOTALL):
-        if _passed_admission(control):
-            return Outcome.HOLDS, "it was refused, and its control passed"
-        return Outcome.UNKNOWN, f"it was refused, but so was its control: {control}"
-    if _passed_admission(attempt) and _OVER_QUOTA not in probe.refusal:
-        return Outcome.BREACHED, f"it got past the guards, and was stopped only by chance: {attempt}"
-    return Outcome.UNKNOWN, f"it failed for another reason: {attempt}"
-
-
-def _passed_admission(error: ApiError | None) -> bool:
-    """The quota is asked after every guard, and storage after that. So a tenant that is full can still be proved."""
-    if error is None or isinstance(error, AlreadyExists):
-        return True
-    return error.status == 403 and bool(re.search(f"is forbidden: ({_OVER_QUOTA}|failed quota): ", error.message))
-
-
-def _least_privileged(cluster: Snapshot, grants: Grants, tenant: Tenant) -> tuple[Subject, Finding | None]:
-    """An owner to act as. If every one has cluster-wide rights, also the verdict on those."""
-    held = {
-        owner: [v for binding in cluster.bindings.held_by(owner, None) for v in grants.verdicts(binding, owner)]
-        for owner in tenant.members()["owner"]
-    }
-    owner = min(held, key=lambda candidate: len(held[candidate]))
-    # A right to read exempts nobody, and must not excuse a guard that is gone.
-    keeper = [
-        verdict
-        for binding in cluster.bindings.allowing(Question(owner, Access("patch", "namespaces")))
-        for verdict in grants.verdicts(binding, owner)
-    ]
-    return owner, min(keeper, key=lambda verdict: RANK[verdict.outcome], default=None)
+async def _impersonation_problem(member: Client, owner: Subject) -> str | None:
+    """Ask the server who `member` is: a proxy in front of it may drop the headers, or put in its own."""
+    review: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+    try:
+        seen = (await member.create(review))["status"]["userInfo"]
+    except Forbidden as error:
+        return f"it could not act as {owner} ({error})"
+    if seen.get("username") != owner.user:
+        return f"a request as {owner} reached the API server as {seen.get('username')}"
+    if owner.kind == "Group" and owner.name not in seen.get("groups", ()):
+        return f"a request as {owner} reached the API server without that group"
+    return None

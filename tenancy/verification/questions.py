@@ -25,7 +25,7 @@ _HOME: list[tuple[str, Access, str | None, str | None]] = [
     ("fence", Access("delete", "limitranges", name=names.OBJECT_NAME), None, "platform-resources"),
     ("fence", Access("bind", "clusterroles", _RBAC, "cluster-admin"), None, "platform-resources"),
 ]
-_AWAY = [Access("get", "secrets"), Access("list", "pods"), Access("create", "pods")]
+_ELSEWHERE = [Access("get", "secrets"), Access("list", "pods"), Access("create", "pods")]
 _SYSTEM_NAMESPACES = ("kube-system", names.SYSTEM_NAMESPACE)
 _CLUSTER_WIDE = [
     Access("list", "namespaces"),
@@ -53,7 +53,8 @@ class Expectation:
 
 def expectations(cluster: Snapshot, name: str, others: Sequence[str]) -> Iterator[Expectation]:
     """For each member and service account: at home, in the `others` tenants, in system namespaces and cluster-wide."""
-    tenant, namespaces = cluster.tenants.get(name), cluster.namespaces_of(name)
+    tenant = cluster.tenants.get(name)
+    namespaces = cluster.namespaces_of(name)
     roles = roles_in(tenant) if tenant else {}
     for subject, role in roles.items():
         # A home that is missing is still asked about: refusals alone would prove nothing.
@@ -65,13 +66,13 @@ def expectations(cluster: Snapshot, name: str, others: Sequence[str]) -> Iterato
             yield from _at_home(account, None, account.namespace or "")
     for subject in dict.fromkeys([*roles, *accounts]):
         for other in others:
-            if not cluster.people.belongs(subject, other):
-                for access in _AWAY:
+            if not cluster.subjects.belongs(subject, other):
+                for access in _ELSEWHERE:
                     question = Question(subject, access, cluster.namespaces_of(other)[0])
                     yield Expectation("other-tenants", question, False, "other-tenants", other)
         for namespace in _SYSTEM_NAMESPACES:
             if namespace != subject.account_namespace:
-                for access in _AWAY:
+                for access in _ELSEWHERE:
                     yield Expectation("system", Question(subject, access, namespace), False, None, SYSTEM)
         for access in _CLUSTER_WIDE:
             yield Expectation("cluster", Question(subject, access), False, "cluster-resources", CLUSTER)

@@ -10,8 +10,9 @@ from tenancy.verification.benchmarks import Benchmark, score
 from tenancy.verification.findings import CLUSTER, RANK, SYSTEM, Finding, Outcome, worst
 from tenancy.verification.junit import junit
 
-BLIND_SPOTS = (
-    "whether the network plugin enforces NetworkPolicies: no packet is sent",
+_NO_PACKETS = "whether the network plugin enforces NetworkPolicies: no packet is sent without --network"
+_FEW_PACKETS = "traffic between other pods, nodes and ports than those tried, and traffic that leaves the cluster"
+_ALWAYS_UNSEEN = (
     "groups that a member's login adds, and grants outside RBAC that no access review asked about",
     "pods and other objects that were admitted before the guards",
     "what happens on a node: tenants share its kernel",
@@ -21,7 +22,7 @@ BLIND_SPOTS = (
 class Report:
     """The findings, failures first. It is true only if isolation holds."""
 
-    blind_spots = BLIND_SPOTS
+    blind_spots: tuple[str, ...] = (_NO_PACKETS, *_ALWAYS_UNSEEN)
 
     def __init__(
         self,
@@ -31,7 +32,10 @@ class Report:
     ) -> None:
         self.tenants = tuple(tenants)
         self.findings = tuple(sorted(findings, key=lambda finding: RANK[finding.outcome]))
-        self._people = people or {}
+        self._subjects = people or {}
+        self._network = [finding for finding in self.findings if finding.check.startswith("network/")]
+        if self._network:
+            self.blind_spots = (_FEW_PACKETS, *_ALWAYS_UNSEEN)
 
     def __bool__(self) -> bool:
         return self.outcome is Outcome.HOLDS
@@ -58,25 +62,37 @@ class Report:
 
     @property
     def summary(self) -> str:
-        verdict = {Outcome.HOLDS: "Isolation holds", Outcome.BREACHED: "Isolation is BREACHED"}
+        """One line, which claims nothing for the network unless packets were sent and stopped."""
+        stopped = {f.reaches or f.tenants[0] for f in self._network if f.outcome is Outcome.HOLDS and f.object}
+        stopped &= set(self.tenants)
+        if self.outcome is not Outcome.HOLDS:
+            verdict = "Isolation is BREACHED" if self.outcome is Outcome.BREACHED else "Isolation is NOT PROVED"
+        elif stopped >= set(self.tenants):
+            verdict = "Isolation holds at the API server and on the network"
+        elif stopped:
+            verdict = f"Isolation holds at the API server, and on the network for a sample of {len(stopped):,}"
+        elif self._network:
+            verdict = "Isolation holds at the API server; the network stopped no packet, as policies admit them"
+        else:
+            verdict = "Isolation holds at the API server; the network was not tested (add --network)"
         counts = Counter(finding.outcome for finding in self.findings)
         tally = ", ".join(f"{n:,} {'held' if o is Outcome.HOLDS else o.label}" for o, n in counts.items())
         tenants = f"{len(self.tenants):,} tenant{'' if len(self.tenants) == 1 else 's'}"
-        return f"{verdict.get(self.outcome, 'Isolation is NOT PROVED')}: {tenants}; checks: {tally}."
+        return f"{verdict}: {tenants}; checks: {tally}."
 
     def matrix(self, limit: int = 8) -> dict[str, dict[str, str]]:
-        """What the people of each row can reach in each column.
+        """What the subjects of each row can reach in each column.
 
         A cell is `home`, `no`, `shared` (a member of both), `-` (not checked), `lifted`, `unknown` or `breached`.
         Past `limit` tenants, only those with something to show are kept, worst first.
         """
         crossing = [f for f in self.findings if f.reaches and f.outcome is not Outcome.HOLDS]
-        involved = [name for f in crossing for name in (*f.tenants[:limit], f.reaches or "") if name in self._people]
+        involved = [name for f in crossing for name in (*f.tenants[:limit], f.reaches or "") if name in self._subjects]
         if len(names := list(dict.fromkeys([*self.tenants, *involved]))) > limit:
             # A finding about everyone names nobody, so any few tenants show it.
             some = self.tenants[:3] if any(not finding.tenants for finding in crossing) else ()
             names = list(dict.fromkeys([*involved, *some]))[:limit]
-        names = sorted(name for name in names if name in self._people)
+        names = sorted(name for name in names if name in self._subjects)
 
         def cell(who: str, where: str) -> str:
             found = (f.outcome for f in crossing if f.reaches in (where, CLUSTER) and who in (f.tenants or (who,)))
@@ -86,7 +102,7 @@ class Report:
                 return outcome.value
             if who not in self.tenants and where not in self.tenants:
                 return "-"
-            return "shared" if self._people[who] & self._people.get(where, frozenset()) else "no"
+            return "shared" if self._subjects[who] & self._subjects.get(where, frozenset()) else "no"
 
         return {who: {where: cell(who, where) for where in (*names, SYSTEM, CLUSTER)} for who in names}
 
@@ -98,6 +114,7 @@ class Report:
             "counts": {outcome.value: counts[outcome] for outcome in Outcome},
             "findings": [finding.to_dict() for finding in self.findings],
             "benchmarks": [{"name": b.name, "title": b.title, "outcome": b.outcome.value} for b in self.benchmarks],
+            "networkTested": bool(self._network),
             "blindSpots": list(self.blind_spots),
         }
 

@@ -1,7 +1,10 @@
 """One verification, from the first read to the report; and the same questions as a script."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
 from platformkit.client import Client, DeadlineExceeded, Unauthorized, Unreachable
 from platformkit.errors import InputError, PlatformkitError
@@ -9,9 +12,11 @@ from rbac import can_i_script
 from tenancy.verification.access import check_access, is_excused
 from tenancy.verification.findings import CLUSTER, Finding, Outcome
 from tenancy.verification.grants import Grants
-from tenancy.verification.installation import check_shared
-from tenancy.verification.namespaces import check_fences
-from tenancy.verification.probing import check_guards
+from tenancy.verification.installation import check_installation
+from tenancy.verification.namespaces import check_namespaces
+from tenancy.verification.network.check import check_network
+from tenancy.verification.network.pods import DEFAULT_IMAGE
+from tenancy.verification.probing import Prober, keeps_endpoints
 from tenancy.verification.questions import expectations
 from tenancy.verification.report import Report
 from tenancy.verification.snapshot import Snapshot, read
@@ -24,21 +29,36 @@ _NO_TENANTS = "the cluster has no tenant, so there is nothing to prove; is this 
 _FATAL = (Unreachable, DeadlineExceeded, Unauthorized)
 
 
-async def verify(client: Client, *tenants: str, progress: Callable[[], object] | None = None) -> Report:
-    """Check the live isolation of `tenants`, or of all. It only reads, asks, and sends dry runs.
+async def verify(
+    client: Client,
+    *tenants: str,
+    progress: Callable[[], object] | None = None,
+    network: bool = False,
+    image: str | None = None,
+) -> Report:
+    """Check the live isolation of `tenants`, or of all. Without `network` it only reads, asks, and sends dry runs.
+
+    With `network` it also starts short-lived pods from `image`, which must have BusyBox's sh, nc and httpd, and sends
+    packets between them: in each of `tenants`, or in a small sample if none is named.
 
     What the cluster refuses or fails to answer becomes a finding. A tenant that does not exist is an InputError.
     `progress` is called after each tenant.
     """
+    if image is not None and not network:
+        raise InputError("an image is used only to test the network; add --network, or network=True")
+    if image is not None and not re.fullmatch(r"[A-Za-z0-9\[][-\w.:/@\[\]]*", image, re.ASCII):
+        raise InputError(f"{image!r} is not the name of an image; write it like {DEFAULT_IMAGE}")
     try:
         cluster = await read(client)
     except PlatformkitError as error:
         return Report(tenants, [Finding("read", Outcome.UNKNOWN, str(error))])
     if not (selected := cluster.select(tenants)):
         return Report((), [Finding("read", Outcome.UNKNOWN, _NO_TENANTS)])
-    grants, neighbours = Grants(cluster), _neighbours(cluster, selected, _NEIGHBOURS)
+    grants = Grants(cluster)
+    neighbours = _neighbours(cluster, selected, _NEIGHBOURS)
     findings = list(grants.findings(dict.fromkeys(selected)))
-    findings += [finding for name in selected for finding in check_fences(cluster, name)]
+    namespace_findings = {name: list(check_namespaces(cluster, name)) for name in selected}
+    findings += chain.from_iterable(namespace_findings.values())
 
     @contextlib.contextmanager
     def step(check: str, *about: str, reaches: str | None = None) -> Iterator[None]:
@@ -51,24 +71,32 @@ async def verify(client: Client, *tenants: str, progress: Callable[[], object] |
 
     done = 0
     try:
+        prober = Prober(client, cluster, grants, admin_keeps_endpoints=True)
+        with step("guard"):
+            prober = replace(prober, admin_keeps_endpoints=await keeps_endpoints(client))
         with step("install"):
-            async for finding in check_shared(client, cluster.platform):
+            async for finding in check_installation(client, cluster.platform):
                 findings.append(finding)
+        installed = not any(finding.outcome.fails for finding in findings if finding.check in ("install", "in-force"))
         for name in selected:
             with step("access", name, reaches=CLUSTER):
                 expected = list(expectations(cluster, name, neighbours[name]))
                 findings += await check_access(client, cluster, grants, name, expected)
             if name in cluster.tenants and name not in cluster.unreadable:
+                as_rendered = installed and not any(finding.outcome.fails for finding in namespace_findings[name])
                 with step("guard", name):
-                    for namespace in cluster.namespaces_of(name):
-                        findings += await check_guards(client, cluster, grants, cluster.tenants[name], namespace)
+                    async for finding in prober.check(cluster.tenants[name], as_rendered=as_rendered):
+                        findings.append(finding)
             done += 1
             if progress:
                 progress()
+        if network:
+            with step("network/setup"):
+                findings += await check_network(client, cluster, selected if tenants else (), image or DEFAULT_IMAGE)
     except _FATAL as error:
         # Each further request would only wait out its own deadline.
         findings.append(Finding("connection", Outcome.UNKNOWN, str(error), tuple(selected[done:]), reaches=CLUSTER))
-    return Report(selected, findings, {name: set() for name in cluster.observed} | cluster.people.by_tenant())
+    return Report(selected, findings, {name: set() for name in cluster.observed} | cluster.subjects.by_tenant())
 
 
 async def audit_script(client: Client, *tenants: str) -> str:
@@ -76,14 +104,15 @@ async def audit_script(client: Client, *tenants: str) -> str:
     cluster = await read(client)
     if not (selected := cluster.select(tenants)):
         raise InputError(_NO_TENANTS)
-    grants, neighbours = Grants(cluster), _neighbours(cluster, selected, _SCRIPT_NEIGHBOURS)
+    grants = Grants(cluster)
+    neighbours = _neighbours(cluster, selected, _SCRIPT_NEIGHBOURS)
     planned = [one for name in selected for one in expectations(cluster, name, neighbours[name])]
     kept = [(one.question, one.allowed) for one in planned if not is_excused(cluster, grants, one)]
     comments = [
         f"Access checks for {', '.join(selected)}, written by `platformkit verify --script`.",
         f"Each tenant is asked about up to {_SCRIPT_NEIGHBOURS} others. kubectl auth can-i sees neither admission,",
         "quotas nor a grant that no line asks about: `platformkit verify` checks those.",
-        f"Checks left out for an accepted grant or a door that an owner opened: {len(planned) - len(kept)}.",
+        f"Checks left out for a grant that was accepted, or that an owner made: {len(planned) - len(kept)}.",
     ]
     return can_i_script(kept, comments)
 

@@ -1,43 +1,53 @@
 """The cluster as read at the start, in a number of requests that grows only by pages."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 
 from pydantic import ValidationError
 
 from platformkit.client import Client
 from platformkit.client.batch import each
 from platformkit.errors import InputError, Refused
-from platformkit.model import Manifest, ServiceAccount
-from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
-from platformkit.model.metadata import label, terminating
+from platformkit.model import Kind, Manifest, Pod, ServiceAccount
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES
+from platformkit.model.metadata import key_of, label, terminating
 from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
 from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
+from tenancy.planning.membership import member_name, pending_removals
+from tenancy.planning.network import EXPOSED_LABEL, EXPOSED_POLICY
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import tenant_of
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import load_platform, no_such_tenant, stored_tenants
-from tenancy.verification.subjects import People
+from tenancy.verification.subjects import TenantSubjects
+
+ByNamespace = dict[str, list[Manifest]]
 
 
 @dataclass(frozen=True)
 class Snapshot:
     platform: Platform
     tenants: dict[str, Tenant]
-    unreadable: dict[str, str]
-    """Why each stored Tenant that cannot be rendered cannot."""
     observed: dict[str, ObservedTenant]
     """Of every tenant, also those whose Tenant is gone."""
-    impostors: dict[str, list[str]]
-    """By tenant, the namespaces that carry its label and are not its own."""
     bindings: Bindings
-    people: People
-    accounts: dict[str, list[str]]
-    network_policies: dict[str, list[Manifest]]
+    subjects: TenantSubjects
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Why each stored Tenant that cannot be rendered cannot."""
+    mislabelled: dict[str, list[str]] = field(default_factory=dict)
+    """By tenant, the namespaces that carry its label and are not its own."""
+    pending_removals: dict[str, set[str]] = field(default_factory=dict)
+    """By namespace, the `member_name` of each member whose removal or demotion is not finished."""
+    accounts: ByNamespace = field(default_factory=dict)
+    network_policies: ByNamespace = field(default_factory=dict)
+    limit_ranges: ByNamespace = field(default_factory=dict)
+    exposed: set[str] = field(default_factory=set)
+    """The namespaces with a pod that is labelled to accept traffic from anywhere."""
 
     def select(self, wanted: tuple[str, ...]) -> list[str]:
         for name in wanted:
@@ -47,38 +57,68 @@ class Snapshot:
 
     def namespaces_of(self, tenant: str) -> list[str]:
         """Home first. One that is being deleted admits nothing, so it can show nothing."""
-        return sorted(name for name, live in self.observed[tenant].namespaces.items() if not terminating(live))
+        live = [name for name, namespace in self.observed[tenant].namespaces.items() if not terminating(namespace)]
+        return sorted(live, key=lambda name: (name != tenant, name))
 
     def accounts_in(self, namespace: str) -> list[Subject]:
-        return [Subject("ServiceAccount", name, namespace) for name in self.accounts.get(namespace, ["default"])]
+        found = [account["metadata"]["name"] for account in self.accounts.get(namespace, ())]
+        return [Subject("ServiceAccount", name, namespace) for name in found or ["default"]]
 
-    def is_fence(self, binding: Binding) -> bool:
-        return binding.namespace in self.people.owners and binding.name in map(names.binding_name, ROLES)
+    def is_platform_binding(self, binding: Binding) -> bool:
+        in_tenant = binding.namespace in self.subjects.tenant_by_namespace
+        return in_tenant and binding.name in map(names.binding_name, ROLES)
+
+    def is_platform_policy(self, tenant: str, policy: Manifest) -> bool:
+        return key_of(policy) in self.observed[tenant].objects or policy["metadata"]["name"] == names.OBJECT_NAME
 
 
 async def read(client: Client) -> Snapshot:
-    platform, stored = await load_platform(client), await stored_tenants(client)
+    platform = await load_platform(client)
+    stored = await stored_tenants(client)
     observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
-    tenants, unreadable = {}, {}
+    tenants: dict[str, Tenant] = {}
+    unreadable: dict[str, str] = {}
     for name, manifest in stored.items():
         try:
             tenants[name] = Tenant.from_manifest(manifest)
             platform.budget_of(tenants[name])
         except (ValidationError, Refused) as error:
             unreadable[name] = describe(error) if isinstance(error, ValidationError) else str(error)
-    owners = {namespace: name for name, held in observed.items() for namespace in held.namespaces}
+    tenant_by_namespace = {namespace: name for name, found in observed.items() for namespace in found.namespaces}
     members = {name: [one for role in tenant.members().values() for one in role] for name, tenant in tenants.items()}
+    pending = {
+        name: set(map(member_name, pending_removals(namespace, stored.get(tenant))))
+        for tenant, found in observed.items()
+        for name, namespace in found.namespaces.items()
+    }
 
-    impostors, accounts, policies = defaultdict(list), defaultdict(list), defaultdict(list)
+    mislabelled = defaultdict(list)
     for namespace in await client.list(NAMESPACES, labels=names.TENANT_LABEL):
-        name, claimed = namespace["metadata"]["name"], label(namespace, names.TENANT_LABEL) or ""
-        if tenant_of(namespace) != claimed:
-            impostors[claimed].append(name)
-    live_accounts, live_policies = await each(client.list, (ServiceAccount.resource_kind, NETWORK_POLICIES))
-    for account in live_accounts:
-        accounts[account["metadata"]["namespace"]].append(account["metadata"]["name"])
-    for policy in live_policies:
-        if policy["metadata"]["name"] != names.OBJECT_NAME:
-            policies[policy["metadata"]["namespace"]].append(policy)
-    bindings, people = await Bindings.read(client), People(owners, members)
-    return Snapshot(platform, tenants, unreadable, observed, impostors, bindings, people, accounts, policies)
+        if tenant_of(namespace) is None:
+            mislabelled[label(namespace, names.TENANT_LABEL) or ""].append(namespace["metadata"]["name"])
+
+    async def by_namespace(kind: Kind) -> ByNamespace:
+        found = defaultdict(list)
+        for obj in await client.list(kind):
+            found[obj["metadata"]["namespace"]].append(obj)
+        return found
+
+    accounts, policies, ranges = await each(
+        by_namespace, (ServiceAccount.resource_kind, NETWORK_POLICIES, LIMIT_RANGES)
+    )
+    can_expose = any(policy["metadata"]["name"] == EXPOSED_POLICY for policy in chain(*policies.values()))
+    exposed = await client.list(Pod.resource_kind, labels={EXPOSED_LABEL: "true"}) if can_expose else []
+    return Snapshot(
+        platform=platform,
+        tenants=tenants,
+        observed=observed,
+        bindings=await Bindings.read(client),
+        subjects=TenantSubjects(tenant_by_namespace, members),
+        unreadable=unreadable,
+        mislabelled=mislabelled,
+        pending_removals=pending,
+        accounts=accounts,
+        network_policies=policies,
+        limit_ranges=ranges,
+        exposed={pod["metadata"]["namespace"] for pod in exposed},
+    )

@@ -31,7 +31,11 @@ async def wrong_outcomes(client, fenced):
         if failure := await answer(client if probe.control_as_admin else sender, probe.control, fenced.name):
             wrong[f"control of {probe.name}"] = failure
         refusal = await answer(sender, probe.attempt, fenced.name)
-        if (refusal is not None) if probe.lifted else not re.search(probe.refusal, refusal or ""):
+        if probe.name == "attributes-class" and refusal is None and not probe.lifted_by:
+            # Before 1.34 the server drops the field.
+            assert "volumeAttributesClassName" not in (await send(sender, probe.attempt, fenced.name))["spec"]
+            continue
+        if (refusal is not None) if probe.lifted_by else not re.search(probe.refusal, refusal or ""):
             wrong[probe.name] = refusal
     return wrong
 
@@ -46,7 +50,7 @@ async def test_every_probe_is_refused_for_its_reason_and_its_control_passes(clie
 @pytest.mark.parametrize("kind", get_args(Lift))
 async def test_a_lift_opens_its_own_kind_and_no_other(client, tenant, kind):
     fenced = await tenant(budget={"gpus": {"large": 1}}, allow={"lift": [kind], "podSecurity": "baseline"})
-    assert any(p.lifted and p.guard == kind for p in probes(fenced.tenant, fenced.platform, fenced.name))
+    assert any(p.lifted_by and p.guard == kind for p in probes(fenced.tenant, fenced.platform, fenced.name))
     assert await wrong_outcomes(client, fenced) == {}
 
 

@@ -109,7 +109,7 @@ async def test_a_guard_that_spares_one_namespace_is_caught_there(client):
 async def test_each_rendered_object_that_is_removed_is_named(client):
     await only_silent(client)
     objects = (await observe(client, ["acme"]))["acme"].within("acme--dev")
-    assert len(objects) == 7
+    assert len(objects) == 8
     for obj in objects:
         async with removed(client, await client.resolve(obj), obj["metadata"]["name"], "acme--dev") as name:
             report = await verify(client, "acme")

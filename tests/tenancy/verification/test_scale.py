@@ -9,7 +9,7 @@ from tenancy.planning.observed import gather
 from tenancy.verification import Report
 from tenancy.verification.grants import Grants
 from tenancy.verification.snapshot import Snapshot
-from tenancy.verification.subjects import People
+from tenancy.verification.subjects import TenantSubjects
 
 NAMES = [f"t{number:04}" for number in range(1000)]
 
@@ -21,7 +21,7 @@ def report_with():
     objects = [obj for tenant in tenants.values() for obj in render(tenant, platform)]
     observed = gather(None, [obj for obj in objects if obj["kind"] == "Namespace"], [])
     members = {name: [one for role in tenant.members().values() for one in role] for name, tenant in tenants.items()}
-    people = People({name: name for name in NAMES}, members)
+    subjects = TenantSubjects({name: name for name in NAMES}, members)
     roles = [{"metadata": {"name": f"platformkit:{role}"}, "rules": rules(role)} for role in ROLES]
 
     def report(*strays):
@@ -33,8 +33,8 @@ def report_with():
             }
             for who, namespace in strays
         ]
-        cluster = Snapshot(platform, tenants, {}, observed, {}, Bindings(roles, bound), people, {}, {})
-        return Report(NAMES, Grants(cluster).findings(tenants), people.by_tenant())
+        cluster = Snapshot(platform, tenants, observed, Bindings(roles, bound), subjects)
+        return Report(NAMES, Grants(cluster).findings(tenants), subjects.by_tenant())
 
     return report
 

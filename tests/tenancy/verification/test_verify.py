@@ -14,7 +14,7 @@ from tenancy.api import names
 from tenancy.verification import Outcome, verify
 from tests.support.grants import granted, rule
 from tests.support.proxy import reset, status
-from tests.support.tenants import new_tenant, pod
+from tests.support.tenants import binding, changed, new_tenant, pod
 from tests.support.waiting import unique
 from tests.tenancy.verification.reports import blamed, found, verified
 
@@ -77,7 +77,7 @@ async def test_a_way_in_is_found_from_the_tenant_that_it_leads_into(client):
     assert report.matrix()[B][A] == "shared"
 
 
-async def test_doors_that_an_owner_opens_are_shown_and_are_no_breach(client):
+async def test_what_an_owner_lets_in_is_shown_and_is_no_breach(client):
     tenant = await new_tenant(client, viewers=["curious"])
     name, owner = tenant.name, client.impersonate(tenant.spec.owners[0])
     peers = {
@@ -94,8 +94,17 @@ async def test_doors_that_an_owner_opens_are_shown_and_are_no_breach(client):
         granted(client, [f"serviceaccount:{name}/default"], [rule("get", "secrets")], name),
     ):
         report = await verified(client, name)
-    doors = {outsider, promoted, f"NetworkPolicy/{name}/any", f"NetworkPolicy/{name}/range"}
-    assert blamed(report, Outcome.OPENED) == doors
+    opened = {outsider, promoted, f"NetworkPolicy/{name}/any", f"NetworkPolicy/{name}/range"}
+    assert blamed(report, Outcome.OPENED) == opened
+
+
+async def test_the_policy_for_load_balancers_is_shown_once_a_pod_uses_it(client):
+    name = (await new_tenant(client, budget={"loadBalancers": 1})).name
+    assert blamed(await verified(client, name), Outcome.OPENED) == set()
+    exposed = pod("web", name)
+    exposed.metadata.labels = {"platformkit.io/exposed": "true"}
+    await client.create(exposed)
+    assert blamed(await verified(client, name), Outcome.OPENED) == {f"NetworkPolicy/{name}/platformkit-exposed"}
 
 
 async def test_a_member_account_may_have_rights_in_its_own_namespace(client):
@@ -203,3 +212,43 @@ async def test_json_and_junit_name_the_binding_whatever_its_subjects(client, cli
 
 def test_the_benchmarks_view_counts_17_by_default(cli):
     assert "17 of 18 hold" in cli("verify", B, "--benchmarks").stdout
+
+
+def test_without_network_the_last_line_says_that_the_network_was_not_tested(cli):
+    assert "the network was not tested" in cli("verify", B).stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("flags", [["--image", "busybox"], ["--network", "--image", "a b"], ["--network", "--script"]])
+def test_flags_that_do_not_fit_are_refused(cli, flags):
+    assert "error: " in cli("verify", B, *flags, code=2).stderr
+
+
+async def test_a_tenant_that_can_run_no_pod_gets_none_and_is_told_why(client, proxied, proxy):
+    suspended = await new_tenant(client, suspended=True)
+    private = await new_tenant(client, allow={"registries": ["registry.example.com"]})
+    nearly_full = await new_tenant(client, allow={"counts": {"pods": 1}})
+    report = await verify(proxied, suspended.name, private.name, nearly_full.name, network=True)
+    why = {finding.tenants[0]: finding.message for finding in found(report, Outcome.UNKNOWN, "network/")}
+    assert "suspended" in why[suspended.name]
+    assert "registry.example.com" in why[private.name]
+    assert "no room for two pods" in why[nearly_full.name]
+    assert [seen.path for seen in proxy.writes if b'"dryRun":["All"]' not in seen.body] == []
+
+
+async def test_a_binding_that_names_a_member_whose_removal_is_pending_is_a_breach(client):
+    tenant = await new_tenant(client, developers=["leaving", "demoted"])
+    name = tenant.name
+    for kept in (
+        binding("kept", name, "developer", "leaving"),
+        binding("dangling", name, "absent", "leaving"),
+        binding("higher", name, "developer", "demoted"),
+        binding("guest", name, "viewer", "visitor"),
+    ):
+        await client.create(kept)
+    await client.patch(Tenant.resource_kind, name, {"spec": {"developers": [], "viewers": ["demoted"]}})
+    report = await verify(client, name)
+    still_bound = {f"RoleBinding/{name}/{one}" for one in ("kept", "dangling", "higher", "platformkit-developer")}
+    assert blamed(report, check="bindings") == still_bound
+    assert blamed(report, Outcome.OPENED) == {f"RoleBinding/{name}/guest"}
+    await tenancy.provision(client, changed(tenant, developers=[], viewers=["demoted"]))
+    await verified(client, name)

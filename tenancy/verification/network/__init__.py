@@ -1,0 +1,1 @@
+"""Real packets between short-lived pods of different tenants."""
