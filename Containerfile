@@ -1,5 +1,4 @@
 # The image for `platformkit install --controller --image IMAGE`.
-# Untested: the project's tests run with no container engine. They run the same command with the same rights.
 FROM python:3.12-slim
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY platformkit /src/platformkit

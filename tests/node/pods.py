@@ -58,5 +58,5 @@ def fetch(sandbox, namespace, name, host, port):
     return result.stdout.partition("\n\n")[2]
 
 
-def get(sandbox, *arguments):
-    return json.loads(sandbox.kubectl("get", *arguments, "-o", "json").stdout)
+def apply(sandbox, *manifests):
+    sandbox.kubectl("apply", "-f", "-", input=json.dumps({"apiVersion": "v1", "kind": "List", "items": manifests}))

@@ -95,3 +95,11 @@ def test_programs_that_cannot_start_are_named_and_cleared_away(tmp_path, content
 def test_a_version_is_checked_before_anything_is_fetched():
     with pytest.raises(SandboxError, match=r"write it like 1\.34"):
         binaries.locate("../latest", None)
+
+
+def test_a_sandbox_without_a_node_says_how_to_get_one(sandbox):
+    env = {"PLATFORMKIT_SANDBOX_DIR": str(sandbox.folder)}
+    assert "runs without a node" in run_cli("sandbox", "up", "--node", env=env, code=2).stderr
+    assert "has no node; run" in run_cli("sandbox", "load", "app.tar", env=env, code=2).stderr
+    assert json.loads(run_cli("sandbox", "status", "-o", "json", env=env).stdout)["node"] is False
+    assert "start it with `platformkit sandbox up --node`" in run_cli("sandbox", "load", "app.tar", code=2).stderr

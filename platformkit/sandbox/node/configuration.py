@@ -39,9 +39,9 @@ _USERS = {
 _PAUSE_IMAGE = "localhost/pause:1"
 
 
-def import_command() -> list[str]:
-    """Reads an image archive from standard input."""
-    return ["ctr", "--namespace=k8s.io", "images", "import", f"--snapshotter={_snapshotter()}", "-"]
+def import_command(namespace: str = "k8s.io") -> list[str]:
+    """Reads an image archive from standard input. The kubelet sees the images in containerd's namespace k8s.io."""
+    return ["ctr", f"--namespace={namespace}", "images", "import", f"--snapshotter={_snapshotter()}", "-"]
 
 
 def write(run: Path, programs: dict[str, Path], api_port: int, version: str) -> None:
@@ -126,6 +126,7 @@ def _kubelet() -> dict[str, object]:
         "volumePluginDir": "/var/lib/kubelet/volume-plugins",
         # The machine's other work must not evict pods, and a deleted image could not be pulled again.
         "evictionHard": {"memory.available": "1Mi"},
+        "volumeStatsAggPeriod": "5s",  # so that a test need not wait a minute for an eviction
         "imageGCHighThresholdPercent": 100,
     }
 

@@ -1,5 +1,7 @@
 """Load an image archive into the running node."""
 
+import platform
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -7,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from platformkit.errors import InputError
+from platformkit.sandbox.extra import SandboxError
 from platformkit.sandbox.node import archives, configuration, entering
 
 
@@ -16,22 +19,43 @@ def load(run: Path, archive: IO[bytes], label: str) -> list[str]:
         shutil.copyfileobj(archive, given)  # it may be a pipe
         given.seek(0)
         names = archives.decompress(given, plain, label)
-        plain.seek(0)
-        _run(run, configuration.import_command(), label, plain)
+        _try_out(run, plain, label)
+        _import(run, plain, label, "k8s.io")
     loaded = []
     for name in names:
         # podman puts localhost/ before a short name, and still finds the image without it.
         for alias in dict.fromkeys(map(archives.full_name, (name, name.removeprefix("localhost/")))):
             if alias != name:
-                _run(run, ["ctr", "--namespace=k8s.io", "images", "tag", "--force", name, alias], label)
+                _ctr(run, "k8s.io", "images", "tag", "--force", name, alias)
             loaded.append(alias.removeprefix("docker.io/").removeprefix("library/"))
     return list(dict.fromkeys(loaded))
 
 
-def _run(run: Path, command: list[str], label: str, stdin: IO[bytes] | None = None) -> None:
-    result = subprocess.run(
-        entering.command(run, *command), stdin=stdin or subprocess.DEVNULL, capture_output=True, text=True
-    )
+def _try_out(run: Path, archive: IO[bytes], label: str) -> None:
+    """containerd names an image before it unpacks it, so a damaged one would replace a good one of the same name."""
+    namespace = f"trial-{secrets.token_hex(4)}"
+    try:
+        _import(run, archive, label, namespace)
+    finally:
+        if names := _ctr(run, namespace, "images", "list", "--quiet").split():
+            _ctr(run, namespace, "images", "remove", "--sync", *names)
+
+
+def _import(run: Path, archive: IO[bytes], label: str, namespace: str) -> None:
+    archive.seek(0)
+    command = entering.command(run, *configuration.import_command(namespace))
+    result = subprocess.run(command, stdin=archive, capture_output=True, text=True)
     if result.returncode:
         cause = result.stderr.strip().rpartition("\n")[2].removeprefix("ctr: ")
-        raise InputError(f"containerd cannot load {label} ({cause!r}); save the image again, for this machine's CPU")
+        raise InputError(
+            f"containerd cannot load {label} ({cause!r}); it is damaged, or not for linux on {platform.machine()}: "
+            "build and save the image again"
+        )
+
+
+def _ctr(run: Path, namespace: str, *arguments: str) -> str:
+    command = entering.command(run, "ctr", f"--namespace={namespace}", *arguments)
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if result.returncode:
+        raise SandboxError(f"containerd failed: {result.stderr.strip()}")
+    return result.stdout

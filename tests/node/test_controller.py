@@ -1,0 +1,208 @@
+"""The image that the Containerfile builds, running in pods: the controller, and an operator with webhooks."""
+
+import asyncio
+import contextlib
+import json
+import subprocess
+import sys
+
+import pytest
+
+from examples.mysql.__main__ import server as mysql_server
+from platformkit import Client
+from platformkit.gateway.mynamespaces import MyNamespaces
+from platformkit.model.kinds import QUOTAS
+from tenancy import Tenant
+from tenancy.api.names import SYSTEM_NAMESPACE
+from tests.node import pods
+from tests.node.machine import in_node
+from tests.support import images
+from tests.support.commands import ROOT, run_cli
+from tests.support.waiting import eventually, unique
+
+pytestmark = pytest.mark.timeout(900)  # the first test builds the image
+OLD, NEW = "platformkit:old", "platformkit:new"
+
+
+@pytest.fixture(scope="module")
+def image(sandbox, tmp_path_factory):
+    for archive in images.controller(tmp_path_factory.mktemp("build"), OLD, NEW):
+        sandbox.load(archive)
+    return OLD
+
+
+def install(sandbox, image):
+    run_cli("install", "--controller", "--image", image, "--mynamespaces", env=sandbox.environment())
+    sandbox.kubectl("-n", SYSTEM_NAMESPACE, "rollout", "status", "deployment/platformkit", "--timeout=170s")
+
+
+@pytest.fixture(scope="module")
+def installed(sandbox, image):
+    async def unregister():
+        async with Client.connect(sandbox.kubeconfig) as client:
+            await MyNamespaces().unregister(client)
+
+    try:
+        install(sandbox, image)
+        yield
+    finally:
+        print(sandbox.kubectl("-n", SYSTEM_NAMESPACE, "logs", "deploy/platformkit", "--all-pods", check=False).stdout)
+        sandbox.kubectl("-n", SYSTEM_NAMESPACE, "delete", "deployment/platformkit", "--cascade=foreground")
+        asyncio.run(unregister())
+
+
+async def replicas(client):
+    found = await client.list("pods", namespace=SYSTEM_NAMESPACE)
+    return {pod["metadata"]["name"]: pod for pod in found if "deletionTimestamp" not in pod["metadata"]}
+
+
+async def leader(client):
+    """The name of the pod that holds the lease."""
+    lease = await client.find("leases", "platformkit", namespace=SYSTEM_NAMESPACE)
+    return lease and lease["spec"]["holderIdentity"].partition("_")[0]
+
+
+async def tenant_made_by_the_controller(client, owner="alice"):
+    name = unique("served")
+    await client.create(Tenant.new(name, owners=[owner]))
+    await client.wait(Tenant, name, lambda tenant: pods.is_ready(tenant.to_manifest()), timeout=90)
+    return name
+
+
+async def test_two_replicas_provision_and_repair_a_tenant_on_their_own_account(sandbox, client, installed):
+    found = await replicas(client)
+    assert len(found) == 2 and await eventually(lambda: leader(client)) in found
+    for name, pod in found.items():
+        assert pod["spec"]["serviceAccountName"] == "platformkit"
+        assert pod["status"]["containerStatuses"][0]["restartCount"] == 0
+        metrics = sandbox.kubectl(
+            "get", "--raw", f"/api/v1/namespaces/{SYSTEM_NAMESPACE}/pods/{name}:8080/proxy/metrics"
+        )
+        assert "# TYPE" in metrics.stdout
+
+    tenant = await tenant_made_by_the_controller(client)
+    await client.delete(QUOTAS, "platformkit", namespace=tenant)
+    await eventually(lambda: client.find(QUOTAS, "platformkit", namespace=tenant))
+    logs = sandbox.kubectl("-n", SYSTEM_NAMESPACE, "logs", await leader(client)).stdout
+    assert "elected leader" in logs and "forbidden" not in logs.lower()
+
+
+async def test_mynamespaces_answers_through_its_service(sandbox, client, installed):
+    owner = unique("carol")
+    tenant = await tenant_made_by_the_controller(client, owner)
+    login = f"--kubeconfig={sandbox.kubeconfig_for(owner)}"
+    listed = f"mynamespace.self.platformkit.io/{tenant}\n"
+    await eventually(lambda: sandbox.kubectl(login, "get", "mynamespaces", "-o", "name", check=False).stdout == listed)
+    assert (await client.get("services", "mynamespaces", namespace=SYSTEM_NAMESPACE))["spec"]["type"] == "ClusterIP"
+
+
+def signal_replica(sandbox, pod, name):
+    script = """for p in /proc/[0-9]*; do
+        if grep -qsxz "HOSTNAME=$0" $p/environ; then kill -$1 ${p#/proc/}; echo sent; fi
+    done"""
+    assert "sent" in in_node(sandbox, "sh", "-c", script, pod, name)
+
+
+async def test_the_standby_takes_over_from_a_frozen_leader_which_then_steps_down(sandbox, client, installed):
+    frozen = await eventually(lambda: leader(client))
+    [standby] = (await replicas(client)).keys() - {frozen}
+    signal_replica(sandbox, frozen, "STOP")
+    try:
+        await tenant_made_by_the_controller(client)
+        assert await leader(client) == standby
+    finally:
+        signal_replica(sandbox, frozen, "CONT")
+
+    def restarted(pod):
+        return pod["status"]["containerStatuses"][0]["restartCount"] == 1 and pods.is_ready(pod)
+
+    await client.wait("pods", frozen, restarted, namespace=SYSTEM_NAMESPACE, timeout=120)
+    assert await leader(client) == standby
+
+
+@contextlib.asynccontextmanager
+async def always_answered(sandbox, path):
+    """Asks over and over, with no retry, and fails if any request did."""
+    results = []
+    done = asyncio.Event()
+
+    def ask():
+        return asyncio.to_thread(sandbox.kubectl, "get", "--raw", path, check=False)
+
+    async def answers():
+        return (await ask()).returncode == 0
+
+    async def keep_asking():
+        while not done.is_set():
+            results.append(await ask())
+
+    await eventually(answers)
+    task = asyncio.create_task(keep_asking())
+    try:
+        yield
+    finally:
+        done.set()
+        await task
+    assert len(results) > 10
+    assert [result.stderr for result in results if result.returncode] == []
+
+
+async def test_a_rolling_upgrade_replaces_both_replicas_and_mynamespaces_misses_no_request(sandbox, client, installed):
+    old = await replicas(client)
+
+    async def old_ones_gone():
+        return not old.keys() & {
+            pod["metadata"]["name"] for pod in await client.list("pods", namespace=SYSTEM_NAMESPACE)
+        }
+
+    async with always_answered(sandbox, "/apis/self.platformkit.io/v1alpha1/mynamespaces"):
+        await asyncio.to_thread(install, sandbox, NEW)
+        await eventually(old_ones_gone)
+    new = await replicas(client)
+    assert [pod["spec"]["containers"][0]["image"] for pod in new.values()] == [NEW, NEW]
+    await tenant_made_by_the_controller(client)
+    assert await leader(client) in new
+
+
+@pytest.fixture
+async def mysql_operator(sandbox, client, image):
+    """The example, deployed as the manual says, with its code in a ConfigMap."""
+    namespace = "mysql-system"
+    sandbox.kubectl("create", "namespace", namespace)
+    sandbox.kubectl("-n", namespace, "create", "configmap", "code", f"--from-file={ROOT / 'examples/mysql'}")
+    command = [sys.executable, "-m", "examples.mysql", "rbac", "--service-account", f"{namespace}/mysql-operator"]
+    sandbox.kubectl("apply", "-f", "-", input=subprocess.check_output(command, cwd=ROOT, text=True))
+    pods.apply(sandbox, mysql_server.service({"app": "operator"}))
+    operator = pods.pod(
+        "operator",
+        namespace,
+        {"serviceAccountName": "mysql-operator", "volumes": [{"name": "code", "configMap": {"name": "code"}}]},
+        image=image,
+        command=["python", "-m", "mysql", "--health-address=:8081"],
+        workingDir="/app",
+        volumeMounts=[{"name": "code", "mountPath": "/app/mysql"}],
+        readinessProbe={"httpGet": {"path": "/readyz", "port": 8081}, "periodSeconds": 1},
+    )
+    try:
+        await pods.start(client, operator)
+        yield
+    finally:
+        print(sandbox.kubectl("-n", namespace, "logs", "operator", check=False).stdout)
+        sandbox.kubectl("-n", namespace, "delete", "pod", "operator", "--ignore-not-found")
+        await mysql_server.unregister(client)
+        sandbox.kubectl("delete", "crd", "mysqlclusters.mysql.example.com", "--ignore-not-found")
+        sandbox.kubectl("delete", "namespace", namespace, "--wait=false")
+
+
+async def test_admission_and_conversion_webhooks_answer_through_their_service(sandbox, mysql_operator):
+    def create(name):
+        cluster = {"apiVersion": "mysql.example.com/v1alpha1", "kind": "MySQLCluster", "metadata": {"name": name}}
+        manifest = json.dumps(cluster | {"spec": {"size": 2}})
+        return sandbox.kubectl("create", "--dry-run=server", "-o", "json", "-f", "-", input=manifest, check=False)
+
+    # The webhooks take v1, so this one is converted on its way to them and back.
+    await eventually(lambda: '"version": "8.4"' in create("shop").stdout)
+    assert json.loads(create("shop").stdout)["spec"]["size"] == 2
+    await eventually(lambda: "a name starts with a letter" in create("1st").stderr)
+    configuration = sandbox.kubectl("get", "validatingwebhookconfigurations", "-o", "jsonpath={..clientConfig.service}")
+    assert json.loads(configuration.stdout)["name"] == "mysql-operator"

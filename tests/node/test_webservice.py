@@ -1,0 +1,84 @@
+"""A WebService whose pods really run."""
+
+import asyncio
+
+import pytest
+
+import tenancy
+from platformkit import Client, distribution
+from platformkit.runtime import Manager
+from platformkit.webservice import WebService, reconcile
+from tests.node import pods
+from tests.support import images
+from tests.support.tenants import new_tenant
+from tests.support.waiting import eventually
+
+MANAGER = Manager(reconcile.controller(), name="webservices", rules=reconcile.RULES)
+SMALL = {"cpu": "5m", "memory": "16Mi"}
+
+
+@pytest.fixture(scope="module")
+def installed(sandbox):
+    async def install():
+        async with Client.connect(sandbox.kubeconfig) as client:
+            await distribution.install(client)
+
+    asyncio.run(install())
+    pods.apply(sandbox, *MANAGER.rbac(namespace="default"))
+
+
+@pytest.fixture
+async def tenant(client, installed):
+    """With the controller running, on only the rights that it asks for."""
+    made = await new_tenant(client, budget={"cpu": 2000})
+    async with MANAGER.running(client.impersonate("system:serviceaccount:default:webservices")):
+        yield made.name
+    await client.delete(tenancy.Tenant, made.name)
+    await client.delete("namespaces", made.name)
+
+
+@pytest.fixture
+def owner(client, tenant):
+    return client.impersonate(f"{tenant}-owner")
+
+
+async def says(owner, tenant, name, *words):
+    """The Ready condition, once it is of the present spec and its status, reason and message hold these words."""
+
+    def said(service):
+        ready = service.status.condition("Ready")
+        current = ready and service.status.observed_generation == service.metadata.generation
+        return current and all(word in f"{ready.status} {ready.reason} {ready.message}" for word in words)
+
+    try:
+        return (await owner.wait(WebService, name, said, namespace=tenant, timeout=90)).status.condition("Ready")
+    except TimeoutError:
+        raise AssertionError(f"not {words}: {(await owner.get(WebService, name, namespace=tenant)).status}") from None
+
+
+async def test_it_answers_rolls_out_and_scales(sandbox, tenant, owner, tmp_path):
+    async def answers(page):
+        await eventually(lambda: pods.fetch(sandbox, tenant, "caller", "shop", 80) == page)
+
+    async def serving():
+        found = await owner.list("pods", namespace=tenant)
+        mine = [pod for pod in found if pod["metadata"]["name"] != "caller" and pods.is_ready(pod)]
+        return [pod["spec"]["containers"][0]["image"] for pod in mine if "deletionTimestamp" not in pod["metadata"]]
+
+    await owner.create(WebService.new("shop", namespace=tenant, image=images.BUSYBOX, resources=SMALL, health_path="/"))
+    await pods.start(owner, pods.pod("caller", tenant))
+    await says(owner, tenant, "shop", "True")
+    assert await serving() == [images.BUSYBOX] * 2
+    await answers("hello\n")
+
+    [second] = sandbox.load(images.busybox(tmp_path, name="shop:2", page="second\n"))
+    await owner.patch(WebService, "shop", {"spec": {"image": second}}, namespace=tenant)
+    await says(owner, tenant, "shop", "True")
+    assert await serving() == [second] * 2
+    await answers("second\n")
+
+    for count in (3, 1):
+        sandbox.kubectl("--as", f"{tenant}-owner", "-n", tenant, "scale", "webservice/shop", f"--replicas={count}")
+        await says(owner, tenant, "shop", "True")
+        assert await serving() == [second] * count
+        await answers("second\n")
