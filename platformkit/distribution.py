@@ -84,6 +84,8 @@ def _deployment(image: str, mynamespaces: bool) -> Manifest:
         "startupProbe": {"httpGet": {"path": "/healthz", "port": "health"}, "periodSeconds": 2, "failureThreshold": 60},
         "livenessProbe": {"httpGet": {"path": "/healthz", "port": "health"}, "timeoutSeconds": 5},
         "readinessProbe": {"httpGet": {"path": "/readyz", "port": "health"}, "timeoutSeconds": 5},
+        # A replica must leave the Service before it stops answering.
+        **({"lifecycle": {"preStop": {"sleep": {"seconds": 5}}}} if mynamespaces else {}),
         "resources": {"requests": {"cpu": "100m", "memory": "256Mi"}, "limits": {"memory": "1Gi"}},
         "securityContext": {
             "allowPrivilegeEscalation": False,
