@@ -1,4 +1,7 @@
-"""A real Kubernetes control plane on loopback, with no Docker: etcd, API server, controllers and scheduler."""
+"""A real Kubernetes control plane on loopback, with no Docker: etcd, API server, controllers and scheduler.
+
+It can also have a node that runs pods.
+"""
 
 from platformkit.sandbox.sandbox import Sandbox, SandboxError
 

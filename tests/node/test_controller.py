@@ -5,6 +5,8 @@ import contextlib
 import json
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -21,13 +23,16 @@ from tests.support.commands import ROOT, run_cli
 from tests.support.waiting import eventually, unique
 
 pytestmark = pytest.mark.timeout(900)  # the first test builds the image
-OLD, NEW = "platformkit:old", "platformkit:new"
+OLD = "localhost/platformkit:old"
+NEW = "localhost/platformkit:new"
 
 
 @pytest.fixture(scope="module")
 def image(sandbox, tmp_path_factory):
-    for archive in images.controller(tmp_path_factory.mktemp("build"), OLD, NEW):
-        sandbox.load(archive)
+    # The build leaves a gigabyte, which pytest would keep.
+    with tempfile.TemporaryDirectory(dir=tmp_path_factory.getbasetemp()) as folder:
+        sandbox.load(images.controller(Path(folder), OLD))
+    in_node(sandbox, "ctr", "--namespace=k8s.io", "images", "tag", OLD, NEW)
     return OLD
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import socket
 import ssl
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -28,6 +29,18 @@ async def test_a_pod_reaches_another_by_address_and_by_the_name_of_its_service(s
     assert pods.fetch(sandbox, sandbox_namespace, "server", "web", 80) == "hello\n"
     proxy = f"/api/v1/namespaces/{sandbox_namespace}/services/web:80/proxy/"
     assert sandbox.kubectl("get", "--raw", proxy).stdout == "hello\n"
+
+
+async def test_port_forward_reaches_a_pod(sandbox, client, sandbox_namespace):
+    await pods.start(client, pods.pod("server", sandbox_namespace, readinessProbe={"tcpSocket": {"port": 8080}}))
+    command = ["kubectl", "port-forward", "--address=127.0.0.1", "-n", sandbox_namespace, "server", ":8080"]
+    with subprocess.Popen(command, env=sandbox.environment(), stdout=subprocess.PIPE, text=True) as forward:
+        try:
+            connection = http.client.HTTPConnection(forward.stdout.readline().split()[2], timeout=30)
+            connection.request("GET", "/")
+            assert connection.getresponse().read() == b"hello\n"
+        finally:
+            forward.kill()
 
 
 def test_the_node_has_no_route_out(sandbox):

@@ -80,19 +80,17 @@ def buildah(folder, command, *arguments):
     )
 
 
-def controller(folder, *names):
-    """An archive of what the Containerfile builds on `python`, for each name. Only the wheels come from an index."""
+def controller(folder, name):
+    """An archive of what the Containerfile builds on `python`. Only the wheels come from an index."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     needed = [*project["project"]["dependencies"], *project["build-system"]["requires"]]
     wheels = folder / "wheels"
     _run(sys.executable, "-m", "pip", "wheel", "--constraint", ROOT / "constraints.txt", "--wheel-dir", wheels, *needed)
     options = ["--isolation=chroot", f"--from=docker-archive:{python(folder)}", f"--volume={wheels}:/wheels:ro"]
     limits = ["--ulimit=nofile=1024", "--ulimit=nproc=4096"]  # by default it raises them, which a machine may forbid
-    buildah(folder, "build", *options, *limits, "--tag=built", ROOT)
-    saved = [folder / f"controller-{number}.tar" for number in range(len(names))]
-    for name, archive in zip(names, saved, strict=True):
-        buildah(folder, "push", "built", f"docker-archive:{archive}:{name}")
-    return saved
+    buildah(folder, "build", *options, *limits, f"--tag={name}", ROOT)
+    buildah(folder, "push", name, f"docker-archive:{folder}/controller.tar")
+    return folder / "controller.tar"
 
 
 def _run(*command, **variables):
