@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -11,19 +12,29 @@ from platformkit.sandbox.binaries import PROGRAMS
 
 CONTROL_PLANE = frozenset(PROGRAMS) - {"kubectl"}
 NODE = "node"
-NODE_MODULE = "platformkit.sandbox.node.launcher"
+_NODE_MODULE = "platformkit.sandbox.node.launcher"
 
 
-def start(program: Path, arguments: list[str], folder: Path, *, name: str | None = None) -> None:
+def start(program: Path, arguments: list[str], folder: Path) -> None:
     # etcd refuses to start when one of its variables shadows a flag, and nothing here needs a proxy.
     environment = {k: v for k, v in os.environ.items() if not k.startswith("ETCD_") and "proxy" not in k.lower()}
-    with (folder / f"{name or program.name}.log").open("ab") as log:
+    _detach([str(program), *arguments], environment, folder / f"{program.name}.log")
+
+
+def start_node(arguments: list[str], folder: Path) -> None:
+    # A privileged pod can read these variables, so they are only those that Python needs.
+    environment = {k: v for k, v in os.environ.items() if k.startswith(("PATH", "HOME", "PYTHON", "LD_LIBRARY_PATH"))}
+    _detach([sys.executable, "-m", _NODE_MODULE, *arguments], environment, folder / f"{NODE}.log")
+
+
+def _detach(command: list[str], environment: dict[str, str], log_path: Path) -> None:
+    with log_path.open("ab") as log:
         subprocess.Popen(
-            [program, *arguments],
+            command,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            cwd=folder,
+            cwd=log_path.parent,
             env=environment,
             start_new_session=True,
         ).returncode = 0  # it outlives this handle on purpose, so Python must not warn of that
@@ -42,7 +53,7 @@ def running(folder: Path) -> dict[str, psutil.Process]:
 
 
 def _program(command: list[str]) -> str | None:
-    if command[1:3] == ["-m", NODE_MODULE]:
+    if command[1:3] == ["-m", _NODE_MODULE]:
         return NODE
     return name if command and (name := Path(command[0]).name) in CONTROL_PLANE else None
 

@@ -1,7 +1,6 @@
 """Add the node to a control plane that has just started."""
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,8 +15,7 @@ def start(run: Path, programs: dict[str, Path], api_port: int, version: str, kub
     configuration.write(run, programs | installed, api_port, version)
     for arguments in configuration.DNS_RIGHTS:
         kubectl(*arguments)
-    flags = [f"--files={run / 'node'}", f"--api-port={api_port}"]
-    processes.start(Path(sys.executable), ["-m", processes.NODE_MODULE, *flags], run, name=processes.NODE)
+    processes.start_node([f"--files={run / 'node'}", f"--api-port={api_port}"], run)
     needed = [*sorted(processes.CONTROL_PLANE), processes.NODE]
     readiness.wait_for(run, api_port, f"/api/v1/nodes/{NAME}", needed, _takes_pods)
     for port, path in ((PROXY_HEALTH_PORT, "healthz"), (DNS_HEALTH_PORT, "ready")):
