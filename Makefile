@@ -21,6 +21,7 @@ quick: lint
 	$(BIN)/pytest --quiet --numprocesses 2 -m "not cluster"
 
 test: lint
+	sh tests/node/install.sh $(BIN)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: install

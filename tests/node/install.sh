@@ -10,7 +10,7 @@ has() { command -v "$1" >/dev/null; }
 # Installing containerd's package would enable its service, and busybox-static would replace the machine's BusyBox.
 # So these two are only unpacked, into the virtual environment.
 unpack=
-has containerd && has ctr && has containerd-shim-runc-v2 || unpack="containerd"
+has ctr && has containerd-shim-runc-v2 && containerd --version 2>/dev/null | grep -Eq ' v?1\.' || unpack="containerd"
 [ -x "$bin/busybox" ] || unpack="$unpack busybox-static"
 install=
 has runc || install="runc"

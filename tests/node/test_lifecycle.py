@@ -19,6 +19,8 @@ from tests.support import images
 from tests.support.commands import PLATFORMKIT, ROOT
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.cluster
+
 USERS_TEST = """
 import time
 from pathlib import Path
@@ -151,13 +153,17 @@ def test_a_node_program_that_cannot_start_is_named(sandbox, tmp_path):
 def test_a_machine_is_told_all_that_it_lacks_and_nothing_starts(tmp_path, monkeypatch):
     (refusing := tmp_path / "unshare").write_text("#!/bin/sh\necho not permitted >&2; exit 1\n")
     refusing.chmod(0o700)
-    monkeypatch.setattr(requirements, "find", {"unshare": refusing, "nsenter": "nsenter", "ldd": "ldd"}.get)
+    (too_new := tmp_path / "containerd").write_text("#!/bin/sh\necho containerd containerd.io v2.1.4 75cb2b7\n")
+    too_new.chmod(0o700)
+    found = {"unshare": refusing, "containerd": too_new, "nsenter": "nsenter", "ldd": "ldd"}
+    monkeypatch.setattr(requirements, "find", found.get)
     monkeypatch.setattr("platform.release", lambda: "5.4.0-42-generic")
     monkeypatch.setattr("os.getuid", lambda: ordinary_user.UID)
     with pytest.raises(SandboxError) as raised:
         requirements.require()
-    _, programs, ids, namespaces, kernel = str(raised.value).splitlines()
+    _, programs, containerd, ids, namespaces, kernel = str(raised.value).splitlines()
     assert "sudo apt-get install containerd iproute2 nftables runc uidmap" in programs
+    assert "containerd 1.x" in containerd and "is 2.1.4" in containerd
     assert "sudo usermod --add-subuids" in ids
     assert "user namespaces (not permitted)" in namespaces
     assert "5.13 or later, and this is 5.4.0" in kernel

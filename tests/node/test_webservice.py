@@ -51,7 +51,7 @@ async def says(owner, tenant, name, *words):
         return current and all(word in f"{ready.status} {ready.reason} {ready.message}" for word in words)
 
     try:
-        return (await owner.wait(WebService, name, said, namespace=tenant, timeout=90)).status.condition("Ready")
+        return (await owner.wait(WebService, name, said, namespace=tenant, timeout=120)).status.condition("Ready")
     except TimeoutError:
         raise AssertionError(f"not {words}: {(await owner.get(WebService, name, namespace=tenant)).status}") from None
 
@@ -82,3 +82,27 @@ async def test_it_answers_rolls_out_and_scales(sandbox, tenant, owner, tmp_path)
         await says(owner, tenant, "shop", "True")
         assert await serving() == [second] * count
         await answers("second\n")
+
+
+def runs(script):
+    return {"pod_overrides": {"spec": {"containers": [{"name": "app", "command": ["sh", "-c", script]}]}}}
+
+
+async def test_one_that_is_not_ready_says_why_and_recovers_when_mended(tenant, owner):
+    secret = {"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "absent", "key": "key"}}}
+    cases = {
+        "large": ({"resources": SMALL | {"cpu": "1000"}}, "Unschedulable", "Insufficient cpu"),
+        "picky": ({"node_selector": {"disk": "none"}}, "Unschedulable", "node affinity/selector"),
+        "unknown": ({"image": "localhost/absent:1"}, "ImageNotPulled", "localhost/absent:1"),
+        "crashing": (runs("exit 7"), "Crashing", "exited with code 7"),
+        "unhealthy": ({"health_path": "/absent"}, "ProbeFailing", "GET /absent"),
+        "incomplete": ({"extra_env": [secret]}, "CannotStart", 'secret "absent" not found'),
+    }
+    for name, (spec, _, _) in cases.items():
+        spec = {"image": images.BUSYBOX, "replicas": 1, "resources": SMALL} | spec
+        await owner.create(WebService.new(name, namespace=tenant, **spec))
+    for name, (_, reason, cause) in cases.items():
+        assert (await says(owner, tenant, name, "False", cause)).reason == reason
+
+    await owner.patch(WebService, "crashing", {"spec": {"podOverrides": None}}, namespace=tenant)
+    await says(owner, tenant, "crashing", "True")

@@ -34,8 +34,9 @@ _SYSCTLS = {
 
 
 def find(program: str) -> str | None:
-    """On PATH, beside this Python, or in the sbin folders, which an ordinary user's PATH leaves out."""
-    folders = [os.getenv("PATH", os.defpath), str(Path(sys.executable).parent), "/usr/sbin", "/sbin"]
+    """In this virtual environment, on PATH, or in the sbin folders, which an ordinary user's PATH leaves out."""
+    environment = [f"{sys.prefix}/bin"] if sys.prefix != sys.base_prefix else []
+    folders = [*environment, os.getenv("PATH", os.defpath), "/usr/sbin", "/sbin"]
     return shutil.which(program, path=os.pathsep.join(folders))
 
 
@@ -57,7 +58,7 @@ def missing() -> list[str]:
     """Everything that this machine lacks, each with its fix."""
     if platform.system() != "Linux":
         return ["Linux: use a Linux virtual machine"]
-    problems = [*_missing_programs(), *_missing_ids(), *_missing_namespaces()]
+    problems = [*_missing_programs(), *_wrong_containerd(), *_missing_ids(), *_missing_namespaces()]
     if kernel() < (5, 13):
         problems.append(f"Linux 5.13 or later, and this is {platform.release()}: upgrade the kernel")
     return problems
@@ -73,6 +74,16 @@ def _missing_programs() -> list[str]:
     absent = {program: package for program, package in needed.items() if not find(program)}
     packages = " ".join(sorted(set(absent.values())))
     return [f"{', '.join(absent)}: on Debian or Ubuntu, run `sudo apt-get install {packages}`"] if absent else []
+
+
+def _wrong_containerd() -> list[str]:
+    """Version 2 dropped the setting that runs containers without a cgroup of their own."""
+    if not (program := find("containerd")):
+        return []
+    printed = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    if not (version := re.search(r" v?((\d+)\.\d+\.\d+)", printed)) or version[2] == "1":
+        return []
+    return [f"containerd 1.x, and {program} is {version[1]}: put the programs of a 1.7 release first on PATH"]
 
 
 def _missing_ids() -> list[str]:
