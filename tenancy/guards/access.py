@@ -14,6 +14,7 @@ from tenancy.api.names import (
     TENANT_LABEL,
 )
 from tenancy.guards.policy import Guard, Rule, changed, labelled, may, on, own, setting, settings
+from tenancy.planning.membership import HASHED, LONGEST_NAME, NAME_PREFIX
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 _RBAC = "rbac.authorization.k8s.io"
@@ -120,6 +121,12 @@ SUSPENSION = Guard(
     namespaces={"matchExpressions": [{"key": STATE_LABEL, "operator": "In", "values": ["abandoned", "suspended"]}]},
 )
 
+
+def _is_removed(name: str) -> str:
+    """CEL. It cannot hash, so a long name is matched by how it starts."""
+    return f"(size(bytes({name})) > {LONGEST_NAME} ? {name}.substring(0, {NAME_PREFIX}) : {name}) in variables.removed"
+
+
 BINDINGS = Guard(
     "bindings",
     "rights",
@@ -153,12 +160,11 @@ BINDINGS = Guard(
             s.kind != 'ServiceAccount' ? s.name : 'system:serviceaccount:'
             + (s.?namespace.orValue('') == '' ? request.namespace : s.namespace) + ':' + s.name)""",
         "removed": f"""{setting("removed-members")}.split('\\n').filter(line, line != '')
-            .map(line, line.substring(line.indexOf('=') + 1))""",
-        "untrusted": """request.userInfo.username.startsWith('system:serviceaccount:')
-            || request.userInfo.username in variables.removed
-            || request.userInfo.?groups.orValue([]).exists(name, 'group:' + name in variables.removed)""",
-        "returning": """variables.added.filter(name,
-            name in variables.removed || 'group:' + name in variables.removed)""",
+            .map(line, line.substring(line.indexOf('=') + 1).split('{HASHED}')[0])""",
+        "untrusted": f"""request.userInfo.username.startsWith('system:serviceaccount:')
+            || {_is_removed("request.userInfo.username")}
+            || request.userInfo.?groups.orValue([]).exists(name, {_is_removed("('group:' + name)")})""",
+        "returning": f"""variables.added.filter(name, {_is_removed("name")} || {_is_removed("('group:' + name)")})""",
         "strangers": f"""variables.added.filter(name, name.startsWith('system:')
             && !(name.matches('^system:serviceaccounts?:') && [name.split(':')[2]].all(home,
             {own("home")} || home in variables.trusted)))""",

@@ -9,7 +9,6 @@ from platformkit.client import Client, Unreachable
 from platformkit.client.batch import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.metadata import terminating
 from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
@@ -23,7 +22,7 @@ from tenancy.planning.ownership import why_reserved, why_taken
 from tenancy.reconcile.installation import delete_unused_priority_classes, ensure_installed
 from tenancy.reconcile.observe import load_originals, observe
 from tenancy.reconcile.storage import exists, is_stored_as, load_platform, no_such_tenant, store, stored_tenants
-from tenancy.reconcile.tenant import TenantReconciler
+from tenancy.reconcile.tenant import TenantReconciler, same_spec
 from tenancy.reconcile.writer import Writer
 
 _WIDTH = 12  # tenants at once: more only queue at the quota controller, and each wait stays short however long the list
@@ -35,6 +34,8 @@ class _Job:
     tenant: Tenant | None = None
     subnamespaces: list[Subnamespace] = field(default_factory=list)
     stored: Manifest | None = None
+    """The Tenant as it was when the run began."""
+    was_written: bool = False
 
 
 async def provision(
@@ -187,6 +188,7 @@ class _Run:
         is_adopted = bool(observed.other_namespaces.get(job.name))
         if job.tenant:
             stored = await store(writer, job.tenant, stored, timeout=self.timeout, create_only=self.create_only)
+            job.was_written = True
         if job.subnamespaces and job.name not in observed.namespaces and not self.dry_run:
             await converge(reconciler, writer, stored, observed)  # they live in the home namespace
             stored, observed = await reconciler.read(job.name)
@@ -214,20 +216,25 @@ class _Run:
         if self.dry_run or self.create_only or not job.stored:
             return False
         with contextlib.suppress(PlatformkitError):
-            if job.tenant and not terminating(job.stored) and _takes_away(job.stored, job.tenant):
-                spec = job.tenant.spec
-                members = {"owners": spec.owners, "developers": spec.developers, "viewers": spec.viewers}
-                patch = {"spec": members | ({"suspended": True} if spec.suspended else {})}
-                writer.record("configured", job.stored, await self.client.patch(Tenant.resource_kind, job.name, patch))
+            if job.tenant and not job.was_written:
+                await _store_members_if_fewer(writer, job.tenant, job.stored)
             await revoke_access(writer, job.name, self.timeout)
             return bool(writer.result.changed)
         return False
 
 
-def _takes_away(stored: Manifest, tenant: Tenant) -> bool:
-    before = Members.of(stored)
+async def _store_members_if_fewer(writer: Writer, tenant: Tenant, stored: Manifest) -> None:
+    """Unless someone has changed the Tenant since the run began: theirs may be a removal too."""
+    live = await writer.client.find(Tenant.resource_kind, tenant.name)
+    before = Members.of(live)
     after = Members.of(tenant)
-    return bool(losing(before.roles(), after.roles())) or after.suspended > before.suspended
+    if (
+        live
+        and same_spec(live, stored)
+        and (losing(before.roles(), after.roles()) or after.suspended > before.suspended)
+    ):
+        members = {"owners": tenant.spec.owners, "developers": tenant.spec.developers, "viewers": tenant.spec.viewers}
+        await writer.patch(live, {"spec": members | ({"suspended": True} if after.suspended else {})})
 
 
 def _check_settings(job: _Job, platform: Platform) -> None:

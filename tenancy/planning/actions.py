@@ -26,7 +26,10 @@ class Removal:
 
 @dataclass(frozen=True)
 class RecordAccess:
-    """Patch a namespace's record of members, and its suspended or abandoned label. The guards read both."""
+    """Patch a namespace's record of members, and its suspended or abandoned label. The guards read both.
+
+    With an empty patch, only make sure that the namespace has not changed since it was read.
+    """
 
     namespace: Manifest
     patch: Manifest

@@ -1,6 +1,5 @@
 """The objects that each of a tenant's namespaces gets."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 
@@ -13,7 +12,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, network, ownership, settings
 from tenancy.planning.ledger import Entry, dump_ledger
-from tenancy.planning.membership import AccessRecord, Members
+from tenancy.planning.membership import AccessRecord, Members, owners_annotation
 
 UNLIMITED = 10**9
 """A quota that counts use and refuses nothing."""
@@ -39,7 +38,7 @@ def render_namespace(
     """The Namespace, its main quota, and then the rest. The home namespace's quota also carries the `ledger`."""
     members = Members.of(tenant)
     return [
-        _namespace(tenant, platform, namespace, (record or AccessRecord()).updated(members.roles())),
+        _namespace(tenant, platform, namespace, members, record or AccessRecord()),
         *render_quotas(tenant, platform, namespace, share, ledger),
         managed_object(
             LIMIT_RANGES, tenant.name, namespace, names.OBJECT_NAME, spec=limits.limit_range(tenant, platform)
@@ -58,7 +57,7 @@ def managed_object(kind: Kind, tenant: str, namespace: str, name: str, **content
     return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, **content}
 
 
-def _namespace(tenant: Tenant, platform: Platform, name: str, record: AccessRecord) -> Manifest:
+def _namespace(tenant: Tenant, platform: Platform, name: str, members: Members, record: AccessRecord) -> Manifest:
     # No ownerReference: with one, losing the Tenant would destroy the namespace.
     labels = {names.TENANT_LABEL: tenant.name, names.MANAGED_LABEL: "true", **settings.labels(tenant, platform)}
     if name != tenant.name:
@@ -66,8 +65,8 @@ def _namespace(tenant: Tenant, platform: Platform, name: str, record: AccessReco
     if tenant.spec.suspended:
         labels[names.STATE_LABEL] = "suspended"
     annotations = {
-        names.OWNERS_ANNOTATION: json.dumps(tenant.spec.owners, ensure_ascii=False),
-        **record.annotations(),
+        **owners_annotation(members),
+        **record.updated(members.roles()).annotations(),
         **ownership.guard_settings(tenant.name),
         **settings.annotations(tenant, platform),
     }

@@ -15,10 +15,11 @@ from datetime import datetime
 from platformkit.model import Manifest
 from platformkit.model.kinds import ROLE_BINDINGS
 from platformkit.model.metadata import annotation, key_of, label, terminating
+from rbac.roles import ROLES, cluster_role_name
+from rbac.subjects import Subject
 from tenancy.api import names
 from tenancy.planning.actions import DeleteBinding, NarrowBinding, RecordAccess, Removal, RemoveFromBinding, Revoke
-from tenancy.planning.manifests import render_bindings
-from tenancy.planning.membership import AccessRecord, Members, last_owners, shares_an_owner
+from tenancy.planning.membership import AccessRecord, Members, last_owners, owners_annotation, shares_an_owner
 from tenancy.planning.observed import ObservedTenant
 
 SETTLE_SECONDS = 0.5
@@ -80,7 +81,9 @@ def plan_revocation(
                 result.pending[name] = removal
                 wait = max(SETTLE_SECONDS - _seconds_between(record.removal_started, now), 0)
                 result.requeue_after = max(wait, result.requeue_after or 0)
-        if patch := _namespace_patch(namespace, observed.tenant, record if removal else None, state):
+        # Before a binding goes, the record must hold whom it named, and the namespace must be as we saw it.
+        patch = _namespace_patch(namespace, observed.tenant, members, record if removal or unbind else None, state)
+        if patch or unbind:
             result.actions.append(RecordAccess(namespace, patch))
         result.actions += unbind
         result.records[name] = record
@@ -115,25 +118,35 @@ def _seconds_between(started: datetime, now: datetime) -> float:
 
 
 def _narrow_our_bindings(observed: ObservedTenant, namespace: str, members: Members) -> Iterator[Revoke]:
-    rendered = {key_of(binding): binding for binding in render_bindings(observed.tenant, namespace, members)}
+    """Someone who is promoted keeps their old role here; provisioning moves them once they have the new one."""
+    entitled: dict[tuple[str, str], set[Subject]] = {}
+    stronger: set[Subject] = set()
+    bound = members.bound()
+    for role in ROLES:
+        stronger = stronger | {subject.canonical for subject in bound.get(role, ())}
+        entitled[names.binding_name(role), cluster_role_name(role)] = stronger
     for live in observed.within(namespace, ROLE_BINDINGS):
-        wanted = rendered.get(key_of(live))
+        allowed = entitled.get((live["metadata"]["name"], live["roleRef"]["name"]))
         subjects = live.get("subjects", [])
-        if wanted is None or wanted["roleRef"] != live["roleRef"]:
+        kept = [subject for subject in subjects if Subject.from_manifest(subject, namespace) in (allowed or ())]
+        if not allowed or live["roleRef"]["kind"] != "ClusterRole":
             yield DeleteBinding(live)
-        elif subjects != wanted["subjects"]:
-            kept = [subject for subject in subjects if subject in wanted["subjects"]]
-            if kept != subjects:
-                yield NarrowBinding(live, kept)
+        elif kept != subjects:
+            is_wanted = any(live["metadata"]["name"] == names.binding_name(role) for role in bound)
+            yield NarrowBinding(live, kept) if kept or is_wanted else DeleteBinding(live)
 
 
-def _namespace_patch(namespace: Manifest, tenant: str, record: AccessRecord | None, state: str | None) -> Manifest:
+def _namespace_patch(
+    namespace: Manifest, tenant: str, members: Members, record: AccessRecord | None, state: str | None
+) -> Manifest:
     labels: dict[str, str | None] = {}
     annotations: dict[str, str | None] = {}
     if record or state:
         labels[names.TENANT_LABEL] = tenant  # the guards select by it
     if record:
         annotations = dict.fromkeys(_RECORD_KEYS) | record.annotations()
+        if members.by_role.get("owner"):  # provisioning may never come to it, and a handover is judged by this
+            annotations |= owners_annotation(members)
     # Provisioning takes the label off once the limits are back, but it leaves Terminating namespaces alone.
     if state or (terminating(namespace) and not (record and record.removal_started)):
         labels[names.STATE_LABEL] = state

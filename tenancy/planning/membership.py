@@ -25,15 +25,20 @@ Roles = Mapping[str, str]
 """Each member's strongest role, by `member_name`."""
 
 # All annotations of an object share 256 KiB, and a Tenant can list 600 members of 512 characters.
-_LONGEST_NAME = 160
+LONGEST_NAME = 160
+"""In bytes. A longer name is recorded as its first NAME_PREFIX characters, HASHED, and a hash."""
+NAME_PREFIX = 40
+HASHED = "#sha256:"
 _REMOVED_BYTES = 32 * 1024
 
 
 def member_name(subject: Subject) -> str:
     """A subject as the record and the guards spell it: a user name, or group:NAME."""
     name = str(subject) if subject.kind == "Group" else subject.user
-    fits = len(name.encode()) <= _LONGEST_NAME and name.isprintable()
-    return name if fits else f"sha256:{hashlib.sha256(name.encode()).hexdigest()}"
+    if len(name.encode()) <= LONGEST_NAME and name.isprintable():
+        return name
+    prefix = name[:NAME_PREFIX] if name.isprintable() else ""
+    return f"{prefix}{HASHED}{hashlib.sha256(name.encode()).hexdigest()[:32]}"
 
 
 @dataclass(frozen=True)
@@ -137,8 +142,12 @@ def pending_removals(namespace: Manifest, tenant: Tenant | Manifest | None) -> s
     return groups | {Subject("User", name).canonical for name in lost if not name.startswith("group:")}
 
 
+def owners_annotation(members: Members) -> dict[str, str]:
+    return {names.OWNERS_ANNOTATION: json.dumps([*map(str, members.by_role["owner"])], ensure_ascii=False)}
+
+
 def last_owners(namespace: Manifest) -> set[str]:
-    """Who owned the namespace when it was last provisioned, also after its Tenant is gone."""
+    """Who owned the namespace last, also after its Tenant is gone."""
     try:
         texts = json.loads(annotation(namespace, names.OWNERS_ANNOTATION) or "[]")
         return {member_name(Subject.parse(text)) for text in texts}

@@ -21,6 +21,7 @@ from tenancy.planning.budget_split import BudgetSplit, split_budget
 from tenancy.planning.diff import differs
 from tenancy.planning.manifests import render_copies, render_namespace, why_not_copied
 from tenancy.planning.member_removal import Revocation, plan_revocation
+from tenancy.planning.membership import AccessRecord
 from tenancy.planning.observed import COPIED_KINDS, ObservedTenant, enforced
 from tenancy.planning.ownership import namespace_for, why_reserved, why_taken
 
@@ -102,10 +103,13 @@ def plan(
     unbound = {key_of(action.binding) for action in revocation.actions if isinstance(action, act.DeleteBinding)}
     reported = {namespace_for(obj): obj.get("status", {}).get("namespace") for obj in observed.subnamespaces}
     is_ready = tenant.status.ready and tenant.status.observed_generation == tenant.metadata.generation
+    # Or a workload that a removed member left could make a namespace, and bind them there.
+    inherited = AccessRecord(removed=revocation.records.get(tenant.name, AccessRecord()).removed)
     for name, share in split.slices.items():
         if observed.is_terminating(name) or (name in observed.namespaces and name in split.marked_for_deletion):
             continue
-        objects = render_namespace(tenant, platform, name, share, split.allocation.ledger, revocation.records.get(name))
+        record = revocation.records.get(name, inherited)
+        objects = render_namespace(tenant, platform, name, share, split.allocation.ledger, record)
         if name in revocation.pending and (state := label(observed.namespaces[name], names.STATE_LABEL)):
             objects[0]["metadata"]["labels"].setdefault(names.STATE_LABEL, state)  # read-only until they are out
         result.objects[name] = objects = objects + render_copies(tenant.name, name, originals)
@@ -164,19 +168,26 @@ def _grant(
     """With `confirm`, an earlier pass may have bound members whom the authorizer does not know of yet."""
     bindings = _of_kind(objects, ROLE_BINDINGS.kind)
     newest = act.AwaitAccess(bindings[0], bindings[0]["subjects"][0]) if confirm else None
+    afterwards: list[act.Action] = []
     # Owners last, so that seeing them let in shows that everyone is.
     for binding in reversed(bindings):
         live = None if key_of(binding) in unbound else observed.live(binding)
+        before = (live or {}).get("subjects", [])
         if live and not differs(binding, live):
             yield act.Keep(binding, live)
-            continue
-        before = (live or {}).get("subjects", [])
-        if added := next((subject for subject in binding["subjects"] if subject not in before), None):
+        elif added := next((subject for subject in binding["subjects"] if subject not in before), None):
             yield act.AwaitGuards()
+            yield act.Bind(binding, live)
             newest = act.AwaitAccess(binding, added)
-        yield act.Bind(binding, live)
+        else:
+            afterwards.append(act.Bind(binding, live))
     if newest:
         yield newest
+    # Only now do those who were promoted leave their old role.
+    yield from afterwards
+    done = unbound | set(map(key_of, bindings))
+    ours = observed.within(objects[0]["metadata"]["name"], ROLE_BINDINGS)
+    yield from (act.DeleteBinding(live) for live in ours if key_of(live) not in done)
 
 
 def _put(observed: ObservedTenant, wanted: Manifest, action: type[act.Put] = act.Put) -> act.Action:

@@ -8,6 +8,7 @@ from platformkit.client import AlreadyExists, ApiError, Conflict, DeadlineExceed
 from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Manifest, ServiceAccount
+from platformkit.model.kinds import NAMESPACES
 from platformkit.model.metadata import ObjectKey, key_of, label
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
@@ -83,6 +84,8 @@ class Executor:
         match action:
             case act.Keep(wanted, live):
                 writer.record("unchanged", live, wanted)
+            case act.RecordAccess(namespace, patch) if not patch:
+                await self._require_unchanged(namespace)
             case act.RecordAccess(namespace, patch):
                 self._written[key_of(namespace)] = await writer.patch(namespace, patch)
             case act.NarrowBinding(binding, subjects):
@@ -167,6 +170,11 @@ class Executor:
             f'namespace "{namespace}" holds as many RoleBindings as its quota allows, so {name} cannot be made; '
             "delete some, or raise count/rolebindings.rbac.authorization.k8s.io under spec.allow.counts"
         )
+
+    async def _require_unchanged(self, namespace: Manifest) -> None:
+        live = await self._writer.client.find(NAMESPACES, namespace["metadata"]["name"])
+        if live is None or live["metadata"]["resourceVersion"] != namespace["metadata"]["resourceVersion"]:
+            raise changed_meanwhile(namespace)
 
     async def _require_mark(self, subnamespace: Manifest) -> None:
         """In a long run the plan may be minutes old, and the mark taken back since."""

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from platformkit.client import ApiError, Conflict, NotFound, TooManyRequests
+from platformkit.client import ApiError, Conflict, NotFound, ServerError, TooManyRequests, Unauthorized
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.kinds import ROLE_BINDINGS
@@ -39,11 +39,11 @@ async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal) -
             await writer.client.patch(ROLE_BINDINGS, name, patch, namespace=namespace, dry_run=writer.dry_run)
             writer.record("configured", binding, binding)
             return
-        except TooManyRequests:
+        except (TooManyRequests, Unauthorized):
             raise
         except ApiError as error:  # an edit takes the rights that the role grants, and fails if the role is gone
             problem = error
-            if not isinstance(error, Conflict):
+            if not isinstance(error, Conflict | ServerError):
                 break
     if kept:
         writer.warnings.append(

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import random
 
 import pytest
@@ -14,6 +15,7 @@ from platformkit.model.kinds import ROLE_BINDINGS
 from rbac import Bindings, Subject
 from tenancy import Platform, Tenant
 from tests.support import proxy as faults
+from tests.support.commands import run_cli
 from tests.support.controller import controller, ready
 from tests.support.tenants import binding, changed, may, new_tenant, subnamespace
 from tests.support.waiting import eventually, unique
@@ -110,11 +112,16 @@ async def test_removal_and_deletion_reach_a_namespace_that_is_stuck_terminating(
 
 
 async def test_a_workload_that_she_left_cannot_bind_her_again_but_a_remaining_owner_can(client):
-    tenant = await new_tenant(client, owners=["alice", "group:old", "carol"], allow={"lift": ["rights"]})
+    long = "CN=Doe" + ",OU=unit" * 40
+    tenant = await new_tenant(client, owners=["alice", "group:old", long, "carol"], allow={"lift": ["rights"]})
     home, robot = tenant.name, client.impersonate(account(tenant.name))
     await client.impersonate("alice").create(binding("robot", home, "owner", account(home)))
     await tenancy.provision(client, changed(tenant, owners=["carol"]))
-    for subject in ({"kind": "User", "name": "alice"}, {"kind": "Group", "name": "old"}):
+    for subject in (
+        {"kind": "User", "name": "alice"},
+        {"kind": "Group", "name": "old"},
+        {"kind": "User", "name": long},
+    ):
         with pytest.raises(Forbidden, match="removed or demoted this member"):
             await robot.create(binding("back", home, "viewer") | {"subjects": [subject]})
     await robot.create(binding("other", home, "viewer", "newcomer"))
@@ -226,6 +233,21 @@ async def test_a_file_removes_a_member_even_if_the_rest_of_it_is_refused(client,
     finally:
         await client.patch(Platform.resource_kind, "default", {"spec": {"profiles": None, "trustedNamespaces": None}})
         await tenancy.delete(client, tenant.name, keep_namespaces=True)
+
+
+async def test_a_run_that_fails_does_not_bring_back_whom_another_admin_removed_meanwhile(client, proxy, proxied):
+    tenant = await new_tenant(client, owners=["alice", "bob", "carol"])
+
+    async def remove_carol_and_fail(proxy, request, seen):
+        await asyncio.to_thread(run_cli, "tenant", "apply", "-f", "-", input=alone, env=environment)
+        return await faults.status(403)(proxy, request, seen)
+
+    alone = json.dumps(changed(tenant, owners=["alice"]).to_manifest())
+    environment = {"KUBECONFIG": str(proxy.kubeconfig)}
+    proxy.inject(remove_carol_and_fail, when=lambda seen: seen.path.endswith("/validatingadmissionpolicies"))
+    with pytest.raises(PlatformkitError):
+        await tenancy.provision(proxied, changed(tenant, owners=["alice", "carol"]))
+    assert (await client.get(Tenant, tenant.name)).spec.owners == ["alice"]
 
 
 PEOPLE = ["ann", "ben", "cat", "dan"]

@@ -44,7 +44,7 @@ def carried_out(observed, revocation):
         match action:
             case act.RecordAccess(_, patch):
                 metadata = after.namespaces["acme"]["metadata"]
-                for part, new in patch["metadata"].items():
+                for part, new in patch.get("metadata", {}).items():
                     metadata[part] = {key: value for key, value in (metadata[part] | new).items() if value is not None}
             case act.NarrowBinding(binding, subjects):
                 objects[key_of(binding)]["subjects"] = subjects
@@ -107,11 +107,42 @@ def test_a_removal_ends_only_after_a_later_search_has_found_nothing():
     unsearched = ObservedTenant("acme", observed.namespaces)
     assert plan_revocation(stored, unsearched, LATER).pending
     unsearched.tenant_bindings["acme"] = [{"kind": "RoleBinding", "metadata": {"name": "late", "namespace": "acme"}}]
-    assert [type(action) for action in plan_revocation(stored, unsearched, LATER).actions] == [act.RemoveFromBinding]
+    assert [type(action) for action in plan_revocation(stored, unsearched, LATER).actions] == [
+        act.RecordAccess,
+        act.RemoveFromBinding,
+    ]
 
     last = plan_revocation(stored, observed, LATER)
     assert not last.pending and last.requeue_after is None
     assert carried_out(observed, last).access_record("acme") == AccessRecord({"carol": "owner"}, {"alice": "owner"})
+
+
+def test_someone_who_is_promoted_keeps_the_old_role_until_they_have_the_new():
+    planned = plan(tenant(owners=["alice", "carol", "bob"]), PLATFORM, provisioned(tenant(developers=["bob"])), NOW)
+    assert planned.revocation.actions == []
+    assert steps(planned)[-3:] == ["Bind RoleBinding", "AwaitAccess", "DeleteBinding"]
+
+
+def test_a_new_namespace_knows_who_was_removed():
+    observed = provisioned(tenant())
+    observed.namespaces["acme"]["metadata"]["annotations"]["platformkit.io/removed-members"] = "owner=eve"
+    observed.subnamespaces.append(Subnamespace.new("dev", namespace="acme").to_manifest())
+    made = plan(tenant(), PLATFORM, observed, NOW, to_the_end=True).objects["acme--dev"][0]
+    assert AccessRecord.of(made).removed == {"eve": "owner"}
+
+
+def test_owners_who_changed_while_provisioning_was_refused_are_the_ones_a_handover_is_judged_by():
+    observed = provisioned(tenant(owners=["al"]))
+    observed = carried_out(observed, plan_revocation(tenant(owners=["bob"]).to_manifest(), observed, NOW))
+    for owner, scope in (("bob", "nobody"), ("al", "everyone")):
+        assert plan_revocation(tenant("u2", owners=[owner]).to_manifest(), observed, NOW).pending["acme"].also == scope
+
+
+def test_a_suspension_records_the_members_of_a_namespace_that_had_no_record():
+    observed = provisioned(tenant(developers=["dev"]))
+    del observed.namespaces["acme"]["metadata"]["annotations"]["platformkit.io/members"]
+    stored = tenant(developers=["dev"], suspended=True).to_manifest()
+    assert carried_out(observed, plan_revocation(stored, observed, NOW)).access_record("acme").granted["dev"]
 
 
 def test_a_clock_that_runs_behind_does_not_hold_a_removal_up():
