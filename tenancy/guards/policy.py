@@ -5,6 +5,7 @@ policies does not grow with tenants, and no policy depends on a parameter object
 compiles: no `cidr()`, no `cel.bind`, no two-variable comprehensions.
 """
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -141,11 +142,16 @@ class Guard:
         """A namespace that this guard always refuses to create, which shows any caller that it is in force."""
         return f"platformkit-canary-{self.name}"
 
+    @property
+    def revision(self) -> str:
+        """In the canary's refusal, so that an upgrade can see the new rules take effect."""
+        return hashlib.sha256(repr((self, _SHARED)).encode()).hexdigest()[:8]
+
     def manifests(self) -> list[Manifest]:
         canary = on("", "namespaces", operations=["CREATE"], scope="Cluster") | {"resourceNames": [self.canary]}
         is_canary = f"request.resource.resource == 'namespaces' && request.?name.orValue('') == '{self.canary}'"
         # The server reports the first rule that fails, so the canary's comes first.
-        validations = [_validation(Rule(f"!({is_canary})", IN_FORCE), None)]
+        validations = [_validation(Rule(f"!({is_canary})", f"{IN_FORCE}, at revision {self.revision}"), None)]
         validations += [_validation(rule, self.lift) for rule in self.rules]
         policy = {
             "failurePolicy": "Fail",

@@ -115,8 +115,7 @@ def plan(
         result.objects[name] = objects = objects + render_copies(tenant.name, name, originals)
         actions = result.namespace_actions[name] = []
         (result.ledger_actions if name == tenant.name else actions).extend(_claim(observed, objects))
-        actions += _limit(observed, objects)
-        actions += _grant(observed, objects, unbound, confirm=not (is_ready and reported.get(name, True)))
+        actions += _provision(observed, objects, unbound, confirm=not (is_ready and reported.get(name, True)))
     for name, subnamespace in split.marked_for_deletion.items():
         if name not in observed.namespaces:
             if name not in split.slices and not terminating(subnamespace):
@@ -140,6 +139,24 @@ def _claim(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Ac
     yield _put(observed, quota)
 
 
+def _provision(
+    observed: ObservedTenant, objects: list[Manifest], unbound: set[ObjectKey], *, confirm: bool
+) -> list[act.Action]:
+    """All that follows the claim."""
+    name = objects[0]["metadata"]["name"]
+    rest = [*_limit(observed, objects), *_grant(observed, objects, unbound, confirm=confirm)]
+    if name not in observed.namespaces:
+        return rest
+    wanted = _of_kind(objects, NETWORK_POLICIES.kind)
+    policies = [_put(observed, policy) for policy in wanted]
+    missing = [policy["metadata"]["name"] for policy in wanted if not observed.live(policy)]
+    # A tenant may have filled the count that a further policy needs. While its ingress policy stands, that must not
+    # hold up its members and its settings.
+    if missing and names.OBJECT_NAME not in missing and observed.within(name, ROLE_BINDINGS):
+        return rest + policies
+    return policies + rest
+
+
 def _limit(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Action]:
     namespace = objects[0]
     name = namespace["metadata"]["name"]
@@ -147,7 +164,7 @@ def _limit(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Ac
     exists = name in observed.namespaces
     yield from (_put(observed, quota) for quota in quotas[1:])
     if exists:
-        yield from (_put(observed, obj) for obj in _of_kind(objects, LIMIT_RANGES.kind, NETWORK_POLICIES.kind))
+        yield from (_put(observed, obj) for obj in _of_kind(objects, LIMIT_RANGES.kind))
     for quota in quotas:
         live = observed.live(quota)
         if live is None or not enforced(live) or differs(quota, live):

@@ -29,21 +29,24 @@ def check_version(version: str) -> None:
         )
 
 
-async def silent_guards(client: Client) -> list[Guard]:
-    """The guards that do not refuse their canary. It takes dry runs only, by a caller who may manage namespaces."""
-    refusing = await asyncio.gather(*(_refuses(client, guard) for guard in GUARDS))
+async def silent_guards(client: Client, *, current: bool = False) -> list[Guard]:
+    """The guards that do not refuse their canary. It takes dry runs only, by a caller who may manage namespaces.
+
+    With `current`, also those that still enforce the rules of another release.
+    """
+    refusing = await asyncio.gather(*(_refuses(client, guard, current) for guard in GUARDS))
     return [guard for guard, refuses in zip(GUARDS, refusing, strict=True) if not refuses]
 
 
-async def await_refusals(client: Client, *, timeout: float = 60) -> None:
+async def await_refusals(client: Client, *, timeout: float = 60, current: bool = False) -> None:
     """Return once every guard is seen to refuse. A new policy admits everything for about a second."""
     silent: list[Guard] = []
     async for _ in attempts(timeout, lambda: f"{', '.join(guard.policy_name for guard in silent)} to refuse"):
-        if not (silent := await silent_guards(client)):
+        if not (silent := await silent_guards(client, current=current)):
             return
 
 
-async def _refuses(client: Client, guard: Guard) -> bool:
+async def _refuses(client: Client, guard: Guard, current: bool) -> bool:
     # A namespace is matched by its own labels, so this one meets every guard's selectors.
     labels = {TENANT_LABEL: "canary", MANAGED_LABEL: "true", STATE_LABEL: "suspended"}
     canary = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": guard.canary, "labels": labels}}
@@ -51,6 +54,6 @@ async def _refuses(client: Client, guard: Guard) -> bool:
         await client.create(canary, dry_run=True)
     except Forbidden as error:
         if f"'{guard.policy_name}'" in error.message and IN_FORCE in error.message:
-            return True
+            return not current or guard.revision in error.message
         raise
     return False

@@ -144,6 +144,9 @@ async def ensure_installed(client: Client, extra: Sequence[Manifest] = (), *, dr
             break
     if not dry_run and (writer.result.changed or not platform.metadata.uid):
         await _await_effect(client, [change.name for change in writer.result if change.kind == CRDS.kind])
+    if not dry_run and any((change.action, change.kind) == ("configured", POLICIES.kind) for change in writer.result):
+        # The old rules could refuse what this release writes for a tenant.
+        await guard_readiness.await_refusals(client, timeout=_TIMEOUT, current=True)
     if not platform.metadata.uid:
         first = first_platform(await client.list(STORAGE_CLASSES))
         with contextlib.suppress(AlreadyExists):

@@ -68,6 +68,7 @@ def test_render_needs_no_cluster_and_a_terminal_escape_stays_text():
         "ResourceQuota",
         "LimitRange",
         "NetworkPolicy",
+        "NetworkPolicy",
         "RoleBinding",
     ]
     assert "\x1b" not in run_cli("tenant", "create", "acme", "--owner", "\x1b[2Jalice", code=2).stderr

@@ -54,7 +54,10 @@ async def test_a_stored_cluster_is_taken_up_as_it_is(release, own_sandbox):
         for obj in sorted(items, key=lambda item: item["kind"] == "ResourceQuota"):
             await client.create(obj)
         changes = (await refresh(client, ["heirloom"])).or_raise()
-        assert [change for change in changes.changed if change.action != "configured"] == []
+        others = {
+            (change.action, change.kind, change.name) for change in changes.changed if change.action != "configured"
+        }
+        assert others <= {("created", "NetworkPolicy", name) for name in ("platformkit-egress", "platformkit-exposed")}
         view = await tenancy.show(client, "heirloom")
         assert [(ns.name, ns.state, ns.budget.cpu, ns.budget.gpus) for ns in view.namespaces] == [
             ("heirloom", "Ready", "4500m", {"large": 1}),

@@ -145,6 +145,17 @@ def test_a_suspension_records_the_members_of_a_namespace_that_had_no_record():
     assert carried_out(observed, plan_revocation(stored, observed, NOW)).access_record("acme").granted["dev"]
 
 
+def test_a_further_network_policy_holds_up_no_member_but_a_lost_ingress_policy_does():
+    for lost, is_last in (("platformkit-egress", True), ("platformkit", False)):
+        whole = provisioned(tenant())
+        observed = ObservedTenant("acme", whole.namespaces)
+        for key, obj in whole.objects.items():
+            if key != ("NetworkPolicy", "acme", lost):
+                observed.add(obj)
+        order = steps(plan(tenant(viewers=["v"]), PLATFORM, observed, NOW))
+        assert (order.index("Put NetworkPolicy") > order.index("Bind RoleBinding")) == is_last
+
+
 def test_a_clock_that_runs_behind_does_not_hold_a_removal_up():
     stored = tenant(owners=["carol"]).to_manifest()
     observed = carried_out(before := provisioned(tenant()), plan_revocation(stored, before, NOW))
