@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from platformkit.client.defaults import mark_defaults
 from platformkit.client.errors import Unreadable
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource, unnamed
+from platformkit.model import Kind, Manifest, Resource
+from platformkit.model import unknown_fields as unnamed
 from platformkit.model.resource import describe
 
 R = TypeVar("R", bound=Resource)

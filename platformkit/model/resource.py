@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from platformkit.errors import InputError
-from platformkit.model import unnamed
+from platformkit.model import unknown_fields as unnamed
 
 Manifest = dict[str, Any]
 """An object as the API server sends it: plain JSON."""

@@ -10,7 +10,7 @@ from platformkit.runtime import Context, Controller, Index, Key, PermanentError,
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches
 from tenancy.controllers.metrics import Usage
-from tenancy.controllers.one_pass import run_pass
+from tenancy.controllers.reconcile_pass import run_pass
 from tenancy.controllers.settings import CachedSettings
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, trim_subnamespace
 from tenancy.planning.ownership import namespace_for

@@ -14,8 +14,8 @@ from tenancy.api import names
 from tenancy.api.budget import Slice
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.operations.contents import await_deletion
 from tenancy.operations.convergence import TIMEOUT
+from tenancy.operations.namespace_contents import await_deletion
 from tenancy.operations.overview import NamespaceView, list_tenants, namespace_views, show, state_of
 from tenancy.operations.provisioning import refresh
 from tenancy.planning.observed import ObservedTenant

@@ -6,8 +6,8 @@ from platformkit.model import ChangeSet
 from platformkit.model.metadata import terminating
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
-from tenancy.operations.contents import await_deletion, count_contents
 from tenancy.operations.convergence import TIMEOUT, revoke_access
+from tenancy.operations.namespace_contents import await_deletion, count_contents
 from tenancy.reconcile.namespace_deletion import delete_namespace
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant
