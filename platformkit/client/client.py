@@ -28,8 +28,7 @@ from platformkit.client.traced_writes import apply_traced, would_change
 from platformkit.client.transport import Request, Transport
 from platformkit.client.watch import Watcher, WatchEvent
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model import Kind, Manifest, Resource
-from platformkit.model import unknown_fields as unnamed
+from platformkit.model import Kind, Manifest, Resource, unknown_fields
 from platformkit.model.kinds import NAMESPACES
 from platformkit.model.patch import merge_patch, replay
 
@@ -434,7 +433,7 @@ class Client:
                     outcome = await outcome
                 # A function that returns a changed copy means that copy.
                 if isinstance(outcome, type(obj)) and "metadata" in encode(outcome):
-                    unnamed.inherit(outcome, obj)
+                    unknown_fields.inherit(outcome, obj)
                 else:
                     outcome = obj
                 patch = merge_patch(stored, replay(stored, before, encode(outcome)))

@@ -1,6 +1,7 @@
 """Between typed objects, manifests, selectors and the bytes that are sent."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 import orjson
@@ -9,8 +10,7 @@ from pydantic import ValidationError
 from platformkit.client.defaults import mark_defaults
 from platformkit.client.errors import Unreadable
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
-from platformkit.model import unknown_fields as unnamed
+from platformkit.model import Kind, Manifest, Resource, unknown_fields
 from platformkit.model.resource import describe
 
 R = TypeVar("R", bound=Resource)
@@ -18,13 +18,16 @@ T = TypeVar("T", bound=Resource | Manifest)
 AnyKind = type[Resource] | Kind | str
 Selector = str | Mapping[str, str] | None
 
+_DEEPEST = 300  # orjson reads 1,024 levels, and writes 255
+_STRING_OR_BRACKET = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
+
 
 def encode(obj: Resource | Manifest) -> Manifest:
     """The whole object to write, with every field that it was read with."""
     if isinstance(obj, dict):
         return obj
     manifest = obj.to_manifest()
-    unnamed.restore(obj, manifest, everywhere=True)
+    unknown_fields.restore(obj, manifest, everywhere=True)
     marked: Manifest = mark_defaults(obj, manifest)
     return marked
 
@@ -42,9 +45,35 @@ def decode(kind: AnyKind, manifest: Manifest) -> Any:
 
 def parse(reply: bytes, url: str) -> Any:
     try:
-        return orjson.loads(reply)
+        return load_json(reply)
     except orjson.JSONDecodeError:
         raise Unreadable(f"{url} did not answer in JSON; is it a Kubernetes API server?") from None
+
+
+def load_json(data: bytes) -> Any:
+    """The API server stores deeper nesting than orjson reads, and one such object must not end a list or a watch.
+
+    What is too deep is read as null. The rest is still too deep to be written, so no write can lose that part.
+    """
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return orjson.loads(b"".join(_shallow_parts(data)))
+
+
+def _shallow_parts(data: bytes) -> Iterator[bytes]:
+    depth = 0
+    start = 0
+    for token in _STRING_OR_BRACKET.finditer(data):
+        if token.lastgroup == "open":
+            depth += 1
+            if depth == _DEEPEST:
+                yield data[start : token.start()] + b"null"
+        elif token.lastgroup == "close":
+            if depth == _DEEPEST:
+                start = token.end()
+            depth -= 1
+    yield data[start:]
 
 
 def selectors(labels: Selector, fields: Selector) -> dict[str, str]:

@@ -23,6 +23,7 @@ import orjson
 
 from platformkit import telemetry
 from platformkit.client import errors
+from platformkit.client.codec import load_json
 from platformkit.client.paging import items_of
 from platformkit.client.polling import backoff
 from platformkit.errors import PlatformkitError
@@ -195,7 +196,7 @@ class Watcher:
 
     def _parse(self, line: bytes) -> tuple[str, Manifest]:
         try:
-            event = orjson.loads(line)
+            event = load_json(line)
             change = event["type"]
             obj = event["object"]
         except (ValueError, KeyError, TypeError):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from platformkit.errors import InputError
-from platformkit.model import unknown_fields as unnamed
+from platformkit.model import unknown_fields
 
 Manifest = dict[str, Any]
 """An object as the API server sends it: plain JSON."""
@@ -57,7 +57,7 @@ class Model(BaseModel):
         writes such an item whole.
         """
         manifest = self.model_dump(mode="json", exclude_none=True)
-        unnamed.restore(self, manifest, everywhere=False)
+        unknown_fields.restore(self, manifest, everywhere=False)
         return manifest
 
     @classmethod
@@ -70,14 +70,14 @@ class Model(BaseModel):
             if not unknown:
                 raise
         else:
-            if unnamed.ignores_fields(cls):
-                unnamed.remember(obj, manifest)
+            if unknown_fields.ignores_fields(cls):
+                unknown_fields.remember(obj, manifest)
             return obj
         known = copy.deepcopy(manifest)
         for path in unknown:
             _drop(known, path)
         obj = cls.model_validate(known)
-        unnamed.remember(obj, manifest)
+        unknown_fields.remember(obj, manifest)
         return obj
 
 
@@ -146,7 +146,7 @@ class Resource(Model):
 
         def __setattr__(self, name: str, value: Any) -> None:
             if name == "status":  # it is written apart from its object, so it cannot look there for what it replaced
-                unnamed.inherit(value, vars(self).get(name))
+                unknown_fields.inherit(value, vars(self).get(name))
             super().__setattr__(name, value)
 
     @classmethod

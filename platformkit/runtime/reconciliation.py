@@ -13,6 +13,7 @@ from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError
 from platformkit.model import Condition, Kind, Manifest, Model, Status
 from platformkit.model.metadata import terminating
+from platformkit.model.status_patch import difference
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import ChildHistory, Children
 from platformkit.runtime.context import Context, Outcome
@@ -20,7 +21,7 @@ from platformkit.runtime.controller import Controller
 from platformkit.runtime.errors import LeadershipLost, PermanentError
 from platformkit.runtime.events import Event, Recorder
 from platformkit.runtime.failures import OutdatedCrd, call, failure_of
-from platformkit.runtime.status import Failure, conclude, difference
+from platformkit.runtime.status import Failure, conclude
 
 _STATUS_ATTEMPTS = 5
 _ROUTINE_CONFLICTS = 6

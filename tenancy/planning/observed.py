@@ -1,5 +1,6 @@
 """What one tenant has in the cluster, as it was read."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -164,8 +165,9 @@ def group_by_tenant(
 
 def trim_subnamespace(obj: Manifest) -> Manifest:
     """Only what we read of an oversized one. No schema bounds metadata, so a tenant can make each one 1.5 MB."""
-    if len(orjson.dumps(obj)) <= _ORDINARY_BYTES:
-        return obj
+    with contextlib.suppress(orjson.JSONEncodeError):  # nested too deeply
+        if len(orjson.dumps(obj)) <= _ORDINARY_BYTES:
+            return obj
     metadata = {key: obj["metadata"][key] for key in _IDENTITY if key in obj["metadata"]}
     metadata["annotations"] = {names.DELETE_MARK: (annotation(obj, names.DELETE_MARK) or "")[:253]}
     budget = dict(obj.get("spec", {}).get("budget", {}))

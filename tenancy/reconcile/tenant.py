@@ -10,7 +10,7 @@ from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Status
 from platformkit.model.metadata import key_of, terminating
-from platformkit.runtime.status import status_patch
+from platformkit.model.status_patch import status_patch
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import SubnamespaceStatus
 from tenancy.api.tenant import Tenant

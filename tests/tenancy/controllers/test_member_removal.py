@@ -8,10 +8,11 @@ import random
 import pytest
 
 import tenancy
-from platformkit import ConfigMap, PlatformkitError, Refused
+from platformkit import ConfigMap, InputError, PlatformkitError, Refused
 from platformkit.client import Forbidden
 from platformkit.model import Namespace, ServiceAccount
 from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.webservice import WebService
 from rbac import Bindings, Subject
 from tenancy import Platform, Tenant
 from tests.support import proxy as faults
@@ -80,6 +81,30 @@ async def test_no_binding_that_an_owner_can_make_outlasts_her_removal_and_the_ot
     assert not [
         held for held in (await Bindings.read(client)).held_by(Subject("User", "alice"), home) if held.namespace
     ]
+
+
+async def test_objects_that_are_nested_too_deeply_to_parse_hold_up_nothing(client, sandbox):
+    tenant = await new_tenant(client, owners=["alice", "carol"])
+    home = tenant.name
+    deep = '{"f:a":' * 1500 + "{}" + "}" * 1500
+    web = WebService.new("deep", namespace=home, image="a", podOverrides={"spec": {"a": "DEEP"}}).to_manifest()
+    for obj in (binding("deep", home, "owner", "alice"), subnamespace(tenant, "deep", cpu=1).to_manifest(), web):
+        entry = {"manager": "deep", "operation": "Update", "apiVersion": obj["apiVersion"], "fieldsType": "FieldsV1"}
+        obj["metadata"]["managedFields"] = [entry | {"fieldsV1": "DEEP"}]
+        kind = await client.resolve(obj)
+        body = json.dumps(obj).replace('"DEEP"', deep)
+        path = f"/apis/{kind.api_version}/namespaces/{home}/{kind.plural}"
+        assert deep in sandbox.kubectl("create", "--raw", path, "-f", "-", "--as", "alice", input=body).stdout
+    async with controller(client):
+        await client.patch(Tenant, home, {"spec": {"owners": ["carol"]}})
+        await client.wait(Tenant, home, ready)
+        await client.create(WebService.new("plain", namespace=home, image="a"))
+        await client.wait("deployments.apps", "plain", bool, namespace=home)
+    assert not await reads_secrets(client, "alice", home)
+    assert [view.state for view in await tenancy.list_namespaces(client, home)] == ["Ready", "Ready"]
+    with pytest.raises(InputError, match="cannot be sent"):
+        await client.update(WebService.resource_kind, "deep", lambda obj: obj["spec"].update(image="b"), namespace=home)
+    await client.delete(WebService, "deep", namespace=home)
 
 
 async def test_a_demotion_during_a_suspension_holds_after_it(client, change):
