@@ -8,7 +8,7 @@ import random
 import pytest
 
 import tenancy
-from platformkit import ConfigMap, InputError, PlatformkitError, Refused
+from platformkit import ConfigMap, PlatformkitError, Refused
 from platformkit.client import Forbidden
 from platformkit.model import Namespace, ServiceAccount
 from platformkit.model.kinds import ROLE_BINDINGS
@@ -102,8 +102,8 @@ async def test_objects_that_are_nested_too_deeply_to_parse_hold_up_nothing(clien
         await client.wait("deployments.apps", "plain", bool, namespace=home)
     assert not await reads_secrets(client, "alice", home)
     assert [view.state for view in await tenancy.list_namespaces(client, home)] == ["Ready", "Ready"]
-    with pytest.raises(InputError, match="cannot be sent"):
-        await client.update(WebService.resource_kind, "deep", lambda obj: obj["spec"].update(image="b"), namespace=home)
+    await client.update(WebService.resource_kind, "deep", lambda obj: obj["spec"].update(image="b"), namespace=home)
+    assert f'"a":{deep}' in sandbox.kubectl("get", "--raw", f"{path}/deep").stdout
     await client.delete(WebService, "deep", namespace=home)
 
 
