@@ -16,7 +16,7 @@ from platformkit.webservice.children import KINDS, render
 from platformkit.webservice.placement import Placement, Unplaceable, place
 from platformkit.webservice.pods import summary
 from platformkit.webservice.readiness import Obstacle, obstacle, refusal
-from platformkit.webservice.surroundings import Surroundings
+from platformkit.webservice.tenant_settings import Surroundings
 from platformkit.webservice.usage import overridden
 from tenancy import Platform, Tenant
 from tenancy.api import names
