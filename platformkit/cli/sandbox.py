@@ -1,6 +1,5 @@
 """`platformkit sandbox`."""
 
-import os
 import shlex
 import sys
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from platformkit.cli import output
-from platformkit.cli.options import command, group
+from platformkit.cli.options import command, group, start_sandbox
 
 if TYPE_CHECKING:
     from platformkit.sandbox import Sandbox
@@ -25,15 +24,6 @@ def commands() -> None:
 COMMANDS = [commands]
 
 
-def start(sandbox: "Sandbox") -> "Sandbox":
-    if not sandbox.running:
-        left = os.access(sandbox.kubeconfig, os.F_OK)
-        stale = " The last one had stopped, and its data is discarded." if left else ""
-        output.note(f"Starting the sandbox; `platformkit sandbox down` stops it.{stale}")
-    sandbox.up()
-    return sandbox
-
-
 @command(commands, "up")
 @click.option("--kubernetes", metavar="VERSION", help="Such as 1.30 or 1.34.3.  [default: 1.34]")
 @click.option("--binaries", metavar="FOLDER", help="Take etcd and Kubernetes from here, and fetch nothing.")
@@ -42,7 +32,7 @@ def up(kubernetes: str | None, binaries: str | None, node: bool) -> None:
     """Start the sandbox, fetching its programs on first use."""
     from platformkit.sandbox import Sandbox
 
-    _report(start(Sandbox(kubernetes=kubernetes, binaries=binaries, node=node)))
+    _report(start_sandbox(Sandbox(kubernetes=kubernetes, binaries=binaries, node=node)))
     output.note('Add --sandbox to any command, or aim this shell at it: eval "$(platformkit sandbox env)"')
 
 

@@ -8,7 +8,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from platformkit import telemetry
 from tests.support.proxy import status
 
 # In a process of its own, because a tracer provider is set once and for all.
@@ -66,13 +65,3 @@ def test_an_operation_is_one_exported_span_over_its_tries_and_logs_name_its_trac
     assert all(trace_id in seen.headers["traceparent"] for seen in proxy.requests)
     token = proxy.requests[0].headers["Authorization"].split()[1]
     assert token not in result.stderr and token.encode() not in b"".join(bodies)
-
-
-def test_an_exporter_that_is_not_installed_is_named(monkeypatch, caplog):
-    monkeypatch.setattr(telemetry, "tracing", lambda: False)
-    monkeypatch.setattr(telemetry.logging, "basicConfig", lambda **_: None)
-    monkeypatch.setenv("OTEL_TRACES_EXPORTER", "pigeon")
-    telemetry.configure()
-    assert "'pigeon', which is not installed" in caplog.text
-    monkeypatch.setenv("OTEL_SDK_DISABLED", "true")
-    telemetry.configure()

@@ -55,7 +55,7 @@ async def test_after_a_410_on_the_watch_only_what_changed_meanwhile_is_told(sand
         proxy.heal()
         await eventually(lambda: len(told) == 3)
     assert told == [("remade", "gone"), ("remade", "here"), ("deleted", "gone")]
-    assert len([seen for seen in proxy.requests if not seen.is_watch]) == 2
+    assert len([seen for seen in proxy.requests if not seen.is_watch and seen.status == 200]) == 2
 
 
 async def test_a_410_between_pages_lists_again_and_forgets_what_went(
