@@ -10,7 +10,8 @@ from tenancy.verification.benchmarks import Benchmark, score
 from tenancy.verification.findings import CLUSTER, RANK, SYSTEM, Finding, Outcome, worst
 from tenancy.verification.junit import junit
 
-_NO_PACKETS = "whether the network plugin enforces NetworkPolicies: no packet is sent without --network"
+_PACKET_CHECKS = ("network/control", "network/pod", "network/service")
+_NO_PACKETS = "whether the network plugin enforces NetworkPolicies: no packet was sent"
 _FEW_PACKETS = "traffic between other pods, nodes and ports than those tried, and traffic that leaves the cluster"
 _ALWAYS_UNSEEN = (
     "groups that a member's login adds, and grants outside RBAC that no access review asked about",
@@ -33,7 +34,7 @@ class Report:
         self.tenants = tuple(tenants)
         self.findings = tuple(sorted(findings, key=lambda finding: RANK[finding.outcome]))
         self._subjects = people or {}
-        self._network = [finding for finding in self.findings if finding.check.startswith("network/")]
+        self._network = [finding for finding in self.findings if finding.check in _PACKET_CHECKS]
         if self._network:
             self.blind_spots = (_FEW_PACKETS, *_ALWAYS_UNSEEN)
 

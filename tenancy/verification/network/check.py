@@ -18,12 +18,11 @@ from tenancy.verification.namespaces import check_namespaces
 from tenancy.verification.network.pods import RUN_LABEL, Site, Timing
 from tenancy.verification.network.policies import admits, isolates
 from tenancy.verification.network.rounds import Logs, Path, parse
-from tenancy.verification.network.sites import SETUP, SiteChooser
+from tenancy.verification.network.sites import ADVICE, SETUP, SiteChooser
 from tenancy.verification.network.workloads import PAUSE, Workloads
 from tenancy.verification.snapshot import Snapshot
 
 TIMING = Timing()
-_START_ADVICE = "pass --image with an image that the nodes can pull, and that has BusyBox's sh, nc and httpd"
 _ENFORCE = (
     "turn on NetworkPolicy enforcement in the network plugin, or install one that has it: "
     "flannel has none, and on EKS, GKE and AKS it is an option"
@@ -44,7 +43,7 @@ async def check_network(client: Client, cluster: Snapshot, tenants: Sequence[str
         except PlatformkitError:
             removed = False
     for site, problem in workloads.problems.items():
-        findings.append(Finding(SETUP, Outcome.UNKNOWN, problem, _about(site), site.namespace, fix=_START_ADVICE))
+        findings.append(Finding(SETUP, Outcome.UNKNOWN, problem, _about(site), site.namespace, fix=ADVICE))
     if not removed:
         message = f"its Jobs, labelled {RUN_LABEL}={sites[0].run}, could not all be removed; they end by themselves"
         findings.append(Finding("network/cleanup", Outcome.UNKNOWN, message))
