@@ -16,6 +16,7 @@ from platformkit.crd.schema import ITEM, VALUE, dotted
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, CRDS
+from platformkit.model.status import condition_of
 
 _NAME_CHECKS = 12
 """How often a refused name is checked again: the condition may be about the names that were just replaced."""
@@ -106,11 +107,6 @@ def _by_field(name: str, error: Invalid) -> Exception:
     return DefinitionError(f"the API server refuses the CRD {name}:\n  " + "\n  ".join(lines)) if lines else error
 
 
-def condition(obj: Manifest, name: str) -> Manifest:
-    """One of a manifest's conditions, or an empty one."""
-    return next((each for each in obj.get("status", {}).get("conditions") or () if each["type"] == name), {})
-
-
 async def discovered(client: Client, crd: Manifest, version: str) -> Manifest | None:
     """What discovery says of one version of a CRD, if it is there."""
     try:
@@ -133,13 +129,13 @@ async def _until_served(client: Client, name: str, timeout: float) -> None:
     refusals = 0
     async for _ in attempts(timeout, f"{name} to be served; `platformkit doctor` says why it is not"):
         crd = await client.get(CRDS, name)
-        names = condition(crd, "NamesAccepted")
+        names = condition_of(crd, "NamesAccepted")
         if names.get("status") == "False":
             if (refusals := refusals + 1) > _NAME_CHECKS:
                 raise Refused(
                     f"the CRD {name} is stored, but a name of it is not served: {names['message']}; rename it"
                 )
-        elif condition(crd, "Established").get("status") == "True" and await _in_discovery(client, crd):
+        elif condition_of(crd, "Established").get("status") == "True" and await _in_discovery(client, crd):
             return
 
 

@@ -20,6 +20,7 @@ from platformkit.gateway.failures import NotReady
 from platformkit.gateway.limits import Limits
 from platformkit.gateway.logins import User
 from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.status import READY_TYPES, condition_of, ready_condition, stalled_condition
 from tenancy import Slice, Subnamespace
 from tenancy.api import names
 from tenancy.operations.selfservice import mark_for_deletion, request_namespace
@@ -238,10 +239,11 @@ class Session:
 
         def reached(obj: Manifest) -> bool:
             last.update(obj)
-            if until(decode(kind, obj)) if until else _ready(obj):
+            ready = ready_condition(obj)
+            if until(decode(kind, obj)) if until else ready and ready.status == "True":
                 return True
-            if stalled := _stalled(obj):
-                why = ": ".join(filter(None, (stalled.get("reason"), stalled.get("message"))))
+            if stalled := stalled_condition(obj):
+                why = ": ".join(filter(None, (stalled.reason, stalled.message)))
                 raise NotReady(f'{where.kind} "{name}" is stalled: {why or "it gives no reason"}')
             return False
 
@@ -251,7 +253,7 @@ class Session:
             except NotReady:
                 raise
             except WaitTimedOut as error:
-                why = _condition(last).get("message") if last else "it does not exist"
+                why = condition_of(last, *READY_TYPES).get("message") if last else "it does not exist"
                 raise NotReady(f"{error}: {why}" if why else str(error)) from None
 
     async def may(
@@ -271,27 +273,6 @@ class Session:
 
 def _kind(kind: AnyKind) -> Kind | str:
     return kind.resource_kind if isinstance(kind, type) else kind
-
-
-def _condition(obj: Manifest) -> Manifest:
-    conditions = {condition.get("type"): condition for condition in obj.get("status", {}).get("conditions") or ()}
-    return next((conditions[name] for name in ("Ready", "Available", "Complete") if name in conditions), {})
-
-
-def _ready(obj: Manifest) -> bool:
-    return _holds_now(obj, _condition(obj))
-
-
-def _stalled(obj: Manifest) -> Manifest | None:
-    conditions = obj.get("status", {}).get("conditions") or ()
-    return next((found for found in conditions if found.get("type") == "Stalled" and _holds_now(obj, found)), None)
-
-
-def _holds_now(obj: Manifest, condition: Manifest) -> bool:
-    """Whether a condition is true, and describes the present spec."""
-    generation = obj["metadata"].get("generation")
-    observed = obj.get("status", {}).get("observedGeneration", condition.get("observedGeneration", generation))
-    return bool(observed == generation and condition.get("status") == "True")
 
 
 def _field_manager(service: str, user: str) -> str:

@@ -10,6 +10,8 @@ from platformkit.model.resource import Manifest, Model
 
 State = Literal["Ready", "Reconciling", "Stalled"]
 LONGEST_MESSAGE = 1024
+READY_TYPES = ("Ready", "Available", "Complete")
+"""As our kinds, a Deployment and a Job say it."""
 
 
 def now() -> str:
@@ -70,27 +72,28 @@ def set_state(status: Status, state: State, reason: str, message: str) -> None:
             status.remove_condition(other)
 
 
+def condition_of(obj: Manifest, *types: str) -> Manifest:
+    """A manifest's condition of the first of these types that it has; empty if it has none."""
+    conditions = {found.get("type"): found for found in (obj.get("status") or {}).get("conditions") or ()}
+    return next((conditions[type] for type in types if type in conditions), {})
+
+
 def ready_condition(obj: Manifest) -> Condition | None:
-    """The Ready condition, true or not. None if there is none, or the status describes an earlier spec."""
-    return _current_condition(obj, "Ready")
+    """The condition that says whether it is ready, true or not. None if there is none for the present spec."""
+    return _current(obj, condition_of(obj, *READY_TYPES))
 
 
 def stalled_condition(obj: Manifest) -> Condition | None:
     """The Stalled condition, if it is true of the present spec."""
-    stalled = _current_condition(obj, "Stalled")
+    stalled = _current(obj, condition_of(obj, "Stalled"))
     return stalled if stalled and stalled.status == "True" else None
 
 
-def _current_condition(obj: Manifest, type: str) -> Condition | None:
-    status = obj.get("status") or {}
+def _current(obj: Manifest, condition: Manifest) -> Condition | None:
     generation = obj["metadata"].get("generation")
-    for condition in status.get("conditions") or ():
-        if condition.get("type") == type:
-            # Some kinds record the generation on each condition, and not on the status.
-            if status.get("observedGeneration", condition.get("observedGeneration")) != generation:
-                return None
-            try:
-                return Condition.from_manifest(condition)
-            except ValidationError:
-                return None
-    return None
+    # Some kinds record the generation on each condition and not on the status, and some record none.
+    observed = (obj.get("status") or {}).get("observedGeneration", condition.get("observedGeneration", generation))
+    try:
+        return Condition.from_manifest(condition) if observed == generation else None
+    except ValidationError:
+        return None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from platformkit.model import Manifest
+from platformkit.model.status import condition_of
 from platformkit.webservice.pods import worst_problem
 from tenancy.api import names
 
@@ -32,13 +33,12 @@ def obstacle(deployment: Manifest, pods: Iterable[Manifest] = ()) -> Obstacle | 
     total, updated, available = (status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas"))
     if 0 < wanted == total == updated == available:
         return None
-    conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
-    if (failure := conditions.get("ReplicaFailure", {})).get("status") == "True":
+    if (failure := condition_of(deployment, "ReplicaFailure")).get("status") == "True":
         return refusal("its pods", failure.get("message", ""))
     progress = f"{available} of {wanted} replicas are available"
     if total > updated:
         progress = f"{updated} of {wanted} replicas are updated, and {total - updated} old ones remain"
-    stuck = conditions.get("Progressing", {}).get("reason") == "ProgressDeadlineExceeded"
+    stuck = condition_of(deployment, "Progressing").get("reason") == "ProgressDeadlineExceeded"
     if problem := worst_problem(pods):  # until the deadline it may pass, as when a node is added
         return Obstacle(problem[0], f"{progress}: {problem[1]}", stalled=stuck)
     if stuck:

@@ -9,7 +9,6 @@ from packaging.version import InvalidVersion, Version
 from platformkit.client import AlreadyExists, Client, Conflict
 from platformkit.client.polling import attempts
 from platformkit.crd import definition
-from platformkit.crd.registration import condition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest
 from platformkit.model.kinds import (
@@ -24,6 +23,7 @@ from platformkit.model.kinds import (
 )
 from platformkit.model.metadata import annotation, key_of, label, terminating
 from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.model.status import condition_of
 from platformkit.version import __version__
 from rbac import roles
 from tenancy import guards
@@ -196,7 +196,7 @@ async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
 
 async def _await_effect(client: Client, crds: list[str]) -> None:
     def established(crd: Manifest) -> bool:
-        return condition(crd, "Established").get("status") == "True"
+        return condition_of(crd, "Established").get("status") == "True"
 
     for name in crds:
         await client.wait(CRDS, name, established, timeout=_TIMEOUT)

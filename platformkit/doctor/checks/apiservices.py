@@ -7,11 +7,11 @@ from collections.abc import AsyncIterator
 
 from platformkit.client import ApiError, Forbidden
 from platformkit.client.discovery import api_path
-from platformkit.crd.registration import condition
 from platformkit.doctor import backends
 from platformkit.doctor.cluster import API_SERVICES, Cluster
 from platformkit.doctor.report import Finding
 from platformkit.model import ConfigMap, Manifest
+from platformkit.model.status import condition_of
 
 _DEADLINE = 10
 _FRONT_PROXY = "extension-apiserver-authentication"
@@ -28,7 +28,7 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
 async def _check_one(cluster: Cluster, service: Manifest) -> list[Finding]:
     name = service["metadata"]["name"]
     spec = service["spec"]
-    available = condition(service, "Available")
+    available = condition_of(service, "Available")
     subject = f"APIService {name}"
     findings = list(backends.check_ca(subject, spec))
     if available.get("status") != "True":

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator, Iterator
 
 from platformkit.crd.comparison import stored_version
-from platformkit.crd.registration import condition
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
 from platformkit.model.kinds import CRDS
+from platformkit.model.status import condition_of
 
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
@@ -21,8 +21,8 @@ def findings(crd: Manifest) -> Iterator[Finding]:
     name = crd["metadata"]["name"]
     spec = crd["spec"]
     subject = f"CRD {name}"
-    names = condition(crd, "NamesAccepted")
-    established = condition(crd, "Established")
+    names = condition_of(crd, "NamesAccepted")
+    established = condition_of(crd, "Established")
     if crd["metadata"].get("deletionTimestamp"):
         yield Finding(
             "fault" if is_stuck(crd) else "warning",

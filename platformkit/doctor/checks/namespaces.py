@@ -5,12 +5,12 @@ import re
 from collections.abc import AsyncIterator
 
 from platformkit.client import ApiError
-from platformkit.crd.registration import condition
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, Severity, some
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES
+from platformkit.model.status import condition_of
 
 _REMAINING = re.compile(r"([a-z0-9.-]+) has \d+ resource instances")
 _FAILURES = {
@@ -35,14 +35,14 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
 
 async def _holds(cluster: Cluster, namespace: Manifest) -> AsyncIterator[tuple[str, str]]:
     for name, step in _FAILURES.items():
-        if (failure := condition(namespace, name)).get("status") == "True":
+        if (failure := condition_of(namespace, name)).get("status") == "True":
             yield failure["message"], step
-    if (content := condition(namespace, "NamespaceContentRemaining")).get("status") == "True":
+    if (content := condition_of(namespace, "NamespaceContentRemaining")).get("status") == "True":
         left = []
         for resource in _REMAINING.findall(content["message"]):
             with contextlib.suppress(ApiError):  # The condition still names the kinds.
                 left += await _objects(cluster, resource.rstrip("."), namespace["metadata"]["name"])
-        held = condition(namespace, "NamespaceFinalizersRemaining").get("status") == "True"
+        held = condition_of(namespace, "NamespaceFinalizersRemaining").get("status") == "True"
         step = _FINALIZERS if held else "a pod goes when its node confirms that it stopped: check the node"
         yield f"it waits for {some(left)}" if left else content["message"], step
     if foreign := [name for name in namespace["spec"].get("finalizers", ()) if name != "kubernetes"]:
