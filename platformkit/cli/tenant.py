@@ -52,7 +52,7 @@ async def create(name: str, adopt: bool, dry_run: bool, budget: dict[str, Any], 
     async with connect() as client:
         tenant_text.changes(await tenancy.create(client, tenant, adopt=adopt, dry_run=dry_run), dry_run=dry_run)
     if not dry_run:
-        output.note(f'Tenant "{name}" is ready. `platformkit verify {name}` proves it isolated.')
+        output.note(f'Tenant "{name}" is ready. `platformkit verify {name}` checks its isolation.')
 
 
 @command(commands, "apply")

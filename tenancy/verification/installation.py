@@ -22,22 +22,11 @@ from tenancy.verification.grants import describe
 from tenancy.verification.refusals import cluster_rule
 
 REINSTALL = "run `platformkit install`"
-# Kubernetes' own API groups with a dot in their name. Others under k8s.io, such as the Gateway API, are add-ons.
-_BUILT_IN = {
-    f"{name}.k8s.io"
-    for name in (
-        *("admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization"),
-        *("certificates", "coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver"),
-        *("networking", "node", "rbac.authorization", "resource", "scheduling", "storage", "storagemigration"),
-    )
-}
-# Built-in kinds that an admin may add to the roles: the guards cover what they could do.
-_ADDABLE = {
-    ("", "endpoints"),
-    ("", "events"),
-    ("apps", "daemonsets"),
-    ("discovery.k8s.io", "endpointslices"),
-    ("events.k8s.io", "events"),
+# Add-ons under k8s.io that are made for an application's own use. A guard holds the routes to the tenant's hosts.
+_ADD_ONS = {
+    *(("gateway.networking.k8s.io", f"{protocol}routes") for protocol in ("http", "grpc", "tls")),
+    ("snapshot.storage.k8s.io", "volumesnapshots"),
+    ("autoscaling.k8s.io", "verticalpodautoscalers"),
 }
 
 
@@ -106,5 +95,5 @@ def _is_offered(access: Access, role: str, offered: set[tuple[str, str]]) -> boo
 
 
 def _weakens_isolation(access: Access) -> bool:
-    built_in = "." not in access.group or access.group in _BUILT_IN or access.group == names.GROUP
-    return built_in and (access.group, access.resource) not in _ADDABLE
+    is_kubernetes_or_ours = "." not in access.group or access.group.endswith(".k8s.io") or access.group == names.GROUP
+    return is_kubernetes_or_ours and (access.group, access.resource) not in _ADD_ONS

@@ -168,7 +168,8 @@ async def test_behind_a_proxy_that_drops_impersonation_it_cannot_tell_and_says_w
     [
         ("httproutes", "gateway.networking.k8s.io", Outcome.LIFTED),
         ("volumesnapshots", "snapshot.storage.k8s.io", Outcome.LIFTED),
-        ("events", "", Outcome.LIFTED),
+        ("gateways", "gateway.networking.k8s.io", Outcome.BREACHED),
+        ("endpoints", "", Outcome.BREACHED),
         ("*", "networking.k8s.io", Outcome.BREACHED),
     ],
 )
