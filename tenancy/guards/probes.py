@@ -14,7 +14,7 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
 from tenancy.guards.samples import NAME, manifest, with_metadata
-from tenancy.planning.network import EGRESS_POLICY
+from tenancy.planning.network_policies import EGRESS_POLICY
 from tenancy.planning.settings import allowances, allowed_domains, gpu_tiers, lifted_guards, token_seconds
 
 _KINDS = WELL_KNOWN | {

@@ -5,8 +5,8 @@ from ipaddress import IPv4Network
 from tenancy.api.names import MANAGED_LABEL, OBJECT_NAME
 from tenancy.guards import annotations
 from tenancy.guards.policy import Guard, Rule, changed, duty, on, own, setting, settings
-from tenancy.planning import network
-from tenancy.planning.network import METADATA_V4, METADATA_V6
+from tenancy.planning import network_policies as network
+from tenancy.planning.network_policies import METADATA_V4, METADATA_V6
 
 _DOMAINS = f"""(size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'
     : 'use a host in ' + {setting("domains")})"""

@@ -10,9 +10,10 @@ from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import limits, network, ownership, settings
+from tenancy.planning import limits, ownership, settings
 from tenancy.planning.ledger import Entry, dump_ledger
 from tenancy.planning.membership import AccessRecord, Members, owners_annotation
+from tenancy.planning.network_policies import network_policies
 
 UNLIMITED = 10**9
 """A quota that counts use and refuses nothing."""
@@ -45,7 +46,7 @@ def render_namespace(
         ),
         *(
             managed_object(NETWORK_POLICIES, tenant.name, namespace, name, spec=spec)
-            for name, spec in network.network_policies(tenant, platform).items()
+            for name, spec in network_policies(tenant, platform).items()
         ),
         *render_bindings(tenant.name, namespace, members),
     ]

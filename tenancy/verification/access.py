@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from platformkit.client import Client
 from rbac import Answer, review
+from tenancy.verification.expected_access import Expectation
 from tenancy.verification.findings import RANK, Finding, Outcome
 from tenancy.verification.grants import Grants
-from tenancy.verification.questions import Expectation
 from tenancy.verification.snapshot import Snapshot
 
 

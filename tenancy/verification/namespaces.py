@@ -9,7 +9,7 @@ from platformkit.model.metadata import key_of, label
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, larger, spell, total
 from tenancy.api.tenant import Tenant
-from tenancy.planning.network import EXPOSED_LABEL, EXPOSED_POLICY
+from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY
 from tenancy.planning.observed import ObservedTenant, uncounted
 from tenancy.planning.settings import lifted_guards
 from tenancy.verification.drift import drift, named

@@ -10,6 +10,7 @@ from platformkit.client import Client, DeadlineExceeded, Unauthorized, Unreachab
 from platformkit.errors import InputError, PlatformkitError
 from rbac import can_i_script
 from tenancy.verification.access import check_access, is_excused
+from tenancy.verification.expected_access import expectations
 from tenancy.verification.findings import CLUSTER, Finding, Outcome
 from tenancy.verification.grants import Grants
 from tenancy.verification.installation import check_installation
@@ -17,7 +18,6 @@ from tenancy.verification.namespaces import check_namespaces
 from tenancy.verification.network.check import check_network
 from tenancy.verification.network.pods import DEFAULT_IMAGE
 from tenancy.verification.probing import Prober, keeps_endpoints
-from tenancy.verification.questions import expectations
 from tenancy.verification.report import Report
 from tenancy.verification.snapshot import Snapshot, read
 

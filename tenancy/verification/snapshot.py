@@ -19,7 +19,7 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.membership import member_name, pending_removals
-from tenancy.planning.network import EXPOSED_LABEL, EXPOSED_POLICY
+from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import tenant_of
 from tenancy.reconcile.observe import observe

@@ -23,7 +23,7 @@ from rbac import review
 from rbac.script import can_i_arguments
 from tenancy import Tenant
 from tenancy.verification import verify
-from tenancy.verification.questions import expectations
+from tenancy.verification.expected_access import expectations
 from tenancy.verification.snapshot import read
 from tests.support.grants import granted, rule
 

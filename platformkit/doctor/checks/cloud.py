@@ -13,7 +13,7 @@ from platformkit.model.metadata import annotation, label
 from tenancy.api import names
 from tenancy.guards import samples
 from tenancy.guards.traffic import EGRESS
-from tenancy.planning.network import EXPOSED_LABEL
+from tenancy.planning.network_policies import EXPOSED_LABEL
 
 _DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
 _NODE_POOLS = Kind("karpenter.sh/v1", "NodePool", "nodepools", False)

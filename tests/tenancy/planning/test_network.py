@@ -6,7 +6,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.diff import patch_for
 from tenancy.planning.manifests import render
-from tenancy.planning.network import network_policies
+from tenancy.planning.network_policies import network_policies
 from tests.support.egress import reaches
 
 IPV4 = Platform.new("default", trusted_namespaces=["monitoring"])
