@@ -14,7 +14,8 @@ from tenancy.controllers.metrics import Usage
 
 NAME = "platformkit"
 _LABELS = {"app.kubernetes.io/name": NAME}
-_HEALTH_PORT, _METRICS_PORT = 8081, 8080
+_HEALTH_PORT = 8081
+_METRICS_PORT = 8080
 
 
 def manager(mynamespaces: MyNamespaces | None = None) -> Manager:

@@ -67,7 +67,8 @@ class Client:
     ) -> AsyncIterator[Client]:
         """Find the cluster as kubectl does. `timeout` is each request's deadline, retries included."""
         config = load_config(kubeconfig, context)
-        user, identity = config.user, Identity()
+        user = config.user
+        identity = Identity()
         if {"as", "as-groups", "as-uid", "as-user-extra"} & user.keys():
             acting = user.get("as", ""), user.get("as-groups", ()), user.get("as-uid"), user.get("as-user-extra")
             identity = Identity(impersonation=impersonation(*acting))
@@ -253,7 +254,8 @@ class Client:
         once the watch is open again.
         """
         where = await self.resolve(kind)
-        url, selected = path(where, namespace), selectors(labels, fields)
+        url = path(where, namespace)
+        selected = selectors(labels, fields)
         watcher = Watcher(
             where,
             lambda query: self._pages(where, namespace, {**selected, **query}),

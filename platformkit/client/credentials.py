@@ -62,7 +62,8 @@ class Credentials:
             return self._login
 
     async def _log_in(self) -> Login:
-        cluster, user = self._config.cluster, self._config.user
+        cluster = self._config.cluster
+        user = self._config.user
         if not self._config.server.startswith("https:"):
             return Login(None, TlsSettings(), math.inf)  # like kubectl, send no credentials over plain HTTP
         authority = read_pem(cluster, "certificate-authority")

@@ -129,7 +129,8 @@ _BY_STATUS: dict[int, type[ApiError]] = {
 
 def from_status(code: int, status: Manifest, retry_after: float | None = None) -> ApiError:
     """The error for a `Status` object, whether it came as a reply or as a watch event."""
-    reason, causes = status.get("reason", ""), (status.get("details") or {}).get("causes") or []
+    reason = status.get("reason", "")
+    causes = (status.get("details") or {}).get("causes") or []
     code = 422 if reason == "Invalid" else code
     error = _BY_STATUS.get(code, ServerError if code >= 500 else ApiError)
     if reason == "AlreadyExists":

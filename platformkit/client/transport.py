@@ -112,7 +112,8 @@ class Transport:
 
     async def _retry(self, request: Request, first: Exception, deadline: float) -> bytes:
         """The slow path: a request that succeeds at once does not pay for tenacity."""
-        loop, maybe_done = asyncio.get_running_loop(), None
+        loop = asyncio.get_running_loop()
+        maybe_done = None
 
         def failure(state: tenacity.RetryCallState) -> BaseException | None:
             return state.outcome.exception() if state.outcome else None
@@ -170,7 +171,8 @@ class Transport:
     async def _open(
         self, session: aiohttp.ClientSession, request: Request, rejected: Login | None = None
     ) -> aiohttp.ClientResponse:
-        login, token = await self._credentials.current(rejected), request.identity.token
+        login = await self._credentials.current(rejected)
+        token = request.identity.token
         if token is not None and not self._server.startswith("https:"):
             # It would travel in the clear, and `kubectl proxy` would put its own certificate beside it.
             raise errors.ConfigError(f"a user's token is never sent to {self._server}; use the cluster's https address")

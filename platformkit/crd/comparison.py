@@ -102,7 +102,8 @@ def _whole(old: Manifest, new: Manifest) -> Iterator[Difference]:
 
 
 def _versions(live: Manifest, spec: Manifest) -> Iterator[Difference]:
-    before, after = _by_name(live["spec"]), _by_name(spec)
+    before = _by_name(live["spec"])
+    after = _by_name(spec)
     yield from (Difference("added", False, name) for name in after if name not in before)
     for name, old in before.items():
         new = after.get(name)

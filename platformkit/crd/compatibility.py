@@ -37,7 +37,8 @@ def changes(old: Manifest, new: Manifest, path: Path = ()) -> Iterator[tuple[Pat
         # Not breaking, or no CRD from before these checks could be upgraded.
         yield path, "now refuses text that its Python type cannot read", False
         new = unchecked
-    was, now = _type(old), _type(new)
+    was = _type(old)
+    now = _type(new)
     if was != now:
         wider = now == "any" or (was, now) in _WIDER
         yield path, f"type changed from {was} to {now}", not wider
@@ -45,7 +46,8 @@ def changes(old: Manifest, new: Manifest, path: Path = ()) -> Iterator[tuple[Pat
             return
     for check in (_bounds, _choices, _constraints, _notes, _rules):
         yield from ((path, *verdict) for verdict in check(old, new))
-    before, after = children(old), children(new)
+    before = children(old)
+    after = children(new)
     for step in before | after:
         below = (*path, step)
         if not path and step in _ENVELOPE:
@@ -117,7 +119,8 @@ def _bounds(old: Manifest, new: Manifest) -> Iterator[Verdict]:
 
 
 def _choices(old: Manifest, new: Manifest) -> Iterator[Verdict]:
-    was, now = old.get("enum"), new.get("enum")
+    was = old.get("enum")
+    now = new.get("enum")
     if now is None:
         if was is not None:
             yield "no longer limited to a list of values", False
@@ -180,7 +183,8 @@ def _rules(old: Manifest, new: Manifest) -> Iterator[Verdict]:
 
 
 def _respelt_key_rule(old: str, new: str) -> bool:
-    before, after = _KEY_RULE.fullmatch(old), _KEY_RULE.fullmatch(new)
+    before = _KEY_RULE.fullmatch(old)
+    after = _KEY_RULE.fullmatch(new)
     return bool(before and after and _respelt(json.loads(before[1]), json.loads(after[1])))
 
 

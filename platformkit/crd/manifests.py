@@ -25,7 +25,8 @@ def definition(
 
     `conversion` becomes `spec.conversion`. `tenants` adds the label from which tenants' quotas are made.
     """
-    classes, kind = (cls, *others), _one_kind(cls, others)
+    classes = (cls, *others)
+    kind = _one_kind(cls, others)
     names: Manifest = {"kind": kind.kind, "listKind": f"{kind.kind}List"}
     names |= {"plural": kind.plural, "singular": kind.kind.lower()}
     for key, option in (("shortNames", "short_names"), ("categories", "categories")):
@@ -85,7 +86,8 @@ def _one_kind(cls: type[CustomResource], others: tuple[type[CustomResource], ...
         if not (isinstance(each, type) and issubclass(each, CustomResource) and hasattr(each, "_crd_options")):
             name = getattr(each, "__name__", type(each).__name__)
             raise DefinitionError(f"{name} is not a CustomResource class with a group and a version")
-        kind, first = each.resource_kind, cls.resource_kind
+        kind = each.resource_kind
+        first = cls.resource_kind
         for what in ("group", "kind", "plural", "namespaced"):
             if getattr(kind, what) != getattr(first, what):
                 raise DefinitionError(

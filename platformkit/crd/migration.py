@@ -69,11 +69,13 @@ async def migrate(
 
 async def _ready_kind(client: Client, crd: Manifest, stored: str) -> Kind:
     """The version to write through, once the server really stores the new one."""
-    spec, name = crd["spec"], crd["metadata"]["name"]
+    spec = crd["spec"]
+    name = crd["metadata"]["name"]
     served = [version["name"] for version in spec["versions"] if version["served"]]
     if not served:
         raise Refused(f"{name} serves no version, so its objects cannot be read; serve {stored}")
-    through, names = stored if stored in served else served[0], spec["names"]
+    through = stored if stored in served else served[0]
+    names = spec["names"]
     digest = hashlib.sha256(f"{spec['group']}/{stored}/{names['kind']}".encode()).digest()
     expected = base64.b64encode(digest[:8]).decode()
     async for _ in attempts(60, f"the API server to store {name} as {stored}"):
@@ -86,7 +88,9 @@ async def _ready_kind(client: Client, crd: Manifest, stored: str) -> Kind:
 async def _rewrite_all(client: Client, kind: Kind, progress: Callable[[int, int], None] | None) -> int:
     seen: set[str] = set()
     failures: list[str] = []
-    writers, done, total = asyncio.Semaphore(_WRITERS), 0, 0
+    writers = asyncio.Semaphore(_WRITERS)
+    done = 0
+    total = 0
 
     async def rewrite(metadata: Manifest) -> None:
         nonlocal done

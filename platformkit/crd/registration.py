@@ -40,7 +40,8 @@ async def register(
     mention stays as it is on the cluster: the conversion block, its CA, and a grant to tenants.
     """
     wanted = definition(cls, *others, conversion=conversion, tenants=tenants, tenant_count=tenant_count)
-    name, changes = wanted["metadata"]["name"], ChangeSet()
+    name = wanted["metadata"]["name"]
+    changes = ChangeSet()
     writer = client.with_warnings(changes.warnings.append)
     before: Manifest | None = None
     forced: list[str] = []
@@ -49,7 +50,8 @@ async def register(
         nonlocal before, forced
         if live["metadata"].get("deletionTimestamp"):
             raise Refused(f"the CRD {name} is being deleted; wait until it is gone (`platformkit doctor` says why not)")
-        before, forced = copy.deepcopy(live), _check(live, wanted, force=force)
+        before = copy.deepcopy(live)
+        forced = _check(live, wanted, force=force)
         live["spec"] = updated_spec(live, wanted)
         if tenants:
             labels = live["metadata"].setdefault("labels", {})

@@ -13,7 +13,8 @@ from platformkit.crd.unions import FREE_FORM, Inexpressible, merge
 from platformkit.model import Manifest
 
 Path = tuple[str, ...]
-ITEM, VALUE = "[]", "{}"
+ITEM = "[]"
+VALUE = "{}"
 """The steps of a path into a list's items and a map's values."""
 RULES = "x-kubernetes-validations"
 

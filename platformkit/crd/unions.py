@@ -58,7 +58,8 @@ def _models(members: list[Manifest], discriminator: str | None) -> Manifest:
     if any(key.startswith("x-") for member in members for key in member):
         raise Inexpressible("a member of its union has a rule or takes extra fields; put that on the whole union")
     names = list(dict.fromkeys(name for member in members for name in member["properties"]))
-    properties, told_apart = {}, []
+    properties = {}
+    told_apart = []
     for name in names:
         variants = [member["properties"][name] for member in members if name in member["properties"]]
         shapes = [_without(variant, "enum", *_NOTES) for variant in variants]

@@ -22,7 +22,8 @@ _CEL_ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "
 
 
 def version_entry(cls: type[CustomResource], *, stored: bool) -> Manifest:
-    options, version = cls._crd_options, _Version(cls)
+    options = cls._crd_options
+    version = _Version(cls)
     entry: Manifest = {"name": cls.resource_kind.version, "served": options.served, "storage": stored}
     if options.deprecated:
         entry["deprecated"] = True
@@ -119,7 +120,8 @@ class _Version:
             raise Inexpressible("ListType is for lists")
         if mark["type"] not in ("atomic", "set", "map") or (mark["type"] == "map") != bool(mark["keys"]):
             raise Inexpressible('write ListType("atomic"), ListType("set"), or ListType("map", KEY, ...)')
-        item, fields = node["items"], node["items"].get("properties", {})
+        item = node["items"]
+        fields = node["items"].get("properties", {})
         node["x-kubernetes-list-type"] = mark["type"]
         if mark["type"] == "set" and item.get("type") in ("object", "array"):
             raise Inexpressible(

@@ -141,7 +141,8 @@ def _files(name: str) -> list[str]:
 def _read(name: str) -> Source:
     try:
         if name == "-":
-            name, content = "<stdin>", sys.stdin.buffer.read(MAX_BYTES + 1)
+            name = "<stdin>"
+            content = sys.stdin.buffer.read(MAX_BYTES + 1)
         else:
             with Path(name).open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
@@ -191,7 +192,8 @@ def _validate(cls: type[M], data: Manifest) -> M:
     except ValidationError as error:
         blanks = [p["loc"] for p in error.errors() if p["input"] is None and p["type"] != "extra_forbidden"]
         # To the API server, a key with nothing after it is a key that is not there.
-        data, dropped = copy.deepcopy(data), False
+        data = copy.deepcopy(data)
+        dropped = False
         for location in blanks:
             path, parent = _follow(data, location)
             if path and isinstance(parent, dict) and parent[path[-1]] is None:
@@ -204,17 +206,21 @@ def _validate(cls: type[M], data: Manifest) -> M:
 
 def _follow(node: Any, location: FieldPath) -> tuple[FieldPath, Any]:
     """The steps that exist in the data (pydantic adds the names of union members), and what holds the last."""
-    path, parent = [], None
+    path = []
+    parent = None
     for step in location:
         in_list = isinstance(node, list) and isinstance(step, int) and step < len(node)
         if in_list or (isinstance(node, dict) and step in node):
             path.append(step)
-            parent, node = node, node[step]
+            parent = node
+            node = node[step]
     return tuple(path), parent
 
 
 def _explain(cls: type[BaseModel], data: Manifest, problem: ErrorDetails) -> tuple[FieldPath, str]:
-    kind, location, value = problem["type"], problem["loc"], problem["input"]
+    kind = problem["type"]
+    location = problem["loc"]
+    value = problem["input"]
     path = (*_follow(data, location[:-1])[0], location[-1]) if kind == "missing" else _follow(data, location)[0]
     if location == ("metadata",) and isinstance(value, dict) and value.get("name") is None:
         return ("metadata", "name"), _FIXES["missing"]  # whatever a class's own check says of no name
@@ -235,7 +241,8 @@ def _suggest(cls: type[BaseModel], path: FieldPath) -> str:
     annotation: Any = cls
     for step in path[:-1]:
         annotation = _fields(annotation).get(str(step), annotation)
-    fields, key = _fields(annotation), str(path[-1])[:80]
+    fields = _fields(annotation)
+    key = str(path[-1])[:80]
     by_lower = {name.lower(): name for name in fields}
     for name, inner in fields.items():
         if name != "status" and key in _fields(inner):

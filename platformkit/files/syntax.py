@@ -98,12 +98,14 @@ class Source:
                 found = node.value[step], node.value[step]
             if found is None:
                 break
-            line, node = found[0].start_mark.line, found[1]
+            line = found[0].start_mark.line
+            node = found[1]
         return int(offset + line + 1)
 
     def _read_json(self) -> list[Any]:
         """One value or several in a row, as jq prints them. Far faster than YAML, which also lacks `\\ud83d`."""
-        text, values = self._content.decode(json.detect_encoding(self._content)), []
+        text = self._content.decode(json.detect_encoding(self._content))
+        values = []
         decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_number, parse_constant=str)
         end = line = 0
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]

@@ -13,14 +13,17 @@ log = telemetry.get_logger(__name__)
 @contextlib.contextmanager
 def audited(user: User, verb: str, kind: object, name: object, namespace: object, dry_run: bool) -> Iterator[None]:
     """No body and no error text is logged: either may hold a Secret."""
-    outcome, reason = "unknown", "Cancelled"
+    outcome = "unknown"
+    reason = "Cancelled"
     try:
         yield
-        outcome, reason = "done", ""
+        outcome = "done"
+        reason = ""
     except Exception as error:
         failure = classify(error)
         # After a timeout or a broken connection, the write may still have been made.
-        outcome, reason = "refused" if failure.status < 500 else "unknown", failure.reason
+        outcome = "refused" if failure.status < 500 else "unknown"
+        reason = failure.reason
         raise
     finally:
         log.info(

@@ -16,12 +16,16 @@ class Limits:
     def __init__(self, rate: float, burst: int, watches: int, clock: Callable[[], float] = time.monotonic) -> None:
         if not (rate > 0 and burst >= 1 and watches >= 0):
             raise InputError("rate must be above 0, burst at least 1, and watches at least 0")
-        self._interval, self._slack, self._watches, self._clock = 1 / rate, (burst - 1) / rate, watches, clock
+        self._interval = 1 / rate
+        self._slack = (burst - 1) / rate
+        self._watches = watches
+        self._clock = clock
         self._full_at: OrderedDict[str, float] = OrderedDict()
         self._open: Counter[str] = Counter()
 
     def spend(self, user: str) -> None:
-        now, full_at = self._clock(), self._full_at
+        now = self._clock()
+        full_at = self._full_at
         debt = max(full_at.get(user, now) - now, 0)
         if (wait := debt - self._slack) > 1e-6:
             message = f"too many requests; try again in {math.ceil(wait)}s"

@@ -28,7 +28,8 @@ class Logins:
     def __init__(self, service: Client, allow_system: Sequence[str]) -> None:
         if isinstance(allow_system, str):
             raise InputError("allow_system must be a list of names, not one string")
-        self._service, self._allow_system = service, tuple(allow_system)
+        self._service = service
+        self._allow_system = tuple(allow_system)
         self._known: OrderedDict[bytes, tuple[float, User]] = OrderedDict()
 
     async def check_tokens_count(self) -> None:
@@ -47,7 +48,8 @@ class Logins:
             client = self._service.with_token(token)
         except InputError:
             raise _nobody("the token is empty or malformed") from None
-        key, now = hashlib.sha256(token.encode()).digest(), time.monotonic()
+        key = hashlib.sha256(token.encode()).digest()
+        now = time.monotonic()
         if (known := self._known.get(key)) and now < known[0]:
             return known[1], client
         # Asked as the user, so the service needs no right to review tokens.

@@ -39,9 +39,11 @@ class MyNamespaces:
     """A service for a Manager. Outside the cluster, `host` is where the API server reaches this process."""
 
     def __init__(self, *, host: str | None = None) -> None:
-        api, port = AggregatedApi(MyNamespace, list=self._list), 0 if host else 9443
+        api = AggregatedApi(MyNamespace, list=self._list)
+        port = 0 if host else 9443
         self._server = Server("mynamespaces", api, namespace=SYSTEM_NAMESPACE, host=host, port=port)
-        self._outside, self.started = bool(host), self._server.started
+        self._outside = bool(host)
+        self.started = self._server.started
 
     @property
     def rules(self) -> Rules:
@@ -81,7 +83,8 @@ class MyNamespaces:
 
 def _grant() -> list[Manifest]:
     """One binding for all, as with SelfSubjectAccessReview: the answer holds only what is the caller's."""
-    kind, rbac = MyNamespace.resource_kind, CLUSTER_ROLES.group
+    kind = MyNamespace.resource_kind
+    rbac = CLUSTER_ROLES.group
     rule = {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["get", "list"]}
     return [
         {"apiVersion": f"{rbac}/v1", "kind": CLUSTER_ROLES.kind, "metadata": {"name": _READER}, "rules": [rule]},

@@ -85,7 +85,8 @@ class Session:
         """Server-side apply. With `namespace`, the object goes there, and may not name another."""
         body = encode(obj) if isinstance(obj, Resource | dict) else {}
         metadata = body["metadata"] if isinstance(body.get("metadata"), dict) else {}
-        name, named = metadata.get("name"), metadata.get("namespace")
+        name = metadata.get("name")
+        named = metadata.get("namespace")
         where = named if namespace is None else namespace
         with audited(self._user, "apply", body.get("kind"), name, where, dry_run):
             if not (name and isinstance(name, str) and isinstance(where, str | None)):

@@ -36,7 +36,8 @@ def _parse(text: str) -> Fraction:
         value = Fraction(number) * (Fraction(10) ** int(exponent) if exponent else _FACTORS[suffix])
         return max(-_CAP, min(value, _CAP)) if suffix in _BINARY else value
     if near := _NEAR_MISS.fullmatch(text):
-        number, letter = near[1], near[2].upper()
+        number = near[1]
+        letter = near[2].upper()
         decimal = "" if near[3] else f" (powers of 1024) or {number}{letter.replace('K', 'k')} (powers of 1000)"
         raise InputError(f"{text!r} is not a Kubernetes quantity; write {number}{letter}i{decimal}")
     raise InputError(f"{text[:40]!r} is not a Kubernetes quantity; write it like 2, 500m or 16Gi")

@@ -8,7 +8,8 @@ from platformkit.nodes.sizes import from_name, nominal
 
 Labels = Mapping[str, str]
 
-_NVIDIA, _AMD = "nvidia.com/gpu", "amd.com/gpu"
+_NVIDIA = "nvidia.com/gpu"
+_AMD = "amd.com/gpu"
 SHARED_SUFFIX = ".shared"
 """With renameByDefault, NVIDIA's device plugin adds this to the resource name of a shared device."""
 _GKE = "cloud.google.com/gke-"
@@ -139,7 +140,8 @@ def _named_size(labels: Labels) -> tuple[int | None, str]:
 def _mebibytes(text: str) -> float | None:
     if not (match := _MEMORY.fullmatch(text)):
         return None
-    number, unit = int(match[1]), match[2] or ""
+    number = int(match[1])
+    unit = match[2] or ""
     if unit.startswith("G"):
         return number * 1024
     return number / 2**20 if not unit and number >= _BYTES_FROM else number

@@ -11,7 +11,8 @@ from platformkit.runtime.queue import Queue
 
 _BUCKETS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _RESULTS = ("success", "error", "requeue", "requeue_after")
-_ONE, _QUEUE = ("controller",), ("controller", "name")
+_ONE = ("controller",)
+_QUEUE = ("controller", "name")
 
 FAMILIES: dict[str, tuple[type[Counter | Gauge | Histogram], tuple[str, ...], str]] = {
     "controller_runtime_reconcile_total": (Counter, (*_ONE, "result"), "Reconciles, by result"),

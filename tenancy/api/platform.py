@@ -119,7 +119,8 @@ class Platform(
         kinds = list(self.spec.kinds)
         listed = {(kind.group, kind.resource) for kind in kinds}
         for crd in crds:
-            group, resource = crd["spec"]["group"], crd["spec"]["names"]["plural"]
+            group = crd["spec"]["group"]
+            resource = crd["spec"]["names"]["plural"]
             count = crd["metadata"].get("labels", {}).get(TENANT_COUNT, "")
             if count.isdecimal() and (group, resource) not in listed:
                 kinds.append(TenantKind.model_construct(group=group, resource=resource, count=int(count)))

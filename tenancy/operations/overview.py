@@ -71,7 +71,8 @@ async def show(client: Client, name: str) -> TenantView:
 
 def _view(stored: Manifest | None, observed: ObservedTenant, platform: Platform) -> TenantView:
     budget: Amounts = {}
-    state, message = "Abandoned", "its Tenant is gone; apply it again to take the namespaces back, or delete it"
+    state = "Abandoned"
+    message = "its Tenant is gone; apply it again to take the namespaces back, or delete it"
     if stored:
         state, message = state_of(stored)
         state = "Stalled" if state == "Refused" else state
@@ -80,13 +81,12 @@ def _view(stored: Manifest | None, observed: ObservedTenant, platform: Platform)
             budget = platform.budget_of(tenant)
             state = "Suspended" if state == "Ready" and tenant.spec.suspended else state
         except (Unreadable, Refused) as error:
-            state, message = "Stalled", str(error)
+            state = "Stalled"
+            message = str(error)
         home = observed.namespaces.get(observed.tenant)
         if state != "Stalled" and (home is None or terminating(home)):
-            state, message = (
-                "Pending",
-                "it has no home namespace; `platformkit tenant apply` or the controller makes it",
-            )
+            state = "Pending"
+            message = "it has no home namespace; `platformkit tenant apply` or the controller makes it"
     spec = stored["spec"] if stored else {}
     return TenantView(
         observed.tenant, state, message, spec, Totals.of(budget), Totals.of(observed.used()), namespace_views(observed)
@@ -98,15 +98,19 @@ def namespace_views(observed: ObservedTenant) -> list[NamespaceView]:
     views = []
     for name in sorted({*observed.namespaces, *requests}):
         if observed.is_terminating(name):
-            state, message = "Terminating", ""
+            state = "Terminating"
+            message = ""
         elif name in observed.namespaces and label(observed.namespaces[name], names.STATE_LABEL) == "abandoned":
-            state, message = "Abandoned", ""
+            state = "Abandoned"
+            message = ""
         elif name in requests:
             state, message = state_of(requests[name])
         elif name == observed.tenant:
-            state, message = "Ready", ""
+            state = "Ready"
+            message = ""
         else:
-            state, message = "Orphaned", "its Subnamespace is gone; create that again, or delete the namespace"
+            state = "Orphaned"
+            message = "its Subnamespace is gone; create that again, or delete the namespace"
         budget = observed.amounts(name, "spec", "hard")
         used = observed.used_in(name)
         views.append(NamespaceView(name, observed.tenant, state, message, Totals.of(budget), Totals.of(used)))

@@ -10,7 +10,8 @@ from tenancy.api.tenant import Tenant
 from tenancy.verification.findings import CLUSTER, SYSTEM
 from tenancy.verification.snapshot import Snapshot
 
-_RBAC, _NETWORK = "rbac.authorization.k8s.io", "networking.k8s.io"
+_RBAC = "rbac.authorization.k8s.io"
+_NETWORK = "networking.k8s.io"
 
 # The check, the least role that may do it (None: nobody), and the benchmark that it speaks to.
 _HOME: list[tuple[str, Access, str | None, str | None]] = [

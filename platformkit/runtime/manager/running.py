@@ -146,7 +146,8 @@ class Running:
             await self._cancel("support")
 
     async def _cancel(self, stage: str) -> None:
-        tasks, self._tasks[stage] = self._tasks[stage], []
+        tasks = self._tasks[stage]
+        self._tasks[stage] = []
         for task in tasks:
             task.cancel()
         if tasks:

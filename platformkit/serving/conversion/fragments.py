@@ -47,7 +47,8 @@ def _fill(value: Any, schema: Manifest, definitions: Manifest, turn: int) -> Any
         return [item if item is None else _fill(item, schema.get("items", {}), definitions, turn) for item in value]
     if not isinstance(value, dict):
         return value
-    filled, others = dict(value), schema.get("additionalProperties")
+    filled = dict(value)
+    others = schema.get("additionalProperties")
     for key in dict.fromkeys([*value, *schema.get("required", ())]):
         inner = schema.get("properties", {}).get(key, others)
         if isinstance(inner, dict) and (key not in value or value[key] is not None):

@@ -26,7 +26,9 @@ class Spoke(Generic[S, H]):
     """One version besides the hub, and the two pure functions that lead to the hub and back."""
 
     def __init__(self, version: type[S], *, to_hub: Callable[[S], H], from_hub: Callable[[H], S]) -> None:
-        self.version, self.to_hub, self.from_hub = version, to_hub, from_hub
+        self.version = version
+        self.to_hub = to_hub
+        self.from_hub = from_hub
 
 
 class Conversion(Generic[H]):
@@ -85,7 +87,8 @@ class Conversion(Generic[H]):
         return {"result": {"status": "Success"}, "convertedObjects": converted}
 
     def _convert_manifest(self, manifest: Manifest, wanted: str) -> Manifest:
-        source, target = self._class(manifest.get("apiVersion", "")), self._class(wanted)
+        source = self._class(manifest.get("apiVersion", ""))
+        target = self._class(wanted)
         if source is target:
             return manifest
 

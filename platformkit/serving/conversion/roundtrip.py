@@ -22,7 +22,8 @@ def assert_round_trips(conversion: Conversion[Any], *samples: CustomResource) ->
     problems = []
     for sample in samples:
         conversion.convert(sample, type(sample))  # refuses a stranger
-        start, home = sample.to_manifest(), sample.resource_kind
+        start = sample.to_manifest()
+        home = sample.resource_kind
         for other in (version.resource_kind for version in conversion.versions if version.resource_kind != home):
             trip = f'"{sample.name}" {home.version} -> {other.version} -> {home.version}'
             try:
