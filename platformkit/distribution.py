@@ -3,14 +3,13 @@
 import tenancy
 from platformkit.client import Client
 from platformkit.errors import InputError
-from platformkit.gateway.mynamespaces import MyNamespaces
+from platformkit.gateway.internal import MyNamespaces
 from platformkit.model import ChangeSet, Deployment, Manifest
 from platformkit.runtime import Manager, Settings
-from platformkit.webservice import api as webservice_api
-from platformkit.webservice import reconcile
-from tenancy.api.names import SYSTEM_NAMESPACE
-from tenancy.controllers import access, node_labels, permissions, platform, tenants
-from tenancy.controllers.metrics import Usage
+from platformkit.webservice.internal import api as webservice_api
+from platformkit.webservice.internal import reconcile
+from tenancy.controllers.internal import Usage, access, node_labels, permissions, platform, tenants
+from tenancy.internal import SYSTEM_NAMESPACE
 
 NAME = "platformkit"
 _LABELS = {"app.kubernetes.io/name": NAME}

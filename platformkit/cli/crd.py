@@ -34,8 +34,7 @@ _count = click.option(
 def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None) -> None:
     """Print the CRD. Needs no cluster."""
     from platformkit.crd import definition, tenant_roles
-    from platformkit.crd.comparison import unconverted
-    from platformkit.crd.loading import load_kinds
+    from platformkit.crd.internal import load_kinds, unconverted
 
     objects = []
     for versions in load_kinds(classes):
@@ -55,7 +54,7 @@ def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None) ->
 async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | None, force: bool, dry_run: bool) -> None:
     """Create or update the CRD, and wait until it is served. Refuses breaking changes."""
     from platformkit.crd import register
-    from platformkit.crd.loading import load_kinds
+    from platformkit.crd.internal import load_kinds
     from platformkit.model import ChangeSet
 
     kinds = load_kinds(classes)
@@ -77,7 +76,7 @@ async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | Non
 async def diff(classes: tuple[str, ...]) -> int:
     """Compare with the live CRD, and name what would break. Exits 1 if they differ."""
     from platformkit import crd
-    from platformkit.crd.loading import load_kinds
+    from platformkit.crd.internal import load_kinds
 
     kinds = load_kinds(classes)
     async with connect() as client:
@@ -94,7 +93,7 @@ async def diff(classes: tuple[str, ...]) -> int:
 async def migrate(kind: str) -> None:
     """Rewrite every object in the stored version, so that older versions can be dropped. Safe to interrupt."""
     from platformkit import crd
-    from platformkit.crd.loading import load_kinds
+    from platformkit.crd.internal import load_kinds
     from platformkit.errors import InputError
 
     kinds = load_kinds([kind]) if ":" in kind else []

@@ -19,7 +19,7 @@ async def install(controller: bool, image: str | None, mynamespaces: bool, dry_r
     """
     from platformkit import distribution
     from platformkit.model import ChangeSet
-    from tenancy.reconcile.installation import first_platform, installation
+    from tenancy.internal import first_platform, installation
 
     if controller != (image is not None):
         raise InputError("--controller and --image go together; pass both, or neither")

@@ -74,8 +74,7 @@ async def diff(files: tuple[str, ...], adopt: bool) -> int:
 
 async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool) -> "Applied":
     import tenancy
-    from tenancy.operations.files import read_files
-    from tenancy.reconcile.storage import stored_platform
+    from tenancy.internal import read_files, stored_platform
 
     files = read_files(sources)
     async with connect() as client:
@@ -97,7 +96,7 @@ def render(files: tuple[str, ...]) -> None:
 
     A Platform object among the files gives the settings; without one, the defaults do.
     """
-    from tenancy.operations.files import read_files
+    from tenancy.internal import read_files
 
     output.manifests(read_files(files, with_platform=True).render())
 
@@ -149,7 +148,7 @@ async def resume(name: str) -> None:
 async def delete(name: str, keep_namespaces: bool, yes: bool, timeout: float) -> None:
     """Delete a tenant and its namespaces, after listing what would go."""
     import tenancy
-    from tenancy.operations.tenant_deletion import contents
+    from tenancy.internal import contents
 
     async with connect() as client:
         found = await contents(client, name)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
     """Dozens of install objects would bury the tenant's own, so they get one line."""
     from platformkit.model import ChangeSet
-    from tenancy.reconcile.installation import is_installed_object
+    from tenancy.internal import is_installed_object
 
     _announce([change for change in change_set.changed if is_installed_object(change)], dry_run)
     own = [change for change in change_set if option("output") or not is_installed_object(change)]
@@ -60,7 +60,7 @@ def _problems(applied: "Applied") -> int:
 def differences(applied: "Applied") -> int:
     import difflib
 
-    from tenancy.planning.diff import shown
+    from tenancy.internal import shown
 
     _announce(applied.installed.changed, dry_run=True)
     if not output.structured(applied.to_dict()):

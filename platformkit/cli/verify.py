@@ -29,20 +29,20 @@ async def verify(tenants: tuple[str, ...], benchmarks: bool, script: bool, netwo
 
     Exit codes: 0 holds; 1 breached; 2 could not tell.
     """
-    from tenancy import verification
+    import tenancy.verification
 
     if script and (benchmarks or network or image is not None or option("output")):
         raise InputError("--script prints a shell script, so it goes with none of -o, --benchmarks, --network, --image")
     async with connect() as client:
         if script:
             try:
-                click.echo((await verification.audit_script(client, *tenants)).encode(), nl=False)
+                click.echo((await tenancy.verification.audit_script(client, *tenants)).encode(), nl=False)
             except PlatformkitError as error:
                 # A refusal would exit 1, which here means a breach.
                 raise PlatformkitError(str(error)) from None
             return 0
         with output.progress("Verifying", len(tenants) or None) as advance:
-            report = await verification.verify(client, *tenants, progress=advance, network=network, image=image)
+            report = await tenancy.verification.verify(client, *tenants, progress=advance, network=network, image=image)
     if option("output") == "junit":
         click.echo(report.to_junit(), nl=False)
     elif option("output"):

@@ -28,9 +28,8 @@ from platformkit.client.traced_writes import apply_traced, would_change
 from platformkit.client.transport import Request, Transport
 from platformkit.client.watch import Watcher, WatchEvent
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model import Kind, Manifest, Resource, unknown_fields
-from platformkit.model.kinds import NAMESPACES
-from platformkit.model.patch import merge_patch, replay
+from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.internal import NAMESPACES, merge_patch, replay, unknown_fields
 
 PatchType = Literal["merge", "json", "strategic"]
 

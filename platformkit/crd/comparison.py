@@ -10,7 +10,7 @@ from platformkit.crd.manifests import definition
 from platformkit.crd.resource import CustomResource
 from platformkit.crd.schema import dotted
 from platformkit.model import Manifest
-from platformkit.model.kinds import CRDS
+from platformkit.model.internal import CRDS
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,8 @@ from pydantic_core import ErrorDetails
 
 from platformkit.errors import InputError
 from platformkit.files.syntax import MAX_ENTRIES, FieldPath, Source
-from platformkit.model.resource import Manifest, Resource, field_path
+from platformkit.model import Manifest, Resource
+from platformkit.model.internal import field_path
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -9,16 +9,12 @@ from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.gateway.trimming import trim_binding, trim_namespace, trim_quota, trim_tenant
 from platformkit.model import Manifest, Model, parse_quantity
-from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import label, terminating
-from platformkit.runtime.cache import Cache
-from rbac.roles import ROLES
-from rbac.subjects import Subject
-from tenancy.api import names
-from tenancy.api.budget import GPUS, Amounts, excess, total
-from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.observed import ObservedTenant, group_by_tenant
-from tenancy.planning.ownership import tenant_of
+from platformkit.model.internal import NAMESPACES, QUOTAS, ROLE_BINDINGS, label, terminating
+from platformkit.runtime import Cache
+from rbac import Subject
+from rbac.internal import ROLES
+from tenancy import Tenant
+from tenancy.internal import GPUS, Amounts, ObservedTenant, Totals, excess, group_by_tenant, names, tenant_of, total
 
 RULES: list[Manifest] = [
     {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}

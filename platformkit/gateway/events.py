@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self
 
-from platformkit.client.codec import T
+from platformkit.client.internal import T
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, field
 
 from platformkit import telemetry
-from platformkit.client.errors import ApiError, DeadlineExceeded, LoginRejected, Unreachable, WaitTimedOut
+from platformkit.client import ApiError, DeadlineExceeded, Unreachable, WaitTimedOut
+from platformkit.client.internal import LoginRejected
 from platformkit.errors import InputError, Refused
 
 log = telemetry.get_logger(__name__)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from platformkit.client import Client, ConfigError, Forbidden, Unauthorized
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from rbac.subjects import Subject
+from rbac import Subject
 
 # As long as the API server itself remembers a token.
 _REMEMBERED_SECONDS = 10

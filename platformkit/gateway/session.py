@@ -11,7 +11,7 @@ from typing import Any, overload
 
 from platformkit import telemetry
 from platformkit.client import Client, FieldConflict, Forbidden, NotFound, Unreadable, WaitTimedOut
-from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode
+from platformkit.client.internal import AnyKind, R, Selector, T, decode, encode
 from platformkit.errors import InputError
 from platformkit.gateway.audit import audited
 from platformkit.gateway.directory import Directory, NamespaceAccess, TenantAccess
@@ -20,10 +20,9 @@ from platformkit.gateway.failures import NotReady
 from platformkit.gateway.limits import Limits
 from platformkit.gateway.logins import User
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.status import READY_TYPES, condition_of, ready_condition, stalled_condition
+from platformkit.model.internal import READY_TYPES, condition_of, ready_condition, stalled_condition
 from tenancy import Slice, Subnamespace
-from tenancy.api import names
-from tenancy.operations.selfservice import mark_for_deletion, request_namespace
+from tenancy.internal import mark_for_deletion, names, request_namespace
 
 log = telemetry.get_logger(__name__)
 

@@ -3,9 +3,9 @@
 import orjson
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import label
-from rbac.roles import ROLES
-from tenancy.api import names
+from platformkit.model.internal import label
+from rbac.internal import ROLES
+from tenancy.internal import names
 
 _ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 _SUBJECT_BYTES = 8192

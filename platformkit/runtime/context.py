@@ -9,7 +9,7 @@ from structlog.stdlib import BoundLogger
 
 from platformkit import telemetry
 from platformkit.client import Client
-from platformkit.client.codec import decode, encode
+from platformkit.client.internal import decode, encode
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.runtime.cache import Cache, Key

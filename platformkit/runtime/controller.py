@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.kinds import NAMESPACES
+from platformkit.model.internal import NAMESPACES
 from platformkit.runtime.cache import Key, Transform, kind_of
 from platformkit.runtime.context import Context
 from platformkit.runtime.reader import Reader

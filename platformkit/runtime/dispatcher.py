@@ -10,12 +10,10 @@ from opentelemetry import trace
 
 from platformkit import telemetry
 from platformkit.client import Conflict
-from platformkit.client.tracing import continuing, links
-from platformkit.client.watch import PASSING
+from platformkit.client.internal import PASSING, continuing, links
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
-from platformkit.model.metadata import terminating
-from platformkit.model.status import LONGEST_MESSAGE
+from platformkit.model.internal import LONGEST_MESSAGE, terminating
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import owner_uid
 from platformkit.runtime.controller import Watch

@@ -10,8 +10,7 @@ from platformkit import telemetry
 from platformkit.client import AlreadyExists, Client, NotFound
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
-from platformkit.model.kinds import EVENTS
-from platformkit.model.status import now
+from platformkit.model.internal import EVENTS, now
 
 log = telemetry.get_logger(__name__)
 

@@ -12,7 +12,7 @@ from platformkit.webservice.api import CONTAINER, GROUP, HATCH_LABEL, SERVICE_LA
 from platformkit.webservice.overrides import merge
 from platformkit.webservice.placement import Placement
 from platformkit.webservice.usage import overridden
-from tenancy.api import names
+from tenancy.internal import names
 
 KINDS = (Deployment, Service, NetworkPolicy, HorizontalPodAutoscaler, Ingress)
 _RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}

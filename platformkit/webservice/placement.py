@@ -8,7 +8,7 @@ from platformkit.errors import Refused
 from platformkit.model import Manifest, parse_quantity
 from platformkit.nodes import GpuSettings, Tier
 from platformkit.webservice.api import GpuRequest
-from tenancy.api import names
+from tenancy.internal import names
 
 
 class Unplaceable(Refused):

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from platformkit.model import Manifest
-from platformkit.model.status import condition_of
+from platformkit.model.internal import condition_of
 from platformkit.webservice.pods import worst_problem
-from tenancy.api import names
+from tenancy.internal import names
 
 # The pod's name is new at each try. Left in, it would change the status without end.
 _POD = re.compile(r'^pods? "[^"]*" is (?:forbidden|invalid): ', re.IGNORECASE)

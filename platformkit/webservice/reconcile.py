@@ -7,9 +7,7 @@ from typing import TypeVar
 from platformkit.client import BadRequest, FieldConflict, Forbidden, Invalid
 from platformkit.errors import InputError
 from platformkit.model import Deployment, Ingress, Manifest, Namespace, Node, Pod, Resource
-from platformkit.model.kinds import QUOTAS
-from platformkit.model.metadata import label
-from platformkit.model.status import set_state
+from platformkit.model.internal import QUOTAS, label, set_state
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.children import KINDS, render
@@ -19,8 +17,7 @@ from platformkit.webservice.readiness import Obstacle, obstacle, refusal
 from platformkit.webservice.tenant_settings import Surroundings
 from platformkit.webservice.usage import overridden
 from tenancy import Platform, Tenant
-from tenancy.api import names
-from tenancy.planning.ownership import tenant_of
+from tenancy.internal import names, tenant_of
 
 RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
 """What it needs beyond the rights that a Manager works out: to label a WebService that uses a hatch."""

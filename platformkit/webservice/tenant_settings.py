@@ -3,15 +3,12 @@
 import math
 
 from platformkit.model import Namespace, Node, parse_quantity
-from platformkit.model.kinds import QUOTAS
-from platformkit.model.metadata import label, terminating
+from platformkit.model.internal import QUOTAS, label, terminating
 from platformkit.runtime import PermanentError, Reader
 from platformkit.webservice.children import Site
 from platformkit.webservice.placement import Supply
 from tenancy import Platform, Tenant
-from tenancy.api import names
-from tenancy.planning.ownership import tenant_of
-from tenancy.planning.settings import allowances, lifted_guards
+from tenancy.internal import allowances, lifted_guards, names, tenant_of
 
 
 class Surroundings:

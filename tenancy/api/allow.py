@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from platformkit.model import Model
-from platformkit.model.names import DNS_SUBDOMAIN
+from platformkit.model.internal import DNS_SUBDOMAIN
 
 Lift = Literal["fence", "rights", "host", "placement", "traffic", "storage", "credentials", "fairness", "gpu"]
 """A kind of guard that an admin can turn off for a tenant."""

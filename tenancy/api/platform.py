@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field, PrivateAttr
 
 from platformkit.crd import CustomResource, Rule
-from platformkit.crd.manifests import TENANT_COUNT
+from platformkit.crd.internal import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
-from platformkit.model.names import DNS_LABEL
+from platformkit.model.internal import DNS_LABEL
 from platformkit.nodes import GpuSettings, LabelRule
 from tenancy.api import names
 from tenancy.api.allow import Allow

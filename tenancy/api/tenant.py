@@ -8,7 +8,8 @@ from pydantic import AfterValidator, Field, StrictBool, field_validator
 from platformkit.crd import Column, CustomResource, Rule
 from platformkit.errors import InputError
 from platformkit.model import Model, ObjectMeta, Status
-from rbac.subjects import MAX_LENGTH, Subject
+from rbac import Subject
+from rbac.internal import MAX_LENGTH
 from tenancy.api import names
 from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS, Amounts, Budget, spelt

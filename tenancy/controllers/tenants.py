@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from platformkit.client.tracing import continuing
+from platformkit.client.internal import continuing
 from platformkit.model import Manifest
-from platformkit.model.kinds import NAMESPACES
-from platformkit.model.status import ready_condition
+from platformkit.model.internal import NAMESPACES, ready_condition
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
+from platformkit.model.internal import POLICIES, POLICY_BINDINGS
 from tenancy.api.allow import Lift
 from tenancy.api.names import MANAGED_LABEL, SEPARATOR, TENANT_LABEL
 

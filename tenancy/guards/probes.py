@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from platformkit.client import Client
 from platformkit.model import Kind, Manifest, ServiceAccount, format_quantity
-from platformkit.model.kinds import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
-from rbac.subjects import Subject
+from platformkit.model.internal import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from rbac import Subject
 from tenancy.api.names import MANAGED_LABEL, MAX_NAME, OBJECT_NAME, binding_name, gpu_class, namespace_name
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace

@@ -5,7 +5,7 @@ from ipaddress import IPv4Network
 from tenancy.api.names import MANAGED_LABEL, OBJECT_NAME
 from tenancy.guards import annotations
 from tenancy.guards.policy import Guard, Rule, changed, duty, on, own, setting, settings
-from tenancy.planning import network_policies as network
+from tenancy.planning import network_policies
 from tenancy.planning.network_policies import METADATA_V4, METADATA_V6
 
 _DOMAINS = f"""(size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'
@@ -194,7 +194,7 @@ EGRESS = Guard(
             cut[0] <= [open[0], shut[0]].max() && [open[1], shut[1]].min() <= cut[1])))))""",
             "this egress rule would open the cloud's metadata service; drop it, as the platform allows all other "
             "egress already, or name its ports by number, without "
-            f"{' and '.join(map(str, network.METADATA_PORTS))}, or write {_EXCEPTS} "
+            f"{' and '.join(map(str, network_policies.METADATA_PORTS))}, or write {_EXCEPTS} "
             f"(and, only if the cluster has IPv6, ::/0 except {', '.join(METADATA_V6)})",
         )
     ],
@@ -205,17 +205,17 @@ EGRESS = Guard(
             + '|^fd(0[1-9a-f]|2[1-9a-f]|[13-9a-f][0-9a-f]):.*/(1[6-9]|[2-9][0-9]|1[0-9][0-9])$'
             + '|^fd00:([0-9a-f]{1,2}|[1-9][0-9a-f]{2,3})?:.*/(3[2-9]|[4-9][0-9]|1[0-9][0-9])$'""",
         # A changed allowance reaches the platform's policies before it reaches the namespace's annotations.
-        "fromPlatform": f"""variables.new.metadata.name in {[OBJECT_NAME, network.EGRESS_POLICY]}
+        "fromPlatform": f"""variables.new.metadata.name in {[OBJECT_NAME, network_policies.EGRESS_POLICY]}
             && variables.new.metadata.?labels[?'{MANAGED_LABEL}'].hasValue() && variables.keeper""",
-        "identity": f"""{[network.POD_IDENTITY_V4, network.POD_IDENTITY_V6]}
-            + ({setting("workload-identity")} == 'gke' ? {list(network.GKE_METADATA)} : [])""",
+        "identity": f"""{[network_policies.POD_IDENTITY_V4, network_policies.POD_IDENTITY_V6]}
+            + ({setting("workload-identity")} == 'gke' ? {list(network_policies.GKE_METADATA)} : [])""",
         # A rule that predates the guard may stay, as long as it applies to the same pods.
         "oldRules": f"""{changed("spec.podSelector")} || {changed("spec.policyTypes")} ? []
             : variables.old.spec.?egress.orValue([])""",
         # Cilium has looked a port's name up in every pod, so a name can stand for any number.
         "risky": f"""variables.new.spec.?egress.orValue([]).filter(rule, (size(rule.?ports.orValue([])) == 0
             || rule.ports.exists(p, p.?protocol.orValue('TCP') == 'TCP' && (!has(p.port) || type(p.port) != int
-            || {list(network.METADATA_PORTS)}.exists(n, p.port <= n && n <= p.?endPort.orValue(p.port)))))
+            || {list(network_policies.METADATA_PORTS)}.exists(n, p.port <= n && n <= p.?endPort.orValue(p.port)))))
             && !(rule in variables.oldRules))""",
     },
 )

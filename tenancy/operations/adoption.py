@@ -2,8 +2,7 @@
 
 from platformkit.client import ApiError, Client
 from platformkit.model import Ingress, Kind, PersistentVolumeClaim, Secret, Service
-from platformkit.model.kinds import NETWORK_POLICIES, ROLE_BINDINGS
-from platformkit.model.metadata import label
+from platformkit.model.internal import NETWORK_POLICIES, ROLE_BINDINGS, label
 from tenancy.api import names
 
 _GUARDED = (

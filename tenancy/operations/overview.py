@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from platformkit.client import Client, Unreadable
-from platformkit.client.codec import decode
+from platformkit.client.internal import decode
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.metadata import label, terminating
-from platformkit.model.status import ready_condition
+from platformkit.model.internal import label, ready_condition, terminating
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform

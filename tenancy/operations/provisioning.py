@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.client import Client, Unreachable
-from platformkit.client.batch import each
+from platformkit.client.internal import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from tenancy.api import names

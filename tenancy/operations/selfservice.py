@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from platformkit.client import Client, Forbidden, NotFound
-from platformkit.client.polling import attempts
+from platformkit.client.internal import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.kinds import NAMESPACES, QUOTAS
-from platformkit.model.status import ready_condition
+from platformkit.model.internal import NAMESPACES, QUOTAS, ready_condition
 from tenancy.api import names
 from tenancy.api.budget import Slice
 from tenancy.api.subnamespace import Subnamespace

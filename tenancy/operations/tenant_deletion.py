@@ -3,7 +3,7 @@
 from platformkit.client import Client, Conflict
 from platformkit.errors import Refused
 from platformkit.model import ChangeSet
-from platformkit.model.metadata import terminating
+from platformkit.model.internal import terminating
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
 from tenancy.operations.convergence import TIMEOUT, revoke_access

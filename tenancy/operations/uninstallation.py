@@ -4,12 +4,19 @@ import contextlib
 from collections.abc import Collection
 
 from platformkit.client import Client, NotFound
-from platformkit.client.batch import each
-from platformkit.client.polling import attempts
+from platformkit.client.internal import attempts, each
 from platformkit.model import ChangeSet, Deployment, Manifest, Service, ServiceAccount
-from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, NAMESPACES, PRIORITY_CLASSES, ROLE_BINDINGS, ROLES
-from platformkit.model.metadata import key_of, label
-from platformkit.model.roles import READ_VERBS
+from platformkit.model.internal import (
+    CLUSTER_ROLE_BINDINGS,
+    CRDS,
+    NAMESPACES,
+    PRIORITY_CLASSES,
+    READ_VERBS,
+    ROLE_BINDINGS,
+    ROLES,
+    key_of,
+    label,
+)
 from rbac import Bindings
 from tenancy.api import names
 from tenancy.operations.convergence import TIMEOUT, revoke_access

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from platformkit.model import Manifest
-from rbac.subjects import Subject
+from rbac import Subject
 from tenancy.planning import ownership
 from tenancy.planning.membership import member_name
 

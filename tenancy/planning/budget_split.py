@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation, key_of, terminating
-from platformkit.model.resource import describe
+from platformkit.model.internal import annotation, describe, key_of, terminating
 from tenancy.api import names
 from tenancy.api.budget import Amounts, slice_of
 from tenancy.api.platform import Platform

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
-from rbac.roles import cluster_role_name
+from platformkit.model.internal import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from rbac.internal import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
 from tenancy.api.platform import Platform

@@ -13,10 +13,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import ROLE_BINDINGS
-from platformkit.model.metadata import annotation, key_of, label, terminating
-from rbac.roles import ROLES, cluster_role_name
-from rbac.subjects import Subject
+from platformkit.model.internal import ROLE_BINDINGS, annotation, key_of, label, terminating
+from rbac import Subject
+from rbac.internal import ROLES, cluster_role_name
 from tenancy.api import names
 from tenancy.planning.actions import DeleteBinding, NarrowBinding, RecordAccess, Removal, RemoveFromBinding, Revoke
 from tenancy.planning.membership import AccessRecord, Members, last_owners, owners_annotation, shares_an_owner

@@ -15,9 +15,9 @@ from typing import Self
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation, terminating
-from rbac.roles import ROLES
-from rbac.subjects import Subject
+from platformkit.model.internal import annotation, terminating
+from rbac import Subject
+from rbac.internal import ROLES
 from tenancy.api import names
 from tenancy.api.tenant import Tenant, parse_member
 

@@ -9,8 +9,17 @@ from fractions import Fraction
 import orjson
 
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, parse_quantity
-from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import ObjectKey, annotation, key_of, terminating
+from platformkit.model.internal import (
+    LIMIT_RANGES,
+    NAMESPACES,
+    NETWORK_POLICIES,
+    QUOTAS,
+    ROLE_BINDINGS,
+    ObjectKey,
+    annotation,
+    key_of,
+    terminating,
+)
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, larger, nonzero, smaller, total
 from tenancy.api.platform import Platform

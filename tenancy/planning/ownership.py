@@ -1,7 +1,7 @@
 """The one answer to "whose namespace is this?", and to "may this tenant have it?"."""
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import label, terminating
+from platformkit.model.internal import label, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
 

@@ -10,8 +10,16 @@ from datetime import datetime
 
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import ObjectKey, key_of, label, terminating
+from platformkit.model.internal import (
+    LIMIT_RANGES,
+    NETWORK_POLICIES,
+    QUOTAS,
+    ROLE_BINDINGS,
+    ObjectKey,
+    key_of,
+    label,
+    terminating,
+)
 from tenancy.api import names
 from tenancy.api.budget import excess, spell
 from tenancy.api.platform import Platform

@@ -5,9 +5,8 @@ import re
 
 import orjson
 
-from platformkit.client import Client
-from platformkit.client.errors import Forbidden
-from platformkit.client.polling import attempts
+from platformkit.client import Client, Forbidden
+from platformkit.client.internal import attempts
 from platformkit.errors import Refused
 from tenancy.api.names import MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
 from tenancy.guards.policy import IN_FORCE, Guard

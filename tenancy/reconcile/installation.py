@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from packaging.version import InvalidVersion, Version
 
 from platformkit.client import AlreadyExists, Client, Conflict
-from platformkit.client.polling import attempts
+from platformkit.client.internal import attempts
 from platformkit.crd import definition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest
-from platformkit.model.kinds import (
+from platformkit.model.internal import (
     CLUSTER_ROLES,
     CRDS,
     NAMESPACES,
@@ -19,13 +19,18 @@ from platformkit.model.kinds import (
     POLICY_BINDINGS,
     PRIORITY_CLASSES,
     QUOTAS,
+    READ_VERBS,
     STORAGE_CLASSES,
+    WRITE_VERBS,
+    aggregation_label,
+    annotation,
+    condition_of,
+    key_of,
+    label,
+    terminating,
 )
-from platformkit.model.metadata import annotation, key_of, label, terminating
-from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
-from platformkit.model.status import condition_of
 from platformkit.version import __version__
-from rbac import roles
+from rbac.internal import roles
 from tenancy import guards
 from tenancy.api import names
 from tenancy.api.platform import Platform

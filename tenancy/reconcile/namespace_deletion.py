@@ -1,8 +1,7 @@
 """The only code that deletes a namespace."""
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import ROLE_BINDINGS
-from platformkit.model.metadata import terminating
+from platformkit.model.internal import ROLE_BINDINGS, terminating
 from tenancy.reconcile.role_bindings import delete_binding, reference
 from tenancy.reconcile.writer import Writer
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from platformkit.client import Client, NotFound
-from platformkit.client.batch import each
+from platformkit.client.internal import each
 from platformkit.model import Manifest
-from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import label
-from rbac.roles import ROLES
-from rbac.subjects import Subject
+from platformkit.model.internal import NAMESPACES, QUOTAS, ROLE_BINDINGS, label
+from rbac import Subject
+from rbac.internal import ROLES
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.planning import ownership

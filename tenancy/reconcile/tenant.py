@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from platformkit.client import ApiError, Client, Conflict, Forbidden, NotFound, TooManyRequests, Unreadable
-from platformkit.client.codec import decode
+from platformkit.client.internal import decode
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Status
-from platformkit.model.metadata import key_of, terminating
-from platformkit.model.status_patch import status_patch
+from platformkit.model.internal import key_of, status_patch, terminating
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import SubnamespaceStatus
 from tenancy.api.tenant import Tenant

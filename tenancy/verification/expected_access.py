@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rbac import Access, Question, Subject
-from rbac.roles import ROLES
+from rbac.internal import ROLES
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
 from tenancy.verification.findings import CLUSTER, SYSTEM

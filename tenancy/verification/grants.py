@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from rbac import Access, Binding, Subject
-from rbac.access import READS, allows
-from rbac.distributions import StockGrants
+from rbac.internal import READS, StockGrants, allows
 from tenancy.planning.membership import member_name
 from tenancy.verification.findings import CLUSTER, REAPPLY, SYSTEM, Finding, Outcome
 from tenancy.verification.snapshot import Snapshot

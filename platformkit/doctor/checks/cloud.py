@@ -8,12 +8,8 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
 from platformkit.doctor.selectors import matches
 from platformkit.model import Kind, Manifest, Node, Pod, Service
-from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
-from platformkit.model.metadata import annotation, label
-from tenancy.api import names
-from tenancy.guards import samples
-from tenancy.guards.traffic import EGRESS
-from tenancy.planning.network_policies import EXPOSED_LABEL
+from platformkit.model.internal import NAMESPACES, NETWORK_POLICIES, annotation, label
+from tenancy.internal import EGRESS, EXPOSED_LABEL, names, samples
 
 _DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
 _NODE_POOLS = Kind("karpenter.sh/v1", "NodePool", "nodepools", False)

@@ -9,8 +9,7 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, Severity, some
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
-from platformkit.model.kinds import NAMESPACES
-from platformkit.model.status import condition_of
+from platformkit.model.internal import NAMESPACES, condition_of
 
 _REMAINING = re.compile(r"([a-z0-9.-]+) has \d+ resource instances")
 _FAILURES = {

@@ -8,8 +8,7 @@ from typing import Any, Protocol
 
 from platformkit import telemetry
 from platformkit.client import Client, UnknownKind
-from platformkit.client.codec import selectors
-from platformkit.client.polling import attempts, backoff
+from platformkit.client.internal import attempts, backoff, selectors
 from platformkit.crd import CustomResource, register
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind

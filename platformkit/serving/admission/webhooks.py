@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from platformkit.client import Client
 from platformkit.errors import InputError, Refused
 from platformkit.model import Manifest, Model, Resource
-from platformkit.model.resource import describe
+from platformkit.model.internal import describe
 from platformkit.serving.admission.edits import json_patch
 from platformkit.serving.wire import Failure, User, read_object, refusal_status, reply
 

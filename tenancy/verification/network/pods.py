@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation
+from platformkit.model.internal import annotation
 from tenancy.api.names import GROUP
 from tenancy.guards import samples
 

@@ -1,0 +1,30 @@
+"""What our other packages may use of this one, beyond its public names. None of it is kept stable for users."""
+
+from platformkit.client import tls
+from platformkit.client.batch import each
+from platformkit.client.codec import AnyKind, R, Selector, T, decode, encode, selectors
+from platformkit.client.discovery import api_path, path
+from platformkit.client.errors import LoginRejected
+from platformkit.client.polling import attempts, backoff
+from platformkit.client.tracing import continuing, links
+from platformkit.client.watch import PASSING
+
+__all__ = [
+    "PASSING",
+    "AnyKind",
+    "LoginRejected",
+    "R",
+    "Selector",
+    "T",
+    "api_path",
+    "attempts",
+    "backoff",
+    "continuing",
+    "decode",
+    "each",
+    "encode",
+    "links",
+    "path",
+    "selectors",
+    "tls",
+]

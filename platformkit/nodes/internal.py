@@ -1,0 +1,6 @@
+"""What our other packages may use of this one, beyond its public names. None of it is kept stable for users."""
+
+from platformkit.nodes.labelling import label_node, label_nodes
+from platformkit.nodes.marks import NodePlan, plan
+
+__all__ = ["NodePlan", "label_node", "label_nodes", "plan"]

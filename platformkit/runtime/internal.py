@@ -1,0 +1,6 @@
+"""What our other packages may use of this one, beyond its public names. None of it is kept stable for users."""
+
+from platformkit.runtime.manager.permissions import Rules
+from platformkit.runtime.manager.program import start
+
+__all__ = ["Rules", "start"]

@@ -1,0 +1,67 @@
+"""What our other packages may use of this one, beyond its public names. None of it is kept stable for users."""
+
+from tenancy import guards
+from tenancy.api import names
+from tenancy.api.budget import GPUS, Amounts, excess, total
+from tenancy.api.names import SYSTEM_NAMESPACE, TENANT_LABEL
+from tenancy.api.tenant import Granted, Totals, Used
+from tenancy.guards import samples
+from tenancy.guards.traffic import EGRESS
+from tenancy.operations.files import read_files
+from tenancy.operations.namespace_contents import count_contents
+from tenancy.operations.nodes import plan_nodes, plan_nodes_in_files, relabel
+from tenancy.operations.selfservice import find_namespace, mark_for_deletion, request_namespace
+from tenancy.operations.tenant_deletion import contents
+from tenancy.planning.diff import shown
+from tenancy.planning.network_policies import EXPOSED_LABEL
+from tenancy.planning.observed import ObservedTenant, group_by_tenant
+from tenancy.planning.ownership import tenant_of
+from tenancy.planning.settings import allowances, lifted_guards
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.installation import (
+    ensure_installed,
+    first_platform,
+    installation,
+    installed,
+    is_installed_object,
+)
+from tenancy.reconcile.storage import stored_platform
+
+__all__ = [
+    "EGRESS",
+    "EXPOSED_LABEL",
+    "GPUS",
+    "SYSTEM_NAMESPACE",
+    "TENANT_LABEL",
+    "Amounts",
+    "Granted",
+    "ObservedTenant",
+    "Totals",
+    "Used",
+    "allowances",
+    "contents",
+    "count_contents",
+    "ensure_installed",
+    "excess",
+    "find_namespace",
+    "first_platform",
+    "group_by_tenant",
+    "guard_readiness",
+    "guards",
+    "installation",
+    "installed",
+    "is_installed_object",
+    "lifted_guards",
+    "mark_for_deletion",
+    "names",
+    "plan_nodes",
+    "plan_nodes_in_files",
+    "read_files",
+    "relabel",
+    "request_namespace",
+    "samples",
+    "shown",
+    "stored_platform",
+    "tenant_of",
+    "total",
+]
