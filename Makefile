@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install lint quick test demo bench
+.PHONY: install compiled lint quick test demo bench
 
 install: $(VENV)/installed
 
@@ -11,21 +11,25 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
+# The tests start the CLI hundreds of times, and with PYTHONDONTWRITEBYTECODE each start would compile it anew.
+compiled: install
+	$(BIN)/python -m compileall -q platformkit tenancy rbac
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-quick: lint
+quick: lint compiled
 	$(BIN)/pytest --quiet --numprocesses 2 -m "not cluster"
 
-test: lint
+test: lint compiled
 	sh tests/node/install.sh $(BIN)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: install
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
 
-bench: install
+bench: compiled
 	$(BIN)/python -m tests.bench $(BENCH)

@@ -9,8 +9,8 @@ from platformkit.client.errors import WaitTimedOut
 
 
 def backoff(attempt: int, first: float, longest: float) -> float:
-    """Seconds to pause: up to `first` for attempt 0, doubling up to `longest`, less a random part of at most half."""
-    return min(first * 2.0 ** min(attempt, 64), longest) * random.uniform(0.5, 1)
+    """Seconds to pause: up to `first` for attempt 0, doubling up to `longest`, less a random part of at most a quarter."""
+    return min(first * 2.0 ** min(attempt, 64), longest) * random.uniform(0.75, 1)
 
 
 async def attempts(timeout: float, waiting_for: str | Callable[[], str]) -> AsyncIterator[None]:

@@ -55,4 +55,4 @@ async def test_a_typed_list_can_leave_out_what_does_not_fit(client, proxied, pro
 
 @pytest.mark.parametrize(("attempt", "most"), [(0, 1), (3, 8), (10**6, 60)])
 def test_a_pause_doubles_up_to_its_limit(attempt, most):
-    assert most / 2 <= backoff(attempt, 1, 60) <= most
+    assert most * 0.75 <= backoff(attempt, 1, 60) <= most

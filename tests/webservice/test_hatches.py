@@ -40,7 +40,7 @@ async def test_one_unreadable_web_service_does_not_spoil_the_report(team):
     odd = (await team.deploy(podOverrides=SIDECAR)).to_manifest() | {
         "metadata": {"name": "odd", "namespace": team.name}
     }
-    odd["spec"]["image"] = "shop\u00a01"  # a space to us, and not to the API server
+    odd["spec"]["port"] = 8080.0000000001  # an integer to the API server, and not to us
     await team.client.create(odd)
     uses = (await webservice.hatches(team.client, team.name)).uses
     assert {use.name: use.fields for use in uses} == {

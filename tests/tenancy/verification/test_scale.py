@@ -5,7 +5,7 @@ import pytest
 from rbac import Bindings
 from rbac.roles import ROLES, rules
 from tenancy import Platform, Tenant, render
-from tenancy.planning.observed import gather
+from tenancy.planning.observed import group_by_tenant
 from tenancy.verification import Report
 from tenancy.verification.grants import Grants
 from tenancy.verification.snapshot import Snapshot
@@ -19,7 +19,7 @@ def report_with():
     platform = Platform.new("default")
     tenants = {name: Tenant.new(name, owners=[f"{name}-owner"], viewers=["group:sre"]) for name in NAMES}
     objects = [obj for tenant in tenants.values() for obj in render(tenant, platform)]
-    observed = gather(None, [obj for obj in objects if obj["kind"] == "Namespace"], [])
+    observed = group_by_tenant(None, [obj for obj in objects if obj["kind"] == "Namespace"], [])
     members = {name: [one for role in tenant.members().values() for one in role] for name, tenant in tenants.items()}
     subjects = TenantSubjects({name: name for name in NAMES}, members)
     roles = [{"metadata": {"name": f"platformkit:{role}"}, "rules": rules(role)} for role in ROLES]
