@@ -11,7 +11,7 @@ from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects
 from tenancy.controllers.reconcile_pass import run_pass
 from tenancy.reconcile.tenant import TenantReconciler
 
-_KINDS = (QUOTAS, ROLE_BINDINGS)  # a namespace that has lost its label is known by either
+_KINDS = (QUOTAS, ROLE_BINDINGS)  # a namespace that has lost its label is known by its quota
 
 
 def controller() -> Controller[StoredTenant]:

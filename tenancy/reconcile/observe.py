@@ -33,23 +33,22 @@ async def observe(
     selector = f"{names.TENANT_LABEL} in ({','.join(tenants or ())})" if few else names.TENANT_LABEL
     managed = f"{selector},{names.MANAGED_LABEL}"
     # The ledger relies on this order: quotas as of one moment, namespaces no older, requests no older than those.
-    first = await client.list(QUOTAS, labels=managed)
-    if access_only:
-        first += await client.list(ROLE_BINDINGS, labels=managed)
+    quotas = await client.list(QUOTAS, labels=managed)
     namespaces = _by_name(await client.list(NAMESPACES, labels=selector if few else None))
     if few:
-        unlabelled = {*(tenants or ()), *(obj["metadata"]["namespace"] for obj in first)} - namespaces.keys()
+        unlabelled = {*(tenants or ()), *(quota["metadata"]["namespace"] for quota in quotas)} - namespaces.keys()
         namespaces |= await _namespaces_named(client, sorted(unlabelled))
-    observed = group_by_tenant(tenants, namespaces.values(), first)
+    observed = group_by_tenant(tenants, namespaces.values(), quotas)
+    places = [name for one in observed.values() for name in one.namespaces]
+    # By namespace where that is cheap: with no watch cache, a list of the whole cluster reads every tenant's objects.
+    scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
+    kinds = [ROLE_BINDINGS] if access_only else [*MANAGED_KINDS[1:], *(COPIED_KINDS if copies else ())]
+    lists = [client.list(kind, namespace=scope, labels=managed) for kind in kinds for scope in scopes]
     if not access_only:
-        places = [name for one in observed.values() for name in one.namespaces]
-        scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
-        kinds = [*MANAGED_KINDS[1:], *(COPIED_KINDS if copies else ())]
-        lists = [client.list(kind, namespace=scope, labels=managed) for kind in kinds for scope in scopes]
         homes = [name for name in observed if name in places] if len(observed) <= FEW else [None]
         lists += [_subnamespaces(client, home) for home in homes]
-        rest = [obj for found in await asyncio.gather(*lists) for obj in found]
-        observed = group_by_tenant(tenants, namespaces.values(), [*first, *rest])
+    rest = [obj for found in await asyncio.gather(*lists) for obj in found]
+    observed = group_by_tenant(tenants, namespaces.values(), [*quotas, *rest])
     for name, one in observed.items():
         if name not in one.namespaces:
             one.other_namespaces[name] = namespaces.get(name)
