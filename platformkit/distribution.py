@@ -39,7 +39,7 @@ def addons(image: str | None = None, *, mynamespaces: bool = False) -> list[Mani
     if image is None:
         return objects
     if not image or not image.isprintable() or " " in image:
-        raise InputError(f"{image!r} is not an image; write it like registry.example.com/platformkit:0.1.0")
+        raise InputError(f"{image!r} is not an image; write it like registry.example.com/platformkit:0.2.0")
     api = MyNamespaces() if mynamespaces else None
     rights = manager(api).rbac(Settings(leader_elect=True), namespace=SYSTEM_NAMESPACE)
     return [*objects, *rights, *(api.manifests(_LABELS) if api else ()), _deployment(image, mynamespaces)]
