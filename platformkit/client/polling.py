@@ -9,7 +9,7 @@ from platformkit.client.errors import WaitTimedOut
 
 
 def backoff(attempt: int, first: float, longest: float) -> float:
-    """Seconds to pause: up to `first` for attempt 0, doubling up to `longest`, less a random part of at most a quarter."""
+    """Seconds to pause: up to `first` for attempt 0, doubling up to `longest`, less up to a quarter at random."""
     return min(first * 2.0 ** min(attempt, 64), longest) * random.uniform(0.75, 1)
 
 
