@@ -84,7 +84,7 @@ def has(job: Job, condition: str) -> bool:
 
 
 manager = Manager(
-    Controller(Schedule, reconcile, owns=[Owned(Job, keep=True)]),  # without `keep`, the next pass would prune the Job
+    Controller(Schedule, reconcile, owns=[Owned(Job, keep=True)]),  # a Job outlasts the pass that made it
     crds=[Schedule],
     rules=[{"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["delete"]}],
 )

@@ -13,6 +13,7 @@ from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, Inval
 from platformkit.client.internal import stamped, traced
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
+from platformkit.model.internal import annotation, label
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.drift import intact
 from platformkit.runtime.errors import NotOwned, RetryError
@@ -25,6 +26,8 @@ log = telemetry.get_logger(__name__)
 LABEL = "platformkit.io/controller"
 APPLIED = "platformkit.io/applied"
 """Holds the owner's uid and a digest of what was applied, which shows a field that is no longer wanted."""
+OWNER = "platformkit.io/owner"
+"""Names the owner of a child that outlives it, in place of an owner reference."""
 
 _SERVER_SET = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 # No stored object has this version, so an apply that names it can only create. Unlike a POST, it leaves the
@@ -35,6 +38,26 @@ _CREATE_ONLY = {"resourceVersion": "1"}
 def owner_uid(obj: Manifest) -> tuple[str, ...]:
     reference = controller_of(obj)
     return (reference["uid"],) if reference else ()
+
+
+def owner_key(child: Manifest, kind: Kind) -> Key | None:
+    """The child's owner, if that is of this kind."""
+    metadata = child["metadata"]
+    if reference := controller_of(child):
+        owner_kind, name = _kind_of(reference), reference["name"]
+    else:
+        owner_kind, _, name = metadata.get("annotations", {}).get(OWNER, "").partition("/")
+    if owner_kind != f"{kind.kind}.{kind.group}":
+        return None
+    return Key(name, metadata.get("namespace") if kind.namespaced else None)
+
+
+def _kind_of(reference: Manifest) -> str:
+    return f"{reference['kind']}.{reference['apiVersion'].rpartition('/')[0]}"
+
+
+class Overlooked(Conflict):
+    """The reconcile looked for a child in the cache, which lacked it. It is there now, so the pass starts again."""
 
 
 @dataclass(slots=True)
@@ -73,13 +96,17 @@ class Children:
             "uid": self._uid,
             "controller": True,
         }
+        self._name = f"{_kind_of(owner)}/{owner['metadata']['name']}"
+        self.kinds_read: set[Kind] = set()
+        """Those that the reconcile has looked for in the caches."""
         self._applied: set[tuple[Cache, Key]] = set()
         self._contested: RetryError | None = None
 
-    async def apply(self, child: Manifest, cls: type, field_manager: str | None, force: bool) -> Manifest:
+    async def apply(self, child: Manifest, cls: type, field_manager: str | None, force: bool, once: bool) -> Manifest:
         manager = field_manager or self._client.field_manager
         cache, key = self._place(child, cls)
-        wanted, mark = self._claim(child, key, manager)
+        owned = self._treatment[cache.kind]
+        wanted, mark = self._claim(child, key, manager, owned)
         self._applied.add((cache, key))
         # A new digest is a change in any case, so the trace may ride on it. Without force, it could conflict.
         changed = stamped(wanted) if force and field_manager is None and traced(cache.kind) else wanted
@@ -94,21 +121,29 @@ class Children:
                     raise
         metadata = live["metadata"]
         called = f'{cache.kind.kind} "{key}"'
-        owned = self._treatment[cache.kind]
-        if self._belongs_to_earlier_owner(live):
-            if not owned.keep:
+        if self._belongs_to_earlier_owner(live) and not owned.outlive:
+            if owned.is_pruned:
                 await self._delete(cache, live)
             raise RetryError(f"{called} of an earlier {self._reference['kind']} is being replaced", reason="Replacing")
         # With the uid, an object that has replaced ours since the cache saw it is not taken over.
         only_if = {"uid": metadata["uid"]}
-        if not self._ours(live):
-            other = controller_of(live)
+        if not (self._ours(live) or self._belongs_to_earlier_owner(live)):
+            other = _owner_named(live)
             if other or not owned.adopt:
-                whose = f'belongs to {other["kind"]} "{other["name"]}"' if other else "was not made by this controller"
+                whose = f"belongs to {other}" if other else "was not made by this controller"
                 raise NotOwned(f"{called} exists and {whose}; delete it, or choose another name", reason="NameTaken")
             if "deletionTimestamp" in metadata:
                 raise RetryError(f"{called} is being deleted, and will be made anew", reason="Replacing")
             only_if["resourceVersion"] = metadata["resourceVersion"]  # of two owners that race for it, one wins
+        if not cached and cache.kind in self.kinds_read:
+            # The reconcile took it for absent, so `child` may hold a new password in place of the stored one.
+            await self._mark(cache, live, wanted)
+            raise Overlooked(409, "Conflict", f"{called} exists, and was not in the cache")
+        if once:
+            return await self._mark(cache, live, wanted)
+        if owned.outlive and controller_of(live):  # an apply would leave a reference that another manager set
+            live = await self._mark(cache, live, wanted)
+            metadata = live["metadata"]
         applied_before = metadata.get("annotations", {}).get(mark) == wanted["metadata"]["annotations"][mark]
         if applied_before and cached and intact(wanted, live, manager):
             return live
@@ -130,15 +165,38 @@ class Children:
             self._history.repairs.record(metadata["uid"])
         return written
 
-    async def finish(self) -> None:
-        """Delete the children that were not applied. Raises if the repair of another had to be put off."""
+    async def finish(self, *, prune: bool) -> None:
+        """With `prune`, delete the children that were not applied. Raises if a repair had to be put off."""
         for kind, caches in self._caches.items():
-            for cache in () if self._treatment[kind].keep else caches:
+            for cache in caches if prune and self._treatment[kind].is_pruned else ():
                 for key in cache.keys_by(owner_uid, self._uid):
                     if (cache, key) not in self._applied and (live := cache.get(*key)):
                         await self._delete(cache, live)
         if self._contested:
             raise self._contested
+
+    async def _mark(self, cache: Cache, live: Manifest, wanted: Manifest) -> Manifest:
+        """Give a live object our label and owner, and change nothing else."""
+        metadata = live["metadata"]
+        references = metadata.get("ownerReferences", [])
+        owner = wanted["metadata"]["annotations"].get(OWNER)
+        if owner:
+            references = [other for other in references if not other.get("controller")]
+        elif not controller_of(live):
+            references = [other for other in references if other["uid"] != self._uid] + [self._reference]
+        marks = (self._controller, owner, references)
+        if marks == (label(live, LABEL), annotation(live, OWNER), metadata.get("ownerReferences", [])):
+            return live
+        patch = {
+            "resourceVersion": metadata["resourceVersion"],
+            "labels": {LABEL: self._controller},
+            "annotations": {OWNER: owner},
+            "ownerReferences": references or None,
+        }
+        name, namespace = Key.of(live)
+        marked = await self._client.patch(cache.kind, name, {"metadata": patch}, namespace=namespace)
+        self._wrote(cache, marked)
+        return marked
 
     async def _create(self, cache: Cache, wanted: Manifest, manager: str, force: bool) -> Manifest:
         with telemetry.expecting(Conflict):
@@ -174,7 +232,7 @@ class Children:
             live = await self._client.apply(body, field_manager=manager, force=force)
         except Forbidden as error:
             # Refused by OwnerReferencesPermissionEnforcement. A child matters more than foreground deletion.
-            reference = wanted["metadata"]["ownerReferences"][-1]
+            reference = (wanted["metadata"]["ownerReferences"] or [{}])[-1]
             if "cannot set blockOwnerDeletion" not in error.message or not reference.pop("blockOwnerDeletion", None):
                 raise
             if "RESTMapping" not in error.message:  # that one passes, once the server knows the owner's new CRD
@@ -201,13 +259,15 @@ class Children:
                 return cache, key
         raise InputError(f'the child {kind.kind} "{key}" needs a metadata.namespace that the manager watches')
 
-    def _claim(self, child: Manifest, key: Key, manager: str) -> tuple[Manifest, str]:
+    def _claim(self, child: Manifest, key: Key, manager: str, owned: Owned) -> tuple[Manifest, str]:
         """The child with our label, owner and digest, and the name of the digest's annotation."""
         mark = APPLIED if manager == self._client.field_manager else f"{APPLIED}-{_digest(manager.encode())[:8]}"
         metadata = {name: value for name, value in child["metadata"].items() if value and name not in _SERVER_SET}
         others = [other for other in metadata.get("ownerReferences", ()) if other["uid"] != self._uid]
-        annotations = {k: v for k, v in metadata.get("annotations", {}).items() if not k.startswith(APPLIED)}
-        metadata["ownerReferences"] = [*others, self._reference]
+        annotations = {k: v for k, v in metadata.get("annotations", {}).items() if not k.startswith((APPLIED, OWNER))}
+        metadata["ownerReferences"] = others if owned.outlive else [*others, self._reference]
+        if owned.outlive:
+            annotations[OWNER] = self._name
         metadata["labels"] = metadata.get("labels", {}) | {LABEL: self._controller}
         metadata["annotations"] = annotations
         if key.namespace:
@@ -219,15 +279,17 @@ class Children:
             wanted["data"] = (wanted.get("data") or {}) | encoded
         annotations[mark] = f"{self._uid}/{_digest(orjson.dumps(wanted, option=orjson.OPT_SORT_KEYS))}"
         # Not in the digest: a new annotation would give every older Deployment a new generation.
-        if self._history.may_block_deletion:
+        if self._history.may_block_deletion and not owned.outlive:
             metadata["ownerReferences"][-1] = self._reference | {"blockOwnerDeletion": True}
         return wanted, mark
 
     def _ours(self, live: Manifest) -> bool:
+        # Another controller of the same owner keeps its own children.
+        mine = label(live, LABEL) in (None, self._controller)
         if reference := controller_of(live):
-            # Another controller of the same owner keeps its own children.
-            mine = live["metadata"].get("labels", {}).get(LABEL, self._controller) == self._controller
             return bool(mine and reference["uid"] == self._uid)
+        if owner := annotation(live, OWNER):
+            return mine and owner == self._name
         return bool(live["metadata"].get("annotations", {}).get(APPLIED, "").startswith(f"{self._uid}/"))
 
     def _belongs_to_earlier_owner(self, live: Manifest) -> bool:
@@ -241,6 +303,12 @@ class Children:
             and metadata.get("labels", {}).get(LABEL) == self._controller
             and len(metadata["ownerReferences"]) == 1
         )
+
+
+def _owner_named(live: Manifest) -> str | None:
+    if reference := controller_of(live):
+        return f'{reference["kind"]} "{reference["name"]}"'
+    return annotation(live, OWNER)
 
 
 def _contest(called: str, live: Manifest, manager: str) -> str:

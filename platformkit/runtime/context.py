@@ -10,7 +10,7 @@ from platformkit.client import Client
 from platformkit.client.internal import decode, encode
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.runtime.cache import Cache, Key
+from platformkit.runtime.cache import Cache, Key, kind_of
 from platformkit.runtime.children import Children
 from platformkit.runtime.events import Event
 from platformkit.runtime.reader import Reader
@@ -29,6 +29,7 @@ class Outcome:
 
     requeue_after: float | None = None
     back_off: bool = False
+    prune: bool = True
     events: list[Event] = field(default_factory=list)
 
     @property
@@ -64,18 +65,20 @@ class Context(Reader):
         """A logger whose lines name the controller and the object."""
         return _log.bind(controller=self._controller, object=str(self.key))
 
-    async def apply(self, child: T, *, field_manager: str | None = None, force: bool = True) -> T:
+    async def apply(self, child: T, *, field_manager: str | None = None, force: bool = True, once: bool = False) -> T:
         """Make `child` exist as given, owned by the reconciled object, and return it as the cluster has it.
 
-        Nothing is sent if it is already so. A pass that succeeds deletes the children that it did not apply,
-        unless their kind is `Owned(..., keep=True)`.
+        Nothing is sent if it is already so. A pass that succeeds, and does not `requeue`, deletes the children that it
+        did not apply, except claims, Secrets and kinds that are `Owned(..., keep=True)`.
+
+        With `once`, a child that exists is returned as it is, and never overwritten: for a generated password.
 
         A second `field_manager` holds some fields apart from the rest; without `force`, a field that another
         manager has changed raises FieldConflict.
         """
         if self._children is None:
             raise InputError("an object that is gone, or being deleted, can have no new children; use ctx.client")
-        live = await self._children.apply(encode(child), type(child), field_manager, force)
+        live = await self._children.apply(encode(child), type(child), field_manager, force, once)
         result: T = live if isinstance(child, dict) else decode(type(child), live)  # type: ignore[assignment]
         return result
 
@@ -87,12 +90,14 @@ class Context(Reader):
                 return decode(kind, found)  # type: ignore[no-any-return]
         return None
 
-    def requeue(self, after: float | None = None) -> None:
+    def requeue(self, after: float | None = None, *, prune: bool = False) -> None:
         """Reconcile again in `after` seconds, or else with back-off, even if nothing changes. It is no failure.
 
-        Of several calls, the soonest counts.
+        Of several calls, the soonest counts. The pass may have stopped half way, so it deletes no child, unless
+        every call says `prune=True`, as a periodic reconcile that has applied all of its children should.
         """
         outcome = self._outcome
+        outcome.prune &= prune
         if after is None:
             outcome.back_off = True
         elif outcome.requeue_after is None or after < outcome.requeue_after:
@@ -101,3 +106,8 @@ class Context(Reader):
     def event(self, reason: str, message: str, *, warning: bool = False) -> None:
         """Record a Kubernetes Event on the object when the pass ends. Repeats are merged, and floods dropped."""
         self._outcome.events.append(Event(reason, message, warning))
+
+    def _of(self, kind: type[Resource] | Kind) -> Sequence[Cache]:
+        if self._children:
+            self._children.kinds_read.add(kind_of(kind))
+        return super()._of(kind)

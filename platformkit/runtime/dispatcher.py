@@ -14,7 +14,7 @@ from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 from platformkit.model.internal import LONGEST_MESSAGE, terminating
 from platformkit.runtime.cache import Cache, Key
-from platformkit.runtime.children import owner_uid
+from platformkit.runtime.children import owner_key, owner_uid
 from platformkit.runtime.controller import Watch
 from platformkit.runtime.errors import LeadershipLost, PermanentError, RetryError
 from platformkit.runtime.failures import OutdatedCrd, TimedOut
@@ -22,7 +22,6 @@ from platformkit.runtime.metrics import Metrics
 from platformkit.runtime.queue import LONGEST_DELAY, Lane, Queue, Turn
 from platformkit.runtime.reader import Reader
 from platformkit.runtime.reconciliation import Reconciliation, Wiring
-from platformkit.runtime.storage import controller_of
 
 log = telemetry.get_logger(__name__)
 
@@ -169,10 +168,8 @@ class Dispatcher:
                 self.queue.add(key, trigger)
 
     def _owner(self, child: Manifest) -> Iterable[Key]:
-        owner = controller_of(child)
-        if owner and owner["kind"] == self._kind.kind and owner["apiVersion"].rpartition("/")[0] == self._kind.group:
-            return (Key(owner["name"], child["metadata"].get("namespace") if self._kind.namespaced else None),)
-        return ()
+        owner = owner_key(child, self._kind)
+        return (owner,) if owner else ()
 
     def _mapped(self, watch: Watch, obj: Manifest) -> Iterable[Key]:
         assert watch.to

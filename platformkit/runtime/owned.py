@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
+from platformkit.errors import InputError
 from platformkit.model import Kind, Resource
 from platformkit.runtime.cache import kind_of
+
+_HOLD_DATA = ("persistentvolumeclaims", "persistentvolumes", "secrets", "volumesnapshots.snapshot.storage.k8s.io")
 
 
 @dataclass(frozen=True)
@@ -13,12 +16,24 @@ class Owned:
 
     kind: type[Resource] | Kind
     _: KW_ONLY
-    keep: bool = False
-    """Do not delete a child that a pass did not apply. It still goes with its owner."""
+    keep: bool | None = None
+    """Whether a child that a pass did not apply stays. By default, only claims, volumes, snapshots and Secrets do."""
+    outlive: bool = False
+    """Keep a child even when its owner is deleted. The next owner of that name takes it back."""
     adopt: bool = False
     """Take over an object that has the child's name and no controller."""
     recreate: bool = False
     """Delete a child and make it anew if that is the only way to change it."""
+
+    def __post_init__(self) -> None:
+        if self.outlive and self.keep is False:
+            raise InputError("a child that outlives its owner is never pruned; drop keep=False or outlive=True")
+
+    @property
+    def is_pruned(self) -> bool:
+        if self.keep is None:
+            return not self.outlive and str(kind_of(self.kind)) not in _HOLD_DATA
+        return not self.keep
 
 
 def by_kind(owns: Iterable[type[Resource] | Kind | Owned]) -> dict[Kind, Owned]:

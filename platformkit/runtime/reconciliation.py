@@ -15,7 +15,7 @@ from platformkit.errors import PlatformkitError
 from platformkit.model import Condition, Kind, Manifest, Model, Status
 from platformkit.model.internal import difference, terminating
 from platformkit.runtime.cache import Cache, Key
-from platformkit.runtime.children import ChildHistory, Children
+from platformkit.runtime.children import ChildHistory, Children, Overlooked
 from platformkit.runtime.context import Context, Outcome
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.errors import LeadershipLost, PermanentError
@@ -102,7 +102,10 @@ class Reconciliation:
         children = Children(
             self._controller.name, stored, self._client, wiring.owned, wiring.treatment, wiring.history, self._wrote
         )
-        await self._call(stored, self._controller.reconcile, children)
+        try:
+            await self._call(stored, self._controller.reconcile, children)
+        except Overlooked:
+            self._outcome = Outcome(requeue_after=0)
 
     async def _finalize(self, stored: Manifest) -> None:
         # With no finalize=, the finalizer is an earlier release's, and nobody else would remove it.
@@ -128,7 +131,7 @@ class Reconciliation:
             try:
                 await call(self._controller.timeout, function, obj, self._context(children))
                 if children:
-                    await children.finish()
+                    await children.finish(prune=self._outcome.prune)
             except Exception as raised:
                 if self._is_silent(raised):
                     raise
@@ -151,7 +154,7 @@ class Reconciliation:
     def _is_silent(self, error: Exception) -> bool:
         """A few conflicts are routine, and after the other two no status can be written."""
         if isinstance(error, Conflict):
-            return self._attempt <= _ROUTINE_CONFLICTS
+            return isinstance(error, Overlooked) or self._attempt <= _ROUTINE_CONFLICTS
         return isinstance(error, LeadershipLost | Unreachable)
 
     @contextlib.asynccontextmanager

@@ -1,7 +1,10 @@
 import asyncio
+import secrets
+
+import pytest
 
 from platformkit import ConfigMap, Controller, Manager, Owned
-from platformkit.model import Secret
+from platformkit.model import PersistentVolumeClaim, Secret
 from tests.runtime.kinds import Gadget, failing, poke, run, settled, with_map
 from tests.support.waiting import eventually
 
@@ -26,7 +29,7 @@ async def test_a_kept_child_outlives_the_pass_that_made_it_and_other_kinds_are_s
             await ctx.apply(Secret.new(part))
 
     made = await client.create(Gadget.new("g", namespace=ns, parts=["a"]))
-    async with run(client, ns, parts, owns=[Owned(ConfigMap, keep=True), Secret]):
+    async with run(client, ns, parts, owns=[Owned(ConfigMap, keep=True), Owned(Secret, keep=False)]):
         await settled(client, ns, "g")
         await edit(client, ns, parts=["b"])
         await settled(client, ns, "g")
@@ -106,3 +109,103 @@ async def test_a_child_that_another_operator_made_for_the_same_owner_is_taken_in
         await settled(client, ns, "g")
     assert (await client.get(ConfigMap, "g", namespace=ns)).data == {"size": "1", "old": "yes"}
     assert await client.find(ConfigMap, "spare", namespace=ns)
+
+
+def claim(name):
+    return PersistentVolumeClaim.new(name, accessModes=["ReadWriteOnce"], resources={"requests": {"storage": "1Gi"}})
+
+
+def password(name):
+    return Secret.new(name, string_data={"password": secrets.token_hex()})
+
+
+async def names_of(client, ns, kind):
+    found = await client.list(kind, namespace=ns, labels="platformkit.io/controller")
+    return [one.name for one in found if not one.metadata.deletion_timestamp]
+
+
+async def test_a_claim_or_secret_is_not_deleted_because_a_pass_did_not_mention_it(client, ns):
+    async def parts(gadget, ctx):
+        for part in gadget.spec.parts:
+            for child in (claim(part), Secret.new(part), ConfigMap.new(part)):
+                await ctx.apply(child)
+
+    kinds = [PersistentVolumeClaim, Secret, ConfigMap]
+    await client.create(Gadget.new("g", namespace=ns, parts=["a"]))
+    async with run(client, ns, parts, owns=kinds):
+        await settled(client, ns, "g")
+        await edit(client, ns, parts=[])
+        await settled(client, ns, "g")
+    assert [await names_of(client, ns, kind) for kind in kinds] == [["a"], ["a"], []]
+
+
+@pytest.mark.parametrize(("calls", "left"), [([False], ["g"]), ([True, False], ["g"]), ([True], [])])
+async def test_a_pass_that_requeues_deletes_no_child_unless_it_says_so(client, ns, calls, left):
+    async def waiting(gadget, ctx):
+        if not gadget.spec.note:
+            return await with_map(gadget, ctx)
+        for prune in calls:
+            ctx.requeue(600, prune=prune)
+        return None
+
+    await client.create(Gadget.new("g", namespace=ns))
+    async with run(client, ns, waiting):
+        await settled(client, ns, "g")
+        await edit(client, ns, note="wait")
+        await settled(client, ns, "g")
+    assert await names_of(client, ns, ConfigMap) == left
+
+
+async def if_absent(gadget, ctx):
+    old = ctx.get(Secret, "g")
+    await ctx.apply(Secret.new("g", data=old.data) if old else password("g"))
+
+
+async def made_once(gadget, ctx):
+    await ctx.apply(password("g"), once=True)
+
+
+@pytest.mark.parametrize("reconcile", [if_absent, made_once])
+async def test_a_generated_password_outlasts_adoption_and_the_loss_of_its_label(client, ns, reconcile):
+    before = await client.create(Secret.new("g", namespace=ns, string_data={"password": "precious"}))
+    made = await client.create(Gadget.new("g", namespace=ns))
+    async with run(client, ns, reconcile, owns=[Owned(Secret, adopt=True)]) as running:
+        await settled(client, ns, "g")
+        await client.patch(Secret, "g", {"metadata": {"labels": None}}, namespace=ns)
+        await client.wait(Secret, "g", lambda found: found.metadata.labels, namespace=ns)
+        await poke(client, running, ns, "g")
+    after = await client.get(Secret, "g", namespace=ns)
+    assert (after.data, [one.uid for one in after.metadata.owner_references]) == (before.data, [made.metadata.uid])
+
+
+async def test_children_that_outlive_their_owner_go_to_the_next_of_its_name_and_to_no_other(client, ns):
+    async def database(gadget, ctx):
+        await ctx.apply(claim("data"))
+        await ctx.apply(password("login"), once=True)
+        await ctx.apply(ConfigMap.new("settings"))
+
+    async def lasting():
+        found = [
+            await client.get(kind, name, namespace=ns) for kind, name in zip(kinds, ("data", "login"), strict=True)
+        ]
+        return [(one.metadata.uid, one.metadata.deletion_timestamp) for one in found], found[1].data
+
+    kinds = [PersistentVolumeClaim, Secret]
+    await client.create(Gadget.new("g", namespace=ns))
+    async with run(client, ns, database, owns=[*kinds, ConfigMap]):  # made before the author asked
+        await settled(client, ns, "g")
+    before = await lasting()
+    owns = [*(Owned(kind, outlive=True, adopt=True) for kind in kinds), ConfigMap]
+    async with run(client, ns, database, owns=owns) as running:
+        await poke(client, running, ns, "g")
+        for kind in kinds:
+            assert not any(one.metadata.owner_references for one in await client.list(kind, namespace=ns))
+        await client.delete(Gadget, "g", namespace=ns)
+        await client.create(Gadget.new("other", namespace=ns))
+        assert "belongs to Gadget" in (await failing(client, ns, "other", "NameTaken"))["Ready"]["message"]
+        await client.create(Gadget.new("g", namespace=ns))
+        await settled(client, ns, "g")
+        assert await lasting() == before
+
+        await client.delete(Secret, "login", namespace=ns)  # it still wakes its owner
+        await eventually(lambda: client.find(Secret, "login", namespace=ns))

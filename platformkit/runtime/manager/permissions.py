@@ -51,7 +51,7 @@ def needed(
         need(EVENTS, "create", "patch", within=namespaces if kind.namespaced else ["default"])
         for child, owned in by_kind(controller.owns).items():
             need(child, "get", "list", "watch", "create", "patch")
-            if owned.recreate or not owned.keep:
+            if owned.recreate or owned.is_pruned:
                 need(child, "delete")
         for watch in controller.watches:
             need(kind_of(watch.kind), "list", "watch", within=[watch.namespace] if watch.namespace else namespaces)
