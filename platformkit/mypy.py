@@ -5,7 +5,7 @@ No annotation can say that, so without the plugin `new` takes any.
 
 from collections.abc import Callable
 
-from mypy.nodes import ARG_NAMED, ARG_NAMED_OPT, ARG_STAR2, TypeInfo
+from mypy.nodes import ARG_NAMED, ARG_NAMED_OPT, ARG_STAR2, CallExpr, TypeInfo
 from mypy.plugin import MethodSigContext, Plugin
 from mypy.types import AnyType, CallableType, FunctionLike, Instance, NoneType, TypeOfAny, UnionType, get_proper_type
 
@@ -27,6 +27,8 @@ def _signature_of_new(context: MethodSigContext) -> FunctionLike:
     called_on = get_proper_type(context.type)
     # A variable that holds a class may hold a subclass, with other fields.
     if not (isinstance(called_on, FunctionLike) and called_on.is_type_obj()):
+        return new
+    if isinstance(context.context, CallExpr) and "spec" in context.context.arg_names:
         return new
     holder = _holder_of_fields(called_on.type_object())
     symbol = holder.get("__init__") if holder else None

@@ -1,8 +1,9 @@
 """The `OTEL_*` variables. A bad value is to be ignored with a warning, where OpenTelemetry's libraries raise."""
 
+import contextlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 
 def _matches(pattern: str) -> Callable[[str], object]:
@@ -47,15 +48,24 @@ def split(value: str) -> list[str]:
     return [name for name in map(str.strip, value.split(",")) if name]
 
 
-def drop_invalid(prefixes: tuple[str, ...] = ("OTEL_",)) -> list[str]:
-    """Unset each variable with a bad value, and return a warning for it. No value is quoted: it may be a token."""
-    warnings = []
-    for name in sorted(name for name in os.environ if name.startswith(prefixes)):
+def unusable() -> dict[str, str | None]:
+    """Each variable with a bad value, and its warning. No value is quoted: it may be a token."""
+    found: dict[str, str | None] = {}
+    for name in sorted(name for name in os.environ if name.startswith("OTEL_")):
         value = os.environ[name].strip()
         check = next((row for row in _CHECKS if re.fullmatch(f"OTEL_{row[0]}", name)), None)
         if not value:
-            del os.environ[name]  # The specification reads an empty variable as unset.
+            found[name] = None  # The specification reads an empty variable as unset.
         elif check and not check[1](value):
-            del os.environ[name]
-            warnings.append(f"{name} is ignored; it must be {check[2]}")
-    return warnings
+            found[name] = f"{name} is ignored; it must be {check[2]}"
+    return found
+
+
+@contextlib.contextmanager
+def only_usable() -> Iterator[None]:
+    """Hide the bad values while the SDK reads its settings. The environment is the host program's, so they go back."""
+    hidden = {name: os.environ.pop(name) for name in unusable()}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

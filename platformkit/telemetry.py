@@ -19,6 +19,7 @@ from platformkit import otel_variables
 from platformkit.version import __version__
 
 if TYPE_CHECKING:
+    from opentelemetry.propagators.textmap import TextMapPropagator
     from opentelemetry.trace import Link, Span, SpanKind, Tracer
     from opentelemetry.util.types import AttributeValue
     from structlog.stdlib import BoundLogger, ProcessorFormatter
@@ -26,11 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = ["configure", "get_logger"]
 
-# A bad value in one of these would fail OpenTelemetry's import, before a program could call `configure`.
-for _warning in otel_variables.drop_invalid(("OTEL_PROPAGATORS", "OTEL_PYTHON_TRACER_PROVIDER")):
-    logging.getLogger(__name__).warning(_warning)
-
-if "OTEL_PYTHON_TRACER_PROVIDER" in os.environ:
+if "OTEL_PYTHON_TRACER_PROVIDER" in os.environ.keys() - otel_variables.unusable().keys():
     from opentelemetry.trace import get_tracer_provider
 
     get_tracer_provider()  # sets the provider that the variable names
@@ -60,6 +57,22 @@ def tracing() -> bool:
     """Whether anyone, we or the host program, has set a tracer provider."""
     # The public getter reads os.environ on each call.
     return getattr(sys.modules.get("opentelemetry.trace"), "_TRACER_PROVIDER", None) is not None
+
+
+def propagator() -> TextMapPropagator:
+    """The host program's, or W3C's if OTEL_PROPAGATORS names one that is not installed."""
+    if _can_propagate():
+        from opentelemetry.propagate import get_global_textmap
+
+        return get_global_textmap()
+    from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+    return TraceContextTextMapPropagator()
+
+
+@functools.cache
+def _can_propagate() -> bool:
+    return "OTEL_PROPAGATORS" not in otel_variables.unusable()
 
 
 def span(
@@ -112,9 +125,9 @@ def serving(name: str, headers: Mapping[str, str]) -> Iterator[None]:
     if not tracing():
         yield
         return
-    from opentelemetry import context, propagate, trace
+    from opentelemetry import context, trace
 
-    token = context.attach(propagate.extract(headers, context.Context()))
+    token = context.attach(propagator().extract(headers, context.Context()))
     try:
         with _span(name, None, trace.SpanKind.SERVER, ()):
             yield
@@ -222,13 +235,14 @@ def configure(
     handler.addFilter(_without_sdk_traceback)
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
     log = get_logger(__name__)
-    for warning in otel_variables.drop_invalid():
+    for warning in filter(None, otel_variables.unusable().values()):
         log.warning(warning)
-    if not tracing() and (exporters := _wanted_exporters()):
-        try:
-            _export_spans(service, exporters)
-        except Exception as error:  # Exporters are plugins, with variables and errors of their own.
-            log.warning(f"tracing is off: the SDK raised {type(error).__name__}; check the OTEL_* variables")
+    with otel_variables.only_usable():
+        if not tracing() and (exporters := _wanted_exporters()):
+            try:
+                _export_spans(service, exporters)
+            except Exception as error:  # Exporters are plugins, with variables and errors of their own.
+                log.warning(f"tracing is off: the SDK raised {type(error).__name__}; check the OTEL_* variables")
 
 
 def _without_sdk_traceback(record: logging.LogRecord) -> bool:

@@ -39,8 +39,18 @@ def test_settings_that_contradict_each_other_turn_tracing_off():
     assert "tracing is off" in nodes(sizes | {"OTEL_TRACES_EXPORTER": "console"})
 
 
-def test_the_library_can_be_imported_with_plugins_named_that_are_not_installed():
-    bad = {"OTEL_PROPAGATORS": "pigeon", "OTEL_PYTHON_TRACER_PROVIDER": "pigeon"}
-    program = [sys.executable, "-c", "from platformkit import Client"]
-    result = subprocess.run(program, env=os.environ | bad, capture_output=True, text=True)
+def test_the_library_works_with_plugins_named_that_are_not_installed_and_leaves_the_environment_as_it_was():
+    program = """
+import os
+before = dict(os.environ)
+from platformkit import Client, telemetry
+from platformkit.client.tracing import headers
+assert dict(os.environ) == before
+telemetry.configure("host")
+with telemetry.span("work"):
+    assert "traceparent" in headers()
+assert dict(os.environ) == before
+"""
+    bad = {"OTEL_PROPAGATORS": "pigeon", "OTEL_PYTHON_TRACER_PROVIDER": "pigeon", "OTEL_TRACES_EXPORTER": "console"}
+    result = subprocess.run([sys.executable, "-c", program], env=os.environ | bad, capture_output=True, text=True)
     assert result.returncode == 0 and result.stderr.count("is ignored") == 2, result.stderr

@@ -55,7 +55,9 @@ def _make_exact(schema: Manifest, handler: GetJsonSchemaHandler, seen: set[str])
             with contextlib.suppress(LookupError):  # it is still being made, and has its own turn
                 _make_exact(handler.resolve_ref_schema(schema), handler, seen)
         return
-    if schema.get("x-kubernetes-int-or-string"):
+    if "pattern" in schema and "type" not in schema:  # a quantity
+        for bound in ("maximum", "maxItems", "maxProperties", "not"):
+            schema.pop(bound, None)
         number = {"type": "number", **({"minimum": schema.pop("minimum")} if "minimum" in schema else {})}
         text = {"type": "string", "pattern": schema.pop("pattern")}
         schema |= text if handler.mode == "serialization" else {"anyOf": [text, number]}

@@ -31,16 +31,17 @@ _count = click.option(
 @_classes
 @_tenants
 @_count
-def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None) -> None:
+@click.option("--force", is_flag=True, help="Print versions that need a conversion webhook, which you will add.")
+def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None, force: bool) -> None:
     """Print the CRD. Needs no cluster."""
     from platformkit.crd import definition, tenant_roles
-    from platformkit.crd.internal import load_kinds, unconverted
+    from platformkit.crd.internal import load_kinds, refuse_unconverted
 
     objects = []
     for versions in load_kinds(classes):
         crd = definition(*versions, tenants=tenants, tenant_count=tenant_count)
-        for difference in unconverted(crd["spec"]):
-            output.note(f"warning: {crd['metadata']['name']} {difference}")
+        if not force:
+            refuse_unconverted(crd)
         objects += [crd, *(tenant_roles(*versions) if tenants else ())]
     output.manifests(objects)
 
@@ -68,6 +69,10 @@ async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | Non
                         client, *versions, tenants=tenants, tenant_count=tenant_count, force=force, dry_run=check_only
                     )
                 )
+        if tenants and not dry_run:
+            from tenancy.internal import refresh_others
+
+            changes.extend(await refresh_others(client))  # with no controller, no quota would count the kind
     output.changes(changes, dry_run=dry_run)
 
 

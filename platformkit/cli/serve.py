@@ -16,7 +16,7 @@ from platformkit.cli.options import command, kubeconfig, option
 from platformkit.cli.usage import label_matches
 from platformkit.errors import InputError, PlatformkitError
 
-_EXTRA = ("fastapi", "httpx", "jinja2", "python_multipart", "uvicorn")
+_EXTRA = ("fastapi", "jinja2", "joserfc", "python_multipart", "uvicorn")
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 

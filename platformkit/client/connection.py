@@ -26,6 +26,7 @@ class Connection:
         self._on_warning: Callable[[str], None] | None = None
         self._before_write: Callable[[], None] | None = None
         self._retries = True
+        self._earlier_managers: tuple[str, ...] = ()
         self.field_manager = field_manager
         self.timeout = timeout
 

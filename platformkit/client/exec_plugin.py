@@ -17,7 +17,7 @@ from platformkit.errors import InputError
 from platformkit.files.internal import Source
 from platformkit.model import Manifest
 
-_TIMEOUT_SECONDS = 120  # a plugin may wait for a login in the browser
+_TIMEOUT_SECONDS = 600  # a plugin may wait for a login in the browser: kubelogin does for three minutes
 _CLUSTER_FIELDS = ("server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url", "disable-compression")
 
 

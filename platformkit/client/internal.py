@@ -8,7 +8,7 @@ from platformkit.client.denials import DENIED, POLICY_DENIED
 from platformkit.client.discovery import api_path, path
 from platformkit.client.errors import LoginRejected
 from platformkit.client.kubeconfig import load_config, read_pem
-from platformkit.client.logs import log_lines, log_query
+from platformkit.client.logs import ending_with_container, log_lines, log_query
 from platformkit.client.polling import attempts, backoff
 from platformkit.client.proxies import is_loopback, proxy_for
 from platformkit.client.tracing import continuing, links, reconciling, stamped, traced
@@ -32,6 +32,7 @@ __all__ = [
     "decode",
     "each",
     "encode",
+    "ending_with_container",
     "is_loopback",
     "like",
     "links",

@@ -1,11 +1,19 @@
-"""What to ask of a pod's log, and from its bytes to lines."""
+"""What to ask of a pod's log, from its bytes to lines, and whether it ended with its container."""
 
 import codecs
-from collections.abc import AsyncGenerator, AsyncIterable
+import contextlib
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
 
+import orjson
+
+from platformkit.client.connection import Connection
+from platformkit.client.errors import Forbidden, NotFound, Unreachable, WaitTimedOut
+from platformkit.client.polling import attempts
 from platformkit.errors import InputError
 
 LONGEST_LINE = 65536
+STATUS_LAG_SECONDS = 15
+"""How long after a container's end its node may take to report it."""
 
 
 def log_query(
@@ -19,6 +27,30 @@ def log_query(
     flags = {"follow": follow, "previous": previous, "timestamps": timestamps}
     query = {key: str(value) for key, value in values.items() if value is not None}
     return query | {key: "true" for key, is_set in flags.items() if is_set}
+
+
+@contextlib.asynccontextmanager
+async def ending_with_container(client: Connection, pod_path: str, query: dict[str, str]) -> AsyncIterator[None]:
+    """Around a log. A node that restarts, or drops an idle stream, ends a followed one as cleanly as an exit does."""
+
+    async def running() -> set[tuple[str, int]]:
+        try:
+            pod = orjson.loads(await client.request("GET", pod_path))
+        except (Forbidden, NotFound):
+            return set()
+        name = query.get("container") or pod["spec"]["containers"][0]["name"]
+        parts = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
+        states = (one for part in parts for one in pod["status"].get(part, ()) if one["name"] == name)
+        return {(pod["metadata"]["uid"], one["restartCount"]) for one in states if "running" in one.get("state", ())}
+
+    followed = await running() if "follow" in query and "previous" not in query else set()
+    yield
+    try:
+        async for _ in attempts(STATUS_LAG_SECONDS, "the container's end"):
+            if not (followed and followed & await running()):
+                return
+    except WaitTimedOut:
+        raise Unreachable("the node ended the log while the container still runs; follow it again") from None
 
 
 async def log_lines(chunks: AsyncIterable[bytes]) -> AsyncGenerator[str, None]:

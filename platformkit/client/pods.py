@@ -8,7 +8,7 @@ from subprocess import CompletedProcess
 from platformkit.client import remote_command
 from platformkit.client.connection import Connection, operation
 from platformkit.client.errors import DeadlineExceeded
-from platformkit.client.logs import log_lines, log_query
+from platformkit.client.logs import ending_with_container, log_lines, log_query
 from platformkit.client.request import Request
 from platformkit.errors import InputError
 from platformkit.model import Pod
@@ -33,6 +33,7 @@ class Pods(Connection):
         query = log_query(container, follow, tail, since_seconds, previous, timestamps)
         async with (
             self.stream(self._path(_PODS, namespace, pod, "log"), query=query) as chunks,
+            ending_with_container(self, self._path(_PODS, namespace, pod), query),
             contextlib.aclosing(log_lines(chunks)) as lines,
         ):
             async for line in lines:

@@ -36,9 +36,7 @@ def headers() -> dict[str, str]:
     """What lets the API server join the current trace."""
     carrier: dict[str, str] = {}
     if telemetry.tracing():
-        from opentelemetry import propagate
-
-        propagate.inject(carrier)
+        telemetry.propagator().inject(carrier)
     return carrier
 
 

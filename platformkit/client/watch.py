@@ -33,6 +33,7 @@ log = telemetry.get_logger(__name__)
 
 PASSING = (errors.Unreachable, errors.DeadlineExceeded, errors.ServerError, errors.TooManyRequests)
 """Faults of the network or the server, which say nothing about the request."""
+_REFUSAL_SECONDS = 5
 _LONGEST_PAUSE = 2.0
 # CHECK compares every object as often as this much traffic allows, and at least every ten minutes.
 _COMPARED_BYTES_PER_SECOND = 25_000
@@ -98,6 +99,7 @@ class Watcher:
         self._version = ""
         self._compared_at: float | None = None
         self._synced_is_due = False
+        self._refused_since: float | None = None
 
     async def events(self) -> AsyncGenerator[WatchEvent, None]:
         failures = 0
@@ -128,11 +130,18 @@ class Watcher:
         if _version_is_lost(error):
             return
         # An address that never answered is a mistake more often than an outage.
-        if not self._on_problem and (self._compared_at is None or not isinstance(error, PASSING)):
+        if not self._on_problem and (self._compared_at is None or not self._may_pass(error)):
             raise error
         log.debug("watch failed", kind=str(self._kind), cause=str(error))
         if self._on_problem:
             self._on_problem(error)
+
+    def _may_pass(self, error: PlatformkitError) -> bool:
+        """An API server that starts refuses everyone until it has read the roles and the service accounts."""
+        if not isinstance(error, errors.Forbidden | errors.Unauthorized):
+            return isinstance(error, PASSING)
+        self._refused_since = self._refused_since or time.monotonic()
+        return time.monotonic() - self._refused_since < _REFUSAL_SECONDS
 
     async def _list(self) -> AsyncIterator[WatchEvent]:
         missing = set(self._reported)
@@ -190,6 +199,7 @@ class Watcher:
         }
         ends_at = time.monotonic() + seconds
         async with self._stream(query) as body:
+            self._refused_since = None
             if self._on_problem:
                 self._on_problem(None)
             if self._synced_is_due:  # only now: a caller who may list but not watch is not in sync

@@ -72,6 +72,12 @@ class Writes(Reads):
                     raise
                 return like(obj, await patch(body))  # another writer has just left its own trace
 
+        def others_fields(conflict: FieldConflict) -> list[str]:
+            """The server counts a manager's creates and patches as another manager than its applies."""
+            ours = [f'conflict with "{one}"' for one in (field_manager or self.field_manager, *self._earlier_managers)]
+            theirs = (cause for cause in conflict.causes if not cause.get("message", "").startswith(tuple(ours)))
+            return [cause.get("field", "") for cause in theirs]
+
         with _asking(dry_run), operation("apply", where, name, namespace):
             add_trace = None
             if name and not (dry_run or subresource or tracing.reconciling.get()) and tracing.traced(where):
@@ -84,7 +90,12 @@ class Writes(Reads):
                         return await send(body, False)
                 except FieldConflict as conflict:
                     body = without_defaults(body, [cause.get("field", "") for cause in conflict.causes])
-            return await send(body, force)
+            try:
+                return await send(body, force)
+            except FieldConflict as conflict:
+                if others_fields(conflict) or not conflict.causes:
+                    raise
+                return await send(body, True)
 
     async def replace(self, obj: T, *, subresource: str | None = None, dry_run: bool = False) -> T:
         """Write the whole object. Raises Conflict if its resourceVersion is stale."""

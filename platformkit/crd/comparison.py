@@ -9,6 +9,7 @@ from platformkit.crd.compatibility import changes, shape
 from platformkit.crd.manifests import definition
 from platformkit.crd.resource import CustomResource
 from platformkit.crd.schema import dotted
+from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.internal import CRDS
 
@@ -85,6 +86,15 @@ def unconverted(spec: Manifest) -> Iterator[Difference]:
         if odd := [path for path in ours | theirs if ours.get(path) != theirs.get(path)]:
             message = f"differs from {stored['name']}, and with no conversion webhook its data would be lost"
             yield Difference(message, True, version["name"], dotted(odd[0]))
+
+
+def refuse_unconverted(crd: Manifest) -> None:
+    """For a CRD that is printed: kubectl would store it unasked."""
+    if lost := list(unconverted(crd["spec"])):
+        raise Refused(
+            f"{crd['metadata']['name']} {lost[0]}; convert it in a webhook server, which prints the CRD with its "
+            "conversion, or give all versions the same fields"
+        )
 
 
 def _whole(old: Manifest, new: Manifest) -> Iterator[Difference]:

@@ -24,4 +24,4 @@ def acting(
 
 def reporting(session: Session) -> contextlib.AbstractContextManager[None]:
     """Around work that sends many requests, of which a user may have only a few running."""
-    return session._limits.reporting(session.user)
+    return session._limits.reporting(session.user, session._directory.tenant_of)

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from platformkit.client import Client, Forbidden
+from platformkit.client import Client, Forbidden, Unreachable
 from platformkit.client.internal import AnyKind
 from platformkit.errors import InputError
 from platformkit.gateway.admins import Admins
@@ -33,8 +33,9 @@ class _Caller:
     def __init__(self, user: User, client: Client, common: Common) -> None:
         self._user = user
         self._limits, self._directory, self._admins, self._watches = common
-        self._shared_manager = client.field_manager
         self._client = copy.copy(client)
+        # Stored objects may still belong to the one manager that all users once shared.
+        self._client._earlier_managers = (client.field_manager,)
         self._client.field_manager = _field_manager(client.field_manager, user.name)
 
     @property
@@ -72,7 +73,11 @@ class _Caller:
 async def require(
     client: Client, verb: str, kind: Kind, name: str = "", namespace: str | None = None, subresource: str = ""
 ) -> None:
-    if not await client.may(verb, kind, name, namespace=namespace, subresource=subresource):
+    try:
+        is_allowed = await client.may(verb, kind, name, namespace=namespace, subresource=subresource)
+    except Forbidden:  # everyone may ask, so this is no answer about the user
+        raise Unreachable("the API server is not ready to review access; try again") from None
+    if not is_allowed:
         resource = "/".join(filter(None, (kind.plural, subresource)))
         where = f'in namespace "{namespace}"' if kind.namespaced and namespace else "cluster-wide"
         raise Forbidden(403, "Forbidden", f"you may not {verb} {resource} {where}; check the name, or ask for access")

@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from platformkit import telemetry
 from platformkit.client import Unreadable, WaitTimedOut
-from platformkit.client.internal import AnyKind, R, Selector, decode, log_lines, log_query, path
+from platformkit.client.internal import AnyKind, R, Selector, decode, ending_with_container, log_lines, log_query, path
 from platformkit.gateway.caller import _Caller, require
 from platformkit.gateway.failures import NotReady
 from platformkit.gateway.logs import while_allowed
@@ -153,9 +153,11 @@ class _Following(_Caller):
                 with self._call("get", Pod, pod, namespace, subresource="log"):
                     pods = await self._resolve(Pod, namespace)
                     query = log_query(container, follow, tail, since_seconds, previous, timestamps)
-                    stack.enter_context(self._limits.streaming(self.user))
+                    stack.enter_context(self._limits.streaming(self.user, self._directory.tenant_of))
                     body = self._client.stream(path(pods, namespace, pod, "log"), query=query)
                     chunks = await stack.enter_async_context(body)
+                    ending = ending_with_container(self._client, path(pods, namespace, pod), query)
+                    await stack.enter_async_context(ending)
                 yield None
                 check_access = functools.partial(require, self._client, "get", pods, pod, namespace, "log")
                 allowed = await stack.enter_async_context(contextlib.aclosing(while_allowed(chunks, check_access)))

@@ -15,6 +15,8 @@ ACCOUNTS_REPORTS = 6
 """The same for all service accounts together."""
 # A tenant can make any number of these users, and must not take every place from people.
 _SERVICE_ACCOUNT = "system:serviceaccount:"
+TenantOf = Callable[[str], str | None]
+"""The tenant that a namespace belongs to."""
 
 
 class Buckets:
@@ -62,24 +64,31 @@ class Limits:
         return self._holding(("watches", user), self._watches, message)
 
     @contextlib.contextmanager
-    def reporting(self, user: str) -> Iterator[None]:
+    def reporting(self, user: str, tenant_of: TenantOf) -> Iterator[None]:
         message = f"you have {REPORTS} checks and reports running, which is the limit; wait for one to end"
         busy = "service accounts have as many checks and reports running as they may; try again shortly"
-        with contextlib.ExitStack() as stack:
-            if user.startswith(_SERVICE_ACCOUNT):
-                stack.enter_context(self._holding(("all reports", "service accounts"), ACCOUNTS_REPORTS, busy))
-                user = user.rpartition(":")[0]  # those of one namespace count as one
-            stack.enter_context(self._holding(("reports", user), REPORTS, message))
+        team = _team_of(user, tenant_of)
+        with self._holding(("reports", team or user), REPORTS, message), self._sharing("reports", team, ACCOUNTS_REPORTS, busy):
             yield
 
     @contextlib.contextmanager
-    def streaming(self, user: str) -> Iterator[None]:
+    def streaming(self, user: str, tenant_of: TenantOf) -> Iterator[None]:
         message = "the service holds as many streams as it can; try again shortly"
+        with (
+            self.watching(user),
+            self._holding(("streams", "all"), self._streams, message),
+            self._sharing("streams", _team_of(user, tenant_of), self._streams // 2, message),
+        ):
+            yield
+
+    @contextlib.contextmanager
+    def _sharing(self, what: str, team: str | None, places: int, message: str) -> Iterator[None]:
+        """One of the service accounts' places. A tenant holds no more than are left free, so it leaves others some."""
         with contextlib.ExitStack() as stack:
-            stack.enter_context(self.watching(user))
-            stack.enter_context(self._holding(("streams", "all"), self._streams, message))
-            if user.startswith(_SERVICE_ACCOUNT):
-                stack.enter_context(self._holding(("streams", "service accounts"), self._streams // 2, message))
+            if team:
+                pool = (f"accounts' {what}", "")
+                stack.enter_context(self._holding((pool[0], team), places - self._open[pool], message))
+                stack.enter_context(self._holding(pool, places, message))
             yield
 
     @contextlib.contextmanager
@@ -93,6 +102,14 @@ class Limits:
             self._open[key] -= 1
             if not self._open[key]:
                 del self._open[key]
+
+
+def _team_of(user: str, tenant_of: TenantOf) -> str | None:
+    """The one name under which a tenant's service accounts count. None for a person."""
+    if not user.startswith(_SERVICE_ACCOUNT):
+        return None
+    namespace = user.removeprefix(_SERVICE_ACCOUNT).partition(":")[0]
+    return _SERVICE_ACCOUNT + (tenant_of(namespace) or namespace)
 
 
 def _too_many(message: str, wait: float) -> TooManyRequests:

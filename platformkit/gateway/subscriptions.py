@@ -54,7 +54,7 @@ class _Subscription:
         namespace = next((topic.namespace for topic in self._topics), None)
         async with contextlib.AsyncExitStack() as stack:
             with session._call("watch", ",".join(kinds), self._only, namespace):
-                stack.enter_context(session._limits.streaming(session.user))
+                stack.enter_context(session._limits.streaming(session.user, session._directory.tenant_of))
                 stack.enter_context(session._directory.listening(self._directory_changed))
                 await self._check()
                 for topic in self._topics:

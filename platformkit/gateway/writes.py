@@ -23,13 +23,7 @@ class _Writes(_Caller):
     async def apply(self, obj: T, *, namespace: str | None = None, force: bool = False, dry_run: bool = False) -> T:
         """Server-side apply. With `namespace`, the object goes there, and may not name another."""
         async with self._writing("apply", obj, namespace, None, dry_run) as (body, _):
-            try:
-                written = await self._client.apply(body, force=force, dry_run=dry_run)
-            except FieldConflict as conflict:
-                # Stored objects may still belong to the one manager that all users once shared.
-                if not all(f'"{self._shared_manager}"' in cause.get("message", "") for cause in conflict.causes):
-                    raise
-                written = await self._client.apply(body, force=True, dry_run=dry_run)
+            written = await self._client.apply(body, force=force, dry_run=dry_run)
         return like(obj, written)
 
     async def replace(

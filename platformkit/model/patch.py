@@ -12,7 +12,7 @@ def merge_patch(before: Manifest, after: Manifest) -> Manifest:
     patch: Manifest = dict.fromkeys(before.keys() - after.keys())
     for key, new in after.items():
         old = before.get(key)
-        if new != old:
+        if not same_json(new, old):
             patch[key] = merge_patch(old, new) if isinstance(old, dict) and isinstance(new, dict) else new
     return patch
 

@@ -152,8 +152,10 @@ class Resource(Model):
 
     @classmethod
     def new(cls, name: str, /, *, namespace: str | None = None, **fields: Any) -> Self:
-        """A new object. `fields` are those of its spec, or its own if it has no spec."""
-        body = {"spec": fields} if "spec" in cls.model_fields else fields
+        """A new object. `fields` are those of its spec, or its own if it has no spec; or only `spec=`, whole."""
+        spec = cls.model_fields.get("spec")
+        is_whole = spec and fields.keys() == {"spec"} and "spec" not in getattr(spec.annotation, "model_fields", ())
+        body = {"spec": fields} if spec and not is_whole else fields
         try:
             return cls.model_validate({"metadata": {"name": name, "namespace": namespace}, **body})
         except ValidationError as error:

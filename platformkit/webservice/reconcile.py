@@ -63,6 +63,8 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
         found = _NO_DOMAIN
     if found:
         set_state(status, "Stalled" if found.stalled else "Reconciling", found.reason, found.message)
+    elif not status.replicas:
+        set_state(status, "Ready", "ScaledToZero", "it has no replicas")
     else:
         set_state(status, "Ready", "Available", f"{status.available_replicas} of {status.replicas} replicas")
 

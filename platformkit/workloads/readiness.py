@@ -28,16 +28,18 @@ class Obstacle(NamedTuple):
 def _deployment(deployment: Manifest, pods: Iterable[Manifest], _: Obstacle | None) -> Obstacle | None:
     status = deployment.get("status", {})
     wanted = deployment["spec"]["replicas"]
-    if early := _not_running(deployment):
+    if early := _not_observed(deployment):
         return early
     total, updated, available = (status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas"))
-    if 0 < wanted == total == updated == available:
+    if wanted == total == updated == available:
         return None
     if (failure := condition_of(deployment, "ReplicaFailure")).get("status") == "True":
         return refusal("its pods", failure.get("message", ""))
     progress = f"{available} of {wanted} replicas are available"
     if total > updated:
         progress = f"{updated} of {wanted} replicas are updated, and {total - updated} old ones remain"
+    if deployment["spec"].get("paused") and not total == updated == wanted:
+        return Obstacle("RolloutPaused", f"{progress}, and the rollout is paused; `kubectl rollout resume` goes on")
     stuck = condition_of(deployment, "Progressing").get("reason") == "ProgressDeadlineExceeded"
     if problem := worst_problem(pods):  # until the deadline it may pass, as when a node is added
         return Obstacle(problem[0], f"{progress}: {problem[1]}", stalled=stuck)
@@ -50,12 +52,12 @@ def _stateful_set(stateful_set: Manifest, pods: Iterable[Manifest], refused: Obs
     """It has no deadline, so a pod's problem never counts as stalled."""
     status = stateful_set.get("status", {})
     wanted = stateful_set["spec"]["replicas"]
-    if early := _not_running(stateful_set):
+    if early := _not_observed(stateful_set):
         return early
     total, updated, available = (status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas"))
     strategy = stateful_set["spec"].get("updateStrategy", {})
     held_back = wanted if strategy.get("type") == "OnDelete" else strategy.get("rollingUpdate", {}).get("partition", 0)
-    if 0 < wanted == total == available and updated >= wanted - held_back:
+    if wanted == total == available and updated >= wanted - held_back:
         return None
     # An Event outlives its cause, so it counts only while nothing else explains a missing pod.
     if refused and available == total < wanted:
@@ -73,7 +75,7 @@ def _job(job: Manifest, pods: Iterable[Manifest], refused: Obstacle | None) -> O
     if (failed := condition_of(job, "Failed")).get("status") == "True":
         return Obstacle("JobFailed", f"{failed.get('message') or 'the Job failed'}; `kubectl logs` shows its output")
     if job["spec"].get("suspend"):
-        return Obstacle("JobSuspended", "the Job is suspended", stalled=False)
+        return Obstacle("JobSuspended", "the Job is suspended")
     active, succeeded = status.get("active", 0), status.get("succeeded", 0)
     wanted = job["spec"].get("completions", 1)
     ended = status.get("failed") or status.get("uncountedTerminatedPods") or succeeded >= wanted
@@ -90,12 +92,10 @@ JUDGES: dict[str, Callable[[Manifest, Iterable[Manifest], Obstacle | None], Obst
 """By kind. Each gets the workload, its pods' summaries, and the last refusal of a pod that an Event told of."""
 
 
-def _not_running(workload: Manifest) -> Obstacle | None:
+def _not_observed(workload: Manifest) -> Obstacle | None:
     status = workload.get("status", {})
     if status.get("observedGeneration", 0) < workload["metadata"]["generation"]:
         return Obstacle("RollingOut", f"waiting for the {workload['kind']} to take up the change", stalled=False)
-    if workload["spec"]["replicas"] == status.get("replicas", 0) == 0:
-        return Obstacle("ScaledToZero", "it has no replicas", stalled=False)
     return None
 
 

@@ -49,13 +49,21 @@ def _size(text: str) -> str:
     return format_quantity(int(value), binary=True)
 
 
-def _schema(units: str) -> WithJsonSchema:
+def _schema(units: str, types: Mapping[str, object]) -> WithJsonSchema:
     pattern = rf"^([0-9]{{1,19}}(\.[0-9]{{0,9}})?|\.[0-9]{{1,9}})({units})?$"
-    return WithJsonSchema({"x-kubernetes-int-or-string": True, "pattern": pattern, "minimum": 0})
+    return WithJsonSchema({**types, "pattern": pattern, "minimum": 0})
 
 
-Cores = Annotated[Quantity, AfterValidator(_cores), _schema("m")]
-Size = Annotated[Quantity, AfterValidator(_size), _schema("[KMGTPE]i|[kMGTPE]")]
+# A CRD has no type for "a number or a text", and int-or-string refuses 0.5. So this is any value but the other sorts.
+_NUMBER_OR_TEXT = {
+    "x-kubernetes-preserve-unknown-fields": True,
+    "maximum": 10**6,
+    "maxItems": 0,
+    "maxProperties": 0,
+    "not": {"enum": [True, False, [], {}]},
+}
+Cores = Annotated[Quantity, AfterValidator(_cores), _schema("m", _NUMBER_OR_TEXT)]
+Size = Annotated[Quantity, AfterValidator(_size), _schema("[KMGTPE]i|[kMGTPE]", {"x-kubernetes-int-or-string": True})]
 Count = Annotated[StrictInt, Field(ge=0, le=10**6)]
 
 
@@ -120,8 +128,9 @@ def slice_of(asked: Slice, budget: Amounts, held: Amounts) -> Amounts:
     )
     for key, step in (("cpu", Fraction(1, 1000)), *((size, Fraction(_MEBI)) for size in SIZES)):
         amounts.setdefault(key, max(budget.get(key, ZERO) * share // step * step, kept.get(key, ZERO)))
-    if budget.get("nodePorts") == budget.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER:
-        amounts.setdefault("nodePorts", amounts.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER)
+    brought = amounts.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER
+    all_are_brought = budget.get("nodePorts") == budget.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER
+    amounts.setdefault("nodePorts", brought if all_are_brought else min(brought, held.get("nodePorts", ZERO)))
     return nonzero(amounts)
 
 

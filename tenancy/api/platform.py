@@ -162,16 +162,17 @@ class Platform(
     def budget_of(self, tenant: Tenant) -> Amounts:
         """The tenant's profile with its overrides and approvals. Refused for an unknown profile, tier or pool.
 
-        Unless one of them states node ports, each load balancer brings some.
+        Unless the profile or the Tenant states node ports, each load balancer brings some.
         """
         self._check_node_pools(tenant)
-        budget = self._stated_budget(tenant)
-        budget.setdefault("nodePorts", budget.get("loadBalancers", Fraction(0)) * NODE_PORTS_PER_LOAD_BALANCER)
-        return nonzero(budget)
+        stated = self._stated_budget(tenant)
+        budget = total([stated, self._approved(tenant)])
+        brought = budget.get("loadBalancers", Fraction(0)) * NODE_PORTS_PER_LOAD_BALANCER
+        return nonzero(budget if "nodePorts" in stated else total([budget, {"nodePorts": brought}]))
 
     def allows_node_port_services(self, tenant: Tenant) -> bool:
         """The node ports that load balancers bring are for them alone."""
-        return bool(self._stated_budget(tenant).get("nodePorts"))
+        return bool(self._stated_budget(tenant).get("nodePorts") or self._approved(tenant).get("nodePorts"))
 
     def _check_node_pools(self, tenant: Tenant) -> None:
         known = [pool.name for pool in self.spec.node_pools]
@@ -196,10 +197,13 @@ class Platform(
             if key.startswith(GPUS) and key.removeprefix(GPUS) not in tiers:
                 message = f'there is no GPU tier "{key.removeprefix(GPUS)}"; choose from {", ".join(tiers)}'
                 raise UnknownSetting(message, ("spec", "budget", "gpus"))
+        return budget
+
+    def _approved(self, tenant: Tenant) -> Amounts:
+        tiers = [tier.name for tier in self.spec.gpu.tiers]
         approved = tenant.status.approved.amounts() if tenant.status.approved else {}
         # An approval for a tier that has since left the Platform must not stall the tenant.
-        approved = {key: n for key, n in approved.items() if not key.startswith(GPUS) or key[len(GPUS) :] in tiers}
-        return total([budget, nonzero(approved)])
+        return nonzero({key: n for key, n in approved.items() if not key.startswith(GPUS) or key[len(GPUS) :] in tiers})
 
     def with_addresses(self, objects: Iterable[Manifest]) -> "Platform":
         """With what the cluster's Nodes, its `kubernetes` Service and the Tenant CRD show. Nothing of it is stored."""

@@ -211,6 +211,7 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "services/published-host": _published_hosts,
     NODE_PORT: _ports,
     "services/load-balancer-ports": _ports,
+    "services/health-check-port": _ports,
     "services/load-balancer": lambda *_: Remedy({"budget": {"loadBalancers": 1}}),
     "hosts/host": _hosts,
     "hosts/published-host": _published_hosts,

@@ -4,7 +4,7 @@ from ipaddress import IPv4Network
 
 from tenancy.api.names import MANAGED_LABEL, OBJECT_NAME
 from tenancy.guards import annotations
-from tenancy.guards.policy import Guard, Rule, changed, duty, on, own, setting, settings
+from tenancy.guards.policy import Guard, Rule, changed, defaulted, duty, on, own, setting, settings
 from tenancy.planning import network_policies
 from tenancy.planning.network_policies import METADATA_V4, METADATA_V6
 
@@ -48,7 +48,7 @@ SERVICES = Guard(
     "services",
     "traffic",
     "`externalIPs`; an ExternalName into the cluster outside the tenant; external-dns names outside its domains; "
-    "a node port or load balancer when the budget has none",
+    "a node port or load balancer when the budget has none; choosing a `healthCheckNodePort`",
     [on("", "services")],
     [
         Rule(
@@ -85,6 +85,20 @@ SERVICES = Guard(
             && (!variables.creating || variables.new.spec.ports.all(port, !has(port.nodePort))))""",
             "this tenant's budget has no node ports, and a load balancer takes one for each of its ports; set "
             "allocateLoadBalancerNodePorts: false and name no nodePort, or ask an admin for budget.nodePorts",
+        ),
+        # The quota does not count this port, which the server has allocated by now.
+        Rule(
+            "health-check-port",
+            f"""variables.new.spec.?healthCheckNodePort.orValue(0) == 0 || !{changed("spec.healthCheckNodePort")}
+            || {_budgeted("load-balancer-ports")}""",
+            "this tenant's budget has no node ports, and externalTrafficPolicy: Local takes one for health checks; "
+            "use Cluster, or ask an admin for budget.nodePorts",
+        ),
+        Rule(
+            "chosen-health-check-port",
+            f"""variables.new.spec.?healthCheckNodePort.orValue(0) == 0 || !{changed("spec.healthCheckNodePort")}
+            || ({defaulted("healthCheckNodePort")})""",
+            "healthCheckNodePort would pick a node port that no quota counts; leave it out, and one is allocated",
         ),
     ],
     {

@@ -53,33 +53,39 @@ async def test_a_user_has_twenty_streams_and_gets_a_place_back_by_closing_one(as
         await eventually(opens)
 
 
-def test_service_accounts_get_half_of_all_streams_and_a_full_service_still_takes_writes():
-    limits = Limits(rate=1, burst=1, watches=20, streams=4)
+def tenant_of(namespace):
+    return namespace.partition("--")[0]
+
+
+def taken(stack, hold, users):
+    """How many of these users get a place."""
+    count = 0
+    for user in users:
+        with contextlib.suppress(TooManyRequests):
+            stack.enter_context(hold(user, tenant_of))
+            count += 1
+    return count
+
+
+def accounts(tenant):
+    return [f"system:serviceaccount:{tenant}--{number % 5}:bot-{number}" for number in range(50)]
+
+
+def test_a_tenants_service_accounts_leave_streams_to_other_tenants_and_half_of_all_to_people():
+    limits = Limits(rate=1, burst=1, watches=20, streams=32)
     with contextlib.ExitStack() as stack:
-        for prefix in ("system:serviceaccount:a:", "person-"):
-            for name in "ab":
-                stack.enter_context(limits.streaming(prefix + name))
-            with pytest.raises(TooManyRequests, match="as many streams"):
-                stack.enter_context(limits.streaming(prefix + "c"))
-        stack.enter_context(limits.watching("admin"))
-        for _ in range(2):
-            stack.enter_context(limits.reporting("admin"))
-        with pytest.raises(TooManyRequests, match="2 checks and reports"):
-            stack.enter_context(limits.reporting("admin"))
+        assert [taken(stack, limits.streaming, accounts(tenant)) for tenant in "abcdef"] == [8, 4, 2, 1, 1, 0]
+        assert taken(stack, limits.streaming, map(str, range(50))) == 16
+        stack.enter_context(limits.watching("admin"))  # a full service still takes writes
+        assert taken(stack, limits.reporting, ["admin"] * 5) == 2
     assert not limits._open
 
 
-def test_more_service_accounts_get_no_more_checks():
+def test_more_service_accounts_or_namespaces_get_a_tenant_no_more_checks():
     limits = Limits(rate=1, burst=1, watches=20)
     with contextlib.ExitStack() as stack:
-        for namespace in "abc":
-            for name in "xy":
-                stack.enter_context(limits.reporting(f"system:serviceaccount:{namespace}:{name}"))
-            with pytest.raises(TooManyRequests):
-                stack.enter_context(limits.reporting(f"system:serviceaccount:{namespace}:z"))
-        with pytest.raises(TooManyRequests, match="service accounts have"):
-            stack.enter_context(limits.reporting("system:serviceaccount:d:x"))
-        stack.enter_context(limits.reporting("person"))
+        assert [taken(stack, limits.reporting, accounts(tenant)) for tenant in "abcde"] == [2, 2, 1, 1, 0]
+        assert taken(stack, limits.reporting, ["person"]) == 1
 
 
 async def test_failed_logins_stop_reaching_the_cluster_and_log_nobody_out(as_, service, client, monkeypatch):

@@ -21,14 +21,15 @@ def field_names(keys: Sequence[str], inherited: Iterable[str]) -> dict[str, str]
     # A model reads a field by either of its names, so none may be named like another's key.
     all_keys = set(keys)
     names = {}
-    for key in keys:
+    # Of `nat-outgoing` and `natOutgoing`, the one in Kubernetes' own style gets the plain name.
+    for key in sorted(keys, key=lambda key: not re.fullmatch("[a-z][a-zA-Z0-9]*", key)):
         name = "_".join(_WORD.findall(key)).lower() or "field"
         if name[0].isdigit() or name.startswith(("model_validate", "model_dump")):
             name = f"field_{name}"
         choices = chain((name, f"{name}_"), (f"{name}_{number}" for number in count(2)))
         names[key] = next(each for each in choices if each not in taken and (each == key or each not in all_keys))
         taken.add(names[key])
-    return names
+    return {key: names[key] for key in keys}
 
 
 def class_names(path: Path) -> Iterator[str]:

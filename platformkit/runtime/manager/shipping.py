@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from platformkit.crd import CustomResource, definition, tenant_roles
+from platformkit.crd.internal import refuse_unconverted
 from platformkit.errors import InputError
 from platformkit.model import Deployment, Kind, Manifest
 from platformkit.model.internal import DNS_LABEL
@@ -67,6 +68,8 @@ def shipped(
     )
     served = of_services(manager)
     crds = {crd["metadata"]["name"]: crd for crd in (*_definitions(manager), *served) if _is_crd(crd)}
+    for crd in crds.values():
+        refuse_unconverted(crd)
     granted = _grant_to_tenants(manager, tenants, crds)
     services = [obj for obj in served if obj["kind"] == "Service"]
     ports = {"health": _port(settings.health_address), "metrics": _port(settings.metrics_address)}
