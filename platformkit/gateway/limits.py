@@ -68,7 +68,10 @@ class Limits:
         message = f"you have {REPORTS} checks and reports running, which is the limit; wait for one to end"
         busy = "service accounts have as many checks and reports running as they may; try again shortly"
         team = _team_of(user, tenant_of)
-        with self._holding(("reports", team or user), REPORTS, message), self._sharing("reports", team, ACCOUNTS_REPORTS, busy):
+        with (
+            self._holding(("reports", team or user), REPORTS, message),
+            self._sharing("reports", team, ACCOUNTS_REPORTS, busy),
+        ):
             yield
 
     @contextlib.contextmanager

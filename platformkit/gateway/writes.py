@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, Literal, overload
 
-from platformkit.client import FieldConflict
 from platformkit.client.internal import AnyKind, PatchType, R, T, encode, like
 from platformkit.errors import InputError
 from platformkit.gateway.audit import Attempt

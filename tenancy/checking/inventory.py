@@ -12,7 +12,7 @@ from platformkit.client.internal import each
 from platformkit.model import ConfigMap, Ingress, Kind, Manifest, PersistentVolumeClaim, Pod, Secret, Service
 from platformkit.model.internal import NETWORK_POLICIES, ROLE_BINDINGS, label, terminating
 from tenancy.api import names
-from tenancy.checking import workloads
+from tenancy.planning import workloads
 from tenancy.reconcile.observe import FEW
 
 _ENDPOINTS = Kind("v1", "Endpoints", "endpoints")

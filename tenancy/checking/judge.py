@@ -20,11 +20,11 @@ from rbac.internal import cluster_role_name
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking import pod_security, workloads
 from tenancy.checking.findings import Finding
 from tenancy.checking.proposal import Proposal
 from tenancy.checking.remedies import HOST_ACCESS, POD_SECURITY, remedy
 from tenancy.guards import GUARDS, samples, warnings
+from tenancy.planning import pod_security, workloads
 
 NOT_INSTALLED = (
     "the guards that do the judging are not installed, or are of an older release; run `platformkit install`"

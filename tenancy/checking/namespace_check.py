@@ -12,13 +12,14 @@ from rbac import Access, Subject
 from rbac.internal import ROLES as TENANT_ROLES
 from rbac.internal import allows, cluster_role_name
 from tenancy.api import names
-from tenancy.checking import dry_runs, pod_security, reading, room, traffic, workloads
+from tenancy.checking import dry_runs, reading, room, traffic
 from tenancy.checking.findings import Finding
 from tenancy.checking.judge import Judge, is_judged
 from tenancy.checking.objects import title_of
 from tenancy.checking.proposal import Proposal
 from tenancy.checking.rights import Rights
 from tenancy.guards import samples
+from tenancy.planning import pod_security, workloads
 
 _WIDTH = 8
 _RULE = ("apiGroups", "resources", "verbs")

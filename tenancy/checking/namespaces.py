@@ -12,14 +12,14 @@ from platformkit.model.internal import CRDS, annotation, label, terminating
 from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, spell, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking import traffic, use, workloads
+from tenancy.checking import traffic, use
 from tenancy.checking.bindings import breaches
 from tenancy.checking.findings import Finding
 from tenancy.checking.inventory import GUARDED, Inventory, count_key, read_inventories
 from tenancy.checking.judge import Judge
 from tenancy.checking.proposal import Proposal
 from tenancy.checking.remedies import POD_SECURITY
-from tenancy.planning import limits, settings
+from tenancy.planning import limits, settings, workloads
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.budget_split import split_budget
 from tenancy.planning.namespace_config import namespace_config

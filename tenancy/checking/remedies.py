@@ -12,9 +12,9 @@ from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS
 from tenancy.api.names import gpu_class
 from tenancy.checking.proposal import Proposal
-from tenancy.checking.workloads import containers_of, may_land_on, requests_of
 from tenancy.guards import GUARDS
 from tenancy.planning.settings import allowed_domains, compute_limits
+from tenancy.planning.workloads import containers_of, may_land_on, requests_of
 
 POD_SECURITY = "pod-security/restricted"
 NODE_PORT = "services/node-port"

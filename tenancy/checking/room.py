@@ -9,10 +9,11 @@ from pydantic import ValidationError
 from platformkit.model import Kind, Manifest, Pod, parse_quantity
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, Slice, spell, total
-from tenancy.checking import use, workloads
+from tenancy.checking import use
 from tenancy.checking.findings import Finding
 from tenancy.checking.objects import is_from_helm, is_hook, name_of, title_of
 from tenancy.checking.proposal import Proposal
+from tenancy.planning import workloads
 from tenancy.planning.settings import compute_limits
 
 _LIMITS = "limits."

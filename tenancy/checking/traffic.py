@@ -9,11 +9,11 @@ from dataclasses import replace
 from platformkit.model import Manifest
 from platformkit.model.internal import NETWORK_POLICIES, label, matches
 from tenancy.api.names import MANAGED_LABEL
-from tenancy.checking import workloads
 from tenancy.checking.findings import Finding
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.objects import name_of, title_of
 from tenancy.checking.proposal import Proposal
+from tenancy.planning import workloads
 from tenancy.planning.network_policies import EXPOSED_LABEL
 from tenancy.planning.own_objects import unselected_pods
 

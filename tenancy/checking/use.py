@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from platformkit.model import Manifest, format_quantity, parse_quantity
 from tenancy.api.budget import GPUS, Amounts, larger, nonzero, total
-from tenancy.checking import workloads
 from tenancy.checking.findings import merge_grants
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.proposal import Proposal
 from tenancy.checking.remedies import tier_of
+from tenancy.planning import workloads
 from tenancy.planning.limits import limit_range
 from tenancy.planning.settings import compute_limits
 

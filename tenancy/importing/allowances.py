@@ -8,13 +8,13 @@ from pydantic import ValidationError
 
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
-from tenancy.checking import workloads
 from tenancy.checking.findings import Finding, merge_grants
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import Judge
 from tenancy.checking.proposal import Proposal
 from tenancy.checking.remedies import remedy, tier_of
 from tenancy.importing.draft import Path, some
+from tenancy.planning import workloads
 
 
 @dataclass

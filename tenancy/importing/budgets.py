@@ -10,8 +10,8 @@ from platformkit.model import Manifest, parse_quantity
 from platformkit.model.internal import label
 from tenancy.api.budget import GPUS, QUOTA_KEYS, SIZES, ZERO, Amounts, excess, larger, spell, total
 from tenancy.api.platform import Platform
+from tenancy.checking.demand import PODS
 from tenancy.checking.inventory import Inventory, count_key
-from tenancy.importing.demand import PODS
 from tenancy.importing.draft import Team, some
 from tenancy.importing.snapshot import count_limits
 

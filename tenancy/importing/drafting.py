@@ -13,12 +13,12 @@ from tenancy.api.budget import MAX_NAMESPACES, ZERO, Amounts, Slice, larger, non
 from tenancy.api.namespaces import NamespaceEntry, NamespaceMetadata
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
+from tenancy.checking.demand import demand
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import Judge
 from tenancy.checking.proposal import Proposal
 from tenancy.importing.allowances import Allowances, least_allowances
 from tenancy.importing.budgets import as_fields, budgets_of, counts_of
-from tenancy.importing.demand import demand
 from tenancy.importing.draft import Draft, Path, Team, some
 from tenancy.importing.members import Members
 from tenancy.planning import settings

@@ -10,13 +10,10 @@ from platformkit.model.internal import LIMIT_RANGES, QUOTAS, label, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking import workloads
 from tenancy.checking.inventory import GUARDED, Inventory, read_inventories
-from tenancy.planning import limits
+from tenancy.planning import limits, workloads
 from tenancy.planning.ownership import why_reserved
 from tenancy.reconcile.storage import load_platform, stored_tenants
-
-AUTOSCALERS = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ class Snapshot:
 
 
 async def read_contents(client: Client, platform: Platform, namespaces: Collection[str]) -> dict[str, Inventory]:
-    kinds = (*workloads.KINDS, *GUARDED, QUOTAS, LIMIT_RANGES, AUTOSCALERS)
+    kinds = (*workloads.KINDS, *GUARDED, QUOTAS, LIMIT_RANGES, workloads.AUTOSCALERS)
     return await read_inventories(client, namespaces, kinds, count_limits(platform))
 
 

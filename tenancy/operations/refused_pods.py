@@ -8,7 +8,7 @@ from platformkit.client import Client, Forbidden
 from platformkit.client.internal import DENIED, each
 from platformkit.model import Deployment, Manifest
 from platformkit.model.internal import EVENTS, condition_of
-from tenancy.checking.workloads import KINDS
+from tenancy.planning.workloads import KINDS
 
 _OTHERS = {kind.kind: kind for kind in KINDS if kind.kind not in ("Deployment", "CronJob", "Pod")}
 _PREAMBLE = re.compile(rf"^.*? is forbidden: (ValidatingAdmissionPolicy .*? {DENIED})?", re.DOTALL)

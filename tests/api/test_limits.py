@@ -4,8 +4,6 @@ import asyncio
 import contextlib
 import json
 
-import pytest
-
 from platformkit.api.routing import LARGEST_BODY
 from platformkit.client import TooManyRequests
 from platformkit.gateway import failed_logins

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from platformkit.model import Manifest
 from tenancy.api.budget import Amounts, larger, total
-from tenancy.checking import use, workloads
+from tenancy.checking import use
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.proposal import Proposal
-from tenancy.importing.snapshot import AUTOSCALERS
+from tenancy.planning import workloads
 
 PODS = "pods"
 
@@ -44,7 +44,7 @@ def _replicas(workload: Manifest, inventory: Inventory) -> int:
             ended = any(one["type"] in ("Complete", "Failed") for one in status.get("conditions", ()))
             return 0 if ended else workloads.replicas_of(workload)
     target = workload["kind"], workload["metadata"]["name"]
-    scalers = [one["spec"] for one in inventory.objects[AUTOSCALERS.kind]]
+    scalers = [one["spec"] for one in inventory.objects[workloads.AUTOSCALERS.kind]]
     most = [
         one["maxReplicas"]
         for one in scalers

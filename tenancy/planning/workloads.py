@@ -16,6 +16,7 @@ KINDS = (
     Kind("v1", "ReplicationController", "replicationcontrollers"),
     Pod.resource_kind,
 )
+AUTOSCALERS = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 _NAMES = {(kind.api_version, kind.kind) for kind in KINDS}
 
 

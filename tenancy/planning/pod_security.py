@@ -3,7 +3,7 @@
 import copy
 
 from platformkit.model import Manifest
-from tenancy.checking.workloads import containers_of
+from tenancy.planning.workloads import containers_of
 
 _BASELINE_CAPABILITIES = {
     *("AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP"),
