@@ -72,6 +72,7 @@ def _values_schema(platform_spec: Manifest) -> Manifest:
     count = {"type": "integer", "minimum": 1}
     return {"$schema": "http://json-schema.org/draft-07/schema#"} | _fields(
         **{"global": anything},
+        enabled=flag,
         platform=_json_schema(platform_spec),
         fillIn={"enum": ["auto", "none", *fill_in.VERSIONS]},
         image=_fields(
@@ -101,7 +102,9 @@ def _values_schema(platform_spec: Manifest) -> Manifest:
             prometheusRule=_fields(enabled=flag, labels=labels),
             dashboard=_fields(enabled=flag, labels=labels, annotations=labels),
         ),
-        verify=_fields(enabled=flag, schedule=text, maxAgeSeconds=count, args=texts, resources=anything),
+        verify=_fields(
+            enabled=flag, schedule=text, maxAgeSeconds=count, network=flag, image=text, args=texts, resources=anything
+        ),
         serve=_fields(
             enabled=flag,
             replicas=count,

@@ -1,13 +1,17 @@
 """The whole platform, put together: what `platformkit install` writes and `platformkit controller` runs."""
 
+from packaging.version import Version
+
 import tenancy
 from platformkit.client import Client
+from platformkit.errors import Refused
 from platformkit.gateway.internal import MyNamespace, MyNamespaces
-from platformkit.model import ChangeSet, Manifest
-from platformkit.model.internal import key_of
+from platformkit.model import ChangeSet, Deployment, Manifest
+from platformkit.model.internal import NETWORK_POLICIES, annotation, key_of
 from platformkit.runtime import Manager
 from platformkit.runtime.internal import shipped
 from platformkit.serving.internal import Address, api_service
+from platformkit.version import __version__
 from platformkit.webservice.internal import api as webservice_api
 from platformkit.webservice.internal import reconcile
 from tenancy.controllers.internal import (
@@ -20,9 +24,15 @@ from tenancy.controllers.internal import (
     scheduled_verify,
     tenants,
 )
-from tenancy.internal import SYSTEM_NAMESPACE, first_platform, for_git, gitops, installation
+from tenancy.internal import SYSTEM_NAMESPACE, first_platform, for_git, gitops, installation, names
 
 NAME = "platformkit"
+_METRICS_READER = {
+    "apiVersion": "rbac.authorization.k8s.io/v1",
+    "kind": "ClusterRole",
+    "metadata": {"name": f"{NAME}-metrics-reader"},
+    "rules": [{"nonResourceURLs": ["/metrics"], "verbs": ["get"]}],
+}
 
 
 def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
@@ -41,6 +51,7 @@ def manager(mynamespaces: MyNamespaces | None = None) -> Manager:
         rules=[*permissions.RULES, *node_labels.RULES, *reconcile.RULES],
         services=[mynamespaces] if mynamespaces else [],
         collectors=[gauges, last_verify],
+        private_metrics=True,
     )
 
 
@@ -60,7 +71,30 @@ def addons(image: str | None = None, *, mynamespaces: bool = False, in_git: bool
         else:
             role = next(obj for obj in others if key_of(obj) == ("ClusterRole", None, f"controller:{NAME}"))
             role["rules"].append(_may_create(registered))
-    return [*objects, *others, _disruption_budget(deployment), deployment]
+    return [
+        *objects,
+        *others,
+        _METRICS_READER,
+        _network_policy(deployment, others),
+        _disruption_budget(deployment),
+        deployment,
+    ]
+
+
+def _network_policy(deployment: Manifest, others: list[Manifest]) -> Manifest:
+    """Closes the metrics and the probes to tenants' pods. The API server, which calls our other ports, is no pod."""
+    no_tenant = {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "DoesNotExist"}]}
+    rules: list[Manifest] = [{"from": [{"namespaceSelector": no_tenant}]}]
+    ports = (port for obj in others if obj["kind"] == "Service" for port in obj["spec"]["ports"])
+    rules += [{"ports": [{"port": port["targetPort"]}]} for port in ports if port["targetPort"] != "metrics"]
+    spec = {"podSelector": deployment["spec"]["selector"], "policyTypes": ["Ingress"], "ingress": rules}
+    metadata = {"name": f"{NAME}-controller", "namespace": SYSTEM_NAMESPACE}
+    return {
+        "apiVersion": NETWORK_POLICIES.api_version,
+        "kind": NETWORK_POLICIES.kind,
+        "metadata": metadata,
+        "spec": spec,
+    }
 
 
 def _disruption_budget(deployment: Manifest) -> Manifest:
@@ -104,10 +138,23 @@ async def install(
     client: Client, image: str | None = None, *, mynamespaces: bool = False, dry_run: bool = False, force: bool = False
 ) -> tenancy.Applied:
     """Without an image, a controller that is already installed is left as it is."""
+    if not (image or force):
+        await _refuse_to_stop_the_controller(client)
     applied = await tenancy.install(client, addons(image, mynamespaces=mynamespaces), dry_run=dry_run, force=force)
     if image and not mynamespaces and not dry_run:
         applied.installed.extend(await MyNamespaces().unregister(client))
     return applied
+
+
+async def _refuse_to_stop_the_controller(client: Client) -> None:
+    """A controller of an earlier release only takes access away, once the install is newer than it."""
+    live = await client.find(Deployment.resource_kind, NAME, namespace=SYSTEM_NAMESPACE)
+    release = live and not gitops.is_in_git(live) and annotation(live, names.VERSION_ANNOTATION)
+    if release and Version(release) < Version(__version__):
+        raise Refused(
+            f"the controller is of release {release}, and would stop; add --controller --image with an image of "
+            f"{__version__}, or --force to upgrade without it"
+        )
 
 
 async def uninstall(client: Client, *, timeout: float) -> ChangeSet:

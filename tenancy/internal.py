@@ -18,6 +18,7 @@ from tenancy.operations.hand_over import hand_over
 from tenancy.operations.namespace_contents import count_contents
 from tenancy.operations.nodes import plan_nodes, plan_nodes_in_files, relabel
 from tenancy.operations.overview import state_of
+from tenancy.operations.provisioning import refresh_others
 from tenancy.operations.restoring import Restore
 from tenancy.operations.selfservice import find_namespace, mark_for_deletion, request_namespace, require_ahead
 from tenancy.operations.tenant_check import check_tenant, takeovers
@@ -98,6 +99,7 @@ __all__ = [
     "read_files",
     "read_settings",
     "record_verify",
+    "refresh_others",
     "relabel",
     "request_namespace",
     "require_ahead",

@@ -2,6 +2,6 @@
 apiVersion: v2
 name: platformkit
 description: Turn one Kubernetes cluster into a safe self-service platform.
-version: '0.3.0'
-appVersion: '0.3.0'
+version: '0.4.0'
+appVersion: '0.4.0'
 kubeVersion: '>=1.30.0-0'

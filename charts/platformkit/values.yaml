@@ -1,3 +1,6 @@
+# For a parent chart's `condition: platformkit.enabled`. This chart does not read it.
+enabled: true
+
 # The spec of the Platform object: profiles, GPU tiers, node pools, kinds and allowances. See docs/install.md.
 # List the cluster's default storage class, or a claim that names it is refused:
 #   platform: {allow: {storageClasses: [standard]}}
@@ -59,7 +62,9 @@ verify:
   enabled: false
   schedule: "17 * * * *"
   maxAgeSeconds: 10800  # with no result for this long, an alert fires
-  args: []  # such as --network
+  network: true  # start two small pods in each of up to three tenants, and send packets between them
+  image: ""  # for those pods, in place of busybox:1.37; it must be within the tenants' allow.registries
+  args: []  # such as --full
   resources:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 1Gi}

@@ -22,6 +22,8 @@ class PrometheusSettings:
     token: str | None = field(default=None, repr=False)
     match: Mapping[str, str] = field(default_factory=dict)
     """Labels that pick this cluster's series."""
+    organisation: str | None = None
+    """For Mimir or Cortex: sent as the header X-Scope-OrgID."""
 
 
 @contextlib.asynccontextmanager
@@ -31,7 +33,9 @@ async def connected(settings: PrometheusSettings | None) -> AsyncIterator[Promet
         raise Rejected(404, "NoPrometheus", "this service has no Prometheus, so it knows no history")
     prometheus = None
     try:
-        async with Prometheus.connect(settings.address, token=settings.token, timeout=_TIMEOUT) as prometheus:
+        async with Prometheus.connect(
+            settings.address, token=settings.token, organisation=settings.organisation, timeout=_TIMEOUT
+        ) as prometheus:
             yield prometheus
     except PlatformkitError as error:
         if prometheus and isinstance(error, InputError):

@@ -10,7 +10,11 @@ from platformkit.cli.options import command, connect, option
 @command(None, "controller", formats=())
 @click.option("--leader-elect", is_flag=True, help="Reconcile only while holding a Lease; for several replicas.")
 @click.option("--health-address", metavar="[HOST]:PORT", help="Serve /healthz and /readyz here.")
-@click.option("--metrics-address", metavar="[HOST]:PORT", help="Serve /metrics here.")
+@click.option(
+    "--metrics-address",
+    metavar="[HOST]:PORT",
+    help="Serve /metrics here, over TLS, to scrapers that the cluster authorizes.",
+)
 @click.option(
     "--mynamespaces",
     is_flag=True,

@@ -16,7 +16,12 @@ from platformkit.errors import InputError
     type=click.Choice(["v1", "v1beta1"]),
     help="With -o: also print the MutatingAdmissionPolicy that fills pods in, in this API version.",
 )
-@click.option("--force", is_flag=True, help="Also write over what Helm or GitOps installed.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Write over what Helm or GitOps installed, "
+    "replace a lost Platform with an empty one, and upgrade without the controller.",
+)
 @click.option("--hand-over", is_flag=True, help="Once, after Helm or GitOps took this install over: finish the move.")
 @dry_run_option
 async def install(

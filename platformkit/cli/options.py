@@ -67,11 +67,6 @@ def command(
         def run(**arguments: Any) -> None:
             import asyncio
 
-            from platformkit import otel_variables
-
-            # Before the import, at which OpenTelemetry reads some of them.
-            for warning in otel_variables.drop_invalid():
-                output.note(f"warning: {warning}")
             from platformkit import telemetry
 
             telemetry.configure(level="info" if option("verbose") else "warning")

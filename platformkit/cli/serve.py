@@ -43,6 +43,7 @@ def _setting(flag: str, metavar: str, help: str, variable: str = "", **more: Any
 @_setting(
     "--prometheus-match", "LABEL=VALUE", "Read only the series with this label.", multiple=True, callback=label_matches
 )
+@_setting("--prometheus-org-id", "ID", "For Mimir or Cortex: sent as the header X-Scope-OrgID.")
 @click.option(
     "--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info", show_default=True
 )

@@ -44,6 +44,10 @@ def label_matches(_context: click.Context, _parameter: click.Parameter, given: t
     help="The grain of the report. It must be at least the scrape interval.",
 )  # fmt: skip
 @click.option("--token-file", type=click.File("rb"), metavar="FILE", help="A bearer token for Prometheus; - is stdin.")
+@click.option(
+    "--org-id", metavar="ID", envvar="PLATFORMKIT_PROMETHEUS_ORG_ID", show_envvar=True,
+    help="For Mimir or Cortex: sent as the header X-Scope-OrgID.",
+)  # fmt: skip
 @timeout_option
 async def usage(
     address: str,
@@ -55,6 +59,7 @@ async def usage(
     match: dict[str, str],
     step: int,
     token_file: BinaryIO | None,
+    org_id: str | None,
     timeout: float,
 ) -> None:
     """Report budgeted and requested hours, from the history in a Prometheus."""
@@ -62,7 +67,7 @@ async def usage(
 
     span = Span.of(month, start, end, step, datetime.now(UTC))
     token = token_file.read(65536).decode("utf-8-sig", "replace").strip() if token_file else None
-    async with Prometheus.connect(address, token=token, timeout=timeout) as prometheus:
+    async with Prometheus.connect(address, token=token, organisation=org_id, timeout=timeout) as prometheus:
         report = await output.waiting("Reading", read_usage(prometheus, span, by, tenant=tenant, match=match))
     if option("output") == "csv":
         _print_csv(report)

@@ -125,7 +125,7 @@ def _first_few(names: list[str]) -> str:
 
 
 def _matrix(report: "Report") -> None:
-    words = {"breached": "BREACHED", "unknown": "?"}
+    words = {"breached": "BREACHED", "unknown": "?", "no-api": "not by API"}
     matrix = report.matrix()
     if matrix:
         rows = [[who, *(words.get(cell, cell) for cell in row.values())] for who, row in matrix.items()]
@@ -133,7 +133,7 @@ def _matrix(report: "Report") -> None:
     if hidden := len(set(report.tenants) - matrix.keys()):
         crossing = [f for f in report.failures if f.reaches]
         more = any(not f.tenants or set(f.tenants) - matrix.keys() for f in crossing)
-        state = "some have findings too" if more else "none reaches beyond where it is a member, unless accepted"
+        state = "some have findings too" if more else "none has API access beyond where it is a member, unless accepted"
         output.line(f"{hidden:,} {'more ' if matrix else ''}tenants are not drawn: {state}.")
     if matrix or hidden:
         output.line()

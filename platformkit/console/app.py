@@ -27,7 +27,9 @@ from tenancy.reporting.internal import Prometheus
 async def open_app(settings: Settings) -> AsyncIterator[ASGIApp]:
     """Enters once the gateway's cache is loaded."""
     if settings.prometheus:
-        async with Prometheus.connect(settings.prometheus, token=settings.prometheus_token):
+        async with Prometheus.connect(
+            settings.prometheus, token=settings.prometheus_token, organisation=settings.prometheus_org_id
+        ):
             pass  # it sends nothing, and refuses a bad address now
     async with Client.connect(settings.kubeconfig, context=settings.context) as client:
         if settings.sandbox:

@@ -43,6 +43,7 @@ class Settings:
     prometheus: str | None = field(default=None, repr=False)
     prometheus_token: str | None = field(default=None, repr=False)
     prometheus_match: Mapping[str, str] = field(default_factory=dict)
+    prometheus_org_id: str | None = None
 
     def __post_init__(self) -> None:
         url = check_url("--url", self.url)
@@ -68,7 +69,7 @@ class Settings:
     def prometheus_settings(self) -> PrometheusSettings | None:
         if not self.prometheus:
             return None
-        return PrometheusSettings(self.prometheus, self.prometheus_token, self.prometheus_match)
+        return PrometheusSettings(self.prometheus, self.prometheus_token, self.prometheus_match, self.prometheus_org_id)
 
     @property
     def origin(self) -> str:

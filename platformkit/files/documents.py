@@ -103,9 +103,12 @@ class Document:
         return self.error((key,), f"{state}; {fix}")
 
 
-def read_documents(sources: Sequence[str | os.PathLike[str]]) -> list[Document]:
-    """Every object in these files, folders (not their subfolders, as in kubectl) and `-`, with Lists opened."""
-    return documents_of(_read(name) for source in sources for name in _files(os.fspath(source)))
+def read_documents(sources: Sequence[str | os.PathLike[str]], *, any_size: bool = False) -> list[Document]:
+    """Every object in these files, folders (not their subfolders, as in kubectl) and `-`, with Lists opened.
+
+    `any_size` is for a file that we printed, which is as large as the cluster.
+    """
+    return documents_of(_read(name, any_size) for source in sources for name in _files(os.fspath(source)))
 
 
 def documents_of(sources: Iterable[Source]) -> list[Document]:
@@ -117,16 +120,16 @@ def documents_of(sources: Iterable[Source]) -> list[Document]:
         values = [(index, value) for index, value in enumerate(source.documents()) if value is not None]
         blank = blank and not values
         objects = (found for index, value in values for found in _objects(value, source, index, ()))
-        documents += _within_limits(objects, source.name)
+        documents += _within_limits(objects, source.name, source.most_entries)
     if blank:
         raise InputError(f"no objects in {', '.join(names) or 'the input'}; give YAML or JSON that holds at least one")
     return documents
 
 
-def _within_limits(objects: Iterator[Document], name: str) -> Iterator[Document]:
+def _within_limits(objects: Iterator[Document], name: str, most: float) -> Iterator[Document]:
     without_kind = 0
     for count, document in enumerate(objects, 1):
-        if count > MAX_ENTRIES:
+        if count > most:
             raise InputError(f"{name}: more than {MAX_ENTRIES:,} objects, which is the limit; split it")
         # Callers would explain each of these, which takes far longer than reading them.
         without_kind += "kind" not in document.data
@@ -153,19 +156,20 @@ def _files(name: str) -> list[str]:
     raise InputError(f"{name} holds no .yaml, .yml or .json file; subfolders are not read, so name them too")
 
 
-def _read(name: str) -> Source:
+def _read(name: str, any_size: bool) -> Source:
+    most = -1 if any_size else MAX_BYTES + 1
     try:
         if name == "-":
             name = "<stdin>"
-            content = sys.stdin.buffer.read(MAX_BYTES + 1)
+            content = sys.stdin.buffer.read(most)
         else:
             with Path(name).open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
+                content = file.read(most)
     except OSError as error:
         raise _unreadable(name, error) from None
-    if len(content) > MAX_BYTES:
+    if len(content) == most:
         raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MiB, which is the limit; split it")
-    return Source(name, content)
+    return Source(name, content, any_size=any_size)
 
 
 def _unreadable(name: str, error: OSError) -> InputError:

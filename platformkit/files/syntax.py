@@ -49,8 +49,11 @@ class _OverLimit(Exception):
 class Source:
     """One file. Lines are looked up only when asked for, which a correct file never needs."""
 
-    def __init__(self, name: str, content: bytes) -> None:
+    def __init__(self, name: str, content: bytes, *, any_size: bool = False) -> None:
+        """With `any_size`, only the limits on one value, on nesting and on aliases hold."""
         self.name = name
+        self.most_entries = math.inf if any_size else MAX_ENTRIES
+        self._most_values = math.inf if any_size else MAX_VALUES
         self._content = content
         self._json: list[tuple[int, str]] = []
         self._trees: dict[int, yaml.Node | None] = {}
@@ -63,7 +66,7 @@ class Source:
         return self._values <= _MAX_VALUES_FOR_LINES
 
     def documents(self) -> list[Any]:
-        if self._values > MAX_VALUES:
+        if self._values > self._most_values:
             raise InputError(f"{self.name}: more than {MAX_VALUES:,} lines or values, which is the limit; split it")
         try:
             return self._read_json()
@@ -74,7 +77,7 @@ class Source:
         except ValueError:
             self._json = []  # it is YAML, or broken JSON, whose fault the YAML parser names with its line
         try:
-            return list(_Builder(self.name, self._content).documents(self._yaml_starts))
+            return list(_Builder(self.name, self._content, self.most_entries).documents(self._yaml_starts))
         except yaml.MarkedYAMLError as error:
             raise InputError(self._explain(error)) from None
         except UnicodeDecodeError:  # libyaml passes on a bad %-escape in a tag
@@ -111,9 +114,9 @@ class Source:
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             line += text.count("\n", end, start)
             value, end = decoder.raw_decode(text, start)
-            _check_limits(value)
+            _check_limits(value, self.most_entries)
             values.append(value)
-            if len(values) > MAX_ENTRIES:
+            if len(values) > self.most_entries:
                 raise _OverLimit(_TOO_MANY)
             self._json.append((line, text[start:end]))
             line += text.count("\n", start, end)
@@ -156,7 +159,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _check_limits(value: Any) -> None:
+def _check_limits(value: Any, most_entries: float) -> None:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         if any(type(each) is str and len(each) > MAX_TEXT for each in level):
@@ -164,7 +167,7 @@ def _check_limits(value: Any) -> None:
         parents = [each for each in level if type(each) is dict or type(each) is list]
         if not parents:
             return
-        if max(map(len, parents)) > MAX_ENTRIES:
+        if max(map(len, parents)) > most_entries:
             raise _OverLimit(_TOO_MANY)
         level = [child for parent in parents for child in (parent.values() if type(parent) is dict else parent)]
     raise _OverLimit(_TOO_DEEP)
@@ -173,8 +176,9 @@ def _check_limits(value: Any) -> None:
 class _Builder:
     """Builds values from libyaml's events. PyYAML's loaders lose repeated keys, have no limits, and are slower."""
 
-    def __init__(self, name: str, content: bytes) -> None:
+    def __init__(self, name: str, content: bytes, most_entries: float) -> None:
         self._name = name
+        self._most_entries = most_entries
         self._next = yaml.CSafeLoader(content).get_event
         self._anchors: dict[str, Any] = {}
         self._aliased = 0
@@ -183,7 +187,7 @@ class _Builder:
         """Each document's value. Its first line is added to `starts`."""
         while (event := self._next()) is not None:
             if type(event) is yaml.DocumentStartEvent:
-                if len(starts) == MAX_ENTRIES:
+                if len(starts) == self._most_entries:
                     raise self._error(event, _TOO_MANY)
                 self._anchors = {}
                 first: Any = self._next()
@@ -211,7 +215,7 @@ class _Builder:
         else:
             value = []
             while type(item := self._next()) is not yaml.SequenceEndEvent:
-                if len(value) == MAX_ENTRIES:
+                if len(value) == self._most_entries:
                     raise self._error(item, _TOO_MANY)
                 value.append(self._value(item, depth + 1))
         if event.anchor:
@@ -225,7 +229,7 @@ class _Builder:
         while type(key := self._next()) is not yaml.MappingEndEvent:
             if type(key) is not yaml.ScalarEvent:
                 raise self._error(key, "a key must be text; if this is a template's {{ }}, render the file first")
-            if len(keys) == MAX_ENTRIES:
+            if len(keys) == self._most_entries:
                 raise self._error(key, _TOO_MANY)
             if (first := keys.setdefault(key.value, key)) is not key:
                 fix = "put a line of --- between objects" if key.value == "apiVersion" else "keep one"

@@ -36,6 +36,9 @@ SUBNAMESPACES_ANNOTATION = f"{GROUP}/subnamespaces"
 GIVEN_ROLES_ANNOTATION = f"{GROUP}/given-roles"
 MEMBERSHIPS_ENDED_ANNOTATION = f"{GROUP}/memberships-ended"
 EXPIRES_ANNOTATION = f"{GROUP}/expires"
+REQUESTS_ANNOTATION = f"{GROUP}/requests"
+RESTORED_ANNOTATION = f"{GROUP}/restored"
+INVALID_ANNOTATION = f"{GROUP}/invalid"
 
 SYSTEM_NAMESPACE = "platformkit-system"
 OBJECT_NAME = "platformkit"
@@ -52,6 +55,8 @@ SEPARATOR = "--"
 # Single hyphens only: `--` joins a tenant to a subnamespace, so no two pairs can give one namespace.
 NAME_PATTERN = "^[a-z0-9]+(-[a-z0-9]+)*$"
 MAX_NAME = 63
+DNS_ENDINGS = ("com", "net", "org", "io", "svc")
+"""Pods try each host name as SERVICE.NAMESPACE first, so a Service `github` in `com` would answer for github.com."""
 
 
 def is_system(namespace: str) -> bool:

@@ -25,7 +25,10 @@ PROFILES = {
     "large": Budget(cpu="64", memory="128Gi", ephemeral_storage="400Gi", storage="1Ti", namespaces=30),
 }
 # Falling back on the defaults would cut budgets, and lift limits, that the admin had set.
-NO_PLATFORM = "the Platform object is gone; restore it, or run `platformkit install` to go on with the defaults"
+NO_PLATFORM = (
+    "the Platform object is gone; put it back with `platformkit restore` or kubectl, "
+    "or go on without its settings and restrictions by `platformkit install --force`"
+)
 Label = Annotated[str, Field(pattern=f"^{DNS_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{DNS_LABEL}(\.{DNS_LABEL})+$", max_length=189)]
 FILL_IN_VERSION = f"{names.GROUP}/fill-in-version"

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from platformkit.client import AlreadyExists, ApiError, BadRequest, Client, Invalid, TooManyRequests, Unauthorized
 from platformkit.model import Manifest
 from tenancy.checking.findings import Finding
-from tenancy.checking.judge import VIOLATION
 from tenancy.checking.objects import is_hook, is_secret, title_of
 from tenancy.guards import GUARDS, samples
+from tenancy.guards.judging import VIOLATION
 from tenancy.planning import workloads
 
 INVALID = "invalid"

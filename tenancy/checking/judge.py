@@ -7,11 +7,10 @@ A member can send them only into their own namespace, where the warning policies
 """
 
 import asyncio
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from platformkit.client import ApiError, Client, DeadlineExceeded, Unauthorized
+from platformkit.client import Client, DeadlineExceeded
 from platformkit.client.internal import attempts
 from platformkit.errors import Refused
 from platformkit.model import Kind, Manifest
@@ -23,26 +22,14 @@ from tenancy.api.tenant import Tenant
 from tenancy.checking.findings import Finding
 from tenancy.checking.proposal import Proposal
 from tenancy.checking.remedies import HOST_ACCESS, POD_SECURITY, remedy
-from tenancy.guards import GUARDS, samples, warnings
+from tenancy.guards import GUARDS, samples
+from tenancy.guards.judging import Answer, ask
 from tenancy.planning import pod_security, workloads
 
 NOT_INSTALLED = (
     "the guards that do the judging are not installed, or are of an older release; run `platformkit install`"
 )
-VIOLATION = re.compile(r'(?:would violate|violates) PodSecurity "[^"]*": (.*)', re.DOTALL)
-"""Pod Security's warning, or its refusal."""
-_ESCALATION = re.compile(r", allowPrivilegeEscalation != false \([^)]*\)")
-"""A privileged container cannot deny it, and only `restricted` minds."""
 _FRESH_INSTALL_SECONDS = 10
-
-
-@dataclass(frozen=True)
-class _Answer:
-    broken: list[tuple[str, str]]
-    """Each rule's name and message."""
-    pod_security: str | None
-    problem: str | None
-    """Why not every rule was tried."""
 
 
 def is_judged(kind: Kind) -> bool:
@@ -98,13 +85,13 @@ class Judge:
         kept = "it keeps working, but only an admin could make it again: "
         return [replace(one, outcome="warning", message=kept + one.message, grant={}, risk=None) for one in found]
 
-    async def _judge_pod(self, pod: Manifest, proposal: Proposal) -> _Answer:
+    async def _judge_pod(self, pod: Manifest, proposal: Proposal) -> Answer:
         answer = await self._ask_about_pod(pod_security.filled_in(pod) if proposal.counts_on_fill_in else pod, proposal)
         broken = [one for one in answer.broken if one[0] != "placement/priority" or await self._preempts(pod, proposal)]
         if answer.pod_security and proposal.pod_security != "privileged":
             beyond = await self._ask_about_pod(pod_security.without_what_baseline_allows(pod), proposal)
             if beyond.pod_security:
-                breaks = _ESCALATION.sub("", beyond.pod_security)
+                breaks = beyond.beyond_baseline
                 advice = "turn that off, if the application can do without, and no lift is needed"
                 broken.append((HOST_ACCESS, f"its pods break Pod Security's baseline level: {breaks}; {advice}"))
             elif proposal.pod_security == "restricted":
@@ -125,7 +112,7 @@ class Judge:
                 self._priorities.update({one["metadata"]["name"]: one["value"] for one in classes})
         return self._priorities.get(name, if_missing) > 0
 
-    async def _ask_about_pod(self, pod: Manifest, proposal: Proposal) -> _Answer:
+    async def _ask_about_pod(self, pod: Manifest, proposal: Proposal) -> Answer:
         """As a template, of which Pod Security only warns."""
         spec = {key: value for key, value in pod["spec"].items() if key != "ephemeralContainers"}
         if not self.as_member:
@@ -137,28 +124,13 @@ class Judge:
         # A tenant's namespace may warn at a lower level than it enforces, so only a pod tells.
         itself = await self._ask(samples.manifest("v1", "Pod") | pod_security.stand_alone(pod), proposal)
         problem = None if itself.pod_security else itself.problem
-        return _Answer(answer.broken, itself.pod_security, answer.problem or problem)
+        return Answer(answer.broken, itself.pod_security, answer.problem or problem)
 
-    async def _ask(self, obj: Manifest, proposal: Proposal) -> _Answer:
-        metadata = {key: obj["metadata"].get(key) for key in ("labels", "annotations")}
-        namespace = proposal.namespace if self.as_member else SYSTEM_NAMESPACE
-        obj = obj | {"metadata": metadata | {"name": samples.NAME, "namespace": namespace}}
-        obj = warnings.proposing(obj, proposal.tenant.name, proposal.namespace, proposal.annotations())
-        heard: list[str] = []
-        failure = "the API server did not say that every rule was tried"
-        try:
-            await self.client.with_warnings(heard.append).create(obj, dry_run=True)
-        except Unauthorized:
-            raise
-        except ApiError as error:  # if a later step of admission refused it, the rules were tried all the same
-            failure = str(error)
-        rules = [found for found in map(warnings.parse, heard) if found]
-        problems = [message for name, message in rules if not name]
-        if all(name != warnings.JUDGED for name, _ in rules):
-            problems.append(failure)
-        violation = next((found[1] for found in map(VIOLATION.search, [failure, *heard]) if found), None)
-        broken = [(name, message) for name, message in rules if name not in ("", warnings.JUDGED)]
-        return _Answer(broken, violation, next(iter(problems), None))
+    async def _ask(self, obj: Manifest, proposal: Proposal) -> Answer:
+        sent_to = proposal.namespace if self.as_member else SYSTEM_NAMESPACE
+        return await ask(
+            self.client, obj, proposal.tenant.name, proposal.namespace, proposal.annotations(), sent_to=sent_to
+        )
 
 
 def _sendable(obj: Manifest, proposal: Proposal) -> Manifest:
@@ -182,7 +154,7 @@ def _sendable(obj: Manifest, proposal: Proposal) -> Manifest:
     return obj
 
 
-def _findings(blank: Finding, judged: Manifest, answer: _Answer, proposal: Proposal) -> list[Finding]:
+def _findings(blank: Finding, judged: Manifest, answer: Answer, proposal: Proposal) -> list[Finding]:
     found = []
     for rule, message in answer.broken:
         fix = remedy(rule, judged, proposal)

@@ -63,10 +63,11 @@ async def check_manifests(client: Client, documents: Sequence[Document], namespa
     judged = await _judge_until_settled(checks, tenant, platform, held, split)
     proposed = granted(tenant, platform, judged, split)
     for check in checks:
-        proposal = _proposal(proposed, platform, check.namespace, held)
+        proposal = _proposal(proposed, platform, check, held)
         sums = check.sums(proposal)
         found = [_for_its_namespace(f, tenant) for f in (*judged, *sums) if f.namespace == check.namespace]
         findings += found + check.unexplained(found) + check.may_not_start(proposal) + check.unreachable(proposal)
+        findings += await check.scaled_by_default_requests()
     findings = list({(f.namespace, f.object, f.rule, f.message): f for f in findings}.values())
     order = {title: index for index, (_, title) in enumerate(titles)}
     findings.sort(key=lambda finding: order.get(finding.object, len(titles)))
@@ -102,9 +103,10 @@ async def _place(
     return findings, placed
 
 
-def _proposal(tenant: Tenant, platform: Platform, namespace: str, held: Collection[str]) -> Proposal:
-    tenant = settings.in_namespace(tenant, tenant.entry(namespace))
-    return Proposal(tenant, platform, namespace, held, settings.fills_in(tenant, platform))
+def _proposal(tenant: Tenant, platform: Platform, check: NamespaceCheck, held: Collection[str]) -> Proposal:
+    tenant = settings.in_namespace(tenant, tenant.entry(check.namespace))
+    requests = check.contents.request_level if check.contents else settings.STANDARD
+    return Proposal(tenant, platform, check.namespace, held, settings.fills_in(tenant, platform), requests)
 
 
 async def _judge_until_settled(
@@ -114,9 +116,7 @@ async def _judge_until_settled(
     met: list[Finding] = []
     proposed = tenant
     for _ in range(_MOST_ROUNDS):
-        found = [
-            f for check in checks for f in await check.judge_by(_proposal(proposed, platform, check.namespace, held))
-        ]
+        found = [f for check in checks for f in await check.judge_by(_proposal(proposed, platform, check, held))]
         found = _one_new_tier(found, platform)
         wider = granted(tenant, platform, [*met, *found], split)
         if wider.spec == proposed.spec:

@@ -12,7 +12,7 @@ from rbac import Access, Subject
 from rbac.internal import ROLES as TENANT_ROLES
 from rbac.internal import allows, cluster_role_name
 from tenancy.api import names
-from tenancy.checking import dry_runs, reading, room, traffic
+from tenancy.checking import autoscalers, dry_runs, reading, room, traffic
 from tenancy.checking.findings import Finding
 from tenancy.checking.judge import Judge, is_judged
 from tenancy.checking.objects import title_of
@@ -177,6 +177,24 @@ class NamespaceCheck:
                         "names one by number, other than 0; set runAsUser, or ask for allow.podSecurity: baseline"
                     )
                     found.append(Finding("image-user", title_of(obj), self.namespace, message, "warning"))
+        return found
+
+    async def scaled_by_default_requests(self) -> list[Finding]:
+        """An autoscaler and its workload, if either is in the files."""
+        given = {title_of(change.obj): change.obj for change in self._changes}
+        stored = {title_of(obj): obj for obj in self.contents.autoscalers} if self.contents else {}
+        found: list[Finding] = []
+        for title, scaler in (stored | given).items():
+            with contextlib.suppress(*_MALFORMED):  # it is refused as invalid
+                if scaler["kind"] != workloads.AUTOSCALERS.kind:
+                    continue
+                target = scaler["spec"]["scaleTargetRef"]
+                workload = given.get("{kind}/{name}".format_map(target))
+                kind = next((kind for kind in workloads.KINDS if kind.kind == target["kind"]), None)
+                if kind and not workload and title in given:
+                    workload = await self._stored(kind, target["name"])
+                if kind and workload:
+                    found += autoscalers.on_default_requests([scaler], [workload], self.namespace)
         return found
 
     def unreachable(self, proposal: Proposal) -> list[Finding]:

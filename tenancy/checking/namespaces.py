@@ -12,7 +12,7 @@ from platformkit.model.internal import CRDS, annotation, label, terminating
 from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, spell, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking import traffic, use
+from tenancy.checking import autoscalers, traffic, use
 from tenancy.checking.bindings import breaches
 from tenancy.checking.findings import Finding
 from tenancy.checking.inventory import GUARDED, Inventory, count_key, read_inventories
@@ -32,7 +32,7 @@ _CALLERS = (
     Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False),
     CRDS,
 )
-_MOST_BYTES = 16 * 2**20
+MOST_BYTES = 16 * 2**20
 _FILLED_IN = "; what it leaves unsaid would be filled in, but an image that runs as root would then not start"
 
 
@@ -59,7 +59,8 @@ def targets(
         live = config.live
         if live and (only is None or name in only) and not (terminating(live) or is_being_released(live)):
             is_enforced = name in observed.namespaces and not is_audited(live)
-            found.append(Target(Proposal(config.tenant, platform, name, list(slices)), share, live, is_enforced))
+            proposal = Proposal(config.tenant, platform, name, list(slices), requests=config.requests)
+            found.append(Target(proposal, share, live, is_enforced))
     return found
 
 
@@ -76,8 +77,8 @@ async def check_namespaces(
     namespaces = [target.proposal.namespace for target in every]
     is_whole = depth == "all"
     counted = {key for target in every for key in _counts(target.proposal)} if is_whole else ()
-    kinds = [*workloads.KINDS, *(GUARDED if is_whole else ())]
-    most_bytes = None if is_whole else _MOST_BYTES
+    kinds = [*workloads.KINDS, *((*GUARDED, workloads.AUTOSCALERS) if is_whole else ())]
+    most_bytes = None if is_whole else MOST_BYTES
     inventories = await read_inventories(client, namespaces, kinds, counted, most_bytes=most_bytes)
     webhooks = await _called_services(client) if is_whole and not all(one.is_enforced for one in every) else []
     for target in every:
@@ -92,6 +93,8 @@ async def check_namespaces(
         found += _over_budget(target, inventory)
         if is_whole:
             found += _over_count(target.proposal, inventory)
+            scalers = inventory.objects[workloads.AUTOSCALERS.kind]
+            found += autoscalers.on_default_requests(scalers, inventory.workloads(), target.proposal.namespace)
         if is_whole and (not target.is_enforced or target.proposal.allow.egress == "listed"):
             cut = traffic.cut_off(inventory, target.proposal, webhooks)
             found += (one for one in cut if not target.is_enforced or one.rule == "traffic/egress")

@@ -21,6 +21,8 @@ class Proposal:
     """All namespaces that the tenant would have."""
     counts_on_fill_in: bool = False
     """Whether a pod may leave the `restricted` settings unsaid. Not while it is unknown if its image runs as root."""
+    requests: str = settings.STANDARD
+    """The level of the namespace's default requests."""
 
     @property
     def allow(self) -> Allow:
@@ -31,4 +33,5 @@ class Proposal:
         return settings.labels(self.tenant, self.platform)["pod-security.kubernetes.io/enforce"]
 
     def annotations(self) -> dict[str, str]:
-        return ownership.guard_settings(self.tenant.name, self.held) | settings.annotations(self.tenant, self.platform)
+        allowed = settings.annotations(self.tenant, self.platform, self.requests)
+        return ownership.guard_settings(self.tenant.name, self.held) | allowed

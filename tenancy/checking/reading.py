@@ -28,6 +28,7 @@ from tenancy.checking.patch import Split
 from tenancy.checking.room import Contents
 from tenancy.planning.ledger import load_ledger
 from tenancy.planning.ownership import namespace_for
+from tenancy.planning.workloads import AUTOSCALERS
 
 _REPLICA_SETS = Kind("apps/v1", "ReplicaSet", "replicasets")
 _OWNERS_TRIED = 3
@@ -80,9 +81,9 @@ async def _rules(client: Client, namespace: str) -> list[Manifest]:
 
 async def read_contents(client: Client, namespace: str) -> Contents:
     kinds = (QUOTAS, Pod.resource_kind, _REPLICA_SETS, Job.resource_kind, PersistentVolumeClaim.resource_kind)
-    lists = await each(lambda kind: client.list(kind, namespace=namespace), (*kinds, NETWORK_POLICIES))
-    quotas, pods, replica_sets, jobs, claims, policies = lists
-    return Contents(quotas, pods, [*replica_sets, *jobs], claims, policies)
+    lists = await each(lambda kind: client.list(kind, namespace=namespace), (*kinds, NETWORK_POLICIES, AUTOSCALERS))
+    quotas, pods, replica_sets, jobs, claims, policies, autoscalers = lists
+    return Contents(quotas, pods, [*replica_sets, *jobs], claims, policies, autoscalers)
 
 
 async def read_split(client: Client, tenant: Tenant, platform: Platform, namespaces: list[str]) -> Split:

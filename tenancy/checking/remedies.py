@@ -28,7 +28,7 @@ _LIFT_RISKS = {
     "traffic": "the tenant can take other tenants' traffic, and reach the cloud's metadata service",
     "storage": "the tenant can mount other tenants' volumes",
     "credentials": "a member can keep a token after being removed",
-    "fairness": "the tenant can block node drains, and fill the cluster with objects",
+    "fairness": "the tenant can block node drains, run pods that request nothing, and fill the cluster with objects",
     "gpu": "the tenant can use any number of GPUs",
 }
 _LIFTS = {guard.name: guard.lift for guard in GUARDS} | {"pod-security": "host"}
@@ -228,6 +228,7 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "drains/karpenter": lambda *_: _allow(_DRAINS, block_drains=True),
     "gpus/budget": _devices,
     "gpus/tier": _selected_tier,
+    "requests/pod-level": lambda *_: Remedy(),
     "limits/max": _limits,
     "limits/default": _limits,
     "node-pools/toleration": _pools,

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pydantic import ValidationError
 
 from platformkit.model import Kind, Manifest, Pod, parse_quantity
+from platformkit.model.internal import annotation
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, Slice, spell, total
 from tenancy.checking import use
@@ -14,7 +15,7 @@ from tenancy.checking.findings import Finding
 from tenancy.checking.objects import is_from_helm, is_hook, name_of, title_of
 from tenancy.checking.proposal import Proposal
 from tenancy.planning import workloads
-from tenancy.planning.settings import compute_limits
+from tenancy.planning.settings import REQUEST_LEVELS, STANDARD, compute_limits
 
 _LIMITS = "limits."
 _BUDGET_KEYS = {quota: key for key, quota in QUOTA_KEYS.items()}
@@ -39,6 +40,12 @@ class Contents:
     """ReplicaSets and Jobs."""
     claims: Sequence[Manifest]
     network_policies: Sequence[Manifest]
+    autoscalers: Sequence[Manifest]
+
+    @property
+    def request_level(self) -> str:
+        levels = (annotation(quota, names.REQUESTS_ANNOTATION) for quota in self.quotas)
+        return next((level for level in levels if level in REQUEST_LEVELS), STANDARD)
 
 
 def findings(changes: Sequence[Change], contents: Contents, proposal: Proposal) -> list[Finding]:

@@ -19,7 +19,7 @@ _COMPUTE = {"cpu": "cpu", "memory": "memory", "ephemeral-storage": "ephemeralSto
 
 def pod_use(pod: Manifest, proposal: Proposal) -> Amounts:
     """With the default requests that it would be given."""
-    defaults = limit_range(proposal.tenant, proposal.platform)["limits"][0]["defaultRequest"]
+    defaults = limit_range(proposal.tenant, proposal.platform, proposal.requests)["limits"][0]["defaultRequest"]
     spec = dict(pod["spec"])
     for part in ("containers", "initContainers"):
         spec[part] = [_with_defaults(container, defaults) for container in spec.get(part) or ()]

@@ -7,6 +7,7 @@ from platformkit.model.internal import CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASS
 from rbac.internal import roles
 from tenancy.api import names
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS
+from tenancy.reconcile.capsule import CAPSULE_TENANTS
 from tenancy.reconcile.installation import KINDS_ROLES
 
 _WRITTEN = (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)
@@ -28,7 +29,10 @@ RULES = [
     _rule("", ["pods", "replicationcontrollers"], ["list"]),
     _rule("apps", ["daemonsets", "deployments", "replicasets", "statefulsets"], ["list"]),
     _rule("batch", ["cronjobs", "jobs"], ["list"]),
+    _rule("autoscaling", ["horizontalpodautoscalers"], ["list"]),
     _rule("", ["podtemplates"], ["create"]),
+    _rule(CAPSULE_TENANTS.group, ["tenants"], ["get", "list", "patch"]),
+    _rule(CAPSULE_TENANTS.group, ["tenants/status"], ["get", "patch"]),
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
     _rule(
         CLUSTER_ROLES.group,

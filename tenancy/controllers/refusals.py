@@ -11,11 +11,13 @@ from platformkit.runtime import Context
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import TenantStatus
+from tenancy.checking.default_requests import below_standard, raise_default_requests
 from tenancy.checking.namespaces import check_namespaces, targets
 from tenancy.planning import settings
 from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.ownership import is_audited
 from tenancy.planning.status import Result
+from tenancy.reconcile.writer import Writer
 
 REFUSED = "WorkloadsRefused"
 _MOST_NAMED = 10
@@ -46,7 +48,7 @@ class Refusals:
         name = plan.tenant.name
         enforced = [namespace for namespace, objects in plan.objects.items() if not is_audited(objects[0])]
         digest = _digest(result, platform, enforced)
-        if status.checked is None and not plan.observed.adopted_namespaces():
+        if status.checked is None and not (plan.observed.adopted_namespaces() or below_standard(plan)):
             status.checked = digest  # whatever is there was admitted under these settings
         last_digest, next_look = self._looks.get(name, (None, 0))
         is_wanted = digest != status.checked or status.refused
@@ -73,11 +75,15 @@ class Refusals:
         chosen = targets(plan.tenant, platform, plan.observed, plan.now, enforced)
         try:
             async with self._checking, asyncio.timeout(_LONGEST_CHECK):
+                writer = Writer(ctx.client)
+                await raise_default_requests(writer, plan, platform)
                 findings = await check_namespaces(ctx.client, [(plan.tenant, chosen)], depth="workloads")
         except (PlatformkitError, TimeoutError) as error:
             ctx.log.warning("the workloads were not checked", cause=str(error) or "it took too long")
             ctx.requeue(_AGAIN_SECONDS)
             return False
+        for warning in writer.warnings:
+            ctx.event("LowDefaultRequests", warning, warning=True)
         broken = (one for one in findings[plan.tenant.name] if one.is_workload and one.outcome != "warning")
         refused = [str(one)[:_LONGEST] for one in broken]
         for line in (line for line in refused[:_MOST_NAMED] if line not in status.refused):
@@ -92,6 +98,7 @@ def _digest(result: Result, platform: Platform, enforced: list[str]) -> str:
     plan = result.plan
     assert plan.tenant and plan.split
     decided: list[object] = [sorted(map(str, plan.split.budget.items()))]
+    decided += [(name, str(plan.split.slices.get(name))) for name in below_standard(plan)]  # they may fit by now
     for name in (name for name in enforced if names.SEPARATOR not in name):
         config = namespace_config(plan.tenant, platform, plan.observed, name)
         share = config.entry.budget.to_manifest() if config.entry and config.entry.budget else None

@@ -98,11 +98,29 @@ _PLACED = [
     *_GPU,
     *_POOL,
 ]
+
+
+def _under_the_pods_requests(containers: str, called: str, resource: str) -> str:
+    """The LimitRange has given each container a default by now, and noted that. Their sum may pass the pod's own."""
+    return f"""(!variables.new.spec.resources.?requests.?{resource}.hasValue() ? []
+        : variables.new.spec.?{containers}.orValue([]).transformList(i, c, variables.defaulted.exists(note,
+        size(note) == 2 && note[0].contains('{resource}') && note[1] == '{called} ' + c.name),
+        {_add(f"'/spec/{containers}/' + string(i) + '/resources/requests/{resource}'", "'0'")}))"""
+
+
+_DEFAULTED = """variables.new.metadata.?annotations[?'kubernetes.io/limit-ranger'].orValue('')
+    .split('; ').map(note, note.split(' request for '))"""
+_SHARING = [
+    _under_the_pods_requests(containers, called, resource)
+    for containers, called in (("containers", "container"), ("initContainers", "init container"))
+    for resource in ("cpu", "memory")
+]
 _SECURED = map(_secured, ("containers", "initContainers", "ephemeralContainers"))
 _PATCH = f"""({_IS_RESTRICTED} ? {" + ".join(_SECURED)} : [])
     + (variables.creating && (variables.onlyTier != '' || size(variables.onlyPool) == 1)
-    ? {" + ".join(_PLACED)} : [])"""
-_VARIABLES = used_variables({**SHARED, **GPUS.variables, **POOLS.variables}, _PATCH)
+    ? {" + ".join(_PLACED)} : [])
+    + (variables.creating && has(variables.new.spec.resources) ? {" + ".join(_SHARING)} : [])"""
+_VARIABLES = used_variables({**SHARED, **GPUS.variables, **POOLS.variables, "defaulted": _DEFAULTED}, _PATCH)
 REVISION = hashlib.sha256(repr((_PATCH, _VARIABLES)).encode()).hexdigest()[:8]
 
 

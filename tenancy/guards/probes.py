@@ -21,6 +21,7 @@ from tenancy.guards.samples import NAME, manifest, with_metadata
 from tenancy.guards.table import BY_NAME
 from tenancy.planning.network_policies import EGRESS_POLICY
 from tenancy.planning.settings import (
+    STANDARD,
     allowances,
     allowed_domains,
     compute_limits,
@@ -107,6 +108,7 @@ def probes(
     limit_ranges: Sequence[Manifest] = (),
     *,
     admin_keeps_endpoints: bool = False,
+    requests: str = STANDARD,
 ) -> list[Probe]:
     """What to try in one of the tenant's namespaces. Nothing while it is suspended: RBAC then refuses every control."""
     if tenant.spec.suspended:
@@ -118,6 +120,7 @@ def probes(
         *table.placement(),
         *table.node_pools(),
         *table.limits(),
+        table.zero_request(requests),
         *table.traffic(),
         table.endpoints(admin_keeps_endpoints),
         *table.storage(),
@@ -277,6 +280,11 @@ class _Table:
             attempt = self.pod({"resources": {"requests": self.compute, "limits": above}})
             refusal = f"maximum {resource} usage per Container|{_by('limits', 'limit is above')}"
             yield _probe(f"over-{resource}-limit", "limits", refusal, attempt, self.pod())
+
+    def zero_request(self, level: str) -> Probe:
+        free = self.pod({"resources": {"requests": self.compute | {"cpu": "0"}, "limits": self.compute}})
+        kept = "" if level == STANDARD else "it keeps lower default requests until its workloads fit the standard ones"
+        return _probe("zero-request", "fairness", "requests: requests 0", free, self.pod(), lifted_by=kept)
 
     def traffic(self) -> Iterator[Probe]:
         service = samples.service

@@ -1,6 +1,6 @@
 """Guards on the kinds that a tenant writes to run its own affairs: Subnamespace, Membership and BudgetRequest."""
 
-from tenancy.api.names import GROUP, MAX_NAME, SEPARATOR
+from tenancy.api.names import GROUP, MAX_NAME, RESTORED_ANNOTATION, SEPARATOR
 from tenancy.guards.access import SUBJECTS
 from tenancy.guards.policy import Guard, Rule, changed, may, on, own, setting, settings
 
@@ -94,7 +94,7 @@ def _named(side: str) -> str:
         + variables.{side}.?spec.?viewers.orValue([]) : [variables.{side}.spec.subject])"""
 
 
-# No caller is exempt: a GitOps tool writes these for the tenant, and the controller would not honour them anyway.
+# Only a restore is exempt, not every admin: a GitOps tool writes these for the tenant. The plan judges them again.
 MEMBERS = Guard(
     "members",
     "rights",
@@ -138,10 +138,12 @@ MEMBERS = Guard(
     {
         # A Membership that is changed in any way is judged anew: a later end or a stronger role lets someone in too.
         "before": f"""variables.creating || (!({_IS_SUBNAMESPACE}) && {changed("spec")}) ? [] : {_named("old")}""",
-        "added": f"""{_named("new")}.filter(name, !(name in variables.before)).map(name,
+        "restored": f"""variables.creating && variables.new.metadata.?annotations[?'{RESTORED_ANNOTATION}'].hasValue()
+            && variables.keeper""",
+        "added": f"""(variables.restored ? [] : {_named("new")}).filter(name, !(name in variables.before)).map(name,
             name.startsWith('group:') ? name.substring(6)
             : name.startsWith('serviceaccount:') ? 'system:' + name.replace('/', ':') : name)""",
-        "foreign": f"variables.new.?spec.?namespaces.orValue([]).filter(name, !{own('name')})",
+        "foreign": f"variables.new.?spec.?namespaces.orValue([]).filter(name, !variables.restored && !{own('name')})",
         **SUBJECTS,
     },
 )

@@ -1,5 +1,6 @@
 """What a backup holds: the objects of our kinds that still count, as they would be written anew."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -30,14 +31,15 @@ _CLASSES: list[type[Resource]] = [Platform, Tenant, BudgetRequest, Membership, S
 _STATUS = {"Tenant": ("namespaces",), "Subnamespace": ("namespace",), "BudgetRequest": ("approved", "denied")}
 # Another cluster's tools would take a restored object for their own, and prune it.
 _OF_THIS_CLUSTER = (
-    *(names.GITOPS_ANNOTATION, names.DELETE_MARK, "kubectl.kubernetes.io/", "app.kubernetes.io/managed-by"),
+    *(names.GITOPS_ANNOTATION, names.DELETE_MARK, names.RESTORED_ANNOTATION, names.INVALID_ANNOTATION),
+    *("kubectl.kubernetes.io/", "app.kubernetes.io/managed-by"),
     *("helm.sh/", "meta.helm.sh/", "argocd.argoproj.io/", "kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/"),
 )
 
 
 async def back_up(client: Client, workloads: Sequence[type[Resource]] = ()) -> tuple[list[Manifest], list[str]]:
     """The objects, in the order of restoring, and a warning for each that is not valid. It only reads."""
-    found, warnings = [], []
+    found, warnings, invalid = [], [], set()
     for cls in (*_CLASSES, *workloads):
         try:
             listed = await client.list(cls.resource_kind)
@@ -46,11 +48,15 @@ async def back_up(client: Client, workloads: Sequence[type[Resource]] = ()) -> t
                 raise Refused("platformkit is not installed here; is this the cluster that you mean?") from None
             continue
         for obj in sorted(listed, key=lambda obj: obj["metadata"]["creationTimestamp"]):
-            if problem := _why_unreadable(cls, obj):
-                # What a tenant writes must not spoil everyone's backup.
-                warnings.append(f"{problem}; {'restore will refuse it' if cls in _CLASSES[:2] else 'it is left out'}")
-                if cls not in _CLASSES[:2]:
-                    continue
+            problem = _why_unreadable(cls, obj)
+            if problem and cls is Platform:
+                raise Refused(f"{problem}; no restore could work with that, so correct it first")
+            if problem and cls is not Tenant:  # what a tenant writes must not spoil everyone's backup
+                warnings.append(f"{problem}; it is left out")
+                continue
+            if problem:
+                warnings.append(f"{problem}; it is saved, and is restored only once it is corrected in the file")
+                invalid.add(obj["metadata"]["name"])
             found.append(obj)
     tenants = {obj["metadata"]["name"]: obj for obj in found if obj["kind"] == "Tenant"}
     observed = await observe(client, list(tenants), access_only=True) if tenants else {}
@@ -59,7 +65,10 @@ async def back_up(client: Client, workloads: Sequence[type[Resource]] = ()) -> t
     abandoned = {one["metadata"]["name"] for one in labelled if not _stays(tenants.get(tenant_of(one) or ""))}
     found = [obj for obj in found if obj["metadata"].get("namespace") not in abandoned]
     kept = (_less_the_removed(obj, tenants, observed) for obj in _still_counting(found))
-    return [_saved(obj) for obj in kept if obj], warnings
+    saved = [_saved(obj) for obj in kept if obj]
+    for obj in (obj for obj in saved if obj["kind"] == "Tenant" and obj["metadata"]["name"] in invalid):
+        obj["metadata"].setdefault("annotations", {})[names.INVALID_ANNOTATION] = "true"
+    return saved, warnings
 
 
 def read_backup(sources: Sequence[str | os.PathLike[str]], workloads: Sequence[type[Resource]] = ()) -> list[Manifest]:
@@ -67,9 +76,9 @@ def read_backup(sources: Sequence[str | os.PathLike[str]], workloads: Sequence[t
     classes = classes_by_kind(workloads)
     documents: dict[ObjectKey, Document] = {}
     objects, problems = [], []
-    for document in read_documents(sources):
+    for document in read_documents(sources, any_size=True):
         try:
-            obj = _parsed(document, classes)
+            obj = _parsed_or_marked(document, classes)
             if (first := documents.setdefault(key_of(obj), document)) is not document:
                 raise document.error(("metadata", "name"), f"this {obj['kind']} is also at {first.place()}; keep one")
             objects.append(obj)
@@ -93,13 +102,28 @@ def _why_unreadable(cls: type[Resource], obj: Manifest) -> str | None:
     """Asks the reader that a restore uses, which has limits that the API server has not."""
     title = "/".join(filter(None, key_of(obj)))
     try:
-        [document] = documents_of([Source(title, dump_yaml([_saved(obj)]).encode())])
+        # In a List, as `-o json` prints it, which nests it deeper.
+        text = dump_yaml([{"kind": "List", "items": [_saved(obj)]}])
+        [document] = documents_of([Source(title, text.encode(), any_size=True)])
         _parsed(document, {obj["kind"]: cls})
     except RecursionError:
         return f"{title}: it is nested too deeply"
     except InputError as error:
-        return str(error).partition("\n")[0]
+        return str(error).partition("\n")[0].replace(" items[0]:", "")
     return None
+
+
+def _parsed_or_marked(document: Document, classes: dict[str, type[Resource]]) -> Manifest:
+    """A Tenant that was not valid when it was saved fails alone, in the restore, and does not hold up the rest."""
+    try:
+        return _parsed(document, classes)
+    except InputError:
+        obj = document.data
+        with contextlib.suppress(KeyError, TypeError):
+            if obj["kind"] == "Tenant" and obj["metadata"]["annotations"][names.INVALID_ANNOTATION]:
+                names.check_name(obj["metadata"]["name"])
+                return obj
+        raise
 
 
 def _parsed(document: Document, classes: dict[str, type[Resource]]) -> Manifest:

@@ -44,7 +44,8 @@ class TenantChange:
         """Where it would lead. None if it is refused, which provisioning then reports."""
         stored = (self.stored or {}).get("metadata", {})
         identity = {key: stored[key] for key in ("uid", "creationTimestamp") if key in stored}
-        tenant = Tenant.from_manifest(self.tenant.to_manifest() | {"metadata": {"name": self.tenant.name} | identity})
+        metadata = {"name": self.tenant.name, "annotations": self.tenant.metadata.annotations}
+        tenant = Tenant.from_manifest(self.tenant.to_manifest() | {"metadata": metadata | identity})
         try:
             return plan(tenant, platform, self.observed, datetime.now(UTC), adopt=self.adopt, to_the_end=True)
         except Refused:
@@ -57,13 +58,13 @@ class Outlook:
     refusal: Refused | None = None
 
 
-def why_not_listed(change: TenantChange, platform: Platform) -> str | None:
+def why_not_listed(change: TenantChange, platform: Platform, *, may_wait: bool) -> str | None:
     """Why the tenant cannot get a namespace that it lists and does not have yet."""
     planned = change.plan(platform)
     if planned is None or planned.split is None:
         return None
     new = [entry.name for entry in change.tenant.spec.namespaces if entry.name not in change.observed.namespaces]
-    waiting = planned.split.allocation.waiting
+    waiting = {} if may_wait else planned.split.allocation.waiting
     problems = [planned.split.refused[name] for name in new if name in planned.split.refused]
     problems += [f"{name} does not fit: {waiting[name]}; raise spec.budget" for name in new if name in waiting]
     return "; ".join(problems[:_MOST_NAMED]) or None

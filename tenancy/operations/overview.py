@@ -153,7 +153,8 @@ async def measure_audited(client: Client, tenants: Sequence[ObservedTenant], pla
                 budget=Slice.covering(audited[name].slice_of(name)).to_manifest(),
             )
             with contextlib.suppress(Refused):  # its tier has left the Platform
-                audited[name].measured[name] = use_now(inventory, Proposal(tenant, platform, name))
+                proposal = Proposal(tenant, platform, name, requests=audited[name].request_level(name))
+                audited[name].measured[name] = use_now(inventory, proposal)
 
 
 async def with_refused_pods(client: Client, views: list[NamespaceView]) -> list[NamespaceView]:

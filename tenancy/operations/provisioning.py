@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.client import Client, Unreachable
@@ -14,6 +14,7 @@ from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
+from tenancy.checking.default_requests import raise_default_requests
 from tenancy.operations.convergence import TIMEOUT, converge, revoke_access
 from tenancy.operations.look_ahead import Outlook, TenantChange, look_ahead, why_not_listed
 from tenancy.operations.member_lists import store_members_if_fewer
@@ -21,8 +22,9 @@ from tenancy.operations.results import Applied, TenantResult
 from tenancy.planning.membership import Members, shares_an_owner
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import why_no_home
+from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.guard_readiness import server_version, untested_note
-from tenancy.reconcile.installation import delete_unused_priority_classes, ensure_installed
+from tenancy.reconcile.installation import KINDS_ROLES, delete_unused_priority_classes, ensure_installed
 from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_own_objects
 from tenancy.reconcile.storage import exists, is_stored_as, load_platform, no_such_tenant, store, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler
@@ -117,13 +119,40 @@ async def install(
 
     What Helm or GitOps has written is changed only with `force`.
     """
-    changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, prune=True)
+    changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, upgrade=True)
     if note := untested_note(await server_version(client)):
         changes.warnings.append(f"{note}; run `platformkit verify` to see that isolation holds")
     jobs = [_Job(name) for name in await stored_tenants(client)]
     applied = await _Run(client, False, dry_run, TIMEOUT, after_install=True).start(jobs)
     changes.extend(applied.installed)
     return Applied(changes, applied.tenants)
+
+
+async def refresh_others(client: Client, done: Collection[str] = ()) -> ChangeSet:
+    """After a kind was offered to all tenants, so that every quota counts it. A failure is only a warning."""
+    changes = ChangeSet()
+    if others := sorted((await stored_tenants(client)).keys() - set(done)):
+        try:
+            results = (await refresh(client, others)).tenants
+        except Refused as error:
+            return ChangeSet(warnings=[f"tenants' quotas do not count the new kind yet: {error}"])
+        changes.changes += (change for result in results for change in result.changes.changed)
+        changes.warnings += (f"{one.tenant} was not brought up to date: {one.error}" for one in results if one.error)
+    return changes
+
+
+async def apply_saved(
+    client: Client,
+    tenants: Sequence[Tenant],
+    *,
+    adopt: bool,
+    dry_run: bool,
+    force: bool,
+    on_result: Callable[[TenantResult], object],
+) -> Applied:
+    """Like `apply`, for a restore. An entry that does not fit waits: the approval that made room comes later."""
+    run = _Run(client, adopt, dry_run, TIMEOUT, force, entries_may_wait=True, on_result=on_result)
+    return await run.start([_Job(tenant.name, tenant) for tenant in tenants])
 
 
 @dataclass
@@ -135,6 +164,7 @@ class _Run:
     force: bool = False
     create_only: bool = False
     after_install: bool = False
+    entries_may_wait: bool = False
     on_result: Callable[[TenantResult], object] | None = None
 
     async def start(self, jobs: list[_Job]) -> Applied:
@@ -174,6 +204,11 @@ class _Run:
         outlooks = await look_ahead(
             client, platform, changes, dry_run=self.dry_run, force=self.force, can_judge=can_judge
         )
+        # Adopting does this too. An earlier release did not.
+        adopted = [name for one in observed.values() for name in one.adopted_namespaces() if name in one.namespaces]
+        leaving = Writer(client, dry_run=self.dry_run)
+        await leave_capsule(leaving, adopted)
+        installed.warnings += leaving.warnings
         reconciler = TenantReconciler(client, platform, originals, self.adopt, self.timeout)
 
         async def one(job: _Job) -> TenantResult:
@@ -196,6 +231,9 @@ class _Run:
         results = await each(one, jobs, width=_WIDTH)
         if self.after_install or any(change.action == "deleted" for one in results for change in one.changes):
             installed.extend(await delete_unused_priority_classes(client, platform, dry_run=self.dry_run))
+        offers_kinds = any(change.name in KINDS_ROLES for change in installed.changed)
+        if offers_kinds and not self.dry_run:
+            installed.extend(await refresh_others(client, wanted))
         return Applied(installed, results)
 
     async def _read_stored(self, jobs: list[_Job]) -> None:
@@ -217,7 +255,7 @@ class _Run:
             return None if job.stored else no_such_tenant(job.name)
         why = why_no_home(job.tenant, platform, observed, adopt=self.adopt)
         if job.tenant.spec.namespaces and not why:
-            why = why_not_listed(self._change(job, observed), platform)
+            why = why_not_listed(self._change(job, observed), platform, may_wait=self.entries_may_wait)
         if not job.stored and observed.is_terminating(job.name):
             why = f'namespace "{job.name}" is being deleted; try again once it is gone'
         elif self.create_only and job.stored and not is_stored_as(job.tenant, job.stored):
@@ -237,16 +275,20 @@ class _Run:
     ) -> None:
         stored = job.stored
         if job.tenant:
-            stored = await store(writer, job.tenant, stored, timeout=self.timeout, create_only=self.create_only)
+            options = {"create_only": self.create_only, "prune_metadata": not self.create_only}
+            stored = await store(writer, job.tenant, stored, timeout=self.timeout, **options)
             job.was_written = True
         if job.subnamespaces and job.name not in observed.namespaces and not self.dry_run:
             await converge(reconciler, writer, stored, observed)  # they live in the home namespace
             stored, observed = await reconciler.read(job.name)
         by_name = {obj["metadata"]["name"]: obj for obj in observed.subnamespaces}
         for request in job.subnamespaces:
-            by_name[request.name] = await store(writer, request, by_name.get(request.name), timeout=self.timeout)
+            live = by_name.get(request.name)
+            by_name[request.name] = await store(writer, request, live, timeout=self.timeout, prune_metadata=True)
         observed.subnamespaces = list(by_name.values())
         final = await converge(reconciler, writer, stored, observed)
+        if final.split and await raise_default_requests(writer, final, reconciler.platform):
+            final = await converge(reconciler, writer, *await reconciler.read(job.name))
         if final.split is None:
             if self.after_install:
                 return  # its access has ended, which is all that an install can do for it

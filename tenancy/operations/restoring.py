@@ -9,7 +9,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from platformkit.client import AlreadyExists, ApiError, Client, NotFound, Unauthorized, UnknownKind, Unreadable
+from platformkit.client import (
+    AlreadyExists,
+    ApiError,
+    Client,
+    Forbidden,
+    NotFound,
+    Unauthorized,
+    UnknownKind,
+    Unreadable,
+)
 from platformkit.client.internal import decode, each
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Resource
@@ -17,8 +26,9 @@ from platformkit.model.internal import NAMESPACES, annotation, key_of, label, me
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
+from tenancy.guards.self_service import MEMBERS
 from tenancy.operations.backup import AT_HOME, classes_by_kind, is_among
-from tenancy.operations.provisioning import apply, refresh
+from tenancy.operations.provisioning import apply_saved, refresh
 from tenancy.operations.results import Applied, TenantResult
 from tenancy.operations.suspension import mark_suspended
 from tenancy.planning.delegation import removed_by_admin
@@ -66,9 +76,9 @@ class Restore:
         self._before = {one["metadata"]["name"]: one for one in labelled}
         shared = Writer(self.client, dry_run=self.dry_run)
         saved = next((obj for obj in objects if obj["kind"] == "Platform"), None)
-        # Before the install if it can be: a controller would act on the blank one that an install makes.
+        # Before the install if it can be: one that Helm or GitOps writes is not complete without it.
         platform = await self._platform(shared, saved)
-        installed = await ensure_installed(self.client, extra, dry_run=self.dry_run)
+        installed = await ensure_installed(self.client, extra, dry_run=self.dry_run, saved_platform=saved)
         if not self.dry_run:
             platform = await self._platform(shared, saved)
             if shared.result.changed:  # the install follows the Platform
@@ -104,10 +114,10 @@ class Restore:
         try:
             live = await self.client.get(Platform.resource_kind, "default")
         except NotFound:
-            with contextlib.suppress(NotFound):  # nor is there a CRD yet
+            with contextlib.suppress(NotFound):  # nor is there a CRD yet, and the install makes both
                 if not self.dry_run:
                     await self.client.create(saved)
-                writer.record("created", None, saved)
+            writer.record("created", None, saved)
             return wanted
         if _same_spec(Platform, live, saved):
             writer.record("unchanged", live, saved)
@@ -126,12 +136,16 @@ class Restore:
         stored = await stored_tenants(self.client)
         going, written = {}, []
         for name, job in jobs.items():
-            tenant = decode(Tenant, _written(job.saved))
             try:
+                tenant = decode(Tenant, _written(job.saved))
+                if had := [one for one in (name, *_namespaces(job.saved)) if one in names.DNS_ENDINGS]:
+                    tenant.metadata.annotations[names.RESTORED_ANNOTATION] = ",".join(dict.fromkeys(had))
                 if await self._is_to_write(job, tenant, stored.get(name)):
                     platform.budget_of(tenant)
                     written.append(tenant)
                 going[name] = job
+            except Unreadable as error:
+                job.error = Refused(f"{error}; correct that in the file, and restore again")
             except Refused as error:
                 job.error = error
         if not can_plan:  # the cluster has not the settings that they would be planned by
@@ -141,7 +155,7 @@ class Restore:
             return going
         if written:
             options = {"adopt": self.adopt, "force": self.force, "dry_run": self.dry_run}
-            _note(jobs, await apply(self.client, written, on_result=self._advance, **options))
+            _note(jobs, await apply_saved(self.client, written, on_result=self._advance, **options))
         if kept := sorted(going.keys() - {tenant.name for tenant in written}):
             _note(jobs, await refresh(self.client, kept, dry_run=self.dry_run, on_result=self._advance))
         return going
@@ -193,8 +207,9 @@ class Restore:
                 ):
                     job.writer.warnings.append(f"{_title(obj)} is left out, as an admin has removed its subject")
                 elif refusal := await self._refusal_of(job.writer, obj, tenant or job.saved):
-                    has_expired = obj["metadata"]["namespace"] in _expired(job.objects)
-                    (job.writer.warnings if has_expired else job.refusals).append(refusal)
+                    (job.refusals if obj["metadata"]["namespace"] in _declared(job) else job.writer.warnings).append(
+                        refusal
+                    )
             return any(change.kind in AT_HOME for change in job.writer.result.changed[before:])
 
         changed = [name for name, wrote in zip(selected, await each(write, selected), strict=True) if wrote]
@@ -236,7 +251,7 @@ class Restore:
         if live is None or has_ended:
             before, live = live, _written(obj)
             with contextlib.suppress(AlreadyExists):
-                live = live if self.dry_run else await self.client.create(live)
+                live = live if self.dry_run else await self._create(live)
             writer.record("configured" if before else "created", before, obj)
         is_undecided = not live.get("status", {}).keys() & {"approved", "denied"}
         if obj["kind"] == "BudgetRequest" and "status" in obj and is_undecided:
@@ -247,6 +262,16 @@ class Restore:
                     await self.client.resolve(obj), name, patch, namespace=namespace, subresource="status"
                 )
             writer.record("configured", live, obj)
+
+    async def _create(self, obj: Manifest) -> Manifest:
+        try:
+            return await self.client.create(obj)
+        except Forbidden as error:
+            if MEMBERS.policy_name not in error.message:
+                raise
+        # It was written under other settings. It comes back as it was, and the plan decides whom it lets in.
+        annotations = obj["metadata"].get("annotations", {}) | {names.RESTORED_ANNOTATION: "true"}
+        return await self.client.create(obj | {"metadata": obj["metadata"] | {"annotations": annotations}})
 
     def _has_changed(self, live: Manifest, saved: Manifest, *, has_ended: bool) -> bool:
         """One that has ended counts too: it shows that a member was demoted, or an approval taken back."""
@@ -269,10 +294,12 @@ def _as_its_namespace_has_it(writer: Writer, subnamespace: Manifest, namespace: 
     return subnamespace | {"spec": spec}
 
 
-def _expired(objects: Sequence[Manifest]) -> set[str]:
-    """The namespaces that are not made again."""
-    ends = {namespace_for(obj): time_of(obj["spec"]) for obj in objects if obj["kind"] == "Subnamespace"}
-    return {name for name, end in ends.items() if end and end <= datetime.now(UTC)}
+def _declared(job: _Job) -> set[str]:
+    """The namespaces that are made again: not those whose time has passed, or whose entry or Subnamespace is gone."""
+    ends = {namespace_for(obj): time_of(obj["spec"]) for obj in job.objects if obj["kind"] == "Subnamespace"}
+    listed = (entry["name"] for entry in job.saved["spec"].get("namespaces", ()))
+    lasting = (name for name, end in ends.items() if not (end and end <= datetime.now(UTC)))
+    return {job.saved["metadata"]["name"], *listed, *lasting}
 
 
 def _note(jobs: dict[str, _Job], applied: Applied) -> None:

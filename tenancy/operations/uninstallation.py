@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, NotFound
 from platformkit.client.internal import attempts, each
-from platformkit.model import ChangeSet, ConfigMap, Deployment, Kind, Manifest, Service, ServiceAccount
+from platformkit.model import ChangeSet, ConfigMap, Deployment, Kind, Manifest, Secret, Service, ServiceAccount
 from platformkit.model.internal import (
     CLUSTER_ROLE_BINDINGS,
     CRDS,
     NAMESPACES,
+    NETWORK_POLICIES,
     PRIORITY_CLASSES,
     READ_VERBS,
     ROLE_BINDINGS,
@@ -34,7 +35,9 @@ ADDON_KINDS = (
     Kind("batch/v1", "CronJob", "cronjobs"),
     Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
     Kind("networking.k8s.io/v1", "Ingress", "ingresses"),
+    NETWORK_POLICIES,
     Service.resource_kind,
+    Secret.resource_kind,
     ConfigMap.resource_kind,
     CLUSTER_ROLE_BINDINGS,
     ROLE_BINDINGS,

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from platformkit.client import Client
+from platformkit.model import ConfigMap
 from platformkit.model.internal import now
 from tenancy.api import names
 from tenancy.reconcile.installation import stamped
@@ -12,11 +13,17 @@ if TYPE_CHECKING:
 
 
 async def record_verify(client: Client, report: "Report") -> None:
+    from tenancy.verification.report import packets_showed
+
     metadata = {
         "name": names.VERIFY_RESULT,
         "namespace": names.SYSTEM_NAMESPACE,
         "labels": {names.VERIFY_LABEL: "result"},
     }
     data = {"outcome": report.outcome.value, "finished": now(), "summary": report.summary}
+    last = await client.find(ConfigMap, names.VERIFY_RESULT, namespace=names.SYSTEM_NAMESPACE)
+    # It stays until other packets show otherwise, and keeps a run that sends none from passing.
+    if network := packets_showed(report.findings) or (last and last.data.get("network")):
+        data["network"] = network
     record = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
     await client.apply(stamped(record, "addon"), force=True)

@@ -17,7 +17,7 @@ from tenancy.planning.ledger import Allocation, Seen, at_rest, next_step
 from tenancy.planning.manifests import quotas_of
 from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.observed import ObservedTenant, enforced, hard_limits
-from tenancy.planning.ownership import is_being_released, namespace_for, why_reserved, why_taken
+from tenancy.planning.ownership import is_being_released, namespace_for, why_not_made, why_reserved, why_taken
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def split_budget(
 
     # The admin's come first.
     for entry in (entry for entry in tenant.spec.namespaces if entry.name != tenant.name):
-        if problem := why_reserved(entry.name, platform):
+        unwise = why_not_made(entry.name, tenant, exists=observed.exists(entry.name))
+        if problem := why_reserved(entry.name, platform) or unwise:
             refused[entry.name] = problem
         elif entry.name not in refused:
             ask(entry.name, entry.budget or Slice())

@@ -47,11 +47,16 @@ def shown(change: Change) -> tuple[Manifest | None, Manifest | None]:
             return None
         part = comparable(obj, like=change.after or obj)
         part["metadata"]["annotations"].pop(LEDGER_ANNOTATION, None)
-        part["metadata"] = {key: value for key, value in part["metadata"].items() if value}
+        present = {key: _without_nulls(value) for key, value in part["metadata"].items()}
+        part["metadata"] = {key: value for key, value in present.items() if value}
         ordered: Manifest = json.loads(json.dumps(part, sort_keys=True))
         return ordered
 
     return side(change.before), side(change.after)
+
+
+def _without_nulls(section: Any) -> Any:
+    return {key: value for key, value in section.items() if value is not None} if isinstance(section, dict) else section
 
 
 def comparable(obj: Manifest, *, like: Manifest) -> Manifest:

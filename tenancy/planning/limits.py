@@ -3,7 +3,7 @@
 from platformkit.model import Manifest
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.settings import EVENT_KEYS, allowances, compute_limits, kind_counts
+from tenancy.planning.settings import EVENT_KEYS, allowances, compute_limits, default_requests, kind_counts
 
 _COUNTS = {
     "pods": 100,
@@ -31,13 +31,12 @@ _COUNTS = {
 }
 
 
-def limit_range(tenant: Tenant, platform: Platform) -> Manifest:
-    """The least defaults with which the quota admits a container that states no request, and any `allow.limits`.
+def limit_range(tenant: Tenant, platform: Platform, level: str) -> Manifest:
+    """The requests of a container that states none, and any `allow.limits`.
 
-    A default limit makes a pod that requests more than it invalid, so there is none unless the admin sets one. So would
-    default requests that add up to more than a pod's own, pod-level, requests.
+    A default limit makes a pod that requests more than it invalid, so there is none unless the admin sets one.
     """
-    requests = {"cpu": "1m", "memory": "1Mi", "ephemeral-storage": "64Mi"}
+    requests = default_requests(tenant, platform, level) | {"ephemeral-storage": "64Mi"}
     limits = compute_limits(tenant, platform)
     bounds = {key: amounts for key, amounts in (("max", limits.maxima()), ("default", limits.defaults())) if amounts}
     return {"limits": [{"type": "Container", "defaultRequest": requests, **bounds}]}

@@ -64,7 +64,8 @@ def render_namespace(
     }
     objects = quotas_of(config, share, ledger)
     if not config.is_audited:
-        defaults = without_their_defaults(limits.limit_range(config.tenant, config.platform), config.own_objects)
+        ours = limits.limit_range(config.tenant, config.platform, config.requests)
+        defaults = without_their_defaults(ours, config.own_objects)
         objects.append(managed_object(LIMIT_RANGES, tenant, config.name, names.OBJECT_NAME, spec=defaults))
         for name, spec in network_policies(config.tenant, config.platform, config.own_objects).items():
             objects.append(managed_object(NETWORK_POLICIES, tenant, config.name, name, spec=spec))
@@ -74,6 +75,8 @@ def render_namespace(
 def quotas_of(config: NamespaceConfig, share: Amounts, ledger: dict[str, Entry] | None = None) -> list[Manifest]:
     """In audit mode it limits only our own kinds: a quota on CPU, however large, refuses a pod that requests none."""
     quotas = render_quotas(config.tenant, config.platform, config.name, share, ledger)
+    if config.requests != settings.STANDARD:  # for a member's `check`, which cannot read the namespace
+        quotas[0]["metadata"].setdefault("annotations", {})[names.REQUESTS_ANNOTATION] = config.requests
     if not config.is_audited:
         return quotas
     hard = {key: count for key, count in quotas[0]["spec"]["hard"].items() if key.endswith(f".{names.GROUP}")}

@@ -28,6 +28,8 @@ class NamespaceConfig:
     """All of the tenant's namespaces."""
     own_objects: Sequence[Manifest] = ()
     """The team's own NetworkPolicies and LimitRanges, which ours must not undo. Only if it was adopted."""
+    requests: str = settings.STANDARD
+    """The level of its default requests."""
 
     @property
     def is_audited(self) -> bool:
@@ -43,7 +45,8 @@ def namespace_config(
     origin = _origin(observed, name, live, entry)
     own = observed.own_objects.get(name, ()) if origin != "created" else ()
     held = observed.namespaces if held is None else held
-    return NamespaceConfig(settings.in_namespace(tenant, entry), platform, name, live, entry, origin, held, own)
+    tenant = settings.in_namespace(tenant, entry)
+    return NamespaceConfig(tenant, platform, name, live, entry, origin, held, own, observed.request_level(name))
 
 
 def entry_annotation(entry: NamespaceEntry) -> str:

@@ -31,6 +31,8 @@ def render_namespace_object(config: NamespaceConfig, records: Mapping[str, str |
         borrowed = extra[section] if config.origin == "created" else [key for key in wanted if not _is_ours(key)]
         record[section] = {key: found.get(key) for key in borrowed}
         metadata[section] = before[section] | wanted  # what we no longer set goes back to what it was
+    if config.live and annotation(config.live, ownership.HNC_PARENT):
+        metadata["annotations"][ownership.HNC_PARENT] = None
     if any(record.values()):
         metadata["annotations"][names.REPLACED_ANNOTATION] = json.dumps(record, sort_keys=True, separators=(",", ":"))
     return {
@@ -85,7 +87,7 @@ def _annotations(config: NamespaceConfig) -> dict[str, str]:
     tenant = config.tenant
     is_listed = ownership.is_listed(tenant.name, config.name)
     annotations = ownership.guard_settings(tenant.name, [config.name, *config.held])
-    annotations |= settings.annotations(tenant, config.platform)
+    annotations |= settings.annotations(tenant, config.platform, config.requests)
     if tenant.metadata.uid:
         annotations[names.TENANT_UID_ANNOTATION] = tenant.metadata.uid
     if is_listed or config.origin != "created":

@@ -29,6 +29,7 @@ from tenancy.planning import ownership
 from tenancy.planning.ledger import Entry, load_ledger
 from tenancy.planning.membership import AccessRecord, GivenRoles, Members, given_roles
 from tenancy.planning.quotas import UNLIMITED
+from tenancy.planning.settings import MINIMAL, REQUEST_LEVELS, STANDARD
 
 MANAGED_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
 COPIED_KINDS = (Secret.resource_kind, ConfigMap.resource_kind)
@@ -86,6 +87,20 @@ class ObservedTenant:
 
     def is_terminating(self, namespace: str) -> bool:
         return namespace in self.namespaces and terminating(self.namespaces[namespace])
+
+    def exists(self, namespace: str) -> bool:
+        """Whether there is a namespace of this name, the tenant's or not."""
+        return bool(self.namespaces.get(namespace) or self.other_namespaces.get(namespace))
+
+    def request_level(self, namespace: str) -> str:
+        """Which default requests its containers get. A namespace from an earlier release keeps those that it has."""
+        if namespace not in self.namespaces:
+            return STANDARD
+        if (recorded := annotation(self.namespaces[namespace], names.REQUESTS_ANNOTATION)) in REQUEST_LEVELS:
+            return recorded
+        limits = (limit for live in self.within(namespace, LIMIT_RANGES) for limit in live["spec"]["limits"] or ())
+        cores = [limit.get("defaultRequest", {}).get("cpu") for limit in limits]
+        return next((level for level, requests in REQUEST_LEVELS.items() if requests["cpu"] in cores), MINIMAL)
 
     def access_record(self, namespace: str) -> AccessRecord:
         return AccessRecord.of(self.namespaces.get(namespace), self.within(namespace, ROLE_BINDINGS))

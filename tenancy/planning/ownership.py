@@ -8,9 +8,12 @@ from platformkit.model.internal import annotation, label, terminating
 from tenancy.api import names
 from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform
+from tenancy.api.tenant import Tenant
 
 Origin = Literal["created", "adopted", "adopted-by-flag"]
 """The last is a home namespace that was taken over with --adopt."""
+HNC_PARENT = "hnc.x-k8s.io/subnamespace-of"
+"""While a namespace has this annotation, HNC deletes it with its anchor."""
 
 
 def tenant_of(namespace: Manifest, managed_object: Manifest | None = None) -> str | None:
@@ -89,6 +92,14 @@ def why_reserved(namespace: str, platform: Platform) -> str | None:
     return None
 
 
+def why_not_made(namespace: str, tenant: Tenant, *, exists: bool) -> str | None:
+    """Why a new namespace cannot have this name. One that the tenant had before is made again."""
+    had = (*tenant.status.namespaces, *tenant.metadata.annotations.get(names.RESTORED_ANNOTATION, "").split(","))
+    if namespace not in names.DNS_ENDINGS or exists or namespace in had:
+        return None
+    return f'in every pod, a Service NAME in "{namespace}" would answer for NAME.{namespace}; choose another name'
+
+
 def why_taken(
     tenant: str, namespace: Manifest, entry: NamespaceEntry | None = None, *, adopt: bool = False
 ) -> str | None:
@@ -125,9 +136,8 @@ def takeover_notes(namespace: Manifest) -> list[str]:
                 f'once adopted, namespace "{name}" no longer belongs to {owner["kind"]} {owner["name"]}, whose '
                 "deletion would have destroyed it; stop the tool that manages that, or it may claim it again"
             )
-    if parent := annotation(namespace, "hnc.x-k8s.io/subnamespace-of"):
+    if parent := annotation(namespace, HNC_PARENT):
         notes.append(
-            f'HNC destroys "{name}" if its anchor in {parent} is deleted; '
-            "take the annotation hnc.x-k8s.io/subnamespace-of off the namespace first"
+            f'once adopted, "{name}" is no subnamespace of {parent}, so deleting its anchor does not destroy it'
         )
     return notes

@@ -32,7 +32,14 @@ from tenancy.planning.manifests import render_copies, why_not_copied
 from tenancy.planning.member_removal import Revocation, is_handed_over, plan_revocation
 from tenancy.planning.membership import AccessRecord, Members, given_roles
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.ownership import is_audited, is_being_released, namespace_for, why_reserved, why_taken
+from tenancy.planning.ownership import (
+    is_audited,
+    is_being_released,
+    namespace_for,
+    why_not_made,
+    why_reserved,
+    why_taken,
+)
 from tenancy.planning.rendering import Rendering
 from tenancy.planning.summary import render_summary
 
@@ -163,7 +170,8 @@ def why_no_home(tenant: Tenant, platform: Platform, observed: ObservedTenant, *,
         return f"its release has begun; finish it with `platformkit tenant release {tenant.name}`"
     other = observed.other_namespaces.get(tenant.name)
     taken = why_taken(tenant.name, other, tenant.entry(tenant.name), adopt=adopt) if other else None
-    return why_reserved(tenant.name, platform) or taken
+    unwise = why_not_made(tenant.name, tenant, exists=observed.exists(tenant.name))
+    return why_reserved(tenant.name, platform) or unwise or taken
 
 
 def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manifest], *, to_the_end: bool) -> None:

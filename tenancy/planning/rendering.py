@@ -100,7 +100,7 @@ def expected_objects(tenant: Tenant, platform: Platform, observed: ObservedTenan
             objects += filter(None, (_as_far_as_granted(obj, observed.live(obj)) for obj in found))
     for obj in objects:
         if key_of(obj) == (QUOTAS.kind, tenant.name, names.OBJECT_NAME) and observed.ledger_text:
-            obj["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: observed.ledger_text}
+            obj["metadata"].setdefault("annotations", {})[names.LEDGER_ANNOTATION] = observed.ledger_text
     return objects
 
 

@@ -1,5 +1,6 @@
 """A tenant's effective settings, and the namespace labels and annotations through which admission reads them."""
 
+from platformkit.model import parse_quantity
 from platformkit.nodes.internal import POOL_KEY, NodePool
 from tenancy.api.allow import Allow
 from tenancy.api.limits import Limits
@@ -15,6 +16,14 @@ NAMESPACE_HOURS = 168
 EVENT_COUNT = 1000
 EVENT_KEYS = ("count/events", "count/events.events.k8s.io")
 """Two names for the same objects. A quota accepts these keys, and never counts them."""
+STANDARD = "standard"
+MINIMAL = "minimal"
+REQUEST_LEVELS = {
+    STANDARD: {"cpu": "100m", "memory": "128Mi"},
+    "reduced": {"cpu": "50m", "memory": "64Mi"},
+    MINIMAL: {"cpu": "1m", "memory": "1Mi"},
+}
+"""What a container that states no request is given. The lower two are for namespaces that were filled under them."""
 
 
 def allowances(tenant: Tenant, platform: Platform) -> Allow:
@@ -78,6 +87,13 @@ def compute_limits(tenant: Tenant, platform: Platform) -> Limits:
     return allowances(tenant, platform).limits or Limits()
 
 
+def default_requests(tenant: Tenant, platform: Platform, level: str) -> dict[str, str]:
+    """No higher than the default limit, or the container would be invalid."""
+    limits = compute_limits(tenant, platform).defaults()
+    requests = REQUEST_LEVELS[level].items()
+    return {name: min(amount, limits.get(name, amount), key=parse_quantity) for name, amount in requests}
+
+
 def fills_in(tenant: Tenant, platform: Platform) -> bool:
     """Whether a pod gets what it left unsaid, in a namespace that is not in audit mode."""
     return platform.can_fill_in and allowances(tenant, platform).fill_in is not False
@@ -116,7 +132,7 @@ def labels(tenant: Tenant, platform: Platform) -> dict[str, str]:
     }
 
 
-def annotations(tenant: Tenant, platform: Platform) -> dict[str, str]:
+def annotations(tenant: Tenant, platform: Platform, requests: str = STANDARD) -> dict[str, str]:
     """The settings that the guards read. Empty ones are written too, to replace what an adopted namespace had."""
     allow = allowances(tenant, platform)
     gpu = platform.spec.gpu
@@ -141,6 +157,8 @@ def annotations(tenant: Tenant, platform: Platform) -> dict[str, str]:
         "only-node-pools": "true" if allow.only_node_pools else "false",
         "max-limits": ",".join(map("=".join, limits.maxima().items())),
         "default-limits": ",".join(map("=".join, limits.defaults().items())),
+        "requests": requests,
+        "default-requests": ",".join(map("=".join, default_requests(tenant, platform, requests).items())),
         "resources": ",".join(allow.resources),
         "registries": "" if "*" in allow.registries else ",".join(allow.registries),
         "always-pull": "true" if allow.always_pull else "false",

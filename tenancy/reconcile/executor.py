@@ -19,6 +19,7 @@ from tenancy.planning.ownership import takeover_notes
 from tenancy.planning.plan import Plan
 from tenancy.planning.status import Result
 from tenancy.reconcile import readiness
+from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.namespace_deletion import delete_namespace
 from tenancy.reconcile.reserved_names import why_names_clash
 from tenancy.reconcile.role_bindings import delete_binding, remove_subjects
@@ -142,6 +143,7 @@ class Executor:
         client = self._writer.client.with_warnings(self._writer.warnings.append)
         labels = {"metadata": {"labels": action.wanted["metadata"]["labels"]}}
         await client.patch(await client.resolve(action.live), name, labels, dry_run=True)
+        await leave_capsule(self._writer, [name])
         await self._put(action)
 
     async def _copy(self, action: act.Copy) -> None:

@@ -36,14 +36,14 @@ from tenancy import guards
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
-from tenancy.api.platform import FILL_IN_VERSION, NO_FILL_IN, Platform
+from tenancy.api.platform import FILL_IN_VERSION, NO_FILL_IN, NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import fill_in
 from tenancy.planning.diff import differs
 from tenancy.planning.settings import FILL_IN
 from tenancy.reconcile import gitops, guard_readiness
-from tenancy.reconcile.storage import stored_platform
+from tenancy.reconcile.storage import stored_platform, stored_tenants
 from tenancy.reconcile.writer import Writer, changed_meanwhile
 
 CORE = "tenancy"
@@ -170,11 +170,18 @@ def refuse_downgrade(objects: Sequence[Manifest]) -> None:
 
 
 async def ensure_installed(
-    client: Client, extra: Sequence[Manifest] = (), *, dry_run: bool = False, force: bool = False, prune: bool = False
+    client: Client,
+    extra: Sequence[Manifest] = (),
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    upgrade: bool = False,
+    saved_platform: Manifest | None = None,
 ) -> ChangeSet:
     """Add what is missing and correct what differs. The Platform object is the admin's, and only ever created.
 
-    What Helm or GitOps writes is only changed with `force`, and what they left behind is only deleted with `prune`.
+    Only with `upgrade` does the cluster go to this release. What Helm or GitOps writes is only changed with `force`.
+    `saved_platform` is created if the cluster has none.
     """
     writer = Writer(client, dry_run=dry_run)
     async for _ in attempts(_TIMEOUT, "the install to stop changing; is one of its CRDs being deleted?"):
@@ -182,9 +189,18 @@ async def ensure_installed(
             live = {key_of(obj): obj for obj in await installed(client)}
             platform = await stored_platform(client)
             if comes_from_git(live.values()) and not force:
-                await _complete_from_git(writer, platform, extra, live, prune=prune)
+                await _complete_from_git(writer, platform, extra, live, prune=upgrade)
                 break
+            if not platform.metadata.uid and saved_platform:
+                platform = Platform.from_manifest(saved_platform)
+            elif not (platform.metadata.uid or force):
+                await _refuse_if_platform_is_lost(writer, live)
             if (old := _newest_release(list(live.values()))) and old != Version(__version__):
+                if not (upgrade or force):
+                    raise Refused(
+                        f"the cluster has platformkit {old}, and this is {__version__}; upgrade it with "
+                        f"`platformkit install`, or use platformkit {old}"
+                    )
                 writer.warnings.append(
                     f"the install goes from {old} to {__version__}; an older controller stops until it is upgraded too"
                 )
@@ -197,12 +213,26 @@ async def ensure_installed(
     if not dry_run and any(change.name == fill_in.NAME for change in writer.result.changed):
         await _await_fill_in(client)
     if not platform.metadata.uid:
-        first = first_platform(await client.list(STORAGE_CLASSES))
+        first = saved_platform or first_platform(await client.list(STORAGE_CLASSES))
         with contextlib.suppress(AlreadyExists):
             if not dry_run:
                 await client.create(first)
             writer.record("created", None, first)
     return writer.result
+
+
+async def _refuse_if_platform_is_lost(writer: Writer, live: dict[ObjectKey, Manifest]) -> None:
+    """An empty one in its place would lift its restrictions for every tenant."""
+    client = writer.client
+    is_guarded = any(kind == POLICIES.kind for kind, _, _ in live)
+    if not (await stored_tenants(client) or (is_guarded and await client.list(NAMESPACES, labels=names.TENANT_LABEL))):
+        return
+    crd = stamped(definition(Platform), CORE)
+    if (await stored_platform(client)).metadata.uid:  # a first run beside this one has just made both
+        raise changed_meanwhile(crd)
+    if key_of(crd) not in live:  # so that the admin can put the object back
+        await _put(writer, crd, None)
+    raise Refused(NO_PLATFORM)
 
 
 async def _replace(writer: Writer, objects: Sequence[Manifest], live: dict[ObjectKey, Manifest]) -> None:

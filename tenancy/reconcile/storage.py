@@ -16,7 +16,7 @@ from tenancy.api.tenant import Tenant
 from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.reconcile.cluster_facts import telling_objects
 from tenancy.reconcile.observe import FEW
-from tenancy.reconcile.writer import Writer
+from tenancy.reconcile.writer import Writer, merged
 
 
 async def stored_tenant(client: Client, name: str) -> Manifest:
@@ -55,9 +55,18 @@ async def load_platform(client: Client) -> Platform:
 
 
 async def store(
-    writer: Writer, obj: Tenant | Subnamespace, live: Manifest | None, *, timeout: float, create_only: bool = False
+    writer: Writer,
+    obj: Tenant | Subnamespace,
+    live: Manifest | None,
+    *,
+    timeout: float,
+    create_only: bool = False,
+    prune_metadata: bool = False,
 ) -> Manifest:
-    """Make the stored spec exactly this one. Labels and annotations are added to."""
+    """Make the stored spec exactly this one. Labels and annotations are added to.
+
+    With `prune_metadata`, those that we wrote earlier, and `obj` lacks, are taken off. Other tools' stay.
+    """
     kind = obj.resource_kind
     namespace = obj.namespace if obj.resource_kind.namespaced else None
     given = {"labels": obj.metadata.labels, "annotations": obj.metadata.annotations}
@@ -82,7 +91,9 @@ async def store(
             spec_is_same = wanted["spec"] in (live["spec"], _stored_spec(live))
             if create_only and not spec_is_same:
                 raise Refused(exists(obj.name))
-            added = {key: new for key, new in given.items() if not new.items() <= live["metadata"].get(key, {}).items()}
+            ours = _written_by(live, writer.client.field_manager) if prune_metadata else {}
+            edits = {key: dict.fromkeys(ours.get(key, ())) | new for key, new in given.items()}
+            added = {key: new for key, new in edits.items() if not new.items() <= live["metadata"].get(key, {}).items()}
             if spec_is_same and not added:
                 writer.record("unchanged", live, wanted)
                 return live
@@ -91,14 +102,27 @@ async def store(
                 "spec": merge_patch(live["spec"], wanted["spec"]),
             }
             if writer.dry_run:
-                merged = {key: live["metadata"].get(key, {}) | new for key, new in added.items()}
-                written = live | {"metadata": live["metadata"] | merged, "spec": wanted["spec"]}
+                written = merged(live, {"metadata": added}) | {"spec": wanted["spec"]}
             else:
                 written = await writer.client.patch(kind, obj.name, patch, namespace=namespace)
-            writer.record("configured", live, wanted)
+            writer.record("configured", live, wanted | {"metadata": metadata | added})
             break
         live = await writer.client.find(kind, obj.name, namespace=namespace)
     return written
+
+
+def _written_by(live: Manifest, manager: str) -> dict[str, list[str]]:
+    """The labels and annotations that this field manager set, but for our own bookkeeping."""
+    entries = (entry for entry in live["metadata"].get("managedFields", ()) if entry.get("manager") == manager)
+    held = [entry.get("fieldsV1", {}).get("f:metadata", {}) for entry in entries]
+    return {
+        section: [
+            key
+            for key in live["metadata"].get(section, {})
+            if not key.startswith(f"{names.GROUP}/") and any(f"f:{key}" in one.get(f"f:{section}", ()) for one in held)
+        ]
+        for section in ("labels", "annotations")
+    }
 
 
 def _spec(obj: Tenant | Subnamespace) -> Manifest:

@@ -44,7 +44,7 @@ class Writer:
         return written
 
     async def patch(self, live: Manifest, patch: Manifest) -> Manifest:
-        written = _merged(live, patch) if self.dry_run else await self._patch(live, patch)
+        written = merged(live, patch) if self.dry_run else await self._patch(live, patch)
         self.record("configured", live, written)
         return written
 
@@ -105,6 +105,6 @@ class Writer:
             raise changed_meanwhile(live) from None
 
 
-def _merged(obj: Manifest, patch: Manifest) -> Manifest:
-    merged = obj | {key: _merged(obj.get(key, {}), new) if isinstance(new, dict) else new for key, new in patch.items()}
-    return {key: value for key, value in merged.items() if value is not None}
+def merged(obj: Manifest, patch: Manifest) -> Manifest:
+    result = obj | {key: merged(obj.get(key, {}), new) if isinstance(new, dict) else new for key, new in patch.items()}
+    return {key: value for key, value in result.items() if value is not None}

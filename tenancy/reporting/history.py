@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS
 from tenancy.reporting.prometheus import Prometheus, selector
+from tenancy.reporting.sources import own_series
 from tenancy.reporting.span import Span
 
 
@@ -21,9 +22,10 @@ async def read_history(
     prometheus: Prometheus, span: Span, tenant: str | None, match: Mapping[str, str]
 ) -> list[Series]:
     """One tenant's, or the sum of all. A resource that is zero throughout is left out."""
+    own = await own_series(prometheus, span, (gauges.TENANT_BUDGET, gauges.TENANT_USED), match)
 
     async def read(gauge: str) -> dict[str, dict[int, float]]:
-        samples = selector(gauge, match, {} if tenant is None else {"tenant": tenant})
+        samples = selector(gauge, own, {} if tenant is None else {"tenant": tenant})
         # Where two replicas reported in one step, as in a failover, the larger counts.
         query = f"sum by (resource) (max by (tenant, resource) (avg_over_time({samples}[{span.step}s])))"
         return {labels.get("resource", ""): values for labels, values in await prometheus.over(query, span)}

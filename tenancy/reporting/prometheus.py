@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any, Self
 
 import aiohttp
@@ -15,17 +15,19 @@ from platformkit.errors import InputError, PlatformkitError
 from tenancy.reporting.span import Span
 
 Labels = dict[str, str]
+Match = Mapping[str, str | Sequence[str]]
 
 
-def selector(metric: str, *matches: Mapping[str, str]) -> str:
-    """The series whose labels have exactly these values. A value stays text, whatever it holds."""
+def selector(metric: str, *matches: Match) -> str:
+    """The series whose labels have this value, or one of these. A value stays text, whatever it holds."""
     terms = []
     for name, value in (pair for match in matches for pair in match.items()):
         if not re.fullmatch("[a-zA-Z_][a-zA-Z0-9_]*", name) or name.startswith("__"):
             raise InputError(f"{name[:80]!r} is not the name of a Prometheus label; use letters, digits and _")
-        if not value.isprintable():
+        if not "".join(value).isprintable():
             raise InputError(f"the value for {name} holds a character that cannot be printed; type it again")
-        terms.append(f"{name}={json.dumps(value, ensure_ascii=False)}")
+        operator, text = ("=", value) if isinstance(value, str) else ("=~", "|".join(map(re.escape, value)))
+        terms.append(f"{name}{operator}{json.dumps(text, ensure_ascii=False)}")
     return f"{metric}{{{','.join(terms)}}}"
 
 
@@ -40,8 +42,13 @@ class Prometheus:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def connect(cls, address: str, *, token: str | None = None, timeout: float = 120) -> AsyncIterator[Self]:
-        """`address` may hold a user and password, and a path. `timeout` is for each query."""
+    async def connect(
+        cls, address: str, *, token: str | None = None, organisation: str | None = None, timeout: float = 120
+    ) -> AsyncIterator[Self]:
+        """`address` may hold a user and password, and a path. `timeout` is for each query.
+
+        `organisation` is the tenant ID that Mimir and Cortex ask for.
+        """
         try:
             url = URL(address)
             is_valid = url.scheme in ("http", "https") and (url.host or "").encode("idna")
@@ -53,8 +60,11 @@ class Prometheus:
             raise InputError("the token is empty, or is not one word; the file must hold the token alone")
         if token and (url.user or url.password):
             raise InputError("the address holds a login, and there is a token too; drop one")
+        if organisation is not None and not re.fullmatch("[!-~]+", organisation):
+            raise InputError("the organisation is empty, or is not one word; give the ID that Mimir or Cortex knows")
+        headers = {"Authorization": token and f"Bearer {token}", "X-Scope-OrgID": organisation}
         async with aiohttp.ClientSession(
-            headers={"Authorization": f"Bearer {token}"} if token else None,
+            headers={name: value for name, value in headers.items() if value},
             timeout=aiohttp.ClientTimeout(total=timeout, sock_connect=10),
             proxy=proxy_for(address),
         ) as session:
@@ -92,7 +102,8 @@ class Prometheus:
             raise PlatformkitError(message) from None
         if reply.status in (401, 403):
             raise PlatformkitError(
-                f"{self.address} refused the login ({reply.status}); use --token-file, or USER:PASSWORD@ in the URL"
+                f"{self.address} refused the login ({reply.status}); use --token-file, or USER:PASSWORD@ in the URL; "
+                "Mimir and Cortex also need --org-id"
             )
         try:
             answer = orjson.loads(body)

@@ -15,7 +15,8 @@ from platformkit.errors import InputError
 from platformkit.model import Manifest
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS, SIZES
-from tenancy.reporting.prometheus import Labels, Prometheus, selector
+from tenancy.reporting.prometheus import Labels, Match, Prometheus, selector
+from tenancy.reporting.sources import own_series
 from tenancy.reporting.span import Span
 
 _STEPS_IN_A_SEARCH = 2016  # far below the 11,000 points that Prometheus allows
@@ -76,7 +77,7 @@ class UsageReport:
 class _Queries:
     """PromQL for one step, to be evaluated at its end."""
 
-    def __init__(self, by: str, step: int, match: Mapping[str, str], tenant: str | None) -> None:
+    def __init__(self, by: str, step: int, match: Match, tenant: str | None) -> None:
         self.columns: tuple[str, ...] = ("tenant",)
         self.owner_labels: tuple[str, ...] = ("tenant",)
         self._series = "tenant, resource"
@@ -99,6 +100,7 @@ class _Queries:
             self._key = by.removeprefix(_LABEL)
         elif by != "tenant":
             raise InputError(f"--by: {by[:80]!r} is not a grouping; write tenant, namespace or label:KEY")
+        self.gauges = [budget, used, *([gauges.TENANT_LABEL] if self._key else [])]
         cpu = {"resource": "cpu"}
         self.anyone_reported = f"count(count_over_time({selector(budget, match, cpu)}{self._window}))"
         self.reported = self._by_owner("group", budget, cpu)
@@ -129,7 +131,8 @@ async def read_usage(
     match: Mapping[str, str] | None = None,
 ) -> UsageReport:
     """`by` is tenant, namespace or label:KEY. `match` picks our series by labels that the scrape added."""
-    queries = _Queries(by, span.step, match or {}, tenant)
+    read = _Queries(by, span.step, match or {}, tenant).gauges
+    queries = _Queries(by, span.step, await own_series(prometheus, span, read, match or {}), tenant)
 
     async def search(part: Span) -> set[int]:
         return await prometheus.steps_with_data(queries.anyone_reported, part)

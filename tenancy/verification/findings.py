@@ -9,6 +9,8 @@ from platformkit.model import Manifest
 # Places that are no tenant. The brackets keep them apart from any tenant's name.
 CLUSTER = "(cluster)"
 SYSTEM = "(system)"
+NETWORK = "(network)"
+"""Every other namespace's pods, and nothing at the API server."""
 
 REAPPLY = "run `platformkit install`, which brings every tenant back to its Tenant object"
 
@@ -56,7 +58,7 @@ class Finding:
     """The cause, as `Kind/NAME` or `Kind/NAMESPACE/NAME`."""
     fix: str | None = None
     reaches: str | None = None
-    """Where a grant leads: another tenant, `(system)` or `(cluster)`."""
+    """Where a grant leads: another tenant, `(system)`, `(cluster)` or `(network)`."""
     benchmarks: tuple[str, ...] = ()
     held_by: str | None = None
     """The cluster's own admission rule that answered in a guard's place."""

@@ -14,9 +14,9 @@ from platformkit.nodes.internal import NodePool
 from tenancy.planning import settings
 from tenancy.verification.drift import named
 from tenancy.verification.findings import Finding, Outcome
+from tenancy.verification.running_pods import UNFINISHED
 from tenancy.verification.snapshot import Snapshot
 
-_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 _PLACING = ("taints", "tolerations", "nodeName", "nodeSelector", "affinity")
 _MOVE = "delete the pod, so that its replacement is judged and scheduled anew"
 
@@ -26,7 +26,7 @@ async def check_node_pools(client: Client, cluster: Snapshot, selected: Sequence
         return []
     nodes = await client.list(Node.resource_kind, transform=_placement)
     pods = defaultdict(list)
-    for pod in await client.list(Pod.resource_kind, fields=_UNFINISHED, transform=_placement):
+    for pod in await client.list(Pod.resource_kind, fields=UNFINISHED, transform=_placement):
         pods[pod["metadata"]["namespace"]].append(pod)
     members = {pool.name: _nodes_of(pool, nodes) for pool in cluster.platform.spec.node_pools}
     return [

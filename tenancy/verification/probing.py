@@ -105,7 +105,10 @@ class Prober:
             return [_SUSPENDED]
         limit_ranges = self.cluster.limit_ranges.get(namespace, ())
         platform = self.cluster.platform
-        return probes(tenant, platform, namespace, limit_ranges, admin_keeps_endpoints=self.admin_keeps_endpoints)
+        level = self.cluster.observed[tenant.name].request_level(namespace)
+        return probes(
+            tenant, platform, namespace, limit_ranges, admin_keeps_endpoints=self.admin_keeps_endpoints, requests=level
+        )
 
     async def _send(self, table: list[Probe], member: Client, namespace: str) -> dict[str, tuple[Reply, Reply]]:
         """The replies to each probe's attempt and control. Most probes share their control, which is sent once."""

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
+from typing import Literal
 
 from platformkit.model import Manifest
 from rbac import Subject
 from tenancy.verification.benchmarks import Benchmark, score
-from tenancy.verification.findings import CLUSTER, RANK, SYSTEM, Finding, Outcome, worst
+from tenancy.verification.findings import CLUSTER, NETWORK, RANK, SYSTEM, Finding, Outcome, worst
 from tenancy.verification.junit import junit
 
 _PACKET_CHECKS = ("network/control", "network/pod", "network/service")
@@ -16,9 +17,15 @@ _FEW_PACKETS = "traffic between other pods, nodes and ports than those tried, an
 _BRIEF = "answers to most reviews and probes in {:,} tenants that are as rendered and like the others (add --full)"
 _ALWAYS_UNSEEN = (
     "groups that a member's login adds, and grants outside RBAC that no access review asked about",
-    "pods and other objects that were admitted before the guards",
+    "objects other than pods that were admitted before the guards; `check --tenant` judges those",
     "what happens on a node: tenants share its kernel",
 )
+
+
+def packets_showed(findings: Iterable[Finding]) -> Literal["crossed", "stopped"] | None:
+    """What became of packets that a policy should have stopped. None if no such packet was sent."""
+    outcomes = {finding.outcome for finding in findings if finding.check in _PACKET_CHECKS[1:]}
+    return "crossed" if Outcome.BREACHED in outcomes else "stopped" if Outcome.HOLDS in outcomes else None
 
 
 class Report:
@@ -89,7 +96,8 @@ class Report:
     def matrix(self, limit: int = 8) -> dict[str, dict[str, str]]:
         """What the subjects of each row can reach in each column.
 
-        A cell is `home`, `no`, `shared` (a member of both), `-` (not checked), `lifted`, `unknown` or `breached`.
+        A cell is `home`, `shared` (a member of both), `-` (not checked), `lifted`, `unknown` or `breached`; `no-api` if
+        the API server refuses them; or `no`, if packets between the two were stopped too.
         Past `limit` tenants, only those with something to show are kept, worst first.
         """
         crossing = [f for f in self.findings if f.reaches and f.outcome is not Outcome.HOLDS]
@@ -101,14 +109,18 @@ class Report:
         names = sorted(name for name in names if name in self._subjects)
 
         def cell(who: str, where: str) -> str:
-            found = (f.outcome for f in crossing if f.reaches in (where, CLUSTER) and who in (f.tenants or (who,)))
+            places = (where, CLUSTER) if where == CLUSTER else (where, CLUSTER, NETWORK)
+            found = (f.outcome for f in crossing if f.reaches in places and who in (f.tenants or (who,)))
             if who == where:
                 return "home"
             if (outcome := worst(found)) is not Outcome.HOLDS:
                 return outcome.value
             if who not in self.tenants and where not in self.tenants:
                 return "-"
-            return "shared" if self._subjects[who] & self._subjects.get(where, frozenset()) else "no"
+            if self._subjects[who] & self._subjects.get(where, frozenset()):
+                return "shared"
+            sent = (f for f in self._network if (f.tenants, f.reaches) == ((who,), where))
+            return "no" if where == CLUSTER or packets_showed(sent) else "no-api"
 
         return {who: {where: cell(who, where) for where in (*names, SYSTEM, CLUSTER)} for who in names}
 

@@ -17,10 +17,12 @@ from tenancy.verification.grants import Grants
 from tenancy.verification.installation import check_installation
 from tenancy.verification.namespaces import check_namespaces
 from tenancy.verification.network.check import check_network
+from tenancy.verification.network.plugins import check_plugin
 from tenancy.verification.network.pods import DEFAULT_IMAGE
 from tenancy.verification.node_pools import check_node_pools
 from tenancy.verification.probing import Prober, keeps_endpoints
-from tenancy.verification.report import Report
+from tenancy.verification.report import Report, packets_showed
+from tenancy.verification.running_pods import check_running_pods
 from tenancy.verification.snapshot import Snapshot, read
 
 # How many other tenants each is asked about. Asking about all would grow with the square of their number, and the
@@ -105,11 +107,16 @@ async def verify(
         may_be_brief = installed and not (full or tenants) and len(selected) > _ALL_IN_FULL
         with _step(findings, "node-pools"):
             findings += await check_node_pools(client, cluster, selected)
+        with _step(findings, "pods"):
+            findings += await check_running_pods(client, cluster, selected)
         await check(selected[0])
         await each(check, selected[1:], width=_AT_ONCE if may_be_brief else 1)
         if network:
             with _step(findings, "network/setup"):
                 findings += await check_network(client, cluster, selected if tenants else (), image or DEFAULT_IMAGE)
+        if not packets_showed(findings):
+            with _step(findings, "network/plugin"):
+                findings += await check_plugin(client, cluster.subjects.tenant_by_namespace)
     except _FATAL as error:
         # Each further request would only wait out its own deadline.
         left = tuple(name for name in selected if name not in answered)

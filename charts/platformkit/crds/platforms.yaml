@@ -8,7 +8,7 @@ metadata:
     platformkit.io/component: tenancy
     app.kubernetes.io/managed-by: Helm
   annotations:
-    platformkit.io/version: '0.3.0'
+    platformkit.io/version: '0.4.0'
     platformkit.io/gitops: 'true'
     helm.sh/resource-policy: keep
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -55,7 +55,16 @@ spec:
                   properties:
                     cpu:
                       description: Cores, such as 2 or 500m.
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000
+                      maxItems: 0
+                      maxProperties: 0
+                      not:
+                        enum:
+                        - true
+                        - false
+                        - []
+                        - {}
                       pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                       minimum: 0
                     memory:
@@ -361,7 +370,16 @@ spec:
                         properties:
                           cpu:
                             description: Cores, such as 2 or 500m.
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
+                            maximum: 1000000
+                            maxItems: 0
+                            maxProperties: 0
+                            not:
+                              enum:
+                              - true
+                              - false
+                              - []
+                              - {}
                             pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                             minimum: 0
                           memory:
@@ -375,7 +393,16 @@ spec:
                         properties:
                           cpu:
                             description: Cores, such as 2 or 500m.
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
+                            maximum: 1000000
+                            maxItems: 0
+                            maxProperties: 0
+                            not:
+                              enum:
+                              - true
+                              - false
+                              - []
+                              - {}
                             pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                             minimum: 0
                           memory:

@@ -1,9 +1,10 @@
 # docs/troubleshooting.md has an entry for each alert.
+# Any pod can export our names, so each rule leaves out the series that were scraped in another namespace.
 groups:
   - name: platformkit
     rules:
       - alert: PlatformkitControllerDown
-        expr: absent(leader_election_master_status{name="platformkit"} == 1)
+        expr: absent(leader_election_master_status{namespace=~"platformkit-system|", name="platformkit"} == 1)
         for: 5m
         labels:
           severity: critical
@@ -12,7 +13,7 @@ groups:
           description: Run `platformkit doctor install`, and see `kubectl -n platformkit-system get pods`.
       - alert: PlatformkitRemovalStuck
         expr: >-
-          max by (tenant) (platformkit_tenant_removal_pending or platformkit_tenant_state{reason="RemovalBlocked"})
+          max by (tenant) (platformkit_tenant_removal_pending{namespace=~"platformkit-system|"} or platformkit_tenant_state{namespace=~"platformkit-system|", reason="RemovalBlocked"})
         for: 5m
         labels:
           severity: critical
@@ -20,7 +21,7 @@ groups:
           summary: Someone who lost their role in tenant {{ $labels.tenant }} may still have access.
           description: See `kubectl describe pktenant {{ $labels.tenant }}`, and the controller's log.
       - alert: PlatformkitTenantStalled
-        expr: max by (tenant) (platformkit_tenant_state{state!="Ready", reason!="RemovalBlocked"})
+        expr: max by (tenant) (platformkit_tenant_state{namespace=~"platformkit-system|", state!="Ready", reason!="RemovalBlocked"})
         for: 15m
         labels:
           severity: warning
@@ -28,7 +29,7 @@ groups:
           summary: Tenant {{ $labels.tenant }} is not Ready.
           description: See `kubectl describe pktenant {{ $labels.tenant }}`.
       - alert: PlatformkitOverdue
-        expr: max by (tenant) (platformkit_tenant_overdue)
+        expr: max by (tenant) (platformkit_tenant_overdue{namespace=~"platformkit-system|"})
         for: 15m
         labels:
           severity: warning
@@ -39,7 +40,7 @@ groups:
       - alert: PlatformkitBudgetNearlyUsed
         expr: >-
           max by (tenant, resource) (
-            platformkit_tenant_used{resource=~"cpu|memory|storage"} / (platformkit_tenant_budget > 0)
+            platformkit_tenant_used{namespace=~"platformkit-system|", resource=~"cpu|memory|storage"} / (platformkit_tenant_budget{namespace=~"platformkit-system|"} > 0)
           ) > 0.9
         for: 1h
         labels:
@@ -53,7 +54,7 @@ groups:
           max by (controller) (
             rate(controller_runtime_reconcile_errors_total{controller!="webservice"}[10m])
             / sum without (result) (rate(controller_runtime_reconcile_total[10m]))
-            and on (job, instance) leader_election_master_status{name="platformkit"}
+            and on (job, instance) leader_election_master_status{namespace=~"platformkit-system|", name="platformkit"}
           ) > 0.5
         for: 15m
         labels:
@@ -64,21 +65,21 @@ groups:
   - name: platformkit-verify
     rules:
       - alert: PlatformkitIsolationBreached
-        expr: max(platformkit_verify_outcome{outcome="breached"}) == 1
+        expr: max(platformkit_verify_outcome{namespace=~"platformkit-system|", outcome="breached"}) == 1
         labels:
           severity: critical
         annotations:
           summary: The scheduled verify found that isolation is breached.
           description: Run `platformkit verify`, which names each cause and its fix.
       - alert: PlatformkitIsolationNotProved
-        expr: max(platformkit_verify_outcome{outcome="unknown"}) == 1
+        expr: max(platformkit_verify_outcome{namespace=~"platformkit-system|", outcome="unknown"}) == 1
         labels:
           severity: warning
         annotations:
           summary: The scheduled verify could not tell whether isolation holds.
           description: Run `platformkit verify`, and read what is under "COULD NOT TELL".
       - alert: PlatformkitVerifyNotRun
-        expr: time() > max(platformkit_verify_due_timestamp_seconds)
+        expr: time() > max(platformkit_verify_due_timestamp_seconds{namespace=~"platformkit-system|"})
         for: 5m
         labels:
           severity: warning

@@ -1,5 +1,16 @@
 {{- with .Values.metrics.serviceMonitor }}
 {{- if .enabled }}
+{{- $reader := "platformkit-metrics-reader" }}
+{{- /* A token of its own, so that the scrape needs none of Prometheus's rights, and gives none away. */}}
+{{ include "platformkit.account" (dict "root" $ "name" $reader "role" $reader) }}
+---
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata:
+  {{- $account := dict "kubernetes.io/service-account.name" $reader }}
+  {{- include "platformkit.metadata" (dict "root" $ "name" $reader "annotations" $account) | nindent 2 }}
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata: {{- include "platformkit.metadata" (dict "root" $ "name" "platformkit" "labels" .labels) | nindent 2 }}
@@ -7,7 +18,12 @@ spec:
   selector:
     matchLabels: {app.kubernetes.io/name: platformkit}
   endpoints:
-    - {port: metrics, interval: {{ quote .interval }}}
+    - port: metrics
+      interval: {{ quote .interval }}
+      scheme: https
+      tlsConfig: {insecureSkipVerify: true}  # each replica makes its own certificate
+      authorization:
+        credentials: {name: {{ $reader }}, key: token}
 {{- end }}
 {{- end }}
 {{- with .Values.metrics.prometheusRule }}

@@ -1,7 +1,9 @@
 {{- define "platformkit.verifyContainer" -}}
 name: verify
 command: [platformkit, verify, --record]
-args: {{ toJson .args }}
+{{- $network := ternary (list "--network") list .network }}
+{{- if and .network .image }}{{ $network = append $network (printf "--image=%s" .image) }}{{ end }}
+args: {{ concat $network .args | default list | toJson }}
 volumeMounts:
   - {name: tmp, mountPath: /tmp}
 {{- end -}}

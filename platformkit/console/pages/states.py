@@ -32,6 +32,7 @@ _STATES = {
     "unknown": State("Could not tell", "warn"),
     "holds": State("Holds", "good"),
     "no": State("No", "good"),
+    "no-api": State("Not by API", "good"),
     "breached": State("Breached", "bad"),
     "home": State("Own", "quiet"),
     "-": State("Not checked", "quiet"),

@@ -9,10 +9,9 @@ from platformkit.doctor.report import Finding, some
 from platformkit.model import Kind, Manifest, Node, Pod, Service
 from platformkit.model.internal import NAMESPACES, NETWORK_POLICIES, annotation, label, matches
 from tenancy.internal import EGRESS, EXPOSED_LABEL, names, samples
+from tenancy.verification.internal import DAEMON_SETS, NOT_ENFORCED, plugins_without_policies
 
-_DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
 _NODE_POOLS = Kind("karpenter.sh/v1", "NodePool", "nodepools", False)
-_ENFORCERS = ("calico", "canal", "cilium", "antrea", "kube-router", "kube-network-policies")
 _GKE_METADATA_LABEL = "iam.gke.io/gke-metadata-server-enabled"
 
 
@@ -35,20 +34,8 @@ def _name(obj: Manifest) -> str:
 
 async def _network_plugin(cluster: Cluster, namespaces: dict[str, Manifest]) -> AsyncIterator[Finding]:
     """Goes by the plugins' usual names, so it can only warn."""
-    found = [each for each in await cluster.all(_DAEMON_SETS) if each["metadata"]["namespace"] not in namespaces]
-    if any(word in each["metadata"]["name"] for each in found for word in _ENFORCERS):
-        return
-    for each in found:
-        name = each["metadata"]["name"]
-        arguments = [word for part in each["spec"]["template"]["spec"]["containers"] for word in part.get("args", ())]
-        if name == "aws-node" and "--enable-network-policy=true" not in arguments:
-            step = 'set enableNetworkPolicy: "true" on the VPC CNI add-on'
-        elif name.startswith("kube-flannel"):
-            step = "add a plugin that enforces them, such as Calico"
-        else:
-            continue
-        cause = "this network plugin does not enforce NetworkPolicies, so tenants' pods can reach each other"
-        yield Finding("warning", "policies-not-enforced", f"DaemonSet {_name(each)}", cause, step)
+    for plugin, step in plugins_without_policies(await cluster.all(DAEMON_SETS), namespaces):
+        yield Finding("warning", "policies-not-enforced", f"DaemonSet {_name(plugin)}", NOT_ENFORCED, step)
 
 
 async def _workload_identity(cluster: Cluster, namespaces: dict[str, Manifest]) -> AsyncIterator[Finding]:

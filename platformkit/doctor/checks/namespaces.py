@@ -1,4 +1,4 @@
-"""Namespaces that stay Terminating, and what holds each."""
+"""Namespaces that stay Terminating, and what holds each; and those whose name captures other hosts."""
 
 import contextlib
 import re
@@ -10,6 +10,7 @@ from platformkit.doctor.report import Finding, Severity, some
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
 from platformkit.model.internal import NAMESPACES, condition_of
+from tenancy.internal import names
 
 _REMAINING = re.compile(r"([a-z0-9.-]+) has \d+ resource instances")
 _FAILURES = {
@@ -17,11 +18,18 @@ _FAILURES = {
     "NamespaceDeletionGroupVersionParsingFailure": "repair or delete the APIService of that group",
     "NamespaceDeletionContentFailure": "repair the webhook or policy that the message names",
 }
-_FINALIZERS = "start the controller that owns the finalizer; removing it by hand skips its clean-up"
+_FINALIZERS = (
+    "see what the finalizer's controller would delete, and then start it; removing the finalizer by hand skips that "
+    "clean-up. If it is Capsule, run `platformkit install` first, so that it deletes no adopted namespace"
+)
 
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     for namespace in await cluster.all(NAMESPACES):
+        if (name := namespace["metadata"]["name"]) in names.DNS_ENDINGS:
+            cause = f"in every pod, a Service NAME in it answers for NAME.{name}"
+            step = "move what is in it to a namespace of another name, and delete it"
+            yield Finding("fault", "namespace-captures-hosts", f"namespace {name}", cause, step)
         if since := namespace["metadata"].get("deletionTimestamp"):
             severity: Severity = "fault" if is_stuck(namespace) else "warning"
             holds = [hold async for hold in _holds(cluster, namespace)]

@@ -7,14 +7,24 @@ from collections.abc import AsyncIterator, Callable
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from platformkit.errors import PlatformkitError
+from platformkit.client import Client
+from platformkit.errors import InputError, PlatformkitError
+from platformkit.runtime.manager.scrapers import Scrapers, self_signed
 from platformkit.runtime.manager.settings import Settings, host_and_port
 
 
 @contextlib.asynccontextmanager
 async def serving(
-    settings: Settings, problems: Callable[[], list[str]], metrics: Callable[[], bytes]
+    settings: Settings,
+    problems: Callable[[], list[str]],
+    metrics: Callable[[], bytes],
+    reviewer: Client | None,
 ) -> AsyncIterator[None]:
+    """With a `reviewer`, the metrics are private, and that client asks the API server about each scraper."""
+    scrapers = Scrapers(reviewer) if reviewer else None
+    if scrapers and settings.metrics_address == settings.health_address:
+        raise InputError("these metrics are served over TLS, and the probes are not; give each address its own port")
+
     async def health(_: web.Request) -> web.Response:
         # To answer is the proof: a dead task ends the process, and a restart cures no outage.
         return web.Response(text="ok\n")
@@ -23,7 +33,9 @@ async def serving(
         found = problems()
         return web.Response(text="\n".join(found or ["ok"]) + "\n", status=503 if found else 200)
 
-    async def scrape(_: web.Request) -> web.Response:
+    async def scrape(request: web.Request) -> web.Response:
+        if scrapers:
+            await scrapers.require(request)
         return web.Response(body=metrics(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     routes: dict[str, list[web.RouteDef]] = {}
@@ -39,7 +51,8 @@ async def serving(
             await runner.setup()
             stack.push_async_callback(runner.cleanup)
             try:
-                await web.TCPSite(runner, *host_and_port(address)).start()
+                context = self_signed() if scrapers and address == settings.metrics_address else None
+                await web.TCPSite(runner, *host_and_port(address), ssl_context=context).start()
             except OSError as error:
                 cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
                 raise PlatformkitError(f"cannot listen on {address} ({cause}); choose another address") from None

@@ -19,6 +19,10 @@ from platformkit.runtime.manager.settings import Settings
 from platformkit.runtime.metrics import Metrics
 
 _DEFAULTS = Settings()
+_REVIEWS = [
+    {"apiGroups": ["authentication.k8s.io"], "resources": ["tokenreviews"], "verbs": ["create"]},
+    {"apiGroups": ["authorization.k8s.io"], "resources": ["subjectaccessreviews"], "verbs": ["create"]},
+]
 
 
 class Manager:
@@ -26,7 +30,8 @@ class Manager:
 
     `crds` are registered if the cluster does not serve them; one that it does is left as it is. `services` run on
     every replica, unless `leader_only`. `rules` are the RBAC PolicyRules for what `ctx.client` does: a list for the
-    whole cluster, or lists by namespace. `collectors` join /metrics.
+    whole cluster, or lists by namespace. `collectors` join /metrics. With `private_metrics`, that is served over
+    TLS, and only to a token that the API server lets get /metrics.
     """
 
     def __init__(
@@ -37,6 +42,7 @@ class Manager:
         services: Sequence[Service] = (),
         rules: permissions.Declared = (),
         collectors: Sequence[Collector] = (),
+        private_metrics: bool = False,
     ) -> None:
         names = [controller.name for controller in controllers]
         if twice := next((one for one in names if names.count(one) > 1), None):
@@ -50,10 +56,13 @@ class Manager:
         self.services = services
         self._rules = rules
         self._collectors = collectors
+        self._private_metrics = private_metrics
 
     def rules(self, settings: Settings = _DEFAULTS, *, namespace: str = "default") -> permissions.Rules:
         """The least PolicyRules that it needs when run in `namespace`, by the namespace they hold in (None: all)."""
         declared = [self._rules, *(getattr(service, "rules", ()) for service in self.services)]
+        if self._private_metrics:
+            declared.append(_REVIEWS)
         lease = (settings.lease_namespace or namespace, self.name) if settings.leader_elect else None
         return permissions.needed(self.controllers, declared, settings.namespaces, lease)
 
@@ -120,4 +129,14 @@ class Manager:
     def _prepare(self, client: Client, settings: Settings) -> Running:
         rules = self.rules(settings, namespace=client.namespace)
         metrics = Metrics(self._collectors)
-        return Running(self.name, self.controllers, self.crds, self.services, rules, client, settings, metrics)
+        return Running(
+            self.name,
+            self.controllers,
+            self.crds,
+            self.services,
+            rules,
+            client,
+            settings,
+            metrics,
+            self._private_metrics,
+        )

@@ -61,7 +61,9 @@ class Running:
         client: Client,
         settings: Settings,
         metrics: Metrics,
+        private_metrics: bool,
     ) -> None:
+        self._private_metrics = private_metrics
         self._name = name
         self._crds = crds
         self._services = services
@@ -121,7 +123,8 @@ class Running:
             if self._settings.health_address or self._settings.metrics_address:
                 from platformkit.runtime.manager.endpoints import serving
 
-                await stack.enter_async_context(serving(self._settings, self.problems, self._metrics.render))
+                reviewer = self._client if self._private_metrics else None
+                await stack.enter_async_context(serving(self._settings, self.problems, self._metrics.render, reviewer))
             stack.push_async_callback(self._shut_down)
             for service in itertools.filterfalse(_leader_only, self._services):
                 self._spawn("support", type(service).__name__, service.run(self._client))

@@ -8,7 +8,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
@@ -18,7 +18,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   rules:
   - apiGroups:
@@ -355,11 +355,32 @@
     verbs:
     - list
   - apiGroups:
+    - autoscaling
+    resources:
+    - horizontalpodautoscalers
+    verbs:
+    - list
+  - apiGroups:
     - ''
     resources:
     - podtemplates
     verbs:
     - create
+  - apiGroups:
+    - capsule.clastix.io
+    resources:
+    - tenants
+    verbs:
+    - get
+    - list
+    - patch
+  - apiGroups:
+    - capsule.clastix.io
+    resources:
+    - tenants/status
+    verbs:
+    - get
+    - patch
   - apiGroups:
     - authorization.k8s.io
     resources:
@@ -467,6 +488,18 @@
     verbs:
     - list
     - watch
+  - apiGroups:
+    - authentication.k8s.io
+    resources:
+    - tokenreviews
+    verbs:
+    - create
+  - apiGroups:
+    - authorization.k8s.io
+    resources:
+    - subjectaccessreviews
+    verbs:
+    - create
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:
@@ -475,7 +508,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   roleRef:
     apiGroup: rbac.authorization.k8s.io
@@ -494,7 +527,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   rules:
   - apiGroups:
@@ -544,7 +577,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   roleRef:
     apiGroup: rbac.authorization.k8s.io
@@ -563,7 +596,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   rules:
   - apiGroups:
@@ -583,7 +616,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   roleRef:
     apiGroup: rbac.authorization.k8s.io
@@ -602,7 +635,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     selector:
@@ -620,7 +653,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   rules:
   - apiGroups:
@@ -638,7 +671,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   roleRef:
     apiGroup: rbac.authorization.k8s.io
@@ -658,7 +691,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     selector:
@@ -674,7 +707,7 @@
     name: v1alpha1.self.platformkit.io
     annotations:
       platformkit.io/server: platformkit-system/mynamespaces
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
     labels:
       platformkit.io/managed: 'true'
@@ -688,6 +721,46 @@
       port: 9443
     groupPriorityMinimum: 100
     versionPriority: 100
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: platformkit-metrics-reader
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: addon
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+  rules:
+  - nonResourceURLs:
+    - /metrics
+    verbs:
+    - get
+- apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata:
+    name: platformkit-controller
+    namespace: platformkit-system
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: addon
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+  spec:
+    podSelector:
+      matchLabels:
+        app.kubernetes.io/name: platformkit
+    policyTypes:
+    - Ingress
+    ingress:
+    - from:
+      - namespaceSelector:
+          matchExpressions:
+          - key: platformkit.io/tenant
+            operator: DoesNotExist
+    - ports:
+      - port: 9443
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
   metadata:
@@ -697,7 +770,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     selector:
@@ -714,7 +787,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     replicas: 2

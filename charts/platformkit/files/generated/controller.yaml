@@ -8,7 +8,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
@@ -18,7 +18,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   rules:
   - apiGroups:
@@ -355,11 +355,32 @@
     verbs:
     - list
   - apiGroups:
+    - autoscaling
+    resources:
+    - horizontalpodautoscalers
+    verbs:
+    - list
+  - apiGroups:
     - ''
     resources:
     - podtemplates
     verbs:
     - create
+  - apiGroups:
+    - capsule.clastix.io
+    resources:
+    - tenants
+    verbs:
+    - get
+    - list
+    - patch
+  - apiGroups:
+    - capsule.clastix.io
+    resources:
+    - tenants/status
+    verbs:
+    - get
+    - patch
   - apiGroups:
     - authorization.k8s.io
     resources:
@@ -406,6 +427,18 @@
     - webservices
     verbs:
     - patch
+  - apiGroups:
+    - authentication.k8s.io
+    resources:
+    - tokenreviews
+    verbs:
+    - create
+  - apiGroups:
+    - authorization.k8s.io
+    resources:
+    - subjectaccessreviews
+    verbs:
+    - create
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:
@@ -414,7 +447,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   roleRef:
     apiGroup: rbac.authorization.k8s.io
@@ -433,7 +466,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   rules:
   - apiGroups:
@@ -460,7 +493,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   roleRef:
     apiGroup: rbac.authorization.k8s.io
@@ -480,7 +513,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     selector:
@@ -490,6 +523,44 @@
       port: 8080
       targetPort: metrics
     publishNotReadyAddresses: true
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: platformkit-metrics-reader
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: addon
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+  rules:
+  - nonResourceURLs:
+    - /metrics
+    verbs:
+    - get
+- apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata:
+    name: platformkit-controller
+    namespace: platformkit-system
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: addon
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+  spec:
+    podSelector:
+      matchLabels:
+        app.kubernetes.io/name: platformkit
+    policyTypes:
+    - Ingress
+    ingress:
+    - from:
+      - namespaceSelector:
+          matchExpressions:
+          - key: platformkit.io/tenant
+            operator: DoesNotExist
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
   metadata:
@@ -499,7 +570,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     selector:
@@ -516,7 +587,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
   spec:
     replicas: 2

@@ -7,7 +7,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -136,11 +136,14 @@
     - name: onlyPool
       expression: variables.possiblePools.filter(pool, variables.settings[?'platformkit.io/only-node-pools'].orValue('') ==
         'true' && size(variables.possiblePools) == 1)
+    - name: defaulted
+      expression: variables.new.metadata.?annotations[?'kubernetes.io/limit-ranger'].orValue('') .split('; ').map(note, note.split('
+        request for '))
     mutations:
     - patchType: JSONPatch
       jsonPatch:
         expression: 'request.resource.resource == ''namespaces'' ? [JSONPatch{op: ''add'', path: ''/metadata/annotations'',
-          value: {''platformkit.io/revision'': ''94cb52b3''}}] : (namespaceObject.metadata.labels[?''pod-security.kubernetes.io/enforce''].orValue('''')
+          value: {''platformkit.io/revision'': ''50caac9c''}}] : (namespaceObject.metadata.labels[?''pod-security.kubernetes.io/enforce''].orValue('''')
           == ''restricted'' ? variables.new.spec.?containers.orValue([]).transformList(i, c, !(c.name in variables.oldNames)
           && !c.?securityContext.hasValue() && true, JSONPatch{op: ''add'', path: ''/spec/containers/'' + string(i) + ''/securityContext'',
           value: {}}) + variables.new.spec.?containers.orValue([]).transformList(i, c, !(c.name in variables.oldNames) &&
@@ -206,7 +209,19 @@
           t.?key.orValue('''') == string(variables.onlyPool[0][2]) && (t.?operator.orValue('''') == ''Exists'' || t.?value.orValue('''')
           == string(variables.onlyPool[0][3]))) ? [JSONPatch{op: ''add'', path: ''/spec/tolerations/-'', value: {''key'':
           string(variables.onlyPool[0][2]), ''operator'': ''Equal'', ''value'': string(variables.onlyPool[0][3])}}] : [])
-          : [])'
+          : []) + (variables.creating && has(variables.new.spec.resources) ? (!variables.new.spec.resources.?requests.?cpu.hasValue()
+          ? [] : variables.new.spec.?containers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
+          == 2 && note[0].contains(''cpu'') && note[1] == ''container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/containers/''
+          + string(i) + ''/resources/requests/cpu'', value: ''0''})) + (!variables.new.spec.resources.?requests.?memory.hasValue()
+          ? [] : variables.new.spec.?containers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
+          == 2 && note[0].contains(''memory'') && note[1] == ''container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/containers/''
+          + string(i) + ''/resources/requests/memory'', value: ''0''})) + (!variables.new.spec.resources.?requests.?cpu.hasValue()
+          ? [] : variables.new.spec.?initContainers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
+          == 2 && note[0].contains(''cpu'') && note[1] == ''init container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/initContainers/''
+          + string(i) + ''/resources/requests/cpu'', value: ''0''})) + (!variables.new.spec.resources.?requests.?memory.hasValue()
+          ? [] : variables.new.spec.?initContainers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
+          == 2 && note[0].contains(''memory'') && note[1] == ''init container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/initContainers/''
+          + string(i) + ''/resources/requests/memory'', value: ''0''})) : [])'
 - apiVersion: admissionregistration.k8s.io/v1
   kind: MutatingAdmissionPolicyBinding
   metadata:
@@ -215,7 +230,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false

@@ -5,7 +5,7 @@
     name: tenants.platformkit.io
     annotations:
       platformkit.io/fill-in-version: none
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -81,7 +81,16 @@
                   properties:
                     cpu:
                       description: Cores, such as 2 or 500m.
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000
+                      maxItems: 0
+                      maxProperties: 0
+                      not:
+                        enum:
+                        - true
+                        - false
+                        - []
+                        - {}
                       pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                       minimum: 0
                     memory:
@@ -206,7 +215,16 @@
                           properties:
                             cpu:
                               description: Cores, such as 2 or 500m.
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000
+                              maxItems: 0
+                              maxProperties: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                                - []
+                                - {}
                               pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                               minimum: 0
                             memory:
@@ -220,7 +238,16 @@
                           properties:
                             cpu:
                               description: Cores, such as 2 or 500m.
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000
+                              maxItems: 0
+                              maxProperties: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                                - []
+                                - {}
                               pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                               minimum: 0
                             memory:
@@ -376,7 +403,16 @@
                         properties:
                           cpu:
                             description: Cores, such as 2 or 500m.
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
+                            maximum: 1000000
+                            maxItems: 0
+                            maxProperties: 0
+                            not:
+                              enum:
+                              - true
+                              - false
+                              - []
+                              - {}
                             pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                             minimum: 0
                           memory:
@@ -490,7 +526,16 @@
                                 properties:
                                   cpu:
                                     description: Cores, such as 2 or 500m.
-                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    maximum: 1000000
+                                    maxItems: 0
+                                    maxProperties: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                      - []
+                                      - {}
                                     pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                                     minimum: 0
                                   memory:
@@ -504,7 +549,16 @@
                                 properties:
                                   cpu:
                                     description: Cores, such as 2 or 500m.
-                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    maximum: 1000000
+                                    maxItems: 0
+                                    maxProperties: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                      - []
+                                      - {}
                                     pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                                     minimum: 0
                                   memory:
@@ -815,7 +869,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -882,7 +936,16 @@
                   properties:
                     cpu:
                       description: Cores, such as 2 or 500m.
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000
+                      maxItems: 0
+                      maxProperties: 0
+                      not:
+                        enum:
+                        - true
+                        - false
+                        - []
+                        - {}
                       pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                       minimum: 0
                     memory:
@@ -1026,7 +1089,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -1071,7 +1134,16 @@
                     properties:
                       cpu:
                         description: Cores, such as 2 or 500m.
-                        x-kubernetes-int-or-string: true
+                        x-kubernetes-preserve-unknown-fields: true
+                        maximum: 1000000
+                        maxItems: 0
+                        maxProperties: 0
+                        not:
+                          enum:
+                          - true
+                          - false
+                          - []
+                          - {}
                         pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                         minimum: 0
                       memory:
@@ -1378,7 +1450,16 @@
                           properties:
                             cpu:
                               description: Cores, such as 2 or 500m.
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000
+                              maxItems: 0
+                              maxProperties: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                                - []
+                                - {}
                               pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                               minimum: 0
                             memory:
@@ -1392,7 +1473,16 @@
                           properties:
                             cpu:
                               description: Cores, such as 2 or 500m.
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000
+                              maxItems: 0
+                              maxProperties: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                                - []
+                                - {}
                               pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                               minimum: 0
                             memory:
@@ -1553,7 +1643,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -1693,7 +1783,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -1753,7 +1843,16 @@
                   properties:
                     cpu:
                       description: Cores, such as 2 or 500m.
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000
+                      maxItems: 0
+                      maxProperties: 0
+                      not:
+                        enum:
+                        - true
+                        - false
+                        - []
+                        - {}
                       pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                       minimum: 0
                     memory:
@@ -1859,7 +1958,16 @@
                       properties:
                         cpu:
                           description: Cores, such as 2 or 500m.
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
+                          maximum: 1000000
+                          maxItems: 0
+                          maxProperties: 0
+                          not:
+                            enum:
+                            - true
+                            - false
+                            - []
+                            - {}
                           pattern: ^([0-9]{1,19}(\.[0-9]{0,9})?|\.[0-9]{1,9})(m)?$
                           minimum: 0
                         memory:
@@ -1934,7 +2042,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -1948,7 +2056,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2117,7 +2225,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2139,7 +2247,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2314,7 +2422,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2334,7 +2442,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2492,7 +2600,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2509,7 +2617,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2531,7 +2639,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2635,7 +2743,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2652,7 +2760,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2714,7 +2822,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2731,7 +2839,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2800,7 +2908,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2817,7 +2925,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2881,7 +2989,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2898,7 +3006,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2951,7 +3059,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2968,7 +3076,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3073,7 +3181,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3090,7 +3198,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3200,7 +3308,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3217,7 +3325,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3256,7 +3364,7 @@
         - platformkit-canary-members
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-members'')'
-      message: this guard is in force, at revision 59f99ecb
+      message: this guard is in force, at revision faf09099
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''memberships'' || request.namespace == variables.tenant'
       message: write this Membership in the home namespace
@@ -3305,13 +3413,16 @@
       expression: 'variables.creating || (!(variables.resource == ''subnamespaces'') && (variables.creating || variables.new.?spec
         != variables.old.?spec)) ? [] : (variables.resource == ''subnamespaces'' ? variables.old.?spec.?developers.orValue([])
         + variables.old.?spec.?viewers.orValue([]) : [variables.old.spec.subject])'
+    - name: restored
+      expression: variables.creating && variables.new.metadata.?annotations[?'platformkit.io/restored'].hasValue() && variables.keeper
     - name: added
-      expression: '(variables.resource == ''subnamespaces'' ? variables.new.?spec.?developers.orValue([]) + variables.new.?spec.?viewers.orValue([])
-        : [variables.new.spec.subject]).filter(name, !(name in variables.before)).map(name, name.startsWith(''group:'') ?
-        name.substring(6) : name.startsWith(''serviceaccount:'') ? ''system:'' + name.replace(''/'', '':'') : name)'
+      expression: '(variables.restored ? [] : (variables.resource == ''subnamespaces'' ? variables.new.?spec.?developers.orValue([])
+        + variables.new.?spec.?viewers.orValue([]) : [variables.new.spec.subject])).filter(name, !(name in variables.before)).map(name,
+        name.startsWith(''group:'') ? name.substring(6) : name.startsWith(''serviceaccount:'') ? ''system:'' + name.replace(''/'',
+        '':'') : name)'
     - name: foreign
-      expression: 'variables.new.?spec.?namespaces.orValue([]).filter(name, !variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'')
-        ? name.startsWith(pattern.replace(''*'', '''')) : name == pattern))'
+      expression: 'variables.new.?spec.?namespaces.orValue([]).filter(name, !variables.restored && !variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? name.startsWith(pattern.replace(''*'', '''')) : name == pattern))'
     - name: trusted
       expression: variables.settings[?'platformkit.io/trusted-namespaces'].orValue('').split(',').filter(item, item != '')
     - name: removed
@@ -3336,7 +3447,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3353,7 +3464,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3426,7 +3537,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3443,7 +3554,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3540,7 +3651,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision f2fe222d
+      message: this guard is in force, at revision 5f3e61e8
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -3609,6 +3720,21 @@
       reason: Forbidden
       messageExpression: '''[limits] a container that requests more than the default limit must state its own limit'' + ''
         ('' + variables.limits_defaults.map(bound, bound.join('' '')).join('', '') + '')'''
+    - expression: variables.requests_skips || variables.audit || 'fairness' in variables.lifted || (variables.settings[?'platformkit.io/requests'].orValue('')
+        != 'standard' || ['cpu', 'memory', 'ephemeral-storage'].all(name, string(variables.new.spec.?resources.?requests[?name].or(variables.new.spec.?resources.?limits[?name]).orValue('0'))
+        != '0' || variables.requests_charged.exists(c, string(c.?resources.?requests[?name].or(c.?resources.?limits[?name]).orValue(''))
+        != '0')))
+      message: '[requests] a pod that requests 0 would run outside the budget; state what it needs, or leave the request out'
+      reason: Forbidden
+    - expression: variables.requests_skips || variables.audit || (!has(variables.new.spec.resources) || variables.willBeFilledIn
+        || variables.requests_defaults.all(pair, !variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).hasValue()
+        || variables.new.spec.containers.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
+        || variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()).sum()
+        <= quantity(string(variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).value())).asApproximateFloat()
+        * 1.000001))
+      message: '[requests] its containers'' default requests add up to more than the pod''s own; give each container resources:
+        {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
+      reason: Forbidden
     - expression: variables.images_skips || variables.audit || (size(variables.images_registries) == 0 || variables.images_fullNames.all(image,
         variables.images_registries.exists(r, image.startsWith(r + '/') || (r.contains('/') && (image == r || image.startsWith(r
         + ':') || image.startsWith(r + '@'))))))
@@ -3803,6 +3929,14 @@
     - name: limits_resized
       expression: variables.containers.filter(c, !variables.oldContainers.exists(old, old.name == c.name && old.?resources
         == c.?resources))
+    - name: requests_skips
+      expression: '!((variables.requested in [''pods''] && variables.operation in [''CREATE'']) || (variables.requested in
+        [''pods/resize''] && variables.operation in [''UPDATE'']))'
+    - name: requests_charged
+      expression: variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+    - name: requests_defaults
+      expression: variables.settings[?'platformkit.io/default-requests'].orValue('').split(',').filter(item, item != '').map(pair,
+        pair.split('='))
     - name: images_skips
       expression: '!((variables.requested in [''pods'', ''pods/ephemeralcontainers''] && variables.operation in [''CREATE'',
         ''UPDATE'']))'
@@ -3921,7 +4055,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3938,7 +4072,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -3976,7 +4110,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision 59a57f60
+      message: this guard is in force, at revision 39af9c00
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -4013,6 +4147,17 @@
       message: 'this tenant''s budget has no node ports, and a load balancer takes one for each of its ports; set allocateLoadBalancerNodePorts:
         false and name no nodePort, or ask an admin for budget.nodePorts'
       reason: Forbidden
+    - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?healthCheckNodePort.orValue(0)
+        == 0 || !(variables.creating || variables.new.?spec.?healthCheckNodePort != variables.old.?spec.?healthCheckNodePort)
+        || variables.settings[?'platformkit.io/load-balancer-ports'].orValue('') != 'false')
+      message: 'this tenant''s budget has no node ports, and externalTrafficPolicy: Local takes one for health checks; use
+        Cluster, or ask an admin for budget.nodePorts'
+      reason: Forbidden
+    - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?healthCheckNodePort.orValue(0)
+        == 0 || !(variables.creating || variables.new.?spec.?healthCheckNodePort != variables.old.?spec.?healthCheckNodePort)
+        || (variables.writers.exists(w, 'f:spec' in w.fieldsV1) && !variables.writers.exists(w, w.fieldsV1[?'f:spec'][?'f:healthCheckNodePort'].hasValue())))
+      message: healthCheckNodePort would pick a node port that no quota counts; leave it out, and one is allocated
+      reason: Forbidden
     variables:
     - name: new
       expression: dyn(object)
@@ -4024,6 +4169,8 @@
       expression: namespaceObject.metadata.?annotations.orValue({})
     - name: audit
       expression: namespaceObject.metadata.labels[?'platformkit.io/enforcement'].orValue('') == 'audit'
+    - name: writers
+      expression: variables.new.metadata.?managedFields.orValue([])
     - name: tenant
       expression: namespaceObject.metadata.labels['platformkit.io/tenant']
     - name: ownNamespaces
@@ -4063,7 +4210,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4080,7 +4227,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4167,7 +4314,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4184,7 +4331,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4313,7 +4460,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4330,7 +4477,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4445,7 +4592,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4462,7 +4609,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4579,7 +4726,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4596,7 +4743,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4686,7 +4833,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4703,7 +4850,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4771,7 +4918,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4788,7 +4935,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4910,6 +5057,22 @@
       reason: Forbidden
       messageExpression: '''[limits/default] a container that requests more than the default limit must state its own limit''
         + '' ('' + variables.limits_defaults.map(bound, bound.join('' '')).join('', '') + '')'''
+    - expression: variables.requests_skips || 'fairness' in variables.lifted || (variables.settings[?'platformkit.io/requests'].orValue('')
+        != 'standard' || ['cpu', 'memory', 'ephemeral-storage'].all(name, string(variables.new.spec.?resources.?requests[?name].or(variables.new.spec.?resources.?limits[?name]).orValue('0'))
+        != '0' || variables.requests_charged.exists(c, string(c.?resources.?requests[?name].or(c.?resources.?limits[?name]).orValue(''))
+        != '0')))
+      message: '[requests/zero] a pod that requests 0 would run outside the budget; state what it needs, or leave the request
+        out'
+      reason: Forbidden
+    - expression: variables.requests_skips || (!has(variables.new.spec.resources) || variables.willBeFilledIn || variables.requests_defaults.all(pair,
+        !variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).hasValue()
+        || variables.new.spec.containers.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
+        || variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()).sum()
+        <= quantity(string(variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).value())).asApproximateFloat()
+        * 1.000001))
+      message: '[requests/pod-level] its containers'' default requests add up to more than the pod''s own; give each container
+        resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
+      reason: Forbidden
     - expression: variables.images_skips || (size(variables.images_registries) == 0 || variables.images_fullNames.all(image,
         variables.images_registries.exists(r, image.startsWith(r + '/') || (r.contains('/') && (image == r || image.startsWith(r
         + ':') || image.startsWith(r + '@'))))))
@@ -5137,6 +5300,13 @@
     - name: limits_resized
       expression: variables.containers.filter(c, !variables.oldContainers.exists(old, old.name == c.name && old.?resources
         == c.?resources))
+    - name: requests_skips
+      expression: '!((variables.requested in [''pods''] && variables.operation in [''CREATE'']))'
+    - name: requests_charged
+      expression: variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+    - name: requests_defaults
+      expression: variables.settings[?'platformkit.io/default-requests'].orValue('').split(',').filter(item, item != '').map(pair,
+        pair.split('='))
     - name: images_skips
       expression: '!((variables.requested in [''pods'', ''pods/ephemeralcontainers''] && variables.operation in [''CREATE'',
         ''UPDATE'']))'
@@ -5266,7 +5436,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -5292,7 +5462,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -5315,7 +5485,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -5382,7 +5552,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -5434,6 +5604,15 @@
         - rolebindings
         operations:
         - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - pods/resize
+        operations:
         - UPDATE
         scope: Namespaced
       - apiGroups:
@@ -5607,6 +5786,22 @@
       reason: Forbidden
       messageExpression: '''[limits/default] a container that requests more than the default limit must state its own limit''
         + '' ('' + variables.limits_defaults.map(bound, bound.join('' '')).join('', '') + '')'''
+    - expression: variables.requests_skips || 'fairness' in variables.lifted || (variables.settings[?'platformkit.io/requests'].orValue('')
+        != 'standard' || ['cpu', 'memory', 'ephemeral-storage'].all(name, string(variables.new.spec.?resources.?requests[?name].or(variables.new.spec.?resources.?limits[?name]).orValue('0'))
+        != '0' || variables.requests_charged.exists(c, string(c.?resources.?requests[?name].or(c.?resources.?limits[?name]).orValue(''))
+        != '0')))
+      message: '[requests/zero] a pod that requests 0 would run outside the budget; state what it needs, or leave the request
+        out'
+      reason: Forbidden
+    - expression: variables.requests_skips || (!has(variables.new.spec.resources) || variables.willBeFilledIn || variables.requests_defaults.all(pair,
+        !variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).hasValue()
+        || variables.new.spec.containers.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
+        || variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()).sum()
+        <= quantity(string(variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).value())).asApproximateFloat()
+        * 1.000001))
+      message: '[requests/pod-level] its containers'' default requests add up to more than the pod''s own; give each container
+        resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
+      reason: Forbidden
     - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([])
         .all(address, !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
       message: '[services/external-ips] externalIPs would take over traffic meant for others; use an Ingress, or a LoadBalancer
@@ -5645,6 +5840,18 @@
         !has(port.nodePort)))))
       message: '[services/load-balancer-ports] this tenant''s budget has no node ports, and a load balancer takes one for
         each of its ports; set allocateLoadBalancerNodePorts: false and name no nodePort, or ask an admin for budget.nodePorts'
+      reason: Forbidden
+    - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.?healthCheckNodePort.orValue(0)
+        == 0 || !(variables.creating || variables.new.?spec.?healthCheckNodePort != variables.old.?spec.?healthCheckNodePort)
+        || variables.settings[?'platformkit.io/load-balancer-ports'].orValue('') != 'false')
+      message: '[services/health-check-port] this tenant''s budget has no node ports, and externalTrafficPolicy: Local takes
+        one for health checks; use Cluster, or ask an admin for budget.nodePorts'
+      reason: Forbidden
+    - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.?healthCheckNodePort.orValue(0)
+        == 0 || !(variables.creating || variables.new.?spec.?healthCheckNodePort != variables.old.?spec.?healthCheckNodePort)
+        || (variables.writers.exists(w, 'f:spec' in w.fieldsV1) && !variables.writers.exists(w, w.fieldsV1[?'f:spec'][?'f:healthCheckNodePort'].hasValue())))
+      message: '[services/chosen-health-check-port] healthCheckNodePort would pick a node port that no quota counts; leave
+        it out, and one is allocated'
       reason: Forbidden
     - expression: variables.endpoints_skips || 'traffic' in variables.lifted || (variables.endpoints_empty || !((variables.creating
         || variables.new.?subsets != variables.old.?subsets) || (variables.creating || variables.new.?endpoints != variables.old.?endpoints))
@@ -5845,6 +6052,8 @@
       expression: 'variables.proposed ? string(dyn(object).metadata.annotations[''platformkit.io/namespace'']) : request.namespace'
     - name: settings
       expression: 'dyn(variables.proposed ? dyn(object).metadata.?annotations.orValue({}) : namespaceObject.metadata.?annotations.orValue({}))'
+    - name: willBeFilledIn
+      expression: 'false'
     - name: writers
       expression: variables.new.metadata.?managedFields.orValue([])
     - name: tenant
@@ -5896,6 +6105,13 @@
     - name: limits_resized
       expression: variables.containers.filter(c, !variables.oldContainers.exists(old, old.name == c.name && old.?resources
         == c.?resources))
+    - name: requests_skips
+      expression: '!((variables.requested in [''pods/resize''] && variables.operation in [''UPDATE'']))'
+    - name: requests_charged
+      expression: variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+    - name: requests_defaults
+      expression: variables.settings[?'platformkit.io/default-requests'].orValue('').split(',').filter(item, item != '').map(pair,
+        pair.split('='))
     - name: services_skips
       expression: '!((variables.requested in [''services''] && variables.operation in [''CREATE'', ''UPDATE'']))'
     - name: services_annotations
@@ -6041,7 +6257,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6067,7 +6283,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6090,7 +6306,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6106,7 +6322,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6122,7 +6338,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6138,7 +6354,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6154,7 +6370,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6172,7 +6388,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6188,7 +6404,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: tenancy
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6202,7 +6418,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6533,7 +6749,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6569,7 +6785,7 @@
       platformkit.io/managed: 'true'
       platformkit.io/component: addon
     annotations:
-      platformkit.io/version: '0.3.0'
+      platformkit.io/version: '0.4.0'
       platformkit.io/gitops: 'true'
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false

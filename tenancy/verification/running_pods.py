@@ -1,0 +1,125 @@
+"""Judges the pods that are there now. One that was admitted before the guards, or under a lift since ended, runs on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import orjson
+
+from platformkit.client import Client
+from platformkit.client.internal import each
+from platformkit.model import Manifest, Pod
+from platformkit.model.internal import label
+from tenancy.api.names import GROUP
+from tenancy.guards import samples
+from tenancy.guards.judging import Answer, ask
+from tenancy.planning import pod_security, workloads
+from tenancy.reconcile.observe import FEW
+from tenancy.verification.findings import CLUSTER, REAPPLY, Finding, Outcome
+from tenancy.verification.snapshot import Snapshot
+
+UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
+# The rules that keep a pod from others' nodes, disks, GPUs and credentials. A pod may outlast a change of the rest,
+# such as a registry or a budget.
+_ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|variable|prefix|annotation)")
+_NAMES_GPUS = re.compile("NVIDIA|CUDA|VISIBLE_DEVICES")
+_FIX = "mend its workload, or allow that in the Tenant; then delete the pod, so that its replacement is judged"
+
+
+async def check_running_pods(client: Client, cluster: Snapshot, selected: Sequence[str]) -> list[Finding]:
+    """Pods that are alike are judged once. A namespace in audit mode is a breach already."""
+    tenants = {
+        namespace: name
+        for name in selected
+        for namespace in cluster.namespaces_of(name)
+        if not cluster.is_audited(name, namespace)
+    }
+    alike: dict[tuple[str, bytes], list[str]] = defaultdict(list)
+
+    def note(pod: Manifest) -> None:
+        if (namespace := pod["metadata"]["namespace"]) in tenants:
+            alike[namespace, orjson.dumps(_as_template(pod))].append(pod["metadata"]["name"])
+
+    scopes: Sequence[str | None] = list(tenants) if len(tenants) <= FEW else [None]
+    for scope in scopes:
+        await client.list(Pod.resource_kind, namespace=scope, fields=UNFINISHED, transform=note)
+    if not alike:
+        return []
+    control = await _ask(
+        client,
+        workloads.template_of(samples.pod(hostPID=True, nodeName=samples.NAME)),
+        samples.NAME,
+        {"metadata": {"name": samples.NAME}},
+    )
+    if control.problem or not (control.broken and control.pod_security):
+        message = f"running pods cannot be judged: {control.problem or 'a pod that breaks rules got no warning'}"
+        return [Finding("pods", Outcome.UNKNOWN, message, fix=REAPPLY)]
+
+    async def judge(key: tuple[str, bytes]) -> Finding | None:
+        namespace, template = key
+        tenant = tenants[namespace]
+        first, *others = alike[key]
+        finding = Finding("pods", Outcome.BREACHED, "", (tenant,), namespace, f"Pod/{namespace}/{first}", _FIX)
+        found = await _judge(client, finding, orjson.loads(template), cluster.observed[tenant].namespaces[namespace])
+        return (
+            replace(found, message=f"{found.message} (and {len(others)} more like it)") if found and others else found
+        )
+
+    failures = list(filter(None, await each(judge, alike, width=8)))
+    sound = {namespace for namespace, _ in alike} - {finding.namespace for finding in failures}
+    held = "its pods keep to Pod Security and the guards"
+    return failures + [Finding("pods", Outcome.HOLDS, held, (tenants[name],), name) for name in sorted(sound)]
+
+
+async def _judge(client: Client, breach: Finding, pod: Manifest, namespace: Manifest) -> Finding | None:
+    tenant = breach.tenants[0]
+    level = label(namespace, "pod-security.kubernetes.io/enforce")
+    answer = await _ask(client, pod, tenant, namespace)
+    if answer.pod_security and level != "privileged":
+        beyond = await _ask(client, pod_security.without_what_baseline_allows(pod), tenant, namespace)
+        if beyond.pod_security:
+            message = f"it can reach its node, and every pod there: {beyond.beyond_baseline}"
+            return replace(breach, message=message, reaches=CLUSTER)
+        if level != "baseline":
+            return replace(breach, message=f"it breaks Pod Security's restricted level: {answer.pod_security}")
+        answer = replace(answer, problem=answer.problem or beyond.problem)
+    if broken := [message for rule, message in answer.broken if _ESCAPES.match(rule)]:
+        return replace(breach, message=f"a guard would refuse it today: {broken[0]}")
+    if answer.problem:
+        return replace(breach, outcome=Outcome.UNKNOWN, message=f"it could not be judged: {answer.problem}", fix=None)
+    return None
+
+
+async def _ask(client: Client, pod: Manifest, tenant: str, namespace: Manifest) -> Answer:
+    annotations = namespace["metadata"].get("annotations", {})
+    settings = {key: value for key, value in annotations.items() if key.startswith(f"{GROUP}/")}
+    template = samples.manifest("v1", "PodTemplate", template=pod)
+    return await ask(client, template, tenant, namespace["metadata"]["name"], settings | {f"{GROUP}/fill-in": "false"})
+
+
+def _as_template(pod: Manifest) -> Manifest:
+    """Without what the cluster gave it, what differs between replicas, and values that no rule reads."""
+    spec = pod["spec"]
+    for field in ("nodeName", "hostname", "subdomain", "priority", "preemptionPolicy"):
+        spec.pop(field, None)
+    if not spec.get("priorityClassName", "").startswith("system-"):  # it may be the cluster's default
+        spec.pop("priorityClassName", None)
+    if any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences", ())):
+        spec["tolerations"] = [
+            one for one in spec.get("tolerations", ()) if not one.get("key", "").startswith("node.kubernetes.io/")
+        ]
+    # A debug container stays in the spec for good, so it counts only until it ends.
+    statuses = pod["status"].get("ephemeralContainerStatuses", ())
+    ended = {one["name"] for one in statuses if "terminated" in one.get("state", ())}
+    for debugger in spec.pop("ephemeralContainers", ()):
+        if debugger["name"] not in ended:
+            spec["containers"].append({key: value for key, value in debugger.items() if key != "targetContainerName"})
+    for container in workloads.containers_of(pod):
+        container["env"] = [one for one in container.get("env", ()) if _NAMES_GPUS.search(one["name"])]
+        for field in ("command", "args", "volumeMounts"):
+            container.pop(field, None)
+    for number, volume in enumerate(spec.get("volumes", ())):
+        if volume["name"].startswith("kube-api-access-") and "projected" in volume:
+            volume["name"] = f"kube-api-access-{number}"
+    return {"metadata": {"annotations": pod["metadata"].get("annotations", {})}, "spec": spec}
