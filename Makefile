@@ -1,9 +1,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-TESTS := not slow
 
-.PHONY: install compiled lint site programs quick test test-all demo bench
+.PHONY: install compiled lint site programs quick test demo bench
 
 install: $(VENV)/installed
 
@@ -32,13 +31,11 @@ quick: lint compiled
 programs: install
 	sh tests/node/install.sh $(BIN)
 
+# `make test SEED=7` shuffles the modules, and the tests in each.
 # More workers than cores, as a test often waits for one of Kubernetes' controllers.
 test: compiled
 	$(MAKE) --jobs 3 lint site programs
-	$(BIN)/pytest --numprocesses 3 --dist loadfile -m "$(TESTS)"
-
-test-all:
-	$(MAKE) test TESTS=
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(if $(SEED),--random-order --random-order-seed=$(SEED) --no-loadscope-reorder)
 
 demo: install
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh

@@ -24,7 +24,6 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "cluster: needs a control plane; set by itself from a test's fixtures")
-    config.addinivalue_line("markers", "slow: left to `make test-all`, so that `make test` ends within 25 minutes")
     # No test, and no program that a test starts, may find the user's own cluster or sandbox.
     os.environ["KUBECONFIG"] = os.environ["PLATFORMKIT_SANDBOX_DIR"] = os.path.join(os.devnull, "absent")  # noqa: PTH118
     for name in [name for name in os.environ if name.startswith(("OTEL_", "KUBERNETES_SERVICE_"))]:

@@ -21,7 +21,6 @@ from tenancy.api.platform import PROFILES
 from tests.support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FIRST_READ = ("README.md", "walkthrough.md", "deploying.md")
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
@@ -47,11 +46,7 @@ def steps(page, folder):
 
 @pytest.mark.parametrize(
     "page",
-    [
-        pytest.param(page, id=page.name, marks=() if page.name in FIRST_READ else pytest.mark.slow)
-        for page in PAGES
-        if re.search("^```(console|python)", page.read_text(), re.M)
-    ],
+    [pytest.param(page, id=page.name) for page in PAGES if re.search("^```(console|python)", page.read_text(), re.M)],
 )
 def test_the_commands_and_code_on_a_page_work(page, own_sandbox, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

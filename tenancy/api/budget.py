@@ -57,7 +57,6 @@ def _schema(units: str, types: Mapping[str, object]) -> WithJsonSchema:
 # A CRD has no type for "a number or a text", and int-or-string refuses 0.5. So this is any value but the other sorts.
 _NUMBER_OR_TEXT = {
     "x-kubernetes-preserve-unknown-fields": True,
-    "maximum": 10**6,
     "maxItems": 0,
     "maxProperties": 0,
     "not": {"enum": [True, False, [], {}]},

@@ -76,7 +76,6 @@ def test_the_manual_lists_every_route():
 
 
 @pytest.mark.filterwarnings("ignore:Do not use the `random` module")  # schemathesis does
-@pytest.mark.slow
 def test_the_service_keeps_to_its_schema_whatever_an_owner_sends(service, world):
     schema = schemathesis.openapi.from_url(f"{service.url}/openapi.json")
     endless = {route.path for route in ROUTES if route.path.endswith("/changes")}

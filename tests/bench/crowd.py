@@ -23,6 +23,7 @@ from tenancy import Tenant
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tests.bench.tenants import installed, tenants, timed
 from tests.support.commands import PLATFORMKIT, run_cli
+from tests.support.controller import scrape, scraper_token
 from tests.support.proxy import FaultProxy
 from tests.support.tenants import may
 from tests.support.waiting import eventually
@@ -36,6 +37,7 @@ class Process:
         self._health, self._metrics = (f"127.0.0.1:{port}" for port in _free_ports(2))
         account = f"system:serviceaccount:{SYSTEM_NAMESPACE}:platformkit"
         flags = ["--health-address", self._health, "--metrics-address", self._metrics, "--log-level", "error"]
+        self._admin = kubeconfig
         self.began = time.perf_counter()
         self._process = subprocess.Popen(
             [PLATFORMKIT, "controller", "--kubeconfig", kubeconfig, "--as", account, *flags]
@@ -54,8 +56,10 @@ class Process:
 
     async def idle(self, count):
         """Once it has passed over every tenant. Each look costs it a whole /metrics, so they are far apart."""
+        async with Client.connect(self._admin) as client:
+            self._token = await scraper_token(client)
         while True:
-            values = dict(_SAMPLE.findall(await self._get(f"{self._metrics}/metrics")))
+            values = dict(_SAMPLE.findall((await asyncio.to_thread(scrape, self._metrics, self._token))[1]))
             busy = float(values["workqueue_depth"]) + float(values["controller_runtime_active_workers"])
             if float(values["controller_runtime_reconcile_total"]) >= count and not busy:
                 return time.perf_counter()

@@ -9,7 +9,7 @@ import yaml
 from charts.generate import CHART, COMMAND, generated
 from platformkit import distribution
 from platformkit.model import Status
-from platformkit.model.internal import key_of, set_state
+from platformkit.model.internal import key_of, matches, set_state
 from platformkit.sandbox.binaries import fetch
 from platformkit.version import __version__
 from tenancy.api.names import SYSTEM_NAMESPACE
@@ -141,3 +141,42 @@ def test_the_manuals_health_check_for_argo_cd_reads_our_conditions(state, genera
     tenant = {"kind": "Tenant", "metadata": {"generation": generation}, "status": status.to_manifest()}
     script = f"obj = {lua(tenant)} io.write((function() {checks['platformkit.io/*']['health.lua']} end)().status)"
     assert subprocess.check_output([fetch("lua", ["lua"]) / "lua", "-"], input=script, text=True) == health
+
+
+def test_a_parent_chart_can_switch_it_on():
+    assert rendered({"enabled": True})
+
+
+def test_the_service_monitor_logs_in_with_a_token_that_can_only_read_metrics():
+    found = {(obj["kind"], obj["metadata"]["name"]): obj for obj in rendered(EVERYTHING)}
+    [endpoint] = found["ServiceMonitor", "platformkit"]["spec"]["endpoints"]
+    secret = found["Secret", endpoint["authorization"]["credentials"]["name"]]
+    account = secret["metadata"]["annotations"]["kubernetes.io/service-account.name"]
+    [binding] = [obj for obj in found.values() if account in [one["name"] for one in obj.get("subjects", ())]]
+    assert found["ClusterRole", binding["roleRef"]["name"]]["rules"] == [
+        {"nonResourceURLs": ["/metrics"], "verbs": ["get"]}
+    ]
+    assert endpoint["scheme"] == "https"
+
+
+@pytest.mark.parametrize(
+    ("given", "arguments"),
+    [({}, ["--network"]), ({"image": "a/b:1"}, ["--network", "--image=a/b:1"]), ({"network": False}, [])],
+)
+def test_the_scheduled_verify_tries_the_network(given, arguments):
+    [job] = [obj for obj in rendered({"verify": {"enabled": True} | given}) if obj["kind"] == "CronJob"]
+    assert job["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"][0]["args"] == arguments
+
+
+@pytest.mark.parametrize(("labels", "ports"), [({"platformkit.io/tenant": "acme"}, {9443}), ({}, {8080, 8081, 9443})])
+def test_tenants_pods_reach_neither_the_metrics_nor_the_probes(labels, ports):
+    found = {obj["kind"]: obj for obj in rendered({"mynamespaces": True})}
+    policy = found["NetworkPolicy"]["spec"]
+    assert matches(policy["podSelector"], found["Deployment"]["spec"]["template"]["metadata"]["labels"])
+    rules = [
+        rule
+        for rule in policy["ingress"]
+        if "from" not in rule or any(matches(peer["namespaceSelector"], labels) for peer in rule["from"])
+    ]
+    every = [{"port": port} for port in (8080, 8081, 9443)]
+    assert {port["port"] for rule in rules for port in rule.get("ports", every)} == ports

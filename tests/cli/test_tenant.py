@@ -16,7 +16,6 @@ HEAD = "apiVersion: platformkit.io/v1alpha1\nkind: Tenant\nmetadata: {name: %s}\
 DEV = "---\napiVersion: platformkit.io/v1alpha1\nkind: Subnamespace\nmetadata: {name: dev, namespace: %s}\n"
 
 
-@pytest.mark.slow
 def test_a_tenants_life_from_the_command_line(cli, sandbox):
     name = unique("cli")
     created = cli(

@@ -1,11 +1,24 @@
 import asyncio
 
 import pytest
+from aiohttp import web
 
+from examples.widget import Widget
 from platformkit import ConfigMap, InputError, Resource
-from platformkit.client import AlreadyExists, Conflict, FieldConflict, Forbidden, Invalid, NotFound, UnknownKind
+from platformkit.client import (
+    AlreadyExists,
+    Conflict,
+    FieldConflict,
+    Forbidden,
+    Invalid,
+    NotFound,
+    UnknownKind,
+    Unreachable,
+)
 from platformkit.client.errors import ApiError, DeadlineExceeded
 from platformkit.model import Deployment, Secret, ServiceAccount
+from platformkit.model.patch import merge_patch
+from tests.support.tenants import pod
 from tests.support.waiting import eventually
 
 
@@ -169,3 +182,38 @@ async def test_may_answers_for_the_client_and_never_takes_a_namespaces_right_for
     await eventually(lambda: ann.may("create", "pods", namespace=ns, subresource="exec"))
     assert not await ann.may("list", "pods")
     assert not await ann.may("list", "namespaces", namespace=ns)
+
+
+def test_a_change_from_one_to_true_is_a_change():
+    assert merge_patch({"a": {"b": 1, "c": [0]}}, {"a": {"b": True, "c": [False]}}).get("a", {}).keys() == {"b", "c"}
+
+
+def test_a_new_object_takes_its_spec_whole():
+    assert Deployment.new("a", spec={"replicas": 2}) == Deployment.new("a", replicas=2)
+    assert Widget.new("a", spec=Widget.new("b", size=2).spec) == Widget.new("a", size=2)
+
+
+async def test_a_followed_log_that_the_node_cuts_is_not_taken_for_the_containers_end(
+    client, proxied, proxy, ns, monkeypatch
+):
+    async def log(_proxy, _request, _seen):
+        return web.Response(text="last line\n")
+
+    async def lines():
+        return [line async for line in proxied.logs("app", namespace=ns, follow=True)]
+
+    async def set_state(**state):
+        container = {"name": "app", "image": "a", "imageID": "a", "ready": False, "restartCount": 0, "state": state}
+        await client.patch(
+            "pods", "app", {"status": {"containerStatuses": [container]}}, namespace=ns, subresource="status"
+        )
+
+    monkeypatch.setattr("platformkit.client.logs.STATUS_LAG_SECONDS", 0.5)
+    proxy.inject(log, lambda seen: seen.path.endswith("/log"), times=None)
+    await client.wait("serviceaccounts", "default", bool, namespace=ns)
+    await client.create(pod("app", ns))
+    await set_state(running={})
+    with pytest.raises(Unreachable, match="the container still runs"):
+        await lines()
+    await set_state(terminated={"exitCode": 0})
+    assert await lines() == ["last line"]

@@ -1,6 +1,5 @@
 """The console while the cluster does not answer."""
 
-import pytest
 from playwright.async_api import expect
 
 from tenancy import BudgetRequest
@@ -10,8 +9,6 @@ from tests.support.proxy import reset
 from tests.support.serve import serving
 from tests.support.tenants import new_tenant
 from tests.support.waiting import unique
-
-pytestmark = pytest.mark.slow
 
 
 async def test_pages_say_so_keep_the_input_and_come_back(sandbox, client, proxy, tmp_path):

@@ -13,6 +13,7 @@ from platformkit import InputError
 from platformkit.crd import definition
 from platformkit.crd.importing.definitions import Definition
 from platformkit.crd.importing.internal import module_of, read_definitions
+from platformkit.crd.importing.names import field_names
 from platformkit.files.internal import read_documents
 from platformkit.model.internal import CRDS, condition_of
 from tenancy import Platform, Tenant
@@ -146,7 +147,6 @@ ANY_TEXT = st.text("aB_-1\"'\\{}#\n\r\0 \u2028é", max_size=6) | st.text(max_siz
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.lists(ANY_TEXT, min_size=1, max_size=4, unique=True), ANY_TEXT)
-@pytest.mark.slow
 def test_any_text_in_a_schema_stays_text(keys, text):
     inner = {"type": "object", "description": text, "properties": {text: {"type": "string", "enum": [text]}}}
     crd = with_schema({"type": "object", "description": text, "properties": dict.fromkeys(keys, inner)}, text or "a")
@@ -185,3 +185,10 @@ def test_names_choose_among_the_files_crds_and_two_of_one_name_must_be_equal(tmp
         read_definitions(files, ["gates"])
     with pytest.raises(InputError, match=r"other.json:1: gates.a.example.com differs from the one at .*gate.json:1"):
         read_definitions([*files, str(other)])
+
+
+def test_the_plain_name_goes_to_the_field_in_kubernetes_own_style():
+    assert field_names(["nat-outgoing", "natOutgoing"], ()) == {
+        "nat-outgoing": "nat_outgoing_",
+        "natOutgoing": "nat_outgoing",
+    }

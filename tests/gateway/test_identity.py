@@ -62,7 +62,7 @@ async def test_concurrent_sessions_never_mix(gateway, red, blue):
     cases = [
         (login, team, target.name)
         for team in (red, blue)
-        for login in ({"token": team.token}, {"user": team.owner}, {"user": "dev", "groups": ["x", team.group]})
+        for login in ({"token": team.token}, {"user": team.owner}, {"user": unique("dev"), "groups": ["x", team.group]})
         for target in (red, blue)
     ] * 15
     assert await asyncio.gather(*(write(*case) for case in cases)) == [team.name == ns for _, team, ns in cases]

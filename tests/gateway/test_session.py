@@ -4,7 +4,7 @@ import pytest
 
 import tenancy
 from platformkit import ConfigMap, InputError, Manifest, Refused
-from platformkit.client import Forbidden, TooManyRequests, transport
+from platformkit.client import FieldConflict, Forbidden, TooManyRequests, transport
 from platformkit.gateway import Gateway
 from platformkit.gateway.limits import Limits
 from platformkit.model import Namespace, Pod, Secret, Service
@@ -241,3 +241,17 @@ def test_a_bucket_refills_at_its_rate_and_idle_users_are_forgotten():
     now = 1000.0
     assert granted("b") == 5
     assert list(limits._calls.full_at) == ["b"]
+
+
+async def test_an_apply_does_not_conflict_with_the_same_users_earlier_write(gateway, owner, red):
+    def settings(value):
+        return ConfigMap.new(name, namespace=red.name, data={"a": value})
+
+    name = unique("mine")
+    await owner.create(settings("1"))
+    await owner.apply(settings("2"))
+    await owner.patch(ConfigMap, name, {"data": {"a": "3"}}, namespace=red.name)
+    assert (await owner.apply(settings("4"))).data == {"a": "4"}
+    async with gateway.session(token=red.token) as other:
+        with pytest.raises(FieldConflict):
+            await other.apply(settings("5"))

@@ -7,6 +7,7 @@ import pytest
 
 from platformkit.sandbox.node import entering, requirements
 from tests.support import images
+from tests.support.controller import scrape
 
 
 def cannot_run(reason):
@@ -30,3 +31,14 @@ def in_node(sandbox, *command, input=""):
     result = subprocess.run(words, input=input, capture_output=True, text=True, timeout=60)
     assert result.returncode == 0, result.stderr
     return result.stdout
+
+
+def metrics_of(sandbox, target, token):
+    """By a port-forward, as the API server's proxy passes no token on."""
+    command = ["kubectl", "-n", "platformkit-system", "port-forward", target, ":8080"]
+    environment = os.environ | sandbox.environment()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as forward:
+        try:
+            return scrape(forward.stdout.readline().split()[2], token)[1]
+        finally:
+            forward.kill()

@@ -17,9 +17,10 @@ from platformkit.model.kinds import QUOTAS
 from tenancy import Tenant
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tests.node import pods
-from tests.node.machine import in_node
+from tests.node.machine import in_node, metrics_of
 from tests.support import images
 from tests.support.commands import ROOT, run_cli
+from tests.support.controller import scraper_token
 from tests.support.waiting import eventually, unique
 
 pytestmark = pytest.mark.timeout(900)  # the first test builds the image
@@ -64,15 +65,13 @@ async def tenant_made_by_the_controller(client, owner="alice"):
 
 
 async def test_two_replicas_provision_and_repair_a_tenant_on_their_own_account(sandbox, client, installed):
+    token = await scraper_token(client)
     found = await replicas(client)
     assert len(found) == 2 and await eventually(lambda: leader(client)) in found
     for name, pod in found.items():
         assert pod["spec"]["serviceAccountName"] == "platformkit"
-        assert pod["status"]["containerStatuses"][0]["restartCount"] == 0
-        metrics = sandbox.kubectl(
-            "get", "--raw", f"/api/v1/namespaces/{SYSTEM_NAMESPACE}/pods/{name}:8080/proxy/metrics"
-        )
-        assert "# TYPE" in metrics.stdout
+        assert pods.is_ready(pod)
+        assert "# TYPE" in metrics_of(sandbox, name, token)
 
     tenant = await tenant_made_by_the_controller(client)
     await client.delete(QUOTAS, "platformkit", namespace=tenant)
@@ -97,7 +96,6 @@ def signal_replica(sandbox, pod, name):
     assert "sent" in in_node(sandbox, "sh", "-c", script, pod, name)
 
 
-@pytest.mark.slow
 async def test_the_standby_takes_over_from_a_frozen_leader_which_then_steps_down(sandbox, client, installed):
     frozen = await eventually(lambda: leader(client))
     [standby] = (await replicas(client)).keys() - {frozen}
@@ -142,7 +140,6 @@ async def always_answered(sandbox, path):
     assert [result.stderr for result in results if result.returncode] == []
 
 
-@pytest.mark.slow
 async def test_a_rolling_upgrade_replaces_both_replicas_and_mynamespaces_misses_no_request(sandbox, client, installed):
     old = await replicas(client)
 

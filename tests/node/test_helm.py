@@ -1,4 +1,4 @@
-"""The chart with the real helm, from the move to it until its removal. Each test goes on from the one before."""
+"""The chart with the real helm, from the move to it until its removal."""
 
 import asyncio
 import functools
@@ -17,7 +17,9 @@ from tenancy.api.names import SYSTEM_NAMESPACE, VERIFY_RESULT
 from tenancy.internal import installed
 from tenancy.reconcile.guard_readiness import silent_guards
 from tests.node import pods
+from tests.node.machine import metrics_of
 from tests.support import images
+from tests.support.controller import scraper_token
 from tests.support.helm import RELEASE, helm
 from tests.support.tenants import may
 from tests.support.waiting import eventually, unique
@@ -36,12 +38,12 @@ UPGRADED = image_values(images.UPGRADE) | {
     "replicas": 1,
     "mynamespaces": True,
     "platform": {"kinds": [{"group": "apps", "resource": "daemonsets"}]},
-    "verify": {"enabled": True, "schedule": "0 0 29 2 *", "args": [TENANT]},
+    "verify": {"enabled": True, "schedule": "0 0 29 2 *", "args": [TENANT], "image": images.BUSYBOX},
     "serve": {"enabled": True, "replicas": 1, "ingress": {"enabled": True, "host": "console.example.com"}},
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def run(sandbox, image):
     async def uninstall():
         async with Client.connect(sandbox.kubeconfig) as client:
@@ -58,7 +60,7 @@ def served(sandbox, service, path):
     return sandbox.kubectl("get", "--raw", url, check=False).stdout
 
 
-async def test_an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(sandbox, client, cli, run, image):
+async def an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(sandbox, client, cli, run, image):
     await distribution.install(client, image)
     settings = {"trustedNamespaces": ["ingress"]}
     sandbox.kubectl("patch", "platforms.platformkit.io/default", "--type=merge", "-p", json.dumps({"spec": settings}))
@@ -82,7 +84,7 @@ async def test_an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(
         assert "platformkit" not in managers or obj["kind"] == NAMESPACES.kind, obj["metadata"]["name"]
 
 
-async def test_an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client, run):
+async def an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client, run):
     def revision(obj):
         return int(obj["metadata"]["resourceVersion"])
 
@@ -98,7 +100,7 @@ async def test_an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client
     assert controller["spec"]["template"]["spec"]["containers"][0]["image"] == images.UPGRADE
 
 
-async def test_the_console_mynamespaces_and_the_scheduled_verify_run(sandbox, client, run):
+async def the_console_mynamespaces_and_the_scheduled_verify_run(sandbox, client, run):
     assert "/api/v1/tenants" in await eventually(lambda: served(sandbox, "platformkit-serve:http", "/openapi.json"))
     await eventually(lambda: TENANT in sandbox.kubectl("get", "mynamespaces", "--as=alice", check=False).stdout)
 
@@ -110,12 +112,16 @@ async def test_the_console_mynamespaces_and_the_scheduled_verify_run(sandbox, cl
     result = await eventually(
         lambda: client.find(ConfigMap.resource_kind, VERIFY_RESULT, namespace=SYSTEM_NAMESPACE), 180
     )
-    assert result["data"]["outcome"] == "holds", sandbox.kubectl("-n", SYSTEM_NAMESPACE, "logs", "job/now").stdout
-    holds = 'platformkit_verify_outcome{outcome="holds"} 1.0'
-    await eventually(lambda: holds in served(sandbox, "platformkit-metrics:metrics", "/metrics"))
+    # It tries the network unasked, and this node has no plugin that enforces policies.
+    log = sandbox.kubectl("-n", SYSTEM_NAMESPACE, "logs", "job/now").stdout
+    assert (result["data"]["outcome"], result["data"]["network"]) == ("breached", "crossed"), log
+    assert {finding.check for finding in (await tenancy.verify(client, TENANT)).failures} == {"network/plugin"}
+    breached = 'platformkit_verify_outcome{outcome="breached"} 1.0'
+    token = await scraper_token(client)
+    await eventually(lambda: breached in metrics_of(sandbox, "service/platformkit-metrics", token))
 
 
-async def test_a_second_upgrade_changes_nothing(sandbox, client, run):
+async def a_second_upgrade_changes_nothing(sandbox, client, run):
     async def versions():
         objects = [*await installed(client), *await client.list(Platform.resource_kind)]
         return {obj["metadata"]["uid"]: obj["metadata"]["resourceVersion"] for obj in objects}
@@ -126,7 +132,7 @@ async def test_a_second_upgrade_changes_nothing(sandbox, client, run):
     assert "yes" in sandbox.kubectl("auth", "can-i", "create", "daemonsets", "-n", TENANT, "--as=alice").stdout
 
 
-async def test_removing_the_release_leaves_tenants_running_and_guarded(client, run):
+async def removing_the_release_leaves_tenants_running_and_guarded(client, run):
     before = {
         obj["metadata"]["uid"] for obj in await client.list(NAMESPACES) if "deletionTimestamp" not in obj["metadata"]
     }
@@ -149,6 +155,14 @@ async def test_removing_the_release_leaves_tenants_running_and_guarded(client, r
     await distribution.uninstall(client, timeout=120)
     assert not await may(client, "alice", "create", "pods", TENANT)
     await client.delete(NAMESPACES, TENANT)
+
+
+async def test_a_release_s_life_from_the_move_to_the_chart_until_its_removal(sandbox, client, cli, run, image):
+    await an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(sandbox, client, cli, run, image)
+    await an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client, run)
+    await the_console_mynamespaces_and_the_scheduled_verify_run(sandbox, client, run)
+    await a_second_upgrade_changes_nothing(sandbox, client, run)
+    await removing_the_release_leaves_tenants_running_and_guarded(client, run)
 
 
 async def test_a_first_install_provisions_a_tenant_and_the_doctor_finds_it_whole(sandbox, run, image):

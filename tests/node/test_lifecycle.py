@@ -19,7 +19,7 @@ from tests.support import images
 from tests.support.commands import PLATFORMKIT, ROOT
 from tests.support.waiting import eventually
 
-pytestmark = [pytest.mark.cluster, pytest.mark.slow]
+pytestmark = pytest.mark.cluster
 
 USERS_TEST = """
 import time

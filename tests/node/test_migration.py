@@ -12,8 +12,6 @@ from tests.support.tenants import may
 from tests.support.waiting import eventually, unique
 from tests.tenancy.importing import existing
 
-pytestmark = pytest.mark.slow
-
 KINDS = ("rolebindings", "resourcequotas", "limitranges", "networkpolicies")
 
 

@@ -115,7 +115,6 @@ async def test_isolation_holds_once_a_slow_plugin_drops_the_packets(sandbox, cli
     assert await leftovers(client) == []
 
 
-@pytest.mark.slow
 async def test_silence_from_a_server_that_nobody_reaches_is_no_pass(sandbox, client, monkeypatch):
     monkeypatch.setattr(check, "TIMING", Timing(catch_up=18))
     async with plugin(sandbox, client, drops=lambda source, target: B in (source, target)):
@@ -173,7 +172,6 @@ async def test_it_stops_when_a_service_is_deleted_as_its_address_may_be_reused(c
     assert [(f.outcome, f"Service in {B}" in f.message) for f in report.failures] == [(Outcome.UNKNOWN, True)]
 
 
-@pytest.mark.slow
 async def test_ctrl_c_leaves_nothing(sandbox, client):
     command = [PLATFORMKIT, "verify", A, B, "--network", "--image", BUSYBOX]
     process = await asyncio.create_subprocess_exec(
@@ -189,7 +187,6 @@ async def test_ctrl_c_leaves_nothing(sandbox, client):
     assert await leftovers(client) == []
 
 
-@pytest.mark.slow
 async def test_after_a_sigkill_the_cluster_removes_the_clients_and_then_the_rest(sandbox, client):
     program = """
 from platformkit.cli.app import main

@@ -66,7 +66,6 @@ def test_the_wheel_with_its_extra_creates_a_tenant_in_the_sandbox(outside, sandb
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.slow
 def test_a_git_url_gives_a_kubectl_plugin_that_creates_a_tenant(outside, sandbox):
     install(outside, f"git+{(outside / 'source').as_uri()}")
     variables = sandbox.environment()

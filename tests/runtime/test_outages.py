@@ -17,8 +17,6 @@ from tests.runtime.kinds import Gadget, run, settled, with_map
 from tests.support.proxy import status
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def sandbox(own_sandbox):

@@ -2,8 +2,11 @@
 
 import contextlib
 
+import httpx
+
 from platformkit import distribution
 from platformkit.model import ServiceAccount
+from tests.support.logins import service_account
 
 
 async def controller_token(client):
@@ -22,3 +25,28 @@ async def controller(client, **options):
 
 def ready(obj):
     return obj.status.ready and obj.status.observed_generation == obj.metadata.generation
+
+
+async def scraper_token(client):
+    """Of a new service account that is bound to the role for reading metrics."""
+    user, token = await service_account(client)
+    binding = {
+        "apiVersion": "rbac.authorization.k8s.io/v1",
+        "kind": "ClusterRoleBinding",
+        "metadata": {"generateName": "scraper-"},
+        "roleRef": {"kind": "ClusterRole", "name": "platformkit-metrics-reader"},
+        "subjects": [{"kind": "User", "name": user}],
+    }
+    await client.create(binding)
+    return token
+
+
+def scrape(address, token=None):
+    reply = httpx.get(
+        f"https://{address}/metrics",
+        headers={"Authorization": f"Bearer {token}"} if token else {},
+        verify=False,
+        trust_env=False,
+        timeout=60,
+    )
+    return reply.status_code, reply.text

@@ -14,9 +14,10 @@ from tests.support.waiting import eventually
 
 
 @contextlib.contextmanager
-def running_prometheus(folder, target=None):
+def running_prometheus(folder, target=None, token=None):
     """Gives its URL."""
     job = {"job_name": "platformkit-metrics", "scrape_interval": "1s", "static_configs": [{"targets": [target]}]}
+    job |= {"scheme": "https", "tls_config": {"insecure_skip_verify": True}, "authorization": {"credentials": token}}
     (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job] if target else []}))
     flags = [
         "--web.listen-address=127.0.0.1:0",

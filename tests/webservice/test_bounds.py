@@ -10,8 +10,6 @@ from platformkit.webservice import WebService
 from platformkit.webservice.overrides import merge
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
-
 MANY = {f"K{n}": "v" for n in range(600)}
 
 

@@ -56,7 +56,6 @@ spec:
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
-                      maximum: 1000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -371,7 +370,6 @@ spec:
                           cpu:
                             description: Cores, such as 2 or 500m.
                             x-kubernetes-preserve-unknown-fields: true
-                            maximum: 1000000
                             maxItems: 0
                             maxProperties: 0
                             not:
@@ -394,7 +392,6 @@ spec:
                           cpu:
                             description: Cores, such as 2 or 500m.
                             x-kubernetes-preserve-unknown-fields: true
-                            maximum: 1000000
                             maxItems: 0
                             maxProperties: 0
                             not:

@@ -7,9 +7,10 @@ from examples.mysql.__main__ import manager as mysql
 from examples.mysql.api import MySQLCluster
 from examples.mysql.controller import controller
 from examples.mysql.webhooks import protect_data
-from platformkit import Manager, distribution
+from platformkit import CustomResource, Manager, Model, distribution
 from platformkit.crd import definition, tenant_roles
 from platformkit.serving import Server, ValidatingWebhook
+from tests.runtime.kinds import GadgetSpec
 
 
 def operator(name="db", **options):
@@ -91,3 +92,16 @@ def test_our_own_deployment_keeps_its_name_and_immutable_selector():
     deployment = distribution.addons("platformkit:1", mynamespaces=True)[-1]
     assert deployment["metadata"] == {"name": "platformkit", "namespace": "platformkit-system"}
     assert deployment["spec"]["selector"] == {"matchLabels": {"app.kubernetes.io/name": "platformkit"}}
+
+
+def test_versions_that_would_lose_data_are_not_printed(capsys):
+    class Old(CustomResource, group="lossy.example.com", version="v1", kind="Lab"):
+        spec: Model
+
+    class Lab(CustomResource, group="lossy.example.com", version="v2"):
+        spec: GadgetSpec
+
+    with pytest.raises(SystemExit, match="1"):
+        Manager(name="labs", crds=[Lab, Old]).main(["manifests", "--image", "labs:2"])
+    out, error = capsys.readouterr()
+    assert not out and "with no conversion webhook its data would be lost" in error

@@ -389,3 +389,25 @@ def test_the_command_prints_text_and_junit_and_exits_as_the_manual_says(cli, sho
     suite = ElementTree.fromstring(cli(*command, "-o", "junit", input=needy, code=1).stdout)
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")
     assert "tenant" in cli("check", "-f", "-", "-n", "kube-system", input=needy, code=2).stderr
+
+
+async def test_an_autoscaler_that_would_work_from_a_default_request_is_named(client, tmp_path):
+    def scaler(**spec):
+        target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+        spec = {"scaleTargetRef": target, "maxReplicas": 2} | spec
+        return named(samples.manifest("autoscaling/v2", "HorizontalPodAutoscaler", spec=spec), "web")
+
+    async def is_named(*objects):
+        (tmp_path / "app.json").write_text(json.dumps(objects))
+        report = await check_manifests(client, read_documents([tmp_path / "app.json"]), name)
+        return "autoscaler-request" in [finding.rule for finding in report.findings]
+
+    name = (await new_tenant(client)).name
+    by_value = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "AverageValue", "averageValue": 1}}}
+    assert await is_named(workload("web"), scaler())
+    assert not await is_named(workload("web", asking(cpu="50m")), scaler())
+    assert not await is_named(workload("web"), scaler(metrics=[by_value]))
+    for stored, given in ((scaler(), workload("web")), (workload("web"), scaler())):
+        await client.create(samples.with_metadata(stored, namespace=name))
+        assert await is_named(given)
+        await client.delete(await client.resolve(stored), "web", namespace=name)

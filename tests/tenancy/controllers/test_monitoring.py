@@ -1,5 +1,6 @@
 """The alerts under promtool and the dashboard on a real Prometheus, both fed by a real controller."""
 
+import asyncio
 import json
 import math
 import os
@@ -34,11 +35,14 @@ from tenancy.reporting.prometheus import Prometheus
 from tenancy.verification import Finding, Outcome, Report
 from tests.support import proxy as faults
 from tests.support.commands import ROOT
-from tests.support.controller import controller, ready
+from tests.support.controller import controller, ready, scraper_token
+from tests.support.controller import scrape as scrape_by_https
 from tests.support.helm import rendered
+from tests.support.logins import service_account
 from tests.support.prometheus import running_prometheus
 from tests.support.tenants import pod
 from tests.support.waiting import eventually
+from tests.tenancy.guards.fenced import as_admin
 
 ALERTS = CHART / "files/alerts.yaml"
 RULES = [rule for group in yaml.safe_load(ALERTS.read_text())["groups"] for rule in group["rules"]]
@@ -106,8 +110,8 @@ def promtool(*arguments):
 
 async def every_query_of_the_dashboard_has_data(url):
     [variable] = [one["query"] for one in DASHBOARD["templating"]["list"] if one["type"] == "query"]
-    metric, label = re.fullmatch(r"label_values\((\w+), (\w+)\)", variable).groups()
-    queries = [f'{metric}{{{label}!=""}}', *(one["expr"] for panel in DASHBOARD["panels"] for one in panel["targets"])]
+    metric, label = re.fullmatch(r"label_values\((\w+\{.*)\}, (\w+)\)", variable).groups()
+    queries = [f'{metric},{label}!=""}}', *(one["expr"] for panel in DASHBOARD["panels"] for one in panel["targets"])]
     async with Prometheus.connect(url) as prometheus:
 
         async def has_data():
@@ -123,11 +127,11 @@ async def every_query_of_the_dashboard_has_data(url):
 
 
 @pytest.fixture
-def monitored(tmp_path):
+def monitored(sandbox, tmp_path):
     """An address for /metrics, and the URL of a Prometheus that scrapes it."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
-    with running_prometheus(tmp_path, address) as url:
+    with running_prometheus(tmp_path, address, as_admin(sandbox, scraper_token)) as url:
         yield address, url
 
 
@@ -262,3 +266,25 @@ def test_a_label_stays_text_in_a_scrape():
     gauges.record_usage({"metadata": {"name": "acme", "labels": {"note": odd}}}, {}, ObservedTenant("acme"))
     [family] = [family for family in gauges.collect() if family.name == "platformkit_tenant_label"]
     assert [sample.labels for sample in family.samples] == [{"tenant": "acme", "key": "note", "value": odd}]
+
+
+async def test_metrics_go_only_to_a_scraper_that_the_api_server_authorizes(client):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    tokens = [None, "made-up", (await service_account(client))[1], await scraper_token(client)]
+    async with controller(client, settings=Settings(metrics_address=address)):
+        replies = [await asyncio.to_thread(scrape_by_https, address, token) for token in tokens]
+    assert [(code, "# TYPE" in text) for code, text in replies] == [
+        (401, False),
+        (401, False),
+        (403, False),
+        (200, True),
+    ]
+
+
+def test_a_gauge_from_a_tenants_pod_neither_fires_nor_silences_an_alert(tmp_path):
+    forged = ['leader_election_master_status{name="platformkit",', 'platformkit_tenant_overdue{tenant="rival",']
+    series = [{"series": f'{start}namespace="evil"}}', "values": "1x30"} for start in forged]
+    tests = {"rule_files": [str(ALERTS)], "tests": [case(series, {25: ["ControllerDown"]})]}
+    (tmp_path / "tests.yaml").write_text(json.dumps(tests))
+    promtool("test", "rules", str(tmp_path / "tests.yaml"))

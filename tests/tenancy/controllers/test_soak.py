@@ -25,8 +25,6 @@ from tests.support.logins import kubeconfig_like
 from tests.support.tenants import binding, changed, pod
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
-
 TENANTS, CPU, NAMESPACE_BUDGET = ("red", "green", "blue"), 4, 3
 CHANGES = [
     "gitops",

@@ -70,7 +70,7 @@ async def test_an_ordinary_chart_installs_runs_upgrades_and_goes(
         return sorted(p["metadata"]["labels"]["app"] for p in pods) == ["db", "report", "shop", "shop"] and pods
 
     for number, running in enumerate(await eventually(scheduled), 1):  # the autoscaler asks for the second shop
-        assert running["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "1m"
+        assert running["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "100m"
         address, phase = (
             f"192.0.2.{number}",
             "Succeeded" if running["metadata"]["labels"]["app"] == "report" else "Running",

@@ -25,7 +25,7 @@ async def test_without_the_setting_no_limit_is_given_or_bounded(client, home):
 
 async def test_a_container_gets_the_default_limit_and_keeps_the_least_request(client, bounded):
     resources = (await bounded.tries(client, pod()))["spec"]["containers"][0]["resources"]
-    assert (resources["limits"], resources["requests"]["memory"]) == ({"cpu": "2", "memory": "512Mi"}, "1Mi")
+    assert (resources["limits"], resources["requests"]["memory"]) == ({"cpu": "2", "memory": "512Mi"}, "128Mi")
     (wanted,) = [obj for obj in render(bounded.tenant, bounded.platform) if obj["kind"] == "LimitRange"]
     assert not differs(wanted, await client.get("limitranges", "platformkit", namespace=bounded.name))
 

@@ -265,3 +265,17 @@ async def test_an_egress_rule_that_predates_the_guard_may_stay_but_not_spread(cl
         with refused("egress"):
             await edit(**spec)
     assert await owner.delete("networkpolicies", "old", namespace=fenced.name)
+
+
+async def test_a_health_check_takes_a_node_port_only_within_a_budget_and_never_one_of_its_choice(client, tenant):
+    def local(**spec):
+        return service(type="LoadBalancer", allocateLoadBalancerNodePorts=False, externalTrafficPolicy="Local", **spec)
+
+    without = await tenant(budget={"loadBalancers": 1, "nodePorts": 0})
+    usual = await tenant(budget={"loadBalancers": 1})
+    with refused("services", "takes one for health checks"):
+        await without.tries(client, local())
+    with refused("services", "healthCheckNodePort would pick"):
+        await usual.tries(client, local(healthCheckNodePort=30007))
+    assert (await client.create(usual.place(local(), "web")))["spec"]["healthCheckNodePort"]
+    await client.patch("services", "web", {"metadata": {"labels": {"still": "editable"}}}, namespace=usual.name)

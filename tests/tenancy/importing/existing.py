@@ -45,11 +45,11 @@ def quota(name, hard, **spec):
     return obj("v1", "ResourceQuota", name, spec={"hard": hard, **spec})
 
 
-async def stand_in_crd(client, api_version, kind, plural, scope):
+async def stand_in_crd(client, api_version, kind, plural, scope, **more):
     """With the other project's names, and any content."""
     group, version = api_version.split("/")
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
+    versions = [{"name": version, "served": True, "storage": True, "schema": schema, **more}]
     spec = {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions}
     await client.create(obj("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec))
 

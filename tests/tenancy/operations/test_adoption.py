@@ -306,7 +306,6 @@ def killed_at(client, count):
     return client.before_each_write(before_write)
 
 
-@pytest.mark.slow
 async def test_adoption_and_release_that_are_killed_at_any_write_lose_nothing_and_can_be_repeated(client):
     name = await old_namespace(client, labels={ENFORCE: "baseline"})
     await client.create(own_policy(name, "db", {"matchLabels": {"app": "db"}}, "Ingress"))

@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 import tenancy
-from platformkit import Client, InputError, PlatformkitError, distribution
+from platformkit import Client, InputError, PlatformkitError, Refused, distribution
+from platformkit.doctor import diagnose
 from platformkit.files.internal import dump_yaml
 from platformkit.model.kinds import NAMESPACES
 from platformkit.sandbox import Sandbox
@@ -263,3 +264,66 @@ def test_a_file_that_is_wrong_is_refused_with_its_line(tmp_path, text, problem):
     (tmp_path / "saved.yaml").write_text(text)
     with pytest.raises(InputError, match=problem):
         read_backup([tmp_path / "saved.yaml"])
+
+
+async def test_a_healthy_tenant_is_restored_whatever_has_changed_since_its_objects_were_written(client, tmp_path):
+    """Its name could not be taken today, its entry fits only by an approval, and its guests are turned off."""
+    await client.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "io"}})
+    tenant = Tenant.new("io", owners=["alice"], developers=["dave", "erin"], budget={"cpu": 2, "namespaces": 5})
+    await tenancy.provision(client, tenant, adopt=True)
+    await client.create(BudgetRequest.new("more", namespace="io", budget={"cpu": 4}, reason="launch"))
+    await tenancy.approve_budget(client, (await tenancy.list_budget_requests(client, "io"))[0])
+    share = {"cpu": "100m", "memory": "128Mi"}
+    await tenancy.create_namespace(client, Subnamespace.new("prod", namespace="io", budget=share, developers=["dave"]))
+    await tenancy.create_namespace(client, Subnamespace.new("pruned", namespace="io", budget=share))
+    await client.create(WebService.new("web", namespace="io--pruned", image="web:1"))
+    await client.delete(Subnamespace, "pruned", namespace="io")
+    await tenancy.add_member(client, "io", "carol", "viewer")
+    big = {"name": "io-big", "budget": {"cpu": 3}}
+    await tenancy.provision(client, changed(tenant, namespaces=[big], allow={"memberships": False}))
+    assert "namespace-captures-hosts" in [one.code for one in (await diagnose(client, checks=["namespaces"])).findings]
+    objects = [
+        obj
+        for obj in (await back_up(client, [WebService]))[0]
+        if "io" in (obj["metadata"].get("namespace") or obj["metadata"]["name"]).split("--")
+    ]
+    (tmp_path / "io.yaml").write_text(dump_yaml(objects))
+    await tenancy.delete(client, "io")
+
+    with pytest.raises(Refused, match=r"would answer for NAME\.io"):
+        await tenancy.provision(client, tenant)
+    try:
+        changes = (await restore(client, tmp_path / "io.yaml")).or_raise()
+        assert [warning for warning in changes.warnings if "WebService io--pruned/web was not restored" in warning]
+        assert await hard(client, "io-big") == "3"
+        allowed = [await may(client, user, "get", "pods", "io--prod") for user in ("dave", "erin", "carol")]
+        assert allowed == [True, False, False]
+    finally:
+        await tenancy.delete(client, "io")
+
+
+async def test_a_tenant_that_is_not_valid_fails_alone(client, tmp_path):
+    spec = {"owners": ["alice"], "budget": {"memory": 16}}
+    await client.create(yaml.safe_load(f"{HEAD}Tenant\nmetadata: {{name: typo}}") | {"spec": spec})
+    try:
+        objects, warnings = await back_up(client, [WebService])
+    finally:
+        await client.delete(Tenant, "typo")
+    assert [warning for warning in warnings if "Tenant/typo" in warning and "add a unit" in warning]
+    (tmp_path / "all.yaml").write_text(dump_yaml(objects))
+    applied = await restore(client, tmp_path / "all.yaml", dry_run=True)
+    assert len(applied.tenants) > 1
+    assert {one.tenant: "correct that in the file" in str(one.error) for one in applied.tenants if one.error} == {
+        "typo": True
+    }
+
+
+@pytest.mark.parametrize("as_text", [dump_yaml, lambda objects: json.dumps({"kind": "List", "items": objects})])
+def test_a_backup_is_read_whatever_its_size(tmp_path, monkeypatch, as_text):
+    monkeypatch.setattr("platformkit.files.documents.MAX_BYTES", 1000)
+    monkeypatch.setattr("platformkit.files.syntax.MAX_VALUES", 50)
+    monkeypatch.setattr("platformkit.files.syntax.MAX_ENTRIES", 20)
+    (tmp_path / "all").write_text(as_text([Tenant.new(f"t{n}", owners=["alice"]).to_manifest() for n in range(30)]))
+    with pytest.raises(InputError, match="which is the limit"):
+        tenancy.load(tmp_path / "all")
+    assert len(read_backup([tmp_path / "all"])) == 30

@@ -1,13 +1,14 @@
 import asyncio
 import itertools
 import json
+import re
 
 import pytest
 from aiohttp import web
 
 import tenancy
 from platformkit import ConfigMap, InputError, Refused
-from platformkit.client import Client, DeadlineExceeded, Forbidden, NotFound, Unreadable
+from platformkit.client import Client, DeadlineExceeded, Forbidden, Invalid, NotFound, Unreadable
 from platformkit.model import Namespace, Pod, Service
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
 from tenancy import Tenant
@@ -389,3 +390,40 @@ async def test_a_tenant_that_is_not_valid_can_still_be_suspended(client):
         await tenancy.suspend(client, tenant.name)
     await loses_access(client, tenant.spec.owners[0], tenant.name, "create")
     await tenancy.provision(client, tenant)
+
+
+async def test_a_label_that_leaves_the_file_leaves_the_tenant_and_other_tools_labels_stay(client, cli):
+    def file(**labels):
+        manifest = Tenant.new(name, owners=["alice"]).to_manifest()
+        return json.dumps(manifest | {"metadata": {"name": name, "labels": labels, "annotations": labels}})
+
+    name = unique("billed")
+    cli("tenant", "apply", "-f", "-", input=file(centre="closed", team="a"))
+    await client.patch(Tenant, name, {"metadata": {"labels": {"theirs": "kept"}}}, field_manager="kubectl-label")
+    await tenancy.create(client, Tenant.new(name, owners=["alice"]))
+    shown = cli("tenant", "diff", "-f", "-", input=file(team="a"), code=1).stdout
+    assert re.search(r"(?m)^- +centre: closed", shown) and "null" not in shown
+    assert not (await tenancy.apply(client, [Tenant.from_manifest(json.loads(file(team="a")))])).or_raise().warnings
+    metadata = (await client.get(Tenant, name)).metadata
+    assert (metadata.labels, metadata.annotations) == ({"team": "a", "theirs": "kept"}, {"team": "a"})
+
+
+@pytest.mark.parametrize("name", ["com", "net", "org", "io", "svc"])
+async def test_no_new_namespace_has_a_name_that_would_answer_for_other_hosts(client, name):
+    for tenant in (Tenant.new(name, owners=["a"]), Tenant.new(unique("t"), owners=["a"], namespaces=[{"name": name}])):
+        with pytest.raises(Refused, match=f"would answer for NAME.{name}"):
+            await tenancy.provision(client, tenant)
+
+
+async def test_the_api_server_takes_half_a_core_as_a_number_and_nothing_that_is_no_amount(client):
+    def asking(cpu):
+        return Tenant.new(name, owners=["alice"]).to_manifest() | {
+            "spec": {"owners": ["alice"], "budget": {"cpu": cpu}}
+        }
+
+    name = (await new_tenant(client)).name
+    await client.apply(asking(0.5), force=True)
+    assert (await client.get(Tenant, name)).spec.budget.cpu == "500m"
+    for wrong in (True, {}, [], {"a": 1}, [1], -0.5, "half"):
+        with pytest.raises(Invalid):
+            await client.apply(asking(wrong), force=True, dry_run=True)

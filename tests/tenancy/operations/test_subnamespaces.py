@@ -58,7 +58,6 @@ async def test_what_a_shrunk_slice_still_uses_is_not_given_to_another(client):
 
 
 @pytest.mark.parametrize(("budget", "runs"), [({"cpu": 4, "namespaces": 30}, 20), ({"cpu": 40, "namespaces": 3}, 6)])
-@pytest.mark.slow
 async def test_many_subnamespaces_at_once_against_a_budget_for_two(client, budget, runs):
     tenant = await new_tenant(client, budget=budget)
     async with budget_never_passed(client, tenant.name, budget["cpu"]):
@@ -140,7 +139,6 @@ def test_names_that_look_alike_give_distinct_namespaces_and_one_too_long_is_refu
         Subnamespace.new("b" * 32, namespace="a" * 30)
 
 
-@pytest.mark.slow
 async def test_no_mix_of_requests_pods_crashes_and_deletions_passes_the_budget(client):
     tenant = await new_tenant(client, budget={"cpu": 6, "namespaces": 4})
     actors = [random.Random(seed) for seed in range(4)]

@@ -4,7 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tenancy import Platform, Tenant
+from tenancy import Platform, Slice, Tenant
+from tenancy.api.budget import slice_of
+from tenancy.api.tenant import Totals
 from tenancy.planning import actions as act
 from tenancy.planning.approvals import decision
 from tenancy.planning.budget_split import quotas_seen
@@ -90,3 +92,11 @@ def test_a_guest_reads_their_tenant_only_once_bound_and_a_name_that_cannot_be_bo
     observed.add_written(written("Membership", made="~", subject="guest", role="viewer", namespaces=["acme--pr"]))
     observed.add_written(written("Membership", made="~", subject="serviceaccount:acme/a..b", role="viewer"))
     assert not [action for action in plan(tenant(), PLATFORM, observed, NOW).actions if isinstance(action, act.Bind)]
+
+
+def test_an_approval_only_adds_node_ports_and_a_slice_keeps_those_of_its_load_balancer():
+    tenant = Tenant.new("acme", owners=["alice"], budget={"loadBalancers": 2})
+    tenant.status.approved = Totals(node_ports=1)
+    budget = Platform.new("default").budget_of(tenant)
+    assert budget["nodePorts"] == 21
+    assert slice_of(Slice(load_balancers=1), budget, {"nodePorts": 10})["nodePorts"] == 10

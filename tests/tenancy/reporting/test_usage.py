@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from platformkit import InputError, PlatformkitError
 from tenancy import Slice, Tenant
@@ -50,13 +51,14 @@ PLAIN = tenant("plain", 1, {"plain": (1, 0)})
 def history():
     series = defaultdict(list)
 
-    def scraped(cluster, replica, start, end, *tenants, every=60):
+    def scraped(cluster, replica, start, end, *tenants, every=60, **scrape):
         gauges = TenantGauges()
         for each in tenants:
             gauges.record_usage(*each)
         times = range(MARCH + int(start * HOUR), MARCH + int(end * HOUR), every)
         for sample in (sample for family in gauges.collect() for sample in family.samples):
             target = {"__name__": sample.name, "cluster": cluster, "pod": replica, "namespace": "platformkit-system"}
+            target = {key: value for key, value in (target | scrape).items() if value}
             series[frozenset((sample.labels | target).items())] += [(time, sample.value) for time in times]
 
     # Ten hours of March 1. Two replicas overlap in the third, brief is deleted, and the seventh is lost.
@@ -65,6 +67,13 @@ def history():
     scraped("prod", "two", 2, 4, acme("0042"), BRIEF, PLAIN)
     scraped("prod", "two", 4, 6, acme("cc-7"), PLAIN)
     scraped("prod", "two", 7, 10, acme("cc-7"), PLAIN)
+    # Tenants' pods export our gauges, under each way of scraping.
+    forged = tenant("plain", 1000, {"plain": (1000, 1000)})
+    scraped("prod", "evil", 0, 10, forged, namespace="evil")
+    scraped("prod", "evil", 0, 10, forged, namespace=None, kubernetes_namespace="evil")
+    for cluster, job in (("static", "platformkit-metrics"), ("unclear", "controller")):
+        scraped(cluster, "one", 0, 10, PLAIN, namespace=None, job=job)
+        scraped(cluster, "evil", 0, 10, forged, namespace=None, job="apps")
     scraped(ODD, "one", 0, 2, tenant("acme", 100, {}))
     scraped("old", "one", 0, 45 * 24, tenant("steady", 2, {}), every=300)
     scraped("rare", "one", 0, 10, PLAIN, every=900)
@@ -239,3 +248,24 @@ def test_no_spreadsheet_runs_or_respells_a_name():
     plain = ["acme", "4711", "3d-print", "marketing-1", 'a,"b', "2025-03-01T00:00:00Z", ""]
     [row] = csv.reader([to_csv([[*misread, *plain, 1.5]])], quoting=csv.QUOTE_NONNUMERIC)
     assert row == [*(f"'{name}" for name in misread), *plain, 1.5]
+
+
+async def test_of_several_jobs_that_record_no_namespace_only_ours_is_read_and_none_is_guessed(url):
+    found = await report(url, cluster="static")
+    assert hours(found) == {"plain": (10, 0, 10)} and "'apps' are left out" in found.warnings[0]
+    with pytest.raises(InputError, match="--match job=NAME"):
+        await report(url, cluster="unclear")
+
+
+async def test_an_organisation_is_sent_as_mimir_s_header():
+    async def answer(request):
+        return web.json_response(
+            {"status": "success", "data": {"result": [{"metric": dict(request.headers), "value": [0, 1]}]}}
+        )
+
+    app = web.Application()
+    app.router.add_get("/api/v1/query", answer)
+    async with TestServer(app) as server, Prometheus.connect(str(server.make_url("")), organisation="team") as mimir:
+        [(headers, _)] = await mimir.at("up", 0)
+    assert headers["X-Scope-OrgID"] == "team"
+    assert "not one word" in run_cli("usage", "--prometheus", "http://127.0.0.1:1", "--org-id", "a\nb", code=2).stderr

@@ -18,8 +18,6 @@ from tests.support.tenants import new_tenant
 from tests.support.waiting import unique
 from tests.tenancy.verification.reports import blamed, found, verified
 
-pytestmark = pytest.mark.slow
-
 NAME = unique("sound")
 EVERYONE = ["group:system:authenticated"]
 

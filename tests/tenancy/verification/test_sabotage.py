@@ -252,3 +252,20 @@ async def test_the_script_passes_shellcheck_and_fails_on_just_the_breach(client,
     assert result.returncode == 1
     assert "get secrets --namespace=acme --as=system:serviceaccount:globex:default" in breach
     assert totals == f"{checks - 1} held, 1 breached, 0 could not tell"
+
+
+@pytest.mark.parametrize(
+    ("images", "passes"),
+    [(["flannel/flannel:v0.27"], False), (["flannel/flannel:v0.27", "networking/kube-network-policies:v0.7"], True)],
+)
+async def test_a_plugin_that_enforces_no_policy_is_never_passed(client, images, passes):
+    containers = [{"name": f"c{number}", "image": image} for number, image in enumerate(images)]
+    template = {"metadata": {"labels": {"app": "cni"}}, "spec": {"containers": containers}}
+    spec = {"selector": {"matchLabels": {"app": "cni"}}, "template": template}
+    metadata = {"name": "cni", "namespace": "kube-system"}
+    await client.create({"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": metadata, "spec": spec})
+    try:
+        report = await verified(client, until=lambda report: all(f.check == "network/plugin" for f in report.failures))
+    finally:
+        await client.delete("daemonsets", "cni", namespace="kube-system")
+    assert (report.exit_code, report.matrix()["acme"]["globex"]) == ((0, "no-api") if passes else (2, "unknown"))

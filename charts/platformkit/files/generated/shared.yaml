@@ -82,7 +82,6 @@
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
-                      maximum: 1000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -216,7 +215,6 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
-                              maximum: 1000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -239,7 +237,6 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
-                              maximum: 1000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -404,7 +401,6 @@
                           cpu:
                             description: Cores, such as 2 or 500m.
                             x-kubernetes-preserve-unknown-fields: true
-                            maximum: 1000000
                             maxItems: 0
                             maxProperties: 0
                             not:
@@ -527,7 +523,6 @@
                                   cpu:
                                     description: Cores, such as 2 or 500m.
                                     x-kubernetes-preserve-unknown-fields: true
-                                    maximum: 1000000
                                     maxItems: 0
                                     maxProperties: 0
                                     not:
@@ -550,7 +545,6 @@
                                   cpu:
                                     description: Cores, such as 2 or 500m.
                                     x-kubernetes-preserve-unknown-fields: true
-                                    maximum: 1000000
                                     maxItems: 0
                                     maxProperties: 0
                                     not:
@@ -937,7 +931,6 @@
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
-                      maximum: 1000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -1135,7 +1128,6 @@
                       cpu:
                         description: Cores, such as 2 or 500m.
                         x-kubernetes-preserve-unknown-fields: true
-                        maximum: 1000000
                         maxItems: 0
                         maxProperties: 0
                         not:
@@ -1451,7 +1443,6 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
-                              maximum: 1000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -1474,7 +1465,6 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
-                              maximum: 1000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -1844,7 +1834,6 @@
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
-                      maximum: 1000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -1959,7 +1948,6 @@
                         cpu:
                           description: Cores, such as 2 or 500m.
                           x-kubernetes-preserve-unknown-fields: true
-                          maximum: 1000000
                           maxItems: 0
                           maxProperties: 0
                           not:
