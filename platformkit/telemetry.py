@@ -59,6 +59,15 @@ def tracing() -> bool:
     return getattr(sys.modules.get("opentelemetry.trace"), "_TRACER_PROVIDER", None) is not None
 
 
+def _our_tracer() -> Tracer:
+    global _tracer
+    if _tracer is None:
+        from opentelemetry import trace
+
+        _tracer = trace.get_tracer("platformkit", __version__)
+    return _tracer
+
+
 def propagator() -> TextMapPropagator:
     """The host program's, or W3C's if OTEL_PROPAGATORS names one that is not installed."""
     if _can_propagate():
@@ -92,9 +101,7 @@ def _span(
 ) -> Iterator[Span]:
     from opentelemetry import trace
 
-    global _tracer
-    _tracer = _tracer or trace.get_tracer("platformkit", __version__)
-    started = _tracer.start_span(name, kind=kind or trace.SpanKind.INTERNAL, attributes=attributes, links=links)
+    started = _our_tracer().start_span(name, kind=kind or trace.SpanKind.INTERNAL, attributes=attributes, links=links)
     with trace.use_span(started, end_on_exit=True, record_exception=False, set_status_on_exception=False):
         try:
             yield started
@@ -243,6 +250,8 @@ def configure(
                 _export_spans(service, exporters)
             except Exception as error:  # Exporters are plugins, with variables and errors of their own.
                 log.warning(f"tracing is off: the SDK raised {type(error).__name__}; check the OTEL_* variables")
+        if tracing():
+            _our_tracer()  # the SDK reads more variables as it makes one
 
 
 def _without_sdk_traceback(record: logging.LogRecord) -> bool:

@@ -32,7 +32,7 @@ from tenancy.planning.observed import ObservedTenant, group_by_tenant
 from tenancy.planning.overdue import overdue
 from tenancy.planning.own_pools import held_to, on_pools
 from tenancy.planning.ownership import tenant_of
-from tenancy.planning.settings import NAMESPACE_HOURS, allowances, in_namespace, lifted_guards
+from tenancy.planning.settings import NAMESPACE_HOURS, STANDARD, allowances, in_namespace, lifted_guards
 from tenancy.reconcile import gitops, guard_readiness
 from tenancy.reconcile.installation import (
     comes_from_git,
@@ -52,6 +52,7 @@ __all__ = [
     "EXPOSED_LABEL",
     "NAMESPACE_HOURS",
     "PROFILES",
+    "STANDARD",
     "SYSTEM_NAMESPACE",
     "TENANT_LABEL",
     "Amounts",

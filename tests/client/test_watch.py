@@ -167,12 +167,13 @@ async def test_writes_that_meet_a_fault_converge_and_nothing_is_made_twice(clien
 
 @pytest.mark.parametrize("code", [401, 403])
 async def test_a_watch_outlasts_the_refusals_of_an_api_server_that_is_starting(client, proxied, proxy, ns, code):
+    refused = []
     async with contextlib.aclosing(proxied.watch(ConfigMap, namespace=ns, labels="test")) as events:
         assert (await anext(events)).type == "SYNCED"
-        proxy.inject(status(code), times=3)
+        proxy.inject(status(code), lambda seen: not refused.append(seen), times=3)
         proxy.cut_watches()
         await client.create(labelled("a", ns))
         seen = []
         while seen.count("SYNCED") < 1 or "ADDED" not in seen:
             seen.append((await anext(events)).type)
-    assert [seen.status for seen in proxy.requests].count(code) == 3
+    assert len(refused) == 3

@@ -252,6 +252,6 @@ async def test_an_apply_does_not_conflict_with_the_same_users_earlier_write(gate
     await owner.apply(settings("2"))
     await owner.patch(ConfigMap, name, {"data": {"a": "3"}}, namespace=red.name)
     assert (await owner.apply(settings("4"))).data == {"a": "4"}
-    async with gateway.session(token=red.token) as other:
+    async with gateway.session(user=red.owner) as other:
         with pytest.raises(FieldConflict):
             await other.apply(settings("5"))

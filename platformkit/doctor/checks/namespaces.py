@@ -1,4 +1,4 @@
-"""Namespaces that stay Terminating, and what holds each; and those whose name captures other hosts."""
+"""What is wrong with a namespace: it stays Terminating, its name captures hosts, or its default requests are low."""
 
 import contextlib
 import re
@@ -9,8 +9,8 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, Severity, some
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
-from platformkit.model.internal import NAMESPACES, condition_of
-from tenancy.internal import names
+from platformkit.model.internal import NAMESPACES, annotation, condition_of
+from tenancy.internal import STANDARD, names
 
 _REMAINING = re.compile(r"([a-z0-9.-]+) has \d+ resource instances")
 _FAILURES = {
@@ -30,6 +30,12 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
             cause = f"in every pod, a Service NAME in it answers for NAME.{name}"
             step = "move what is in it to a namespace of another name, and delete it"
             yield Finding("fault", "namespace-captures-hosts", f"namespace {name}", cause, step)
+        if annotation(namespace, names.REQUESTS_ANNOTATION) not in (None, STANDARD):
+            cause = (
+                "a container that states no request still gets an earlier release's low default, and is undercharged"
+            )
+            step = "run `platformkit install`, which raises it or says what is in the way"
+            yield Finding("warning", "low-default-requests", f"namespace {name}", cause, step)
         if since := namespace["metadata"].get("deletionTimestamp"):
             severity: Severity = "fault" if is_stuck(namespace) else "warning"
             holds = [hold async for hold in _holds(cluster, namespace)]

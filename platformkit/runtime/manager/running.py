@@ -61,7 +61,7 @@ class Running:
         client: Client,
         settings: Settings,
         metrics: Metrics,
-        private_metrics: bool,
+        private_metrics: bool = False,
     ) -> None:
         self._private_metrics = private_metrics
         self._name = name

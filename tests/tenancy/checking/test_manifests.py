@@ -155,7 +155,7 @@ async def test_one_patch_grants_everything_keeps_the_lists_and_then_all_is_admit
             "metadataService": "open",
             "counts": {"count/serviceaccounts": 4},
         },
-        "budget": {"cpu": "6003m", "storage": "60Gi", "loadBalancers": 1},
+        "budget": {"cpu": "6300m", "storage": "60Gi", "loadBalancers": 1},
     }
     assert (report.exit_code, report.cannot_be_granted, report.needs_platform) == (1, [], [])
     assert any("cloud credentials" in risk for risk in report.risks)

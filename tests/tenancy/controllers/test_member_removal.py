@@ -302,7 +302,7 @@ async def make_something_odd(client, dice, home):
             await actor.create(binding("robot", namespace, "owner", account(home)))
 
 
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [1, 2])
 async def test_whatever_owners_make_nobody_whom_the_admin_removed_keeps_any_right(client, seed):
     dice, home = random.Random(seed), unique("odd")
     namespaces = [home, f"{home}--dev"]

@@ -288,7 +288,7 @@ async def test_a_lost_platform_object_is_not_replaced_by_defaults_and_removed_me
         await client.patch(Tenant, tenant.name, {"spec": {"viewers": []}})
         await access_is(client, False, "leaves", tenant.name)
         await client.wait(Tenant, tenant.name, lambda stored: stored.status.condition("Stalled"))
-        (await tenancy.install(client)).or_raise()
+        (await tenancy.install(client, force=True)).or_raise()
         await client.wait(Tenant, tenant.name, ready)
 
 

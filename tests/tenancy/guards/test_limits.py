@@ -3,7 +3,7 @@ import pytest
 from platformkit.client import ApiError, Forbidden
 from platformkit.errors import InputError
 from tenancy import Platform, Tenant
-from tenancy.guards.samples import pod
+from tenancy.guards.samples import container, pod
 from tenancy.planning.diff import differs
 from tenancy.planning.manifests import render
 from tests.tenancy.guards.fenced import refused, shared
@@ -34,7 +34,11 @@ async def test_a_container_gets_the_default_limit_and_keeps_the_least_request(cl
     ("attempt", "rule", "words"),
     [
         (sized("500Gi", "1Mi"), "max", "maximum memory usage"),
-        (sized("0Mi"), "zero", "limit of zero"),
+        (
+            pod(initContainers=[container(name="first", resources={"limits": {"memory": "0Mi"}})]),
+            "zero",
+            "limit of zero",
+        ),
         (sized(request="1Gi"), "default", "less than or equal to memory limit"),
     ],
     ids=["max", "zero", "default"],
@@ -54,7 +58,7 @@ async def test_limits_add_up_to_the_overcommit_and_no_resize_gets_around_them(cl
     if int(sandbox.version.split(".")[1]) >= 33:
 
         def resize(cpu):
-            resources = {"limits": {"cpu": cpu}, "requests": {"cpu": "0"}}
+            resources = {"limits": {"cpu": cpu}, "requests": {"cpu": "0" if cpu == "0" else "1m"}}
             patch = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
             options = {"subresource": "resize", "patch_type": "strategic", "dry_run": True}
             return owner.patch("pods", "first", patch, namespace=bounded.name, **options)

@@ -99,7 +99,7 @@ async def test_a_new_cluster_gets_all_of_it_though_the_restore_is_interrupted(sa
         assert any(line.startswith("created Membership acme/carol") for line in planned)
         assert proxy.writes == []
         async with Client.connect(proxy.kubeconfig) as client:
-            for cut_at in ("platforms/default", "/rolebindings", "budgetrequests/more/status"):
+            for cut_at in ("/platforms", "/rolebindings", "budgetrequests/more/status"):
                 has_been_cut = False
 
                 def from_then_on(seen, cut_at=cut_at):

@@ -4,6 +4,7 @@ import pytest
 
 import tenancy
 from platformkit import Refused, distribution
+from platformkit.doctor import diagnose
 from platformkit.model.kinds import CRDS, LIMIT_RANGES, NAMESPACES
 from tenancy import Platform, Tenant
 from tenancy.api import names
@@ -105,6 +106,8 @@ async def test_the_controller_raises_default_requests_once_the_budget_has_room(c
     async with controller(client):
         await client.wait(Tenant, tenant.name, lambda found: found.status.checked)
         assert await level() == "minimal"
+        findings = (await diagnose(client, checks=["namespaces"])).findings
+        assert ("low-default-requests", f"namespace {tenant.name}") in [(one.code, one.subject) for one in findings]
         await client.patch(Tenant, tenant.name, {"spec": {"budget": {"cpu": 4}}})
         await eventually(is_raised)
 
@@ -134,7 +137,7 @@ async def test_only_install_upgrades_and_not_so_as_to_stop_the_controller(client
 async def test_a_lost_platform_is_replaced_by_an_empty_one_only_by_force(client):
     await new_tenant(client)
     crd = str(Platform.resource_kind)
-    await client.patch(CRDS, crd, {"metadata": {"annotations": {names.DELETE_MARK: crd}}})
+    await client.patch(CRDS, crd, {"metadata": {"annotations": {names.DELETE_MARK: "true"}}})
     await client.delete(CRDS, crd)
 
     async def is_gone():

@@ -269,3 +269,7 @@ async def test_an_organisation_is_sent_as_mimir_s_header():
         [(headers, _)] = await mimir.at("up", 0)
     assert headers["X-Scope-OrgID"] == "team"
     assert "not one word" in run_cli("usage", "--prometheus", "http://127.0.0.1:1", "--org-id", "a\nb", code=2).stderr
+
+
+def test_several_clusters_are_not_taken_for_one(url):
+    assert "--match cluster=NAME" in run_cli("usage", "--prometheus", url, "--month", "2025-03", code=2).stderr

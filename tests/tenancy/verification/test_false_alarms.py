@@ -79,7 +79,7 @@ async def test_a_teams_own_limit_range_hides_no_guard(client, limit):
     async with present(client, in_tenant("LimitRange", limits=[limit])):
         report = await verify(client, NAME)
     assert report.failures == []
-    assert all(check.startswith("guard/over-") for check in held_by(report))
+    assert all(check.startswith(("guard/over-", "guard/zero-request")) for check in held_by(report))
 
 
 async def test_a_teams_own_quota_on_limits_is_no_failure(client):

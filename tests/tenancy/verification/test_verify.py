@@ -38,7 +38,7 @@ async def test_new_tenants_hold_and_nothing_is_written(proxied, proxy):
     report = await verify(proxied, A, B)
     assert {finding.outcome for finding in report.findings if finding.tenants} == {Outcome.HOLDS}
     assert report.exit_code == 0
-    assert report.matrix()[A] == {A: "home", B: "shared", "(system)": "no", "(cluster)": "no"}
+    assert report.matrix()[A] == {A: "home", B: "shared", "(system)": "no-api", "(cluster)": "no"}
     assert [score.name for score in report.benchmarks if score.outcome is not Outcome.HOLDS] == ["always-pull"]
     assert [seen.path for seen in proxy.writes if b'"dryRun":["All"]' not in seen.body] == []
 
