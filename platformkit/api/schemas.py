@@ -56,7 +56,7 @@ def _make_exact(schema: Manifest, handler: GetJsonSchemaHandler, seen: set[str])
                 _make_exact(handler.resolve_ref_schema(schema), handler, seen)
         return
     if "pattern" in schema and "type" not in schema:  # a quantity
-        for bound in ("maxItems", "maxProperties", "not"):
+        for bound in ("maximum", "maxItems", "maxProperties", "not"):
             schema.pop(bound, None)
         number = {"type": "number", **({"minimum": schema.pop("minimum")} if "minimum" in schema else {})}
         text = {"type": "string", "pattern": schema.pop("pattern")}

@@ -69,7 +69,7 @@ async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | Non
                         client, *versions, tenants=tenants, tenant_count=tenant_count, force=force, dry_run=check_only
                     )
                 )
-        if tenants and not dry_run:
+        if tenants and changes.changed and not dry_run:
             from tenancy.internal import refresh_others
 
             changes.extend(await refresh_others(client))  # with no controller, no quota would count the kind

@@ -72,11 +72,11 @@ class Writes(Reads):
                     raise
                 return like(obj, await patch(body))  # another writer has just left its own trace
 
-        def others_fields(conflict: FieldConflict) -> list[str]:
+        def is_with_ourselves(conflict: FieldConflict) -> bool:
             """The server counts a manager's creates and patches as another manager than its applies."""
             ours = [f'conflict with "{one}"' for one in (field_manager or self.field_manager, *self._earlier_managers)]
-            theirs = (cause for cause in conflict.causes if not cause.get("message", "").startswith(tuple(ours)))
-            return [cause.get("field", "") for cause in theirs]
+            messages = [cause.get("message", "") for cause in conflict.causes]
+            return bool(messages) and all(message.startswith(tuple(ours)) for message in messages)
 
         with _asking(dry_run), operation("apply", where, name, namespace):
             add_trace = None
@@ -93,7 +93,7 @@ class Writes(Reads):
             try:
                 return await send(body, force)
             except FieldConflict as conflict:
-                if others_fields(conflict) or not conflict.causes:
+                if not is_with_ourselves(conflict):
                     raise
                 return await send(body, True)
 

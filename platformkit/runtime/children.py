@@ -264,7 +264,8 @@ class Children:
         mark = APPLIED if manager == self._client.field_manager else f"{APPLIED}-{_digest(manager.encode())[:8]}"
         metadata = {name: value for name, value in child["metadata"].items() if value and name not in _SERVER_SET}
         others = [other for other in metadata.get("ownerReferences", ()) if other["uid"] != self._uid]
-        annotations = {k: v for k, v in metadata.get("annotations", {}).items() if not k.startswith((APPLIED, OWNER))}
+        annotations = {k: v for k, v in metadata.get("annotations", {}).items() if not k.startswith(APPLIED)}
+        annotations.pop(OWNER, None)
         metadata["ownerReferences"] = others if owned.outlive else [*others, self._reference]
         if owned.outlive:
             annotations[OWNER] = self._name

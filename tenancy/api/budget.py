@@ -57,6 +57,7 @@ def _schema(units: str, types: Mapping[str, object]) -> WithJsonSchema:
 # A CRD has no type for "a number or a text", and int-or-string refuses 0.5. So this is any value but the other sorts.
 _NUMBER_OR_TEXT = {
     "x-kubernetes-preserve-unknown-fields": True,
+    "maximum": 10**18,
     "maxItems": 0,
     "maxProperties": 0,
     "not": {"enum": [True, False, [], {}]},
@@ -127,9 +128,12 @@ def slice_of(asked: Slice, budget: Amounts, held: Amounts) -> Amounts:
     )
     for key, step in (("cpu", Fraction(1, 1000)), *((size, Fraction(_MEBI)) for size in SIZES)):
         amounts.setdefault(key, max(budget.get(key, ZERO) * share // step * step, kept.get(key, ZERO)))
-    brought = amounts.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER
-    all_are_brought = budget.get("nodePorts") == budget.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER
-    amounts.setdefault("nodePorts", brought if all_are_brought else min(brought, held.get("nodePorts", ZERO)))
+    # Its load balancers bring node ports if the budget has them. Beside spare ones, a slice keeps what it was given.
+    balancers = amounts.get("loadBalancers", ZERO)
+    spare = budget.get("nodePorts", ZERO) - budget.get("loadBalancers", ZERO) * NODE_PORTS_PER_LOAD_BALANCER
+    brought = balancers * NODE_PORTS_PER_LOAD_BALANCER
+    is_given = spare == 0 or (spare > 0 and held.get("loadBalancers", ZERO) < balancers)
+    amounts.setdefault("nodePorts", brought if is_given else min(brought, held.get("nodePorts", ZERO)))
     return nonzero(amounts)
 
 

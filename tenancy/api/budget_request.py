@@ -10,12 +10,15 @@ from tenancy.api import names
 from tenancy.api.budget import TIER_NAMES, Budget
 from tenancy.api.tenant import NAME_RULE
 
+# The server stores `t` and `z`, which its own CEL cannot read. Such a request could then never be decided.
+_UPPER_CASE = Field(json_schema_extra={"pattern": "^[^tz]*$"})
+
 
 class BudgetRequestSpec(Model):
     budget: Annotated[Budget, TIER_NAMES]
     """The increase."""
     reason: Annotated[str, Column("Reason")] = Field(min_length=1, max_length=1000)
-    expires: Annotated[AwareDatetime | None, Column("Expires", as_age=False)] = None
+    expires: Annotated[AwareDatetime | None, Column("Expires", as_age=False), _UPPER_CASE] = None
     """When the increase ends."""
 
 

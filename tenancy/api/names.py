@@ -38,6 +38,7 @@ MEMBERSHIPS_ENDED_ANNOTATION = f"{GROUP}/memberships-ended"
 EXPIRES_ANNOTATION = f"{GROUP}/expires"
 REQUESTS_ANNOTATION = f"{GROUP}/requests"
 RESTORED_ANNOTATION = f"{GROUP}/restored"
+OTHER_KEYS_ANNOTATION = f"{GROUP}/other-keys"
 INVALID_ANNOTATION = f"{GROUP}/invalid"
 
 SYSTEM_NAMESPACE = "platformkit-system"

@@ -24,7 +24,7 @@ from tenancy.planning import pod_security, workloads
 _WIDTH = 8
 _RULE = ("apiGroups", "resources", "verbs")
 _RBAC = (ROLES, ROLE_BINDINGS)
-_MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
+_MALFORMED = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 """What reading an object of the wrong shape raises. The API server says so first, if the caller may send it."""
 
 

@@ -16,6 +16,12 @@ def _number(amount: str) -> str:
 _POD = "variables.new.spec"
 _CHARGED = _number(f"{_stated('c', 'pair[0]')}.orValue(pair[1])")
 _WHOLE = _number(f"{_stated(_POD, 'pair[0]')}.value()")
+_IS_SIDECAR = "c.?restartPolicy.orValue('') == 'Always'"
+
+
+def _sum(containers: str) -> str:
+    return f"([0.0] + {containers}.map(c, {_CHARGED})).sum()"
+
 
 REQUESTS = Guard(
     "requests",
@@ -35,15 +41,17 @@ REQUESTS = Guard(
         Rule(
             "pod-level",
             f"""!has({_POD}.resources) || variables.willBeFilledIn || variables.defaults.all(pair,
-            !{_stated(_POD, "pair[0]")}.hasValue() || {_POD}.containers.all(c, {_stated("c", "pair[0]")}.hasValue())
-            || {_POD}.containers.map(c, {_CHARGED}).sum() <= {_WHOLE} * 1.000001)""",
-            "its containers' default requests add up to more than the pod's own; give each container "
-            "resources: {requests: {cpu: 0, memory: 0}}, and the pod's own are charged",
+            !{_stated(_POD, "pair[0]")}.hasValue() || variables.charged.all(c, {_stated("c", "pair[0]")}.hasValue())
+            || ([{_sum(f"{_POD}.containers")}] + variables.init.filter(c, !({_IS_SIDECAR})).map(c, {_CHARGED}))
+            .max() + {_sum(f"variables.init.filter(c, {_IS_SIDECAR})")} <= {_WHOLE} * 1.000001)""",
+            "its containers' default requests add up to more than the pod's own; give each container and init "
+            "container resources: {requests: {cpu: 0, memory: 0}}, and the pod's own are charged",
             liftable=False,
         ),
     ],
     {
-        "charged": f"{_POD}.containers + {_POD}.?initContainers.orValue([])",
+        "init": f"{_POD}.?initContainers.orValue([])",
+        "charged": f"{_POD}.containers + variables.init",
         "defaults": f"{settings('default-requests')}.map(pair, pair.split('='))",
     },
     shares=WORKLOADS,

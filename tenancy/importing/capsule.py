@@ -12,6 +12,7 @@ from platformkit.model.internal import label
 from rbac import Subject
 from tenancy.importing.draft import Team
 from tenancy.importing.snapshot import list_if_served
+from tenancy.reconcile.capsule import CAPSULE_TENANTS
 
 TOOL = "Capsule"
 WARNINGS = [
@@ -20,11 +21,10 @@ WARNINGS = [
     "Before you apply this, stop Capsule's controller and remove its webhook configurations, which refuse that change.",
     "Keep Capsule's Tenants and CRDs for now. Deleting a Tenant deletes the RoleBindings, quotas, LimitRanges and "
     "NetworkPolicies that it made, and every namespace that it still owns, unless you pass --cascade=orphan. "
-    "A running Capsule deletes the namespaces in the Tenant's status even then.",
+    "Even then, Capsule deletes those of its namespaces that were not adopted.",
 ]
 
 _GROUP = "capsule.clastix.io"
-_TENANTS = Kind(f"{_GROUP}/v1beta2", "Tenant", "tenants", False)
 _REPLICATIONS = Kind(f"{_GROUP}/v1beta2", "TenantResource", "tenantresources")
 _OWNER_ROLES = ("admin", "capsule-namespace-deleter")
 _DEFAULTS = {
@@ -50,7 +50,7 @@ _NEAREST = {
 
 async def read(client: Client, namespaces: Mapping[str, Manifest]) -> list[Team]:
     """Raises NotFound if Capsule is not installed."""
-    found = teams(await client.list(_TENANTS), namespaces)
+    found = teams(await client.list(CAPSULE_TENANTS), namespaces)
     replications = await list_if_served(client, _REPLICATIONS)
     for team in found:
         team.no_equal += [

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -10,11 +11,11 @@ from platformkit.client.internal import decode
 from platformkit.errors import InputError, Refused
 from platformkit.files.internal import Document, Source, documents_of, dump_yaml, read_documents
 from platformkit.model import Manifest, Resource
-from platformkit.model.internal import NAMESPACES, ObjectKey, key_of, terminating
+from platformkit.model.internal import NAMESPACES, ObjectKey, annotation, key_of, terminating
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
-from tenancy.api.platform import Platform
+from tenancy.api.platform import NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.files import raise_all
@@ -24,7 +25,9 @@ from tenancy.planning.lifetimes import predates, time_of
 from tenancy.planning.membership import member_name, subjects_of
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import tenant_of
+from tenancy.planning.settings import STANDARD
 from tenancy.reconcile.observe import observe
+from tenancy.reconcile.storage import note_other_tools_keys
 
 AT_HOME = ("BudgetRequest", "Membership", "Subnamespace")
 _CLASSES: list[type[Resource]] = [Platform, Tenant, BudgetRequest, Membership, Subnamespace]
@@ -59,11 +62,21 @@ async def back_up(client: Client, workloads: Sequence[type[Resource]] = ()) -> t
                 invalid.add(obj["metadata"]["name"])
             found.append(obj)
     tenants = {obj["metadata"]["name"]: obj for obj in found if obj["kind"] == "Tenant"}
+    if tenants and not any(obj["kind"] == "Platform" for obj in found):
+        raise Refused(f"{NO_PLATFORM}. A backup without it would restore the tenants with none of its restrictions")
     observed = await observe(client, list(tenants), access_only=True) if tenants else {}
     # Restored without their Tenant, these could land in a namespace of the same name that no guard holds.
     labelled = await client.list(NAMESPACES, labels=names.TENANT_LABEL)
     abandoned = {one["metadata"]["name"] for one in labelled if not _stays(tenants.get(tenant_of(one) or ""))}
     found = [obj for obj in found if obj["metadata"].get("namespace") not in abandoned]
+    warnings += [
+        f"{one['metadata']['name']} has lower default requests than it would get in a new cluster, where its workloads "
+        "may then not fit; `platformkit install` says what is in the way"
+        for one in labelled
+        if annotation(one, names.REQUESTS_ANNOTATION) not in (None, STANDARD)
+    ]
+    for tenant in tenants.values():
+        note_other_tools_keys(tenant, client.field_manager)
     kept = (_less_the_removed(obj, tenants, observed) for obj in _still_counting(found))
     saved = [_saved(obj) for obj in kept if obj]
     for obj in (obj for obj in saved if obj["kind"] == "Tenant" and obj["metadata"]["name"] in invalid):
@@ -109,7 +122,8 @@ def _why_unreadable(cls: type[Resource], obj: Manifest) -> str | None:
     except RecursionError:
         return f"{title}: it is nested too deeply"
     except InputError as error:
-        return str(error).partition("\n")[0].replace(" items[0]:", "")
+        # Its line is that of no file.
+        return re.sub(r":\d+:( items\[0\]:)?", ":", str(error).partition("\n")[0], count=1)
     return None
 
 

@@ -3,11 +3,12 @@
 import contextlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from fractions import Fraction
 
 from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, NotFound
 from platformkit.client.internal import attempts, decode
 from platformkit.errors import InputError, Refused
-from platformkit.model import ChangeSet, Manifest
+from platformkit.model import ChangeSet, Manifest, format_quantity
 from tenancy.api import names
 from tenancy.api.budget import nonzero
 from tenancy.api.budget_request import BudgetRequest
@@ -93,6 +94,13 @@ async def list_budget_requests(client: Client, tenant: str | None = None) -> lis
     return sorted(views, key=lambda view: (view.state != "Pending", view.tenant, view.name))
 
 
+def _amounts(spec: Manifest) -> Manifest:
+    """As they are stored, but for a fraction of a core, which is given as text."""
+    amounts: Manifest = spec["budget"]
+    cpu = amounts.get("cpu")
+    return amounts | {"cpu": format_quantity(Fraction(str(cpu)))} if isinstance(cpu, float) else amounts
+
+
 def _view(request: Manifest, tenant: Manifest | None, admin: bool) -> BudgetRequestView:
     """A member cannot read when the Tenant was made, but the status says if the request is of an earlier one."""
     found = decision(request, tenant or {"metadata": {"creationTimestamp": "~" if admin else ""}}, datetime.now(UTC))
@@ -102,7 +110,7 @@ def _view(request: Manifest, tenant: Manifest | None, admin: bool) -> BudgetRequ
         state, message = reported
     metadata = request["metadata"]
     spec = request["spec"]
-    about = spec["budget"], spec["reason"], spec.get("expires")
+    about = _amounts(spec), spec["reason"], spec.get("expires")
     return BudgetRequestView(metadata["namespace"], metadata["name"], metadata["uid"], state, message, *about)
 
 
@@ -142,7 +150,7 @@ async def _decide(client: Client, shown: BudgetRequestView, denial: Manifest | N
     async for _ in attempts(timeout, f'BudgetRequest "{shown.name}" to stop changing'):
         live = await client.get(_KIND, shown.name, namespace=shown.tenant)
         spec = live["spec"]
-        if (live["metadata"]["uid"], spec["budget"], spec.get("expires")) != (shown.uid, shown.budget, shown.expires):
+        if (live["metadata"]["uid"], _amounts(spec), spec.get("expires")) != (shown.uid, shown.budget, shown.expires):
             raise Refused(f'BudgetRequest "{shown.name}" is not the one that you were shown; look at it again')
         if denial is None:
             found = decision(live | {"status": {}}, tenant, datetime.now(UTC))

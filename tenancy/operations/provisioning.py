@@ -2,10 +2,10 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from platformkit.client import Client, Unreachable
+from platformkit.client import ApiError, Client, Unreachable
 from platformkit.client.internal import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
@@ -24,7 +24,7 @@ from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import why_no_home
 from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.guard_readiness import server_version, untested_note
-from tenancy.reconcile.installation import KINDS_ROLES, delete_unused_priority_classes, ensure_installed
+from tenancy.reconcile.installation import KINDS_ROLES, OlderInstall, delete_unused_priority_classes, ensure_installed
 from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_own_objects
 from tenancy.reconcile.storage import exists, is_stored_as, load_platform, no_such_tenant, store, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler
@@ -130,15 +130,15 @@ async def install(
 
 async def refresh_others(client: Client, done: Collection[str] = ()) -> ChangeSet:
     """After a kind was offered to all tenants, so that every quota counts it. A failure is only a warning."""
-    changes = ChangeSet()
-    if others := sorted((await stored_tenants(client)).keys() - set(done)):
-        try:
-            results = (await refresh(client, others)).tenants
-        except Refused as error:
-            return ChangeSet(warnings=[f"tenants' quotas do not count the new kind yet: {error}"])
-        changes.changes += (change for result in results for change in result.changes.changed)
-        changes.warnings += (f"{one.tenant} was not brought up to date: {one.error}" for one in results if one.error)
-    return changes
+    try:
+        others = sorted((await stored_tenants(client)).keys() - set(done))
+        results = (await refresh(client, others)).tenants if others else []
+    except (ApiError, Refused) as error:
+        return ChangeSet(
+            warnings=[f"with no controller, quotas count the kind only after `platformkit install`: {error}"]
+        )
+    failed = [f"{result.tenant} was not brought up to date: {result.error}" for result in results if result.error]
+    return ChangeSet([change for result in results for change in result.changes.changed], failed)
 
 
 async def apply_saved(
@@ -166,6 +166,7 @@ class _Run:
     after_install: bool = False
     entries_may_wait: bool = False
     on_result: Callable[[TenantResult], object] | None = None
+    _is_older_install: bool = field(default=False, init=False)
 
     async def start(self, jobs: list[_Job]) -> Applied:
         for job in jobs:
@@ -196,7 +197,7 @@ class _Run:
             job.error = self._refusal(job, platform, observed[job.name])
         installed = ChangeSet()
         if not (self.after_install or all(job.error for job in jobs)):  # a run that is refused installs nothing
-            installed = await ensure_installed(client, dry_run=self.dry_run)
+            installed = await self._install(jobs)
             if not self.dry_run and (installed.changed or not platform.metadata.uid):
                 platform = await load_platform(client)  # the install has just made it, or added to what it can do
         can_judge = not (self.dry_run and any(change.kind == POLICIES.kind for change in installed.changed))
@@ -204,11 +205,7 @@ class _Run:
         outlooks = await look_ahead(
             client, platform, changes, dry_run=self.dry_run, force=self.force, can_judge=can_judge
         )
-        # Adopting does this too. An earlier release did not.
-        adopted = [name for one in observed.values() for name in one.adopted_namespaces() if name in one.namespaces]
-        leaving = Writer(client, dry_run=self.dry_run)
-        await leave_capsule(leaving, adopted)
-        installed.warnings += leaving.warnings
+        installed.warnings += await self._leave_capsule(observed.values())
         reconciler = TenantReconciler(client, platform, originals, self.adopt, self.timeout)
 
         async def one(job: _Job) -> TenantResult:
@@ -235,6 +232,28 @@ class _Run:
         if offers_kinds and not self.dry_run:
             installed.extend(await refresh_others(client, wanted))
         return Applied(installed, results)
+
+    async def _install(self, jobs: list[_Job]) -> ChangeSet:
+        """Work on Tenants that are stored already, such as a removal or a suspension, does not wait for an upgrade."""
+        try:
+            return await ensure_installed(self.client, dry_run=self.dry_run)
+        except OlderInstall as error:
+            if any(job.tenant for job in jobs):
+                raise
+            self._is_older_install = True
+            return ChangeSet(warnings=[str(error)])
+
+    async def _leave_capsule(self, observed: Iterable[ObservedTenant]) -> list[str]:
+        """For namespaces that an earlier release adopted. Returns warnings: a failure here holds up no tenant."""
+        writer = Writer(self.client, dry_run=self.dry_run)
+        adopted = [name for one in observed for name in one.adopted_namespaces() if name in one.namespaces]
+        try:
+            await leave_capsule(writer, adopted)
+        except ApiError as error:
+            writer.warnings.append(
+                f"Capsule may still list adopted namespaces, and delete them with its Tenants: {error}"
+            )
+        return writer.warnings
 
     async def _read_stored(self, jobs: list[_Job]) -> None:
         stored = await stored_tenants(self.client, [job.name for job in jobs])
@@ -287,7 +306,7 @@ class _Run:
             by_name[request.name] = await store(writer, request, live, timeout=self.timeout, prune_metadata=True)
         observed.subnamespaces = list(by_name.values())
         final = await converge(reconciler, writer, stored, observed)
-        if final.split and await raise_default_requests(writer, final, reconciler.platform):
+        if not self._is_older_install and await raise_default_requests(writer, final, reconciler.platform):
             final = await converge(reconciler, writer, *await reconciler.read(job.name))
         if final.split is None:
             if self.after_install:

@@ -85,6 +85,7 @@ class Restore:
                 installed.extend(await ensure_installed(self.client, extra))
         jobs = {obj["metadata"]["name"]: self._job(obj) for obj in objects if obj["kind"] == "Tenant"}
         holders = {name: tenant for tenant, job in jobs.items() for name in _namespaces(job.saved)}
+        holders |= {name: tenant for tenant, job in jobs.items() for name in _held(job.saved)}
         outside: list[Manifest] = []
         for obj in (obj for obj in objects if "namespace" in obj["metadata"]):
             namespace = obj["metadata"]["namespace"]
@@ -155,7 +156,11 @@ class Restore:
             return going
         if written:
             options = {"adopt": self.adopt, "force": self.force, "dry_run": self.dry_run}
-            _note(jobs, await apply_saved(self.client, written, on_result=self._advance, **options))
+            # One that lists another's namespace comes last, or it could get there first.
+            held = {namespace: name for name, job in jobs.items() for namespace in _held(job.saved)}
+            last = [one for one in written if any(held.get(e.name, one.name) != one.name for e in one.spec.namespaces)]
+            for batch in filter(None, ([one for one in written if one not in last], last)):
+                _note(jobs, await apply_saved(self.client, batch, on_result=self._advance, **options))
         if kept := sorted(going.keys() - {tenant.name for tenant in written}):
             _note(jobs, await refresh(self.client, kept, dry_run=self.dry_run, on_result=self._advance))
         return going
@@ -340,7 +345,11 @@ def _owners(tenant: Manifest) -> set[str]:
 
 def _namespaces(tenant: Manifest) -> list[str]:
     listed = [entry["name"] for entry in tenant["spec"].get("namespaces", ())]
-    return [*listed, *tenant.get("status", {}).get("namespaces", ())]
+    return [*listed, *_held(tenant)]
+
+
+def _held(tenant: Manifest) -> list[str]:
+    return list(tenant.get("status", {}).get("namespaces", ()))
 
 
 def _had_no_slice(obj: Manifest) -> bool:

@@ -74,8 +74,11 @@ async def extend_namespace(
 def require_ahead(expires: datetime | None) -> None:
     if expires and expires.tzinfo is None:
         raise InputError(f"{expires} names no time zone; write a time like 2030-01-08T12:00:00Z")
-    if expires and expires <= datetime.now(UTC):
-        raise InputError(f"{spell_time(expires)} has passed; give a time that lies ahead")
+    try:
+        if expires and expires.astimezone(UTC) <= datetime.now(UTC):
+            raise InputError(f"{spell_time(expires)} has passed; give a time that lies ahead")
+    except OverflowError:
+        raise InputError(f"{expires} is out of range; write a time like 2030-01-08T12:00:00Z") from None
 
 
 async def _await_granted(writer: Writer, wanted: Manifest, admin: bool, timeout: float) -> ChangeSet:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from platformkit.model import Kind, Manifest, Pod, parse_quantity
-from platformkit.model.internal import annotation
 from tenancy.api.budget import Amounts, larger, total
 
 KINDS = (
@@ -102,19 +101,3 @@ def _asked(container: Manifest) -> Amounts:
 
 def _quantities(given: Manifest | None) -> dict[str, Fraction]:
     return {name: parse_quantity(value) for name, value in (given or {}).items()}
-
-
-def without_default_requests(pod: Manifest) -> Manifest:
-    """A live pod as it would be made again: without the requests that a LimitRange gave it, and noted."""
-    notes = (annotation(pod, "kubernetes.io/limit-ranger") or "").split("; ")
-    defaulted = {whose: what for what, _, whose in (note.partition(" request for ") for note in notes)}
-
-    def as_written(container: Manifest, called: str) -> Manifest:
-        given = defaulted.get(f"{called} {container['name']}", "")
-        resources = container.get("resources", {})
-        requests = {name: amount for name, amount in resources.get("requests", {}).items() if name not in given}
-        return container | {"resources": resources | {"requests": requests}}
-
-    parts = {"containers": "container", "initContainers": "init container"}
-    spec = {part: [as_written(one, called) for one in pod["spec"].get(part, ())] for part, called in parts.items()}
-    return pod | {"spec": pod["spec"] | spec}

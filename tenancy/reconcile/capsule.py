@@ -4,11 +4,13 @@ When a Capsule Tenant is deleted, Capsule deletes each namespace in that Tenant'
 Capsule that was stopped for the migration has not seen the namespaces leave, and does so as soon as it is started.
 """
 
+import contextlib
 from collections.abc import Collection
 
 from platformkit import telemetry
-from platformkit.client import NotFound
+from platformkit.client import Client, NotFound
 from platformkit.model import Kind, Manifest
+from platformkit.model.internal import NAMESPACES
 from tenancy.reconcile.writer import Writer
 
 CAPSULE_TENANTS = Kind("capsule.clastix.io/v1beta2", "Tenant", "tenants", False)
@@ -31,20 +33,30 @@ async def leave_capsule(writer: Writer, namespaces: Collection[str]) -> None:
         if not _namespaces_of(tenant) and _FINALIZER in tenant["metadata"].get("finalizers", ()):
             tenant["metadata"]["finalizers"].remove(_FINALIZER)
 
-    try:
-        with telemetry.expecting(NotFound):
-            tenants = await client.list(CAPSULE_TENANTS) if namespaces else []
-    except NotFound:
-        return
-    for tenant in tenants:
+    for tenant in await _capsule_tenants(client) if namespaces else ():
+        name = tenant["metadata"]["name"]
         if leaving := sorted(_namespaces_of(tenant) & set(namespaces)):
-            name = tenant["metadata"]["name"]
-            writer.warnings.append(
-                f"Capsule's tenant {name} no longer lists {', '.join(leaving)}, and cannot delete it"
-            )
-            if not writer.dry_run:
-                await client.update(CAPSULE_TENANTS, name, drop_namespaces, subresource="status")
-                await client.update(CAPSULE_TENANTS, name, drop_finalizer)
+            listed = ", ".join(leaving)
+            writer.warnings.append(f"Capsule's tenant {name} no longer lists {listed}, and cannot delete it")
+        if leaving and not writer.dry_run:
+            tenant = await client.update(CAPSULE_TENANTS, name, drop_namespaces, subresource="status")
+        is_held = _FINALIZER in tenant["metadata"].get("finalizers", ()) and not _namespaces_of(tenant)
+        # If its deletion has begun, it goes with the finalizer, and takes along every namespace that it still owns.
+        if is_held and not writer.dry_run and not await _owns_a_namespace(client, tenant):
+            await client.update(CAPSULE_TENANTS, name, drop_finalizer)
+
+
+async def _capsule_tenants(client: Client) -> list[Manifest]:
+    """By discovery, which everyone may read: a list is refused before the server says that it has no such kind."""
+    with contextlib.suppress(NotFound), telemetry.expecting(NotFound):
+        kind = await client.resolve({"apiVersion": CAPSULE_TENANTS.api_version, "kind": CAPSULE_TENANTS.kind})
+        return await client.list(kind)
+    return []
+
+
+async def _owns_a_namespace(client: Client, tenant: Manifest) -> bool:
+    owners = (owner for one in await client.list(NAMESPACES) for owner in one["metadata"].get("ownerReferences", ()))
+    return any(owner["uid"] == tenant["metadata"]["uid"] for owner in owners)
 
 
 def _namespaces_of(tenant: Manifest) -> set[str]:

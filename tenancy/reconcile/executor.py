@@ -145,6 +145,8 @@ class Executor:
         await client.patch(await client.resolve(action.live), name, labels, dry_run=True)
         await leave_capsule(self._writer, [name])
         await self._put(action)
+        if action.live["metadata"].get("ownerReferences"):  # only now can its owner be let go
+            await leave_capsule(self._writer, [name])
 
     async def _copy(self, action: act.Copy) -> None:
         client = self._writer.client

@@ -63,6 +63,10 @@ _TENANT_CRD = key_of({"kind": CRDS.kind, "metadata": {"name": str(Tenant.resourc
 _SYNC = "sync it again, or write over it with `platformkit install --force`"
 
 
+class OlderInstall(Refused):
+    """The cluster has an earlier release, and only `install`, Helm or GitOps may upgrade it."""
+
+
 def installation(
     platform: Platform | None = None, extra: Sequence[Manifest] = (), *, fill_in_version: str | None = NO_FILL_IN
 ) -> list[Manifest]:
@@ -197,7 +201,7 @@ async def ensure_installed(
                 await _refuse_if_platform_is_lost(writer, live)
             if (old := _newest_release(list(live.values()))) and old != Version(__version__):
                 if not (upgrade or force):
-                    raise Refused(
+                    raise OlderInstall(
                         f"the cluster has platformkit {old}, and this is {__version__}; upgrade it with "
                         f"`platformkit install`, or use platformkit {old}"
                     )
@@ -278,7 +282,7 @@ async def _complete_from_git(
     """Write only what is not in Git."""
     crd = live.get(_TENANT_CRD)
     if crd and (release := annotation(crd, names.VERSION_ANNOTATION)) != __version__:
-        raise Refused(
+        raise OlderInstall(
             f"Helm or GitOps installed platformkit {release} here, and this is {__version__}; "
             f"upgrade the cluster that way first, or use platformkit {release}"
         )

@@ -8,7 +8,7 @@ from platformkit.client.internal import attempts, decode, each
 from platformkit.crd.internal import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import CRDS, merge_patch, terminating
+from platformkit.model.internal import CRDS, annotation, merge_patch, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
@@ -115,14 +115,28 @@ def _written_by(live: Manifest, manager: str) -> dict[str, list[str]]:
     """The labels and annotations that this field manager set, but for our own bookkeeping."""
     entries = (entry for entry in live["metadata"].get("managedFields", ()) if entry.get("manager") == manager)
     held = [entry.get("fieldsV1", {}).get("f:metadata", {}) for entry in entries]
+    theirs = (annotation(live, names.OTHER_KEYS_ANNOTATION) or "").split(",")
     return {
         section: [
-            key
-            for key in live["metadata"].get(section, {})
-            if not key.startswith(f"{names.GROUP}/") and any(f"f:{key}" in one.get(f"f:{section}", ()) for one in held)
+            key for key in keys if key not in theirs and any(f"f:{key}" in one.get(f"f:{section}", ()) for one in held)
         ]
-        for section in ("labels", "annotations")
+        for section, keys in _users_keys(live).items()
     }
+
+
+def _users_keys(live: Manifest) -> dict[str, list[str]]:
+    sections = {section: live["metadata"].get(section, {}) for section in ("labels", "annotations")}
+    return {
+        section: [key for key in keys if not key.startswith(f"{names.GROUP}/")] for section, keys in sections.items()
+    }
+
+
+def note_other_tools_keys(live: Manifest, manager: str) -> None:
+    """For a backup. A restore writes every label and annotation as ours, and `apply` must not prune the others'."""
+    ours = _written_by(live, manager)
+    theirs = {key for section, keys in _users_keys(live).items() for key in keys if key not in ours[section]}
+    if theirs := {key for key in theirs if not key.startswith("kubectl.kubernetes.io/")}:
+        live["metadata"].setdefault("annotations", {})[names.OTHER_KEYS_ANNOTATION] = ",".join(sorted(theirs))
 
 
 def _spec(obj: Tenant | Subnamespace) -> Manifest:

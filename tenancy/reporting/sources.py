@@ -24,23 +24,20 @@ async def own_series(prometheus: Prometheus, span: Span, gauges: Sequence[str], 
 
         return set[str]().union(*await each(in_part, span.split(_STEPS_IN_A_QUERY), 3))
 
-    is_placed = not match.keys().isdisjoint(_NAMESPACE_LABELS)
-    own: Match = match if is_placed else {**dict.fromkeys(_NAMESPACE_LABELS, (SYSTEM_NAMESPACE, "")), **match}
+    own: Match = {**dict.fromkeys(_NAMESPACE_LABELS, (SYSTEM_NAMESPACE, "")), **match}
+    if "job" not in match and len(jobs := await values("job", own)) > 1:
+        # Under a job that records no namespace, a pod can claim ours. Prometheus's own `up` shows such a job.
+        unplaced = await values("job", {**match, **dict.fromkeys(_NAMESPACE_LABELS, "")}, [*gauges, "up"])
+        if not (ours := sorted(job for job in jobs if job not in unplaced or OBJECT_NAME in job)):
+            raise InputError(
+                f"these gauges come from several jobs ({', '.join(sorted(jobs))[:200]!r}), which record no namespace; "
+                "name the controller's, as in --match job=NAME"
+            )
+        for other in jobs.difference(ours):
+            prometheus.warnings.add(f"the series of the job {other[:80]!r} are left out; to read them, match that job")
+        own = {**own, "job": ours}
     clusters = set() if "cluster" in match else await values("cluster", {**own, "resource": "cpu"}, gauges[:1])
     if len(clusters - {""}) > 1:  # tenants of the same name would be taken for one
         listed = ", ".join(sorted(clusters))[:200]
         raise InputError(f"these gauges come from several clusters ({listed!r}); name one, as in --match cluster=NAME")
-    if is_placed or "job" in match:
-        return own
-    unplaced = await values("job", {**dict.fromkeys(_NAMESPACE_LABELS, ""), **match})
-    every = await values("job", own) if unplaced else set()
-    if len(every) < 2:
-        return own
-    if not (ours := sorted(job for job in every if job not in unplaced or OBJECT_NAME in job)):
-        raise InputError(
-            f"these gauges come from several jobs ({', '.join(sorted(every))[:200]!r}), which record no namespace; "
-            "name the controller's, as in --match job=NAME"
-        )
-    if others := sorted(every.difference(ours)):
-        prometheus.warnings.add(f"the series of the job {others[0][:80]!r} are left out; to read them, match that job")
-    return {**own, "job": ours}
+    return own

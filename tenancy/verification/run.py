@@ -8,8 +8,12 @@ from itertools import chain
 
 from platformkit.client import Client, DeadlineExceeded, Unauthorized, Unreachable
 from platformkit.client.internal import each
-from platformkit.errors import InputError, PlatformkitError
+from platformkit.errors import InputError, PlatformkitError, Refused
+from platformkit.model.internal import CRDS, annotation
+from platformkit.version import __version__
 from rbac import Subject, can_i_script
+from tenancy.api import names
+from tenancy.api.tenant import Tenant
 from tenancy.verification.access import check_access, is_excused
 from tenancy.verification.expected_access import expectations, in_brief
 from tenancy.verification.findings import CLUSTER, Finding, Outcome
@@ -59,6 +63,7 @@ async def verify(
     if image is not None and not re.fullmatch(r"[A-Za-z0-9\[][-\w.:/@\[\]]*", image, re.ASCII):
         raise InputError(f"{image!r} is not the name of an image; write it like {DEFAULT_IMAGE}")
     try:
+        await _require_this_release(client)
         cluster = await read(client)
     except PlatformkitError as error:
         return Report(tenants, [Finding("read", Outcome.UNKNOWN, str(error))])
@@ -107,7 +112,7 @@ async def verify(
         may_be_brief = installed and not (full or tenants) and len(selected) > _ALL_IN_FULL
         with _step(findings, "node-pools"):
             findings += await check_node_pools(client, cluster, selected)
-        with _step(findings, "pods"):
+        with _step(findings, "pods", reaches=CLUSTER):
             findings += await check_running_pods(client, cluster, selected)
         await check(selected[0])
         await each(check, selected[1:], width=_AT_ONCE if may_be_brief else 1)
@@ -124,6 +129,13 @@ async def verify(
     findings += chain.from_iterable(answered.get(name, ()) for name in selected)
     people = {name: set[Subject]() for name in cluster.observed} | cluster.subjects.by_tenant()
     return Report(selected, findings, people, brief=len(brief))
+
+
+async def _require_this_release(client: Client) -> None:
+    """Each release renders other objects, and every difference would be taken for a breach."""
+    crd = await client.find(CRDS, str(Tenant.resource_kind))
+    if crd and (release := annotation(crd, names.VERSION_ANNOTATION)) not in (None, __version__):
+        raise Refused(f"the cluster has platformkit {release}, and this is {__version__}; verify it with {release}")
 
 
 @contextlib.contextmanager

@@ -24,6 +24,8 @@ UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 # such as a registry or a budget.
 _ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|variable|prefix|annotation)")
 _NAMES_GPUS = re.compile("NVIDIA|CUDA|VISIBLE_DEVICES")
+_ADDRESSES = ("cni.projectcalico.org/", "k8s.v1.cni.cncf.io/network-status", "k8s.ovn.org/")
+"""Where network plugins note each pod's own addresses."""
 _FIX = "mend its workload, or allow that in the Tenant; then delete the pod, so that its replacement is judged"
 
 
@@ -54,7 +56,7 @@ async def check_running_pods(client: Client, cluster: Snapshot, selected: Sequen
     )
     if control.problem or not (control.broken and control.pod_security):
         message = f"running pods cannot be judged: {control.problem or 'a pod that breaks rules got no warning'}"
-        return [Finding("pods", Outcome.UNKNOWN, message, fix=REAPPLY)]
+        return [Finding("pods", Outcome.UNKNOWN, message, fix=REAPPLY, reaches=CLUSTER)]
 
     async def judge(key: tuple[str, bytes]) -> Finding | None:
         namespace, template = key
@@ -76,18 +78,20 @@ async def _judge(client: Client, breach: Finding, pod: Manifest, namespace: Mani
     tenant = breach.tenants[0]
     level = label(namespace, "pod-security.kubernetes.io/enforce")
     answer = await _ask(client, pod, tenant, namespace)
-    if answer.pod_security and level != "privileged":
+    if answer.pod_security:
         beyond = await _ask(client, pod_security.without_what_baseline_allows(pod), tenant, namespace)
         if beyond.pod_security:
             message = f"it can reach its node, and every pod there: {beyond.beyond_baseline}"
-            return replace(breach, message=message, reaches=CLUSTER)
-        if level != "baseline":
+            found = replace(breach, message=message, reaches=CLUSTER)
+            return replace(found, outcome=Outcome.LIFTED, fix=None) if level == "privileged" else found
+        if level not in ("baseline", "privileged"):
             return replace(breach, message=f"it breaks Pod Security's restricted level: {answer.pod_security}")
         answer = replace(answer, problem=answer.problem or beyond.problem)
     if broken := [message for rule, message in answer.broken if _ESCAPES.match(rule)]:
         return replace(breach, message=f"a guard would refuse it today: {broken[0]}")
     if answer.problem:
-        return replace(breach, outcome=Outcome.UNKNOWN, message=f"it could not be judged: {answer.problem}", fix=None)
+        message = f"it could not be judged: {answer.problem}"
+        return replace(breach, outcome=Outcome.UNKNOWN, message=message, fix=None, reaches=CLUSTER)
     return None
 
 
@@ -122,4 +126,6 @@ def _as_template(pod: Manifest) -> Manifest:
     for number, volume in enumerate(spec.get("volumes", ())):
         if volume["name"].startswith("kube-api-access-") and "projected" in volume:
             volume["name"] = f"kube-api-access-{number}"
-    return {"metadata": {"annotations": pod["metadata"].get("annotations", {})}, "spec": spec}
+    given = pod["metadata"].get("annotations", {})
+    annotations = {key: value for key, value in given.items() if not key.startswith(_ADDRESSES)}
+    return {"metadata": {"annotations": annotations}, "spec": spec}

@@ -1,6 +1,7 @@
 """What members, owners and admins do through the API, and what each of them cannot."""
 
 import asyncio
+import json
 import re
 import time
 from datetime import UTC, datetime, timedelta
@@ -11,13 +12,16 @@ from platformkit import api
 from platformkit.api.operations import reports
 from platformkit.api.problems import Problem, Rejected
 from platformkit.api.routes import ROUTES
+from platformkit.client import Invalid
 from platformkit.gateway import Gateway
 from platformkit.gateway.directory import Directory
 from platformkit.model import Deployment
+from tenancy import BudgetRequest
 from tenancy.api import gauges
 from tests.api.conftest import all_pages, ok, problem, who
 from tests.support.prometheus import write
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, unique
+from tests.tenancy.importing.existing import deployment
 
 BODIES = {
     "deploy_web_service": {"name": "x", "spec": {"image": "x"}},
@@ -276,3 +280,38 @@ async def test_a_missing_or_broken_prometheus_is_said_without_its_address(sandbo
                 await reports.get_history(boss, settings)
             document = Problem.of(caught.value)
             assert document.reason == reason and "127.0.0.1" not in document.model_dump_json()
+
+
+@pytest.mark.parametrize("expires", ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59"])
+async def test_an_extreme_time_is_the_callers_mistake(as_, world, expires):
+    bodies = {
+        "subnamespaces": {"name": "far", "spec": {"expires": expires}},
+        "members": {"subject": "far", "role": "viewer", "expires": expires},
+        "budget-requests": {"name": "far", "spec": {"reason": "x", "budget": {"cpu": 1}, "expires": expires}},
+    }
+    for route, body in bodies.items():
+        assert (
+            "out of range" in problem(await as_("olga").post(f"/tenants/{world.red}/{route}", json=body), 422)["detail"]
+        )
+
+
+async def test_an_extreme_number_in_a_manifest_is_a_finding(as_, world):
+    manifest = json.dumps(deployment("huge", replicas=1e308))
+    assert (
+        ok(await as_("olga").post(f"/namespaces/{world.red}/check", json={"manifests": manifest}))["outcome"]
+        == "refused"
+    )
+
+
+@pytest.mark.parametrize(("cpu", "shown"), [(0.5, "500m"), (1e-300, "1m")])
+async def test_a_fraction_of_a_core_from_kubectl_spoils_no_list(as_, world, client, cpu, shown):
+    name = unique("half")
+    request = BudgetRequest.new(name, namespace=world.red, budget={"cpu": 1}, reason="x").to_manifest()
+    with pytest.raises(Invalid):
+        await client.create(request | {"spec": request["spec"] | {"expires": "2090-01-01t00:00:00z"}})
+    await client.create(request | {"spec": {"budget": {"cpu": cpu}, "reason": "x"}})
+    try:
+        listed = ok(await as_("olga").get("/budget-requests", params={"tenant": world.red}))["items"]
+        assert [one["budget"] for one in listed if one["name"] == name] == [{"cpu": shown}]
+    finally:
+        await client.delete(BudgetRequest, name, namespace=world.red)

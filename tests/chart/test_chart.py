@@ -161,7 +161,12 @@ def test_the_service_monitor_logs_in_with_a_token_that_can_only_read_metrics():
 
 @pytest.mark.parametrize(
     ("given", "arguments"),
-    [({}, ["--network"]), ({"image": "a/b:1"}, ["--network", "--image=a/b:1"]), ({"network": False}, [])],
+    [
+        ({}, ["--network"]),
+        ({"network": None}, ["--network"]),
+        ({"image": "a/b:1"}, ["--network", "--image=a/b:1"]),
+        ({"network": False}, []),
+    ],
 )
 def test_the_scheduled_verify_tries_the_network(given, arguments):
     [job] = [obj for obj in rendered({"verify": {"enabled": True} | given}) if obj["kind"] == "CronJob"]

@@ -56,6 +56,7 @@ spec:
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000000000000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -370,6 +371,7 @@ spec:
                           cpu:
                             description: Cores, such as 2 or 500m.
                             x-kubernetes-preserve-unknown-fields: true
+                            maximum: 1000000000000000000
                             maxItems: 0
                             maxProperties: 0
                             not:
@@ -392,6 +394,7 @@ spec:
                           cpu:
                             description: Cores, such as 2 or 500m.
                             x-kubernetes-preserve-unknown-fields: true
+                            maximum: 1000000000000000000
                             maxItems: 0
                             maxProperties: 0
                             not:

@@ -1,8 +1,9 @@
 {{- define "platformkit.verifyContainer" -}}
 name: verify
 command: [platformkit, verify, --record]
-{{- $network := ternary (list "--network") list .network }}
-{{- if and .network .image }}{{ $network = append $network (printf "--image=%s" .image) }}{{ end }}
+{{- /* With --reuse-values, an earlier release's values lack `network`. */}}
+{{- $network := ternary (list "--network") list (ne (toString .network) "false") }}
+{{- if and $network .image }}{{ $network = append $network (printf "--image=%s" .image) }}{{ end }}
 args: {{ concat $network .args | default list | toJson }}
 volumeMounts:
   - {name: tmp, mountPath: /tmp}

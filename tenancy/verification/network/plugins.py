@@ -51,4 +51,6 @@ def _containers(daemon_set: Manifest) -> list[Manifest]:
 
 
 def _described(daemon_set: Manifest) -> str:
-    return " ".join([daemon_set["metadata"]["name"], *(one["image"] for one in _containers(daemon_set))])
+    return " ".join(
+        [daemon_set["metadata"]["name"], *(one["image"].rpartition("/")[2] for one in _containers(daemon_set))]
+    )

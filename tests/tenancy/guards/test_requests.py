@@ -62,8 +62,14 @@ async def test_small_pod_level_requests_are_filled_in_or_told_what_to_write(clie
     assert requests_of(made) == [{"cpu": "0", "memory": "0"}, {"cpu": "5m", "memory": "0"}]
     assert not await heard_of(client, filled, small)
 
-    with pytest.raises(Invalid):
-        await home.tries(client, small)
-    assert "resources: {requests: {cpu: 0, memory: 0}}" in await heard_of(client, home, small)
+    sidecar = container(name="beside", restartPolicy="Always")
+    for too_small in (
+        small,
+        pod(asking(**NOTHING), resources=SMALL, initContainers=[container(name="first")]),
+        pod(resources={"requests": {"cpu": "150m"}}, initContainers=[sidecar]),
+    ):
+        with pytest.raises(Invalid):
+            await home.tries(client, too_small)
+        assert "resources: {requests: {cpu: 0, memory: 0}}" in await heard_of(client, home, too_small)
     for fine in (pod(asking(**NOTHING), resources=SMALL), pod(resources={"requests": {"cpu": "100m"}})):
         assert await home.tries(client, fine) and not await heard_of(client, home, fine)

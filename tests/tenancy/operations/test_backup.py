@@ -138,11 +138,13 @@ async def test_lost_tenants_take_their_namespaces_approvals_and_suspension_back(
     uids = {obj["metadata"]["uid"] for obj in await client.list(NAMESPACES)}
     newest = max(obj.metadata.creation_timestamp for obj in await client.list(Membership))
     await eventually(lambda: datetime.now(UTC) > datetime.fromisoformat(newest) + timedelta(seconds=1))
-    await client.delete(Platform, "default")
     for name in ("acme", "frozen"):
         await client.delete(Tenant, name)
     await client.create(Tenant.new("frozen", owners=["bob"]))  # as from Git
     assert not any(obj["kind"] == "Membership" for obj in (await back_up(client))[0])
+    await client.delete(Platform, "default")
+    with pytest.raises(Refused, match="Platform object is gone"):
+        await back_up(client)
     (await restore(client, saved)).or_raise()
     await is_as_saved(client, saved)
     assert {obj["metadata"]["uid"] for obj in await client.list(NAMESPACES)} == uids
@@ -279,6 +281,7 @@ async def test_a_healthy_tenant_is_restored_whatever_has_changed_since_its_objec
     await client.create(WebService.new("web", namespace="io--pruned", image="web:1"))
     await client.delete(Subnamespace, "pruned", namespace="io")
     await tenancy.add_member(client, "io", "carol", "viewer")
+    await client.patch(Tenant, "io", {"metadata": {"labels": {"theirs": "kept"}}}, field_manager="kubectl-label")
     big = {"name": "io-big", "budget": {"cpu": 3}}
     await tenancy.provision(client, changed(tenant, namespaces=[big], allow={"memberships": False}))
     assert "namespace-captures-hosts" in [one.code for one in (await diagnose(client, checks=["namespaces"])).findings]
@@ -298,6 +301,8 @@ async def test_a_healthy_tenant_is_restored_whatever_has_changed_since_its_objec
         assert await hard(client, "io-big") == "3"
         allowed = [await may(client, user, "get", "pods", "io--prod") for user in ("dave", "erin", "carol")]
         assert allowed == [True, False, False]
+        await tenancy.provision(client, changed(tenant, namespaces=[big]))
+        assert (await client.get(Tenant, "io")).metadata.labels == {"theirs": "kept"}
     finally:
         await tenancy.delete(client, "io")
 

@@ -1,21 +1,24 @@
 """What a newer release does to a cluster that an earlier one filled, and what it leaves to `install`."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 import tenancy
 from platformkit import Refused, distribution
 from platformkit.doctor import diagnose
+from platformkit.model import parse_quantity
 from platformkit.model.kinds import CRDS, LIMIT_RANGES, NAMESPACES
-from tenancy import Platform, Tenant
+from tenancy import BudgetRequest, Platform, Tenant
 from tenancy.api import names
 from tenancy.guards import samples
-from tenancy.internal import installed
+from tenancy.internal import back_up, installed
 from tenancy.operations.provisioning import refresh
 from tests.support.commands import run_cli
 from tests.support.controller import controller
 from tests.support.tenants import changed, hard, may, new_tenant
 from tests.support.waiting import eventually, unique
-from tests.tenancy.importing.existing import deployment, obj, stand_in_crd
+from tests.tenancy.importing.existing import deployment, obj, owned_by, quota, stand_in_crd
 from tests.tenancy.verification.reports import verified
 
 IMAGE = "platformkit:test"
@@ -90,6 +93,22 @@ async def test_default_requests_rise_only_as_far_as_every_pod_can_restart(client
     await verified(client, name)
 
 
+@pytest.mark.parametrize("bound", ["own quota", "approval that ends"])
+async def test_default_requests_do_not_rise_on_room_that_is_not_there_for_good(client, bound):
+    tenant = await filled_under(client, TINY, deployment("full", replicas=21))
+    name = tenant.name
+    if bound == "own quota":
+        await client.create(samples.with_metadata(quota("theirs", {"cpu": "1"}), namespace=name))
+        await tenancy.provision(client, changed(tenant, budget={"cpu": 8}))
+    else:
+        end = datetime.now(UTC) + timedelta(days=3)
+        await client.create(BudgetRequest.new("more", namespace=name, budget={"cpu": 8}, reason="launch", expires=end))
+        await tenancy.approve_budget(client, (await tenancy.list_budget_requests(client, name))[0])
+    assert parse_quantity(await hard(client, name)) >= 8
+    assert (await client.get(NAMESPACES, name))["metadata"]["annotations"][names.REQUESTS_ANNOTATION] == "minimal"
+    assert [text for text in (await back_up(client))[1] if name in text and "lower default requests" in text]
+
+
 async def has_pod_level_requests(client):
     return int((await client.request("GET", "/version")).decode().split('"minor": "')[1][:2]) >= 34
 
@@ -114,6 +133,7 @@ async def test_the_controller_raises_default_requests_once_the_budget_has_room(c
 
 async def test_only_install_upgrades_and_not_so_as_to_stop_the_controller(client):
     tenant = await new_tenant(client, developers=["leaver"])
+    await tenancy.add_member(client, tenant.name, "guest", "developer")
     older = {"metadata": {"annotations": {names.VERSION_ANNOTATION: "0.3.0"}}}
     for one in await installed(client):
         await client.patch(await client.resolve(one), one["metadata"]["name"], older)
@@ -124,6 +144,11 @@ async def test_only_install_upgrades_and_not_so_as_to_stop_the_controller(client
         with pytest.raises(Refused, match="Access was taken away all the same"):
             await tenancy.provision(client, changed(tenant, developers=[]))
         assert not await may(client, "leaver", "create", "pods", tenant.name)
+        await tenancy.remove_member(client, "guest", tenant=tenant.name)
+        assert not await may(client, "guest", "create", "pods", tenant.name)
+        await tenancy.suspend(client, tenant.name)
+        assert await hard(client, tenant.name, "pods") == "0"
+        assert (await tenancy.verify(client, tenant.name)).exit_code == 2
         with pytest.raises(Refused, match="add --controller --image"):
             await distribution.install(client)
         assert {one["metadata"]["annotations"][names.VERSION_ANNOTATION] for one in await installed(client)} == {
@@ -202,6 +227,17 @@ async def test_capsule_no_longer_lists_what_was_adopted_so_starting_it_again_del
     assert await record() == ([second], finalizers)
     assert "hnc.x-k8s.io/subnamespace-of" not in (await client.get(NAMESPACES, first))["metadata"]["annotations"]
 
-    await lists(first)  # as an earlier release left it
+    await lists(first, second)  # as an earlier release left it
     await refresh(client, [tenant.name])
-    assert await record() == ([], [])
+    assert await record() == ([second], finalizers)
+
+    # Someone has deleted Capsule's Tenant, which hangs on its finalizer, and still owns the last namespace.
+    await client.patch(
+        NAMESPACES, second, {"metadata": {"ownerReferences": owned_by(await client.get(CAPSULE, "oil"))}}
+    )
+    await client.delete(CAPSULE, "oil")
+    await tenancy.provision(
+        client, changed(tenant, namespaces=[{"name": name, "adopt": True} for name in (first, second)])
+    )
+    assert await client.find(CAPSULE, "oil") is None
+    assert not {"ownerReferences", "deletionTimestamp"} & (await client.get(NAMESPACES, second))["metadata"].keys()

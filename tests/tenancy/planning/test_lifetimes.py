@@ -99,4 +99,5 @@ def test_an_approval_only_adds_node_ports_and_a_slice_keeps_those_of_its_load_ba
     tenant.status.approved = Totals(node_ports=1)
     budget = Platform.new("default").budget_of(tenant)
     assert budget["nodePorts"] == 21
-    assert slice_of(Slice(load_balancers=1), budget, {"nodePorts": 10})["nodePorts"] == 10
+    for held in ({}, {"loadBalancers": 1, "nodePorts": 10}):
+        assert slice_of(Slice(load_balancers=1), budget, held)["nodePorts"] == 10

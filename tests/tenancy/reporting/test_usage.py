@@ -74,6 +74,9 @@ def history():
     for cluster, job in (("static", "platformkit-metrics"), ("unclear", "controller")):
         scraped(cluster, "one", 0, 10, PLAIN, namespace=None, job=job)
         scraped(cluster, "evil", 0, 10, forged, namespace=None, job="apps")
+    scraped("claimed", "one", 0, 10, PLAIN, job="platformkit-metrics")
+    scraped("claimed", "evil", 0, 10, forged, job="apps")
+    series[frozenset({"__name__": "up", "cluster": "claimed", "job": "apps"}.items())] = [(MARCH + HOUR, 1)]
     scraped(ODD, "one", 0, 2, tenant("acme", 100, {}))
     scraped("old", "one", 0, 45 * 24, tenant("steady", 2, {}), every=300)
     scraped("rare", "one", 0, 10, PLAIN, every=900)
@@ -251,8 +254,9 @@ def test_no_spreadsheet_runs_or_respells_a_name():
 
 
 async def test_of_several_jobs_that_record_no_namespace_only_ours_is_read_and_none_is_guessed(url):
-    found = await report(url, cluster="static")
-    assert hours(found) == {"plain": (10, 0, 10)} and "'apps' are left out" in found.warnings[0]
+    for cluster in ("static", "claimed"):
+        found = await report(url, cluster=cluster)
+        assert hours(found) == {"plain": (10, 0, 10)} and "'apps' are left out" in found.warnings[0]
     with pytest.raises(InputError, match="--match job=NAME"):
         await report(url, cluster="unclear")
 

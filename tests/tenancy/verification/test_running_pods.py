@@ -31,7 +31,7 @@ async def test_a_pod_that_outlasts_its_allowance_is_a_breach_until_it_is_gone(cl
     debugger = {"spec": {"ephemeralContainers": [container(name="debug", securityContext={"privileged": True})]}}
     await client.patch("pods", "debugged", debugger, namespace=name, subresource="ephemeralcontainers")
     await client.patch("pods", "finished", {"status": {"phase": "Succeeded"}}, namespace=name, subresource="status")
-    assert found(await verified(client, name), Outcome.HOLDS, "pods")
+    assert (await verified(client, name)).matrix()[name]["(cluster)"] == "lifted"
 
     await tenancy.provision(client, changed(tenant, allow={"podSecurity": level, "registries": ["docker.io"]}))
     report = await verified(client, name, until=lambda report: {one.check for one in report.failures} == {"pods"})
@@ -40,5 +40,5 @@ async def test_a_pod_that_outlasts_its_allowance_is_a_breach_until_it_is_gone(cl
 
     for pod_name in (*named, "on-the-host-too"):
         await client.delete("pods", pod_name, namespace=name, grace_seconds=0)
-    await verified(client, name)
+    assert found(await verified(client, name), Outcome.HOLDS, "pods")
     await tenancy.delete(client, name)

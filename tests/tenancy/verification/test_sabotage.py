@@ -256,7 +256,10 @@ async def test_the_script_passes_shellcheck_and_fails_on_just_the_breach(client,
 
 @pytest.mark.parametrize(
     ("images", "passes"),
-    [(["flannel/flannel:v0.27"], False), (["flannel/flannel:v0.27", "networking/kube-network-policies:v0.7"], True)],
+    [
+        (["flannel/flannel:v0.27", "cilium/tetragon:v1.4"], False),
+        (["flannel/flannel:v0.27", "networking/kube-network-policies:v0.7"], True),
+    ],
 )
 async def test_a_plugin_that_enforces_no_policy_is_never_passed(client, images, passes):
     containers = [{"name": f"c{number}", "image": image} for number, image in enumerate(images)]

@@ -82,6 +82,7 @@
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000000000000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -215,6 +216,7 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000000000000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -237,6 +239,7 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000000000000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -401,6 +404,7 @@
                           cpu:
                             description: Cores, such as 2 or 500m.
                             x-kubernetes-preserve-unknown-fields: true
+                            maximum: 1000000000000000000
                             maxItems: 0
                             maxProperties: 0
                             not:
@@ -523,6 +527,7 @@
                                   cpu:
                                     description: Cores, such as 2 or 500m.
                                     x-kubernetes-preserve-unknown-fields: true
+                                    maximum: 1000000000000000000
                                     maxItems: 0
                                     maxProperties: 0
                                     not:
@@ -545,6 +550,7 @@
                                   cpu:
                                     description: Cores, such as 2 or 500m.
                                     x-kubernetes-preserve-unknown-fields: true
+                                    maximum: 1000000000000000000
                                     maxItems: 0
                                     maxProperties: 0
                                     not:
@@ -931,6 +937,7 @@
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000000000000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -1128,6 +1135,7 @@
                       cpu:
                         description: Cores, such as 2 or 500m.
                         x-kubernetes-preserve-unknown-fields: true
+                        maximum: 1000000000000000000
                         maxItems: 0
                         maxProperties: 0
                         not:
@@ -1443,6 +1451,7 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000000000000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -1465,6 +1474,7 @@
                             cpu:
                               description: Cores, such as 2 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
+                              maximum: 1000000000000000000
                               maxItems: 0
                               maxProperties: 0
                               not:
@@ -1834,6 +1844,7 @@
                     cpu:
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-preserve-unknown-fields: true
+                      maximum: 1000000000000000000
                       maxItems: 0
                       maxProperties: 0
                       not:
@@ -1893,7 +1904,7 @@
                   description: When the increase ends.
                   type: string
                   format: date-time
-                  pattern: ^(?:)((([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[Tt]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.,][0-9]+)?([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9]))$
+                  pattern: ^[^tz]*$
               required:
               - budget
               - reason
@@ -1948,6 +1959,7 @@
                         cpu:
                           description: Cores, such as 2 or 500m.
                           x-kubernetes-preserve-unknown-fields: true
+                          maximum: 1000000000000000000
                           maxItems: 0
                           maxProperties: 0
                           not:
@@ -3639,7 +3651,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision 5f3e61e8
+      message: this guard is in force, at revision e1f5d06c
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -3716,12 +3728,14 @@
       reason: Forbidden
     - expression: variables.requests_skips || variables.audit || (!has(variables.new.spec.resources) || variables.willBeFilledIn
         || variables.requests_defaults.all(pair, !variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).hasValue()
-        || variables.new.spec.containers.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
-        || variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()).sum()
+        || variables.requests_charged.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
+        || ([([0.0] + variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat())).sum()]
+        + variables.requests_init.filter(c, !(c.?restartPolicy.orValue('') == 'Always')).map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()))
+        .max() + ([0.0] + variables.requests_init.filter(c, c.?restartPolicy.orValue('') == 'Always').map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat())).sum()
         <= quantity(string(variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).value())).asApproximateFloat()
         * 1.000001))
-      message: '[requests] its containers'' default requests add up to more than the pod''s own; give each container resources:
-        {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
+      message: '[requests] its containers'' default requests add up to more than the pod''s own; give each container and init
+        container resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
       reason: Forbidden
     - expression: variables.images_skips || variables.audit || (size(variables.images_registries) == 0 || variables.images_fullNames.all(image,
         variables.images_registries.exists(r, image.startsWith(r + '/') || (r.contains('/') && (image == r || image.startsWith(r
@@ -3920,8 +3934,10 @@
     - name: requests_skips
       expression: '!((variables.requested in [''pods''] && variables.operation in [''CREATE'']) || (variables.requested in
         [''pods/resize''] && variables.operation in [''UPDATE'']))'
+    - name: requests_init
+      expression: variables.new.spec.?initContainers.orValue([])
     - name: requests_charged
-      expression: variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+      expression: variables.new.spec.containers + variables.requests_init
     - name: requests_defaults
       expression: variables.settings[?'platformkit.io/default-requests'].orValue('').split(',').filter(item, item != '').map(pair,
         pair.split('='))
@@ -5054,12 +5070,14 @@
       reason: Forbidden
     - expression: variables.requests_skips || (!has(variables.new.spec.resources) || variables.willBeFilledIn || variables.requests_defaults.all(pair,
         !variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).hasValue()
-        || variables.new.spec.containers.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
-        || variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()).sum()
+        || variables.requests_charged.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
+        || ([([0.0] + variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat())).sum()]
+        + variables.requests_init.filter(c, !(c.?restartPolicy.orValue('') == 'Always')).map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()))
+        .max() + ([0.0] + variables.requests_init.filter(c, c.?restartPolicy.orValue('') == 'Always').map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat())).sum()
         <= quantity(string(variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).value())).asApproximateFloat()
         * 1.000001))
       message: '[requests/pod-level] its containers'' default requests add up to more than the pod''s own; give each container
-        resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
+        and init container resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
       reason: Forbidden
     - expression: variables.images_skips || (size(variables.images_registries) == 0 || variables.images_fullNames.all(image,
         variables.images_registries.exists(r, image.startsWith(r + '/') || (r.contains('/') && (image == r || image.startsWith(r
@@ -5290,8 +5308,10 @@
         == c.?resources))
     - name: requests_skips
       expression: '!((variables.requested in [''pods''] && variables.operation in [''CREATE'']))'
+    - name: requests_init
+      expression: variables.new.spec.?initContainers.orValue([])
     - name: requests_charged
-      expression: variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+      expression: variables.new.spec.containers + variables.requests_init
     - name: requests_defaults
       expression: variables.settings[?'platformkit.io/default-requests'].orValue('').split(',').filter(item, item != '').map(pair,
         pair.split('='))
@@ -5783,12 +5803,14 @@
       reason: Forbidden
     - expression: variables.requests_skips || (!has(variables.new.spec.resources) || variables.willBeFilledIn || variables.requests_defaults.all(pair,
         !variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).hasValue()
-        || variables.new.spec.containers.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
-        || variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()).sum()
+        || variables.requests_charged.all(c, c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).hasValue())
+        || ([([0.0] + variables.new.spec.containers.map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat())).sum()]
+        + variables.requests_init.filter(c, !(c.?restartPolicy.orValue('') == 'Always')).map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat()))
+        .max() + ([0.0] + variables.requests_init.filter(c, c.?restartPolicy.orValue('') == 'Always').map(c, quantity(string(c.?resources.?requests[?pair[0]].or(c.?resources.?limits[?pair[0]]).orValue(pair[1]))).asApproximateFloat())).sum()
         <= quantity(string(variables.new.spec.?resources.?requests[?pair[0]].or(variables.new.spec.?resources.?limits[?pair[0]]).value())).asApproximateFloat()
         * 1.000001))
       message: '[requests/pod-level] its containers'' default requests add up to more than the pod''s own; give each container
-        resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
+        and init container resources: {requests: {cpu: 0, memory: 0}}, and the pod''s own are charged'
       reason: Forbidden
     - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([])
         .all(address, !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -6095,8 +6117,10 @@
         == c.?resources))
     - name: requests_skips
       expression: '!((variables.requested in [''pods/resize''] && variables.operation in [''UPDATE'']))'
+    - name: requests_init
+      expression: variables.new.spec.?initContainers.orValue([])
     - name: requests_charged
-      expression: variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
+      expression: variables.new.spec.containers + variables.requests_init
     - name: requests_defaults
       expression: variables.settings[?'platformkit.io/default-requests'].orValue('').split(',').filter(item, item != '').map(pair,
         pair.split('='))
