@@ -35,7 +35,7 @@ programs: install
 # More workers than cores, as a test often waits for one of Kubernetes' controllers.
 test: compiled
 	$(MAKE) --jobs 3 lint site programs
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(if $(SEED),--random-order --random-order-seed=$(SEED) --no-loadscope-reorder)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(if $(SEED),--random-order --random-order-seed=$(SEED))
 
 demo: install
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh

@@ -11,6 +11,8 @@ from platformkit.sandbox import Sandbox
 from tests.support.commands import ROOT, run_cli
 from tests.support.proxy import FaultProxy
 
+LONGEST = {"test_docs", "test_helm", "test_verify_network", "test_console", "test_member_removal", "test_tenants"}
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -35,7 +37,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark each test that uses a sandbox, itself or through any of its fixtures. `make quick` leaves those out."""
+    """Mark each test that uses a sandbox, itself or through any of its fixtures. `make quick` leaves those out.
+
+    Those modules run first, and the longest before them, so that no worker is left alone with one at the end.
+    """
     for item in items:
         fixtures = [each.func for stack in item._fixtureinfo.name2fixturedefs.values() for each in stack]
         codes = [inspect.unwrap(function).__code__ for function in (item.function, *fixtures)]
@@ -43,6 +48,8 @@ def pytest_collection_modifyitems(items):
         about_the_sandbox = item.path.is_relative_to(ROOT / "tests" / "sandbox")
         if direct or about_the_sandbox or {"sandbox", "node_sandbox"} & set(item.fixturenames):
             item.add_marker("cluster")
+    with_cluster = {item.path for item in items if item.get_closest_marker("cluster")}
+    items.sort(key=lambda item: (item.path.stem not in LONGEST, item.path not in with_cluster))
 
 
 @pytest.hookimpl(wrapper=True)

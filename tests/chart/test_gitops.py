@@ -61,6 +61,8 @@ async def test_neither_the_controller_nor_a_command_fights_a_sync(client, sync):
     async def has_carts():
         return "carts" in str((await client.get(CLUSTER_ROLES, "platformkit:developer"))["rules"])
 
+    sync()
+    await hand_over(client)  # other tests write to the install
     async with controller(client):
         await eventually(has_carts)
         await eventually(lambda: client.find(PRIORITY_CLASSES, "platformkit-gpu-huge"))

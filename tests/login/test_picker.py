@@ -165,11 +165,10 @@ def test_wrong_tokens_are_limited_at_pages_too_and_lock_no_browser_out(server):
     assert server.admin().get("/api/v1/tenants").status_code == 200
 
 
-def test_a_stop_ends_streams_properly(server):
-    """Last, as it stops the module's server. The fixture then checks the exit code and the log."""
-    with server.browser("ann").stream("GET", "/api/v1/changes") as reply:
+def test_a_stop_ends_streams_properly(sandbox, tmp_path):
+    with serving(sandbox, tmp_path) as server, server.browser("ann").stream("GET", "/api/v1/changes") as reply:
         lines = reply.iter_lines()
         assert (reply.status_code, bool(next(lines))) == (200, True)
         server.process.terminate()
         list(lines)  # raises if the connection is cut
-    assert server.process.wait(30) == 0
+        assert server.process.wait(30) == 0

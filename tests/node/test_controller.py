@@ -99,6 +99,7 @@ def signal_replica(sandbox, pod, name):
 async def test_the_standby_takes_over_from_a_frozen_leader_which_then_steps_down(sandbox, client, installed):
     frozen = await eventually(lambda: leader(client))
     [standby] = (await replicas(client)).keys() - {frozen}
+    restarts = (await replicas(client))[frozen]["status"]["containerStatuses"][0]["restartCount"]
     signal_replica(sandbox, frozen, "STOP")
     try:
         await tenant_made_by_the_controller(client)
@@ -107,7 +108,7 @@ async def test_the_standby_takes_over_from_a_frozen_leader_which_then_steps_down
         signal_replica(sandbox, frozen, "CONT")
 
     def restarted(pod):
-        return pod["status"]["containerStatuses"][0]["restartCount"] == 1 and pods.is_ready(pod)
+        return pod["status"]["containerStatuses"][0]["restartCount"] == restarts + 1 and pods.is_ready(pod)
 
     await client.wait("pods", frozen, restarted, namespace=SYSTEM_NAMESPACE, timeout=120)
     assert await leader(client) == standby

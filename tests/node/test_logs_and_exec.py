@@ -127,7 +127,7 @@ async def test_both_go_through_a_proxy(sandbox, login, tenant, tmp_path, proxy_k
             assert done.stdout.decode() == f"{proxy_kind}\n"
             while await anext(lines) != proxy_kind:
                 pass
-    assert len(asked) == 2
+    assert len(asked) == 3, "the pod, its log and the command"
 
 
 async def test_a_cut_connection_is_never_taken_for_the_end(sandbox, login, tenant, tmp_path):

@@ -172,7 +172,7 @@ async def test_one_patch_grants_everything_keeps_the_lists_and_then_all_is_admit
     assert again.exit_code == 0, "what an object replaces is not counted twice"
     assert [finding.rule for finding in again.findings] == ["rollout"]
     more = await check(client, tenant.name, NEEDY[1] | {"spec": NEEDY[1]["spec"] | {"replicas": 3}})
-    assert more.tenant_patch == {"spec": {"budget": {"cpu": "9003m"}}}
+    assert more.tenant_patch == {"spec": {"budget": {"cpu": "9300m"}}}
     (immutable,) = (await check(client, tenant.name, NEEDY[2])).with_outcome("refused")
     assert immutable.rule == "invalid" and "Forbidden" in immutable.message
 

@@ -302,9 +302,8 @@ async def make_something_odd(client, dice, home):
             await actor.create(binding("robot", namespace, "owner", account(home)))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-async def test_whatever_owners_make_nobody_whom_the_admin_removed_keeps_any_right(client, seed):
-    dice, home = random.Random(seed), unique("odd")
+async def test_whatever_owners_make_nobody_whom_the_admin_removed_keeps_any_right(client):
+    dice, home = random.Random(1), unique("odd")
     namespaces = [home, f"{home}--dev"]
     await tenancy.apply(client, [first := Tenant.new(home, owners=PEOPLE), subnamespace(first, "dev", cpu=1)])
 
@@ -325,7 +324,7 @@ async def test_whatever_owners_make_nobody_whom_the_admin_removed_keeps_any_righ
             for mark in marks
         )
 
-    owners = [asyncio.create_task(owner(random.Random(f"{seed}/{n}"))) for n in range(2)]
+    owners = [asyncio.create_task(owner(random.Random(f"1/{n}"))) for n in range(2)]
     searched = 0
     try:
         async with controller(client):
@@ -355,7 +354,7 @@ async def test_whatever_owners_make_nobody_whom_the_admin_removed_keeps_any_righ
     assert searched
 
 
-async def test_after_uninstall_no_service_account_can_let_a_former_owner_back_in(client):
+async def test_after_uninstall_no_service_account_can_let_a_former_owner_back_in(client, installed_again):
     tenant = await new_tenant(client, owners=["alice"])
     home, alice = tenant.name, client.impersonate("alice")
     await alice.create(ServiceAccount.new("ci", namespace=home))

@@ -174,7 +174,8 @@ async def test_each_trouble_fires_its_alert_and_shows_on_the_dashboard(client, p
         await until("platformkit_tenant_overdue", False)
         unknown = await verified(Outcome.UNKNOWN)
         await verified(Outcome.HOLDS)
-        await eventually(lambda: total(scrape(running), "platformkit_tenant_state", state="Ready") == 3)
+        for name in ("full", "stuck", "gone"):
+            await until("platformkit_tenant_state", tenant=name, state="Ready")
         healthy = scrape(running)
 
         refused = re.compile("/namespaces/(stuck|gone)/rolebindings")

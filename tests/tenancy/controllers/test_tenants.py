@@ -322,7 +322,9 @@ async def test_an_older_release_never_downgrades_a_newer_install(client, proxy, 
     assert [change.name for change in (await tenancy.install(client)).installed.changed] == ["tenants.platformkit.io"]
 
 
-async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_same(client, cli, sandbox):
+async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_same(
+    client, cli, sandbox, installed_again
+):
     tenant, before = await new_tenant(client), await namespaces(client)
     held = subnamespace(tenant, "held")
     held.metadata.finalizers = ["example.com/hold"]

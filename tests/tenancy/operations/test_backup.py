@@ -81,9 +81,16 @@ def without_uids(objects):
     return sorted(stripped, key=lambda obj: (obj["kind"], obj["metadata"]["name"]))
 
 
-async def is_as_saved(client, saved):
+async def filled(client):
+    """Today's backup of what `fill` made. Other tests add tenants of their own."""
     objects, warnings = await back_up(client, [WebService])
-    assert (without_uids(objects), warnings) == (without_uids(yaml.safe_load_all(saved.read_text())), [])
+    assert [text for text in warnings if "acme" in text or "frozen" in text] == []
+    places = ((obj["metadata"].get("namespace", obj["metadata"]["name"]), obj) for obj in objects)
+    return [obj for place, obj in places if place.partition("--")[0] in ("default", "acme", "frozen")]
+
+
+async def is_as_saved(client, saved):
+    assert without_uids(await filled(client)) == without_uids(yaml.safe_load_all(saved.read_text()))
     assert await hard(client, "acme--work") == "7"
     assert await client.find(NAMESPACES, "acme--late") is None
     assert await may(client, "carol", "list", "pods", "acme--work")
@@ -117,7 +124,8 @@ async def test_a_new_cluster_gets_all_of_it_though_the_restore_is_interrupted(sa
             assert proxy.writes == []
 
 
-async def test_an_old_backup_undoes_no_later_change_unless_it_is_told_to(client, saved):
+async def test_an_old_backup_undoes_no_later_change_unless_it_is_told_to(client, tmp_path):
+    (saved := tmp_path / "saved.yaml").write_text(dump_yaml(await filled(client)))
     await client.patch(Platform, "default", {"spec": {"baseDomain": "new.example.com"}})
     await tenancy.provision(client, changed(ACME, developers=["erin"]))
     await tenancy.resume(client, "frozen")
@@ -141,7 +149,7 @@ async def test_lost_tenants_take_their_namespaces_approvals_and_suspension_back(
     for name in ("acme", "frozen"):
         await client.delete(Tenant, name)
     await client.create(Tenant.new("frozen", owners=["bob"]))  # as from Git
-    assert not any(obj["kind"] == "Membership" for obj in (await back_up(client))[0])
+    assert not any(obj["kind"] == "Membership" for obj in await filled(client))
     await client.delete(Platform, "default")
     with pytest.raises(Refused, match="Platform object is gone"):
         await back_up(client)

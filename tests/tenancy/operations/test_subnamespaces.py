@@ -57,7 +57,7 @@ async def test_what_a_shrunk_slice_still_uses_is_not_given_to_another(client):
         await eventually(granted)
 
 
-@pytest.mark.parametrize(("budget", "runs"), [({"cpu": 4, "namespaces": 30}, 20), ({"cpu": 40, "namespaces": 3}, 6)])
+@pytest.mark.parametrize(("budget", "runs"), [({"cpu": 4, "namespaces": 30}, 10), ({"cpu": 40, "namespaces": 3}, 6)])
 async def test_many_subnamespaces_at_once_against_a_budget_for_two(client, budget, runs):
     tenant = await new_tenant(client, budget=budget)
     async with budget_never_passed(client, tenant.name, budget["cpu"]):

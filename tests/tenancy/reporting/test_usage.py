@@ -123,7 +123,9 @@ async def test_a_label_counts_as_it_was_at_the_time(url):
 async def test_a_step_in_which_a_label_changed_counts_once(url):
     async with Prometheus.connect(url) as prometheus:
         one_step = Span(MARCH + 3 * HOUR, MARCH + 6 * HOUR, 3 * HOUR)
-        found = await read_usage(prometheus, one_step, "label:example.com/cost-centre", tenant="acme")
+        found = await read_usage(
+            prometheus, one_step, "label:example.com/cost-centre", tenant="acme", match={"cluster": "prod"}
+        )
     assert hours(found) == {"cc-7": (12, 4.5, 3)}
 
 

@@ -51,6 +51,7 @@ def cluster(own_sandbox):
 @pytest.fixture
 async def client(cluster):
     async with Client.connect(cluster.kubeconfig) as connected:
+        await only_silent(connected)  # a policy that was put back takes a moment to be in force
         yield connected
 
 
@@ -112,7 +113,6 @@ async def test_a_guard_that_spares_one_namespace_is_caught_there(client):
 
 
 async def test_each_rendered_object_that_is_removed_is_named(client):
-    await only_silent(client)
     objects = (await observe(client, ["acme"]))["acme"].within("acme--dev")
     assert len(objects) == 8
     for obj in objects:
