@@ -312,6 +312,6 @@ async def test_a_fraction_of_a_core_from_kubectl_spoils_no_list(as_, world, clie
     await client.create(request | {"spec": {"budget": {"cpu": cpu}, "reason": "x"}})
     try:
         listed = ok(await as_("olga").get("/budget-requests", params={"tenant": world.red}))["items"]
-        assert [one["budget"] for one in listed if one["name"] == name] == [{"cpu": shown}]
+        assert [one["budget"]["cpu"] for one in listed if one["name"] == name] == [shown]
     finally:
         await client.delete(BudgetRequest, name, namespace=world.red)

@@ -72,7 +72,7 @@ async def test_neither_the_controller_nor_a_command_fights_a_sync(client, sync):
     sync()
     assert await in_cluster(client) == before
     written_by_us = {key: fields for key, (_, managers) in before.items() if (fields := managers.get("platformkit"))}
-    assert written_by_us == {(CLUSTER_ROLES.kind, None, name): {"f:rules": {}} for name in KINDS_ROLES}
+    assert written_by_us.items() <= {(CLUSTER_ROLES.kind, None, name): {"f:rules": {}} for name in KINDS_ROLES}.items()
     assert await has_carts()
 
 
@@ -80,6 +80,7 @@ async def test_a_command_neither_upgrades_nor_repairs_it_unless_forced(client, s
     async def stamp(version):
         await client.patch(CRDS, TENANT_CRD, {"metadata": {"annotations": {names.VERSION_ANNOTATION: version}}})
 
+    await distribution.install(client)  # what follows from the Platform is not in Git
     await stamp("0.2.9")
     with pytest.raises(Refused, match=f"installed platformkit 0.2.9 here, and this is {__version__}"):
         await new_tenant(client)

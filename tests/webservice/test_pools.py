@@ -2,13 +2,18 @@
 
 import pytest
 
-from platformkit.model import Deployment
+from platformkit.model import Deployment, Node
 from tenancy import Platform
 from tenancy.verification import snapshot
 from tenancy.verification.network.pods import DEFAULT_IMAGE, Timing
 from tenancy.verification.network.sites import SiteChooser
 
-pytestmark = pytest.mark.usefixtures("controllers")
+
+@pytest.fixture(autouse=True)
+async def no_pools_afterwards(client, controllers):
+    yield
+    await client.patch(Platform, "default", {"spec": {"nodePools": None}})
+    await client.wait(Node, "a40", lambda node: "platformkit.io/pool" not in str(node.spec))
 
 
 async def test_a_held_tenants_web_service_and_network_check_run_in_its_pools(client, new_team):
