@@ -157,12 +157,13 @@ def test_the_api_takes_the_cookie_and_for_a_write_the_csrf_token_too(server):
         assert reply.status_code == 403 and "CSRF" in reply.json()["detail"]
 
 
-def test_wrong_tokens_are_limited_at_pages_too_and_lock_no_browser_out(server):
-    guesser = server.anonymous()
-    for attempt in range(60):
-        reply = guesser.get("/login/session", headers={"Authorization": f"Bearer wrong-{attempt}"})
-    assert reply.status_code == 429
-    assert server.admin().get("/api/v1/tenants").status_code == 200
+def test_wrong_tokens_are_limited_at_pages_too_and_lock_no_browser_out(sandbox, tmp_path):
+    with serving(sandbox, tmp_path) as server:
+        guesser = server.anonymous()
+        for attempt in range(60):
+            reply = guesser.get("/login/session", headers={"Authorization": f"Bearer wrong-{attempt}"})
+        assert reply.status_code == 429
+        assert server.admin().get("/api/v1/tenants").status_code == 200
 
 
 def test_a_stop_ends_streams_properly(sandbox, tmp_path):

@@ -1,6 +1,5 @@
 """Another author's kinds get what WebService gets. They run here for this folder's nodes, from printed manifests."""
 
-import asyncio
 import contextlib
 import io
 
@@ -8,7 +7,6 @@ import pytest
 import yaml
 
 import tenancy
-from platformkit import Client
 from platformkit.client import Forbidden
 from platformkit.model import Pod, StatefulSet
 from tests.support.waiting import eventually
@@ -18,20 +16,19 @@ from tests.workloads.trainer import Notebook, Training, manager
 
 
 @pytest.fixture(scope="module")
-def team(sandbox):
+def installed(sandbox):
     flags = ["--image=lab:1", "--service-account=default/lab", "--tenants=Notebook", "--tenants=trainings"]
     with contextlib.redirect_stdout(io.StringIO()) as printed, pytest.raises(SystemExit, match="0"):
         manager.main(["manifests", *flags])
     *others, _deployment = yaml.safe_load_all(printed.getvalue())
     sandbox.kubectl("apply", "--server-side", "-f", "-", input=yaml.safe_dump_all(others))
 
-    async def provision():
-        async with Client.connect(sandbox.kubeconfig) as client:
-            name = (await Team.provision(client, budget={"cpu": 1, "gpus": {"large": 1, "medium": 1}})).name
-            await eventually(lambda: client.impersonate("bob").may("create", Training, namespace=name))
-            return name
 
-    return asyncio.run(provision())
+@pytest.fixture
+async def team(client, installed):
+    name = (await Team.provision(client, budget={"cpu": 1, "gpus": {"large": 1, "medium": 1}})).name
+    await eventually(lambda: client.impersonate("bob").may("create", Training, namespace=name))
+    return name
 
 
 @pytest.fixture

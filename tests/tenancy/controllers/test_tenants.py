@@ -345,3 +345,4 @@ async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_sa
         assert (await distribution.install(fresh)).changes.changed == []
     with_api = cli("install", "--controller", "--image", "platformkit:test", "--mynamespaces").stdout
     assert "Service platformkit-system/mynamespaces" in with_api
+    cli("uninstall", "--yes")  # other tests need an install that is not marked as Git's
