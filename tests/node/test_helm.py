@@ -13,7 +13,7 @@ from platformkit.doctor import diagnose
 from platformkit.model import ConfigMap
 from platformkit.model.internal import NAMESPACES, POLICIES, POLICY_BINDINGS
 from tenancy import Platform, Tenant
-from tenancy.api.names import SYSTEM_NAMESPACE, VERIFY_RESULT
+from tenancy.api.names import MANAGED_LABEL, SYSTEM_NAMESPACE, VERIFY_RESULT
 from tenancy.internal import installed
 from tenancy.reconcile.guard_readiness import silent_guards
 from tests.node import pods
@@ -165,13 +165,15 @@ async def test_a_release_s_life_from_the_move_to_the_chart_until_its_removal(san
     await removing_the_release_leaves_tenants_running_and_guarded(client, run)
 
 
-async def test_a_first_install_provisions_a_tenant_and_the_doctor_finds_it_whole(sandbox, run, image):
+async def test_a_first_install_provisions_a_tenant_and_the_doctor_finds_it_whole(sandbox, client, run, image):
+    await distribution.uninstall(client, timeout=120)
+    # An uninstall keeps these for the workloads of other tests.
+    sandbox.kubectl("delete", "crd,priorityclasses", "--selector", MANAGED_LABEL)
     values = image_values(image) | {"replicas": 1, "platform": {"profiles": {"tiny": {"cpu": 1}}}}
     run("install", *RELEASE, "--create-namespace", *WAIT, values=values)
-    async with Client.connect(sandbox.kubeconfig) as client:
-        name = unique("first")
-        await client.create(Tenant.new(name, owners=["alice"], profile="tiny"))
-        await client.wait(Tenant, name, lambda tenant: pods.is_ready(tenant.to_manifest()), timeout=90)
-        assert not await client.list("jobs", namespace=SYSTEM_NAMESPACE)
-        assert not (await diagnose(client, checks=["install"], window=0)).findings
-        await tenancy.delete(client, name)
+    name = unique("first")
+    await client.create(Tenant.new(name, owners=["alice"], profile="tiny"))
+    await client.wait(Tenant, name, lambda tenant: pods.is_ready(tenant.to_manifest()), timeout=90)
+    assert not await client.list("jobs", namespace=SYSTEM_NAMESPACE)
+    assert not (await diagnose(client, checks=["install"], window=0)).findings
+    await tenancy.delete(client, name)

@@ -16,6 +16,6 @@ def installed_sandbox(own_sandbox):
 
 @pytest.fixture
 def installed_again(installed_sandbox):
-    """For a test that uninstalls."""
+    """For a test that changes the install."""
     yield
     install(installed_sandbox)

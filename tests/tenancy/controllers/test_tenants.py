@@ -292,7 +292,9 @@ async def test_a_lost_platform_object_is_not_replaced_by_defaults_and_removed_me
         await client.wait(Tenant, tenant.name, ready)
 
 
-async def test_the_command_serves_mynamespaces_when_asked_and_takes_it_away_when_stopped(client, sandbox):
+async def test_the_command_serves_mynamespaces_when_asked_and_takes_it_away_when_stopped(
+    client, sandbox, installed_again
+):
     tenant, api = await new_tenant(client), "v1alpha1.self.platformkit.io"
     assert await client.find("apiservices", api) is None
     command = [PLATFORMKIT, "controller", "--leader-elect", "--mynamespaces", "--mynamespaces-host", "127.0.0.1"]
