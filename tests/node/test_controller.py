@@ -52,9 +52,10 @@ async def replicas(client):
 
 
 async def leader(client):
-    """The name of the pod that holds the lease."""
+    """The name of the replica that holds the lease. A pod of an earlier install may hold it until it expires."""
     lease = await client.find("leases", "platformkit", namespace=SYSTEM_NAMESPACE)
-    return lease and lease["spec"]["holderIdentity"].partition("_")[0]
+    holder = lease and lease["spec"]["holderIdentity"].partition("_")[0]
+    return holder if holder in await replicas(client) else None
 
 
 async def tenant_made_by_the_controller(client, owner="alice"):
@@ -67,7 +68,8 @@ async def tenant_made_by_the_controller(client, owner="alice"):
 async def test_two_replicas_provision_and_repair_a_tenant_on_their_own_account(sandbox, client, installed):
     token = await scraper_token(client)
     found = await replicas(client)
-    assert len(found) == 2 and await eventually(lambda: leader(client)) in found
+    assert len(found) == 2
+    await eventually(lambda: leader(client))
     for name, pod in found.items():
         assert pod["spec"]["serviceAccountName"] == "platformkit"
         assert pods.is_ready(pod)
