@@ -44,6 +44,9 @@ _INSIDE = (
     "|(^|[.])([0-9]+|0x[0-9a-f]*)[.]?$|^[^.]*[.]?$"
 )
 
+_NO_NEW_HEALTH_PORT = (
+    f"""variables.new.spec.?healthCheckNodePort.orValue(0) == 0 || !{changed("spec.healthCheckNodePort")}"""
+)
 SERVICES = Guard(
     "services",
     "traffic",
@@ -89,15 +92,13 @@ SERVICES = Guard(
         # The quota does not count this port, which the server has allocated by now.
         Rule(
             "health-check-port",
-            f"""variables.new.spec.?healthCheckNodePort.orValue(0) == 0 || !{changed("spec.healthCheckNodePort")}
-            || {_budgeted("load-balancer-ports")}""",
+            f"""{_NO_NEW_HEALTH_PORT} || {_budgeted("load-balancer-ports")}""",
             "this tenant's budget has no node ports, and externalTrafficPolicy: Local takes one for health checks; "
             "use Cluster, or ask an admin for budget.nodePorts",
         ),
         Rule(
             "chosen-health-check-port",
-            f"""variables.new.spec.?healthCheckNodePort.orValue(0) == 0 || !{changed("spec.healthCheckNodePort")}
-            || ({defaulted("healthCheckNodePort")})""",
+            f"""{_NO_NEW_HEALTH_PORT} || ({defaulted("healthCheckNodePort")})""",
             "healthCheckNodePort would pick a node port that no quota counts; leave it out, and one is allocated",
         ),
     ],

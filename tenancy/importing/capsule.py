@@ -24,7 +24,7 @@ WARNINGS = [
     "Even then, Capsule deletes those of its namespaces that were not adopted.",
 ]
 
-_GROUP = "capsule.clastix.io"
+_GROUP = CAPSULE_TENANTS.group
 _REPLICATIONS = Kind(f"{_GROUP}/v1beta2", "TenantResource", "tenantresources")
 _OWNER_ROLES = ("admin", "capsule-namespace-deleter")
 _DEFAULTS = {

@@ -294,8 +294,14 @@ class _Run:
     ) -> None:
         stored = job.stored
         if job.tenant:
-            options = {"create_only": self.create_only, "prune_metadata": not self.create_only}
-            stored = await store(writer, job.tenant, stored, timeout=self.timeout, **options)
+            stored = await store(
+                writer,
+                job.tenant,
+                stored,
+                timeout=self.timeout,
+                create_only=self.create_only,
+                prune_metadata=not self.create_only,
+            )
             job.was_written = True
         if job.subnamespaces and job.name not in observed.namespaces and not self.dry_run:
             await converge(reconciler, writer, stored, observed)  # they live in the home namespace

@@ -212,9 +212,8 @@ class Restore:
                 ):
                     job.writer.warnings.append(f"{_title(obj)} is left out, as an admin has removed its subject")
                 elif refusal := await self._refusal_of(job.writer, obj, tenant or job.saved):
-                    (job.refusals if obj["metadata"]["namespace"] in _declared(job) else job.writer.warnings).append(
-                        refusal
-                    )
+                    is_declared = obj["metadata"]["namespace"] in _declared(job)
+                    (job.refusals if is_declared else job.writer.warnings).append(refusal)
             return any(change.kind in AT_HOME for change in job.writer.result.changed[before:])
 
         changed = [name for name, wrote in zip(selected, await each(write, selected), strict=True) if wrote]

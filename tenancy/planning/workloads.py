@@ -6,10 +6,11 @@ from fractions import Fraction
 from platformkit.model import Kind, Manifest, Pod, parse_quantity
 from tenancy.api.budget import Amounts, larger, total
 
+DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
 KINDS = (
     Kind("apps/v1", "Deployment", "deployments"),
     Kind("apps/v1", "StatefulSet", "statefulsets"),
-    Kind("apps/v1", "DaemonSet", "daemonsets"),
+    DAEMON_SETS,
     Kind("apps/v1", "ReplicaSet", "replicasets"),
     Kind("batch/v1", "CronJob", "cronjobs"),
     Kind("batch/v1", "Job", "jobs"),

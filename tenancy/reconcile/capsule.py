@@ -30,7 +30,7 @@ async def leave_capsule(writer: Writer, namespaces: Collection[str]) -> None:
         status["size"] = len(_namespaces_of(tenant))
 
     def drop_finalizer(tenant: Manifest) -> None:
-        if not _namespaces_of(tenant) and _FINALIZER in tenant["metadata"].get("finalizers", ()):
+        if _is_empty_and_held(tenant):
             tenant["metadata"]["finalizers"].remove(_FINALIZER)
 
     for tenant in await _capsule_tenants(client) if namespaces else ():
@@ -40,9 +40,8 @@ async def leave_capsule(writer: Writer, namespaces: Collection[str]) -> None:
             writer.warnings.append(f"Capsule's tenant {name} no longer lists {listed}, and cannot delete it")
         if leaving and not writer.dry_run:
             tenant = await client.update(CAPSULE_TENANTS, name, drop_namespaces, subresource="status")
-        is_held = _FINALIZER in tenant["metadata"].get("finalizers", ()) and not _namespaces_of(tenant)
         # If its deletion has begun, it goes with the finalizer, and takes along every namespace that it still owns.
-        if is_held and not writer.dry_run and not await _owns_a_namespace(client, tenant):
+        if _is_empty_and_held(tenant) and not writer.dry_run and not await _owns_a_namespace(client, tenant):
             await client.update(CAPSULE_TENANTS, name, drop_finalizer)
 
 
@@ -57,6 +56,10 @@ async def _capsule_tenants(client: Client) -> list[Manifest]:
 async def _owns_a_namespace(client: Client, tenant: Manifest) -> bool:
     owners = (owner for one in await client.list(NAMESPACES) for owner in one["metadata"].get("ownerReferences", ()))
     return any(owner["uid"] == tenant["metadata"]["uid"] for owner in owners)
+
+
+def _is_empty_and_held(tenant: Manifest) -> bool:
+    return _FINALIZER in tenant["metadata"].get("finalizers", ()) and not _namespaces_of(tenant)
 
 
 def _namespaces_of(tenant: Manifest) -> set[str]:

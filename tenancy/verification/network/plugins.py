@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from platformkit.client import Client
-from platformkit.model import ConfigMap, Kind, Manifest
+from platformkit.model import ConfigMap, Manifest
 from tenancy.api import names
+from tenancy.planning.workloads import DAEMON_SETS
 from tenancy.verification.drift import named
 from tenancy.verification.findings import NETWORK, Finding, Outcome
 
-DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
 NOT_ENFORCED = "this network plugin does not enforce NetworkPolicies, so tenants' pods can reach each other"
 _ENFORCERS = ("calico", "canal", "cilium", "antrea", "kube-router", "kube-network-policies", "azure-npm", "weave-npc")
 _TRY = "`platformkit verify --network` settles it with packets"

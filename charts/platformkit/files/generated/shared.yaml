@@ -4114,7 +4114,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision 39af9c00
+      message: this guard is in force, at revision f623ee13
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
