@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from platformkit import distribution
-from platformkit.files.internal import dump_yaml
+from platformkit.files.writing import dump_yaml
 from platformkit.gateway.rules import SERVE_RULES
 from platformkit.model import Manifest
 from platformkit.version import __version__

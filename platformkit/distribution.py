@@ -5,26 +5,22 @@ from packaging.version import Version
 import tenancy
 from platformkit.client import Client
 from platformkit.errors import Refused
-from platformkit.gateway.internal import MyNamespace, MyNamespaces
+from platformkit.gateway.mynamespaces import MyNamespace, MyNamespaces
 from platformkit.model import ChangeSet, Deployment, Manifest
-from platformkit.model.internal import NETWORK_POLICIES, annotation, key_of
+from platformkit.model.kinds import NETWORK_POLICIES
+from platformkit.model.metadata import annotation, key_of
 from platformkit.runtime import Manager
-from platformkit.runtime.internal import shipped
-from platformkit.serving.internal import Address, api_service
+from platformkit.runtime.manager.shipping import shipped
+from platformkit.serving.registration import Address, api_service
 from platformkit.version import __version__
-from platformkit.webservice.internal import api as webservice_api
-from platformkit.webservice.internal import reconcile
-from tenancy.controllers.internal import (
-    TenantGauges,
-    access,
-    event_counts,
-    node_labels,
-    permissions,
-    platform,
-    scheduled_verify,
-    tenants,
-)
-from tenancy.internal import SYSTEM_NAMESPACE, first_platform, for_git, gitops, installation, names
+from platformkit.webservice import api as webservice_api
+from platformkit.webservice import reconcile
+from tenancy.api import names
+from tenancy.api.names import SYSTEM_NAMESPACE
+from tenancy.controllers import access, event_counts, node_labels, permissions, platform, scheduled_verify, tenants
+from tenancy.controllers.metrics import TenantGauges
+from tenancy.reconcile import gitops
+from tenancy.reconcile.installation import first_platform, for_git, installation
 
 NAME = "platformkit"
 _METRICS_READER = {

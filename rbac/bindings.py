@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from platformkit.client import Client
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Manifest
-from platformkit.model.internal import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES
 from rbac.access import READS, Access, allows, spell_out
 from rbac.reviews import Question
 from rbac.subjects import Subject

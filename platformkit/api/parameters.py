@@ -9,8 +9,8 @@ from pydantic import AfterValidator, Field
 
 from platformkit.api.prometheus import PrometheusSettings
 from platformkit.gateway import Session
-from platformkit.model.internal import DNS_LABEL, DNS_SUBDOMAIN
-from tenancy.internal import names
+from platformkit.model.names import DNS_LABEL, DNS_SUBDOMAIN
+from tenancy.api import names
 
 
 class _OpenedSession(SecurityBase):

@@ -14,7 +14,7 @@ from platformkit.api.schemas import View
 from platformkit.client import AlreadyExists, Invalid
 from platformkit.errors import PlatformkitError
 from platformkit.gateway import Failure
-from platformkit.model.internal import field_path
+from platformkit.model.resource import field_path
 
 log = telemetry.get_logger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 
 from platformkit.client import Client, Conflict
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.model import Kind, Manifest
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ async def backup() -> None:
     Namespaces and what runs in them are not in it.
     """
     from platformkit.webservice import WebService
-    from tenancy.internal import back_up
+    from tenancy.operations.backup import back_up
 
     async with connect() as client:
         objects, warnings = await output.waiting("Reading", back_up(client, [WebService]))
@@ -41,7 +41,8 @@ async def restore(files: tuple[str, ...], overwrite: bool, adopt: bool, force: b
     """
     from platformkit import distribution
     from platformkit.webservice import WebService
-    from tenancy.internal import Restore, read_backup
+    from tenancy.operations.backup import read_backup
+    from tenancy.operations.restoring import Restore
 
     objects = read_backup(files, [WebService])
     async with connect() as client:

@@ -67,7 +67,7 @@ async def list_(tenant: str | None) -> None:
 async def approve(name: str, tenant: str, yes: bool, timeout: float) -> None:
     """Show a request, ask, and approve exactly what was shown."""
     import tenancy
-    from tenancy.internal import find_budget_request
+    from tenancy.operations.budget_requests import find_budget_request
 
     async with connect() as client:
         shown = await find_budget_request(client, tenant, name)
@@ -86,7 +86,7 @@ async def approve(name: str, tenant: str, yes: bool, timeout: float) -> None:
 async def deny(name: str, tenant: str, reason: str, yes: bool, timeout: float) -> None:
     """Deny a request, or take its approval back after asking. The budget then falls, and nothing is evicted."""
     import tenancy
-    from tenancy.internal import find_budget_request
+    from tenancy.operations.budget_requests import find_budget_request
 
     async with connect() as client:
         shown = await find_budget_request(client, tenant, name)

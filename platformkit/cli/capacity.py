@@ -8,7 +8,7 @@ from platformkit.cli import output
 from platformkit.cli.options import command, connect
 
 if TYPE_CHECKING:
-    from tenancy.reporting.internal import Capacity
+    from tenancy.reporting.capacity import Capacity
 
 _WIDTH = 12
 
@@ -16,7 +16,7 @@ _WIDTH = 12
 @command(None, "capacity")
 async def capacity() -> None:
     """Set all tenants' budgets and requests beside what the nodes offer."""
-    from tenancy.reporting.internal import read_capacity
+    from tenancy.reporting.capacity import read_capacity
 
     async with connect() as client:
         report = await read_capacity(client)
@@ -27,7 +27,7 @@ async def capacity() -> None:
 
 
 def _print(report: "Capacity") -> None:
-    from tenancy.reporting.internal import rounded
+    from tenancy.planning.capacity import rounded
 
     left_out = ", ".join(f"{count} {why}" for why, count in report.unschedulable.items())
     output.line(f"Tenants: {report.tenants}")

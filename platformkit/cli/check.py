@@ -11,7 +11,8 @@ from platformkit.cli.options import command, connect, option
 from platformkit.errors import InputError, PlatformkitError
 
 if TYPE_CHECKING:
-    from tenancy.checking.internal import Finding, Report
+    from tenancy.checking.findings import Finding
+    from tenancy.checking.report import Report
 
 
 @command(None, "check", formats=("json", "yaml", "junit"))
@@ -27,9 +28,9 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
 
     Exit codes: 0 all of it will be admitted; 1 something would be refused; 2 could not tell.
     """
-    from platformkit.files.internal import read_documents
-    from tenancy.checking.internal import check_manifests, report_on
-    from tenancy.internal import check_tenant
+    from platformkit.files.documents import read_documents
+    from tenancy.checking.manifests import check_manifests, report_on
+    from tenancy.operations.tenant_check import check_tenant
 
     if bool(files) == (tenant is not None) or (tenant is not None and namespace is not None):
         raise InputError("give either -f FILE|DIR|- with -n NAMESPACE, or --tenant NAME")

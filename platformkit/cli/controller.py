@@ -37,10 +37,10 @@ def controller(
     Isolation does not depend on it. Run `platformkit install` first.
     """
     from platformkit import distribution
-    from platformkit.gateway.internal import MyNamespaces
+    from platformkit.gateway.mynamespaces import MyNamespaces
     from platformkit.runtime import Settings
-    from platformkit.runtime.internal import start
-    from tenancy.internal import SYSTEM_NAMESPACE
+    from platformkit.runtime.manager.program import start
+    from tenancy.api.names import SYSTEM_NAMESPACE
 
     host = mynamespaces_host or ("127.0.0.1" if option("sandbox") else None)
     manager = distribution.manager(MyNamespaces(host=host) if mynamespaces else None)

@@ -35,7 +35,8 @@ _count = click.option(
 def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None, force: bool) -> None:
     """Print the CRD. Needs no cluster."""
     from platformkit.crd import definition, tenant_roles
-    from platformkit.crd.internal import load_kinds, refuse_unconverted
+    from platformkit.crd.comparison import refuse_unconverted
+    from platformkit.crd.loading import load_kinds
 
     objects = []
     for versions in load_kinds(classes):
@@ -55,7 +56,7 @@ def print_(classes: tuple[str, ...], tenants: bool, tenant_count: int | None, fo
 async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | None, force: bool, dry_run: bool) -> None:
     """Create or update the CRD, and wait until it is served. Refuses breaking changes."""
     from platformkit.crd import register
-    from platformkit.crd.internal import load_kinds
+    from platformkit.crd.loading import load_kinds
     from platformkit.model import ChangeSet
 
     kinds = load_kinds(classes)
@@ -70,7 +71,7 @@ async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | Non
                     )
                 )
         if tenants and changes.changed and not dry_run:
-            from tenancy.internal import refresh_others
+            from tenancy.operations.provisioning import refresh_others
 
             changes.extend(await refresh_others(client))  # with no controller, no quota would count the kind
     output.changes(changes, dry_run=dry_run)
@@ -81,7 +82,7 @@ async def apply(classes: tuple[str, ...], tenants: bool, tenant_count: int | Non
 async def diff(classes: tuple[str, ...]) -> int:
     """Compare with the live CRD, and name what would break. Exits 1 if they differ."""
     from platformkit import crd
-    from platformkit.crd.internal import load_kinds
+    from platformkit.crd.loading import load_kinds
 
     kinds = load_kinds(classes)
     async with connect() as client:
@@ -98,7 +99,7 @@ async def diff(classes: tuple[str, ...]) -> int:
 async def migrate(kind: str) -> None:
     """Rewrite every object in the stored version, so that older versions can be dropped. Safe to interrupt."""
     from platformkit import crd
-    from platformkit.crd.internal import load_kinds
+    from platformkit.crd.loading import load_kinds
     from platformkit.errors import InputError
 
     kinds = load_kinds([kind]) if ":" in kind else []
@@ -134,7 +135,8 @@ async def import_(names: tuple[str, ...], files: tuple[str, ...]) -> None:
     NAME is a CRD of the cluster, such as certificates.cert-manager.io. With -f, no cluster is needed: all CRDs in the
     files are imported, or only those that are named.
     """
-    from platformkit.crd.importing.internal import get_definition, module_of, read_definitions
+    from platformkit.crd.importing.definitions import get_definition, read_definitions
+    from platformkit.crd.importing.module import module_of
 
     if not (names or files):
         raise click.UsageError("name a CRD of the cluster, or give a file with -f")

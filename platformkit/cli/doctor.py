@@ -26,7 +26,7 @@ async def doctor(checks: tuple[str, ...], files: tuple[str, ...], window: int) -
     expiry, cloud, counts, load. Exits 1 on a fault, and 2 if it could not tell.
     """
     from platformkit.doctor import diagnose
-    from platformkit.files.internal import read_documents
+    from platformkit.files.documents import read_documents
 
     documents = read_documents(files) if files else []
     async with connect() as client:

@@ -39,7 +39,7 @@ async def install(
     """
     from platformkit import distribution
     from platformkit.model import ChangeSet
-    from tenancy.internal import hand_over as finish_move
+    from tenancy.operations.hand_over import hand_over as finish_move
 
     if controller != (image is not None):
         raise InputError("--controller and --image go together; pass both, or neither")
@@ -70,7 +70,8 @@ async def uninstall(yes: bool, timeout: float) -> None:
     """Remove the platform and end all tenants' access. Every namespace stays, with its contents and limits."""
     import tenancy
     from platformkit import distribution
-    from tenancy.internal import bindings_that_would_end, comes_from_git, installed
+    from tenancy.operations.uninstallation import bindings_that_would_end
+    from tenancy.reconcile.installation import comes_from_git, installed
 
     async with connect() as client:
         count = len(await tenancy.list_tenants(client))

@@ -8,7 +8,7 @@ from platformkit.cli import output
 from platformkit.cli.options import command, connect, dry_run_option, group
 
 if TYPE_CHECKING:
-    from platformkit.nodes.internal import NodePlan
+    from platformkit.nodes.marks import NodePlan
 
 
 @group("nodes")
@@ -30,7 +30,7 @@ COMMANDS = [commands]
 )
 async def list_nodes(files: tuple[str, ...]) -> None:
     """Show each node's card, memory and tier, and why."""
-    from tenancy.internal import plan_nodes, plan_nodes_in_files
+    from tenancy.operations.nodes import plan_nodes, plan_nodes_in_files
 
     if files:
         plans = plan_nodes_in_files(files)
@@ -63,7 +63,7 @@ def _row(plan: "NodePlan") -> tuple[str, ...]:
 @dry_run_option
 async def label(taint: bool | None, dry_run: bool) -> None:
     """Write the tier and memory labels, and those of the Platform's nodeLabels."""
-    from tenancy.internal import relabel
+    from tenancy.operations.nodes import relabel
 
     async with connect() as client:
         plans = await output.waiting("Labelling", relabel(client, taint=taint, dry_run=dry_run))

@@ -62,7 +62,7 @@ def manifests(objects: Sequence[dict[str, Any]]) -> None:
 
 
 def to_yaml(documents: Iterable[object]) -> str:
-    from platformkit.files.internal import dump_yaml
+    from platformkit.files.writing import dump_yaml
 
     return dump_yaml(documents)
 

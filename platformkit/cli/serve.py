@@ -68,9 +68,11 @@ async def serve(
     if not all(map(find_spec, _EXTRA)):
         raise PlatformkitError("`serve` needs the [serve] extra; in a checkout, run: pip install '.[serve]'")
     from platformkit import telemetry
-    from platformkit.client.internal import is_loopback
-    from platformkit.console.internal import Oidc, Settings, open_app, server
-    from platformkit.runtime.internal import host_and_port
+    from platformkit.client.proxies import is_loopback
+    from platformkit.console import server
+    from platformkit.console.app import open_app
+    from platformkit.console.settings import Oidc, Settings
+    from platformkit.runtime.manager.settings import host_and_port
 
     host, port = host_and_port(address)
     local = is_loopback(host or "")

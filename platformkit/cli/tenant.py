@@ -80,7 +80,9 @@ async def diff(files: tuple[str, ...], adopt: bool) -> int:
 
 async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool, force: bool = False) -> "Applied":
     import tenancy
-    from tenancy.internal import read_files, stored_platform, takeovers
+    from tenancy.operations.files import read_files
+    from tenancy.operations.tenant_check import takeovers
+    from tenancy.reconcile.storage import stored_platform
 
     files = read_files(sources)
     async with connect() as client:
@@ -108,7 +110,7 @@ def render(files: tuple[str, ...]) -> None:
 
     A Platform object among the files gives the settings; without one, the defaults do.
     """
-    from tenancy.internal import read_files
+    from tenancy.operations.files import read_files
 
     output.manifests(read_files(files, with_platform=True).render())
 
@@ -164,7 +166,8 @@ async def resume(name: str) -> None:
 async def delete(name: str, yes: bool, timeout: float, **choice: Any) -> None:
     """Delete a tenant and the namespaces that were made for it, after listing what would go."""
     import tenancy
-    from tenancy.internal import bindings_that_would_end, contents
+    from tenancy.operations.tenant_deletion import contents
+    from tenancy.operations.uninstallation import bindings_that_would_end
 
     async with connect() as client:
         destroyed, kept = await contents(client, name, **choice)
@@ -192,7 +195,7 @@ async def release(name: str, namespaces: tuple[str, ...], dry_run: bool, yes: bo
     Without --namespace it also deletes the Tenant, and keeps the namespaces that were made for it, read-only.
     """
     import tenancy
-    from tenancy.internal import bindings_that_would_end
+    from tenancy.operations.uninstallation import bindings_that_would_end
 
     async with connect() as client:
         planned = await tenancy.release(client, name, namespaces=namespaces, dry_run=True)

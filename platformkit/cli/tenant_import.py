@@ -13,7 +13,7 @@ from platformkit.cli.options import command, connect, option
 if TYPE_CHECKING:
     import yaml
 
-    from tenancy.importing.internal import Draft, Path
+    from tenancy.importing.draft import Draft, Path
 
 _WIDTH = 116
 _NEXT = (
@@ -37,7 +37,7 @@ async def import_(name: str | None, namespaces: tuple[str, ...], source: str | N
       platformkit tenant import payments -n payments-dev -n payments-prod > payments.yaml
       platformkit tenant import --from capsule > tenants.yaml
     """
-    from tenancy.importing.internal import import_from, import_namespaces
+    from tenancy.importing.run import import_from, import_namespaces
 
     if bool(source) == bool(namespaces) or not (source or name):
         raise click.UsageError("give either NAME and --namespace, or --from")

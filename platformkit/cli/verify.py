@@ -52,7 +52,7 @@ async def verify(
                 client, *tenants, progress=advance, network=network, image=image, full=full
             )
         if record:
-            from tenancy.internal import record_verify
+            from tenancy.operations.verify_record import record_verify
 
             await record_verify(client, report)
     if option("output") == "junit":

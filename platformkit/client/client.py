@@ -13,7 +13,7 @@ from platformkit.client.pods import Pods
 from platformkit.client.transport import Transport
 from platformkit.client.writes import Writes
 from platformkit.model import Manifest
-from platformkit.model.internal import NAMESPACES
+from platformkit.model.kinds import NAMESPACES
 
 
 class Client(Writes, Pods):

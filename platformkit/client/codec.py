@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from platformkit.client.defaults import mark_defaults
 from platformkit.client.errors import Unreadable
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.internal import describe, unknown_fields
+from platformkit.model import Kind, Manifest, Resource, unknown_fields
+from platformkit.model.resource import describe
 
 R = TypeVar("R", bound=Resource)
 T = TypeVar("T", bound=Resource | Manifest)

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from platformkit.model import Manifest
-from platformkit.model.internal import wire_names
+from platformkit.model.unknown_fields import wire_names
 
 # One key of a list item in the server's path to a field: `.containers[name="web"].image`.
 _ITEM_KEY = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|[^,\]]*)[,\]]')

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from platformkit.client.errors import NotFound, ServerError, UnknownKind
 from platformkit.errors import InputError
 from platformkit.model import Kind
-from platformkit.model.internal import WELL_KNOWN
+from platformkit.model.kinds import WELL_KNOWN
 
 Fetch = Callable[[str], Awaitable[Any]]
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9.-]*")

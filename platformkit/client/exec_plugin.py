@@ -14,7 +14,7 @@ import orjson
 from platformkit.client.errors import ConfigError
 from platformkit.client.kubeconfig import Config, read_pem
 from platformkit.errors import InputError
-from platformkit.files.internal import Source
+from platformkit.files.syntax import Source
 from platformkit.model import Manifest
 
 _TIMEOUT_SECONDS = 600  # a plugin may wait for a login in the browser: kubelogin does for three minutes

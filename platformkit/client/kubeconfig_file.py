@@ -17,7 +17,7 @@ import yaml
 
 from platformkit.client.errors import ConfigError
 from platformkit.errors import InputError
-from platformkit.files.internal import Source
+from platformkit.files.syntax import Source
 from platformkit.model import Manifest
 
 _MAX_BYTES = 64 * 2**20

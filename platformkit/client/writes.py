@@ -21,8 +21,8 @@ from platformkit.client.polling import backoff
 from platformkit.client.reads import Reads
 from platformkit.client.traced_apply import with_trace
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.internal import merge_patch, replay, unknown_fields
+from platformkit.model import Kind, Manifest, Resource, unknown_fields
+from platformkit.model.patch import merge_patch, replay
 
 PatchType = Literal["merge", "json", "strategic"]
 

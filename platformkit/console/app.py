@@ -19,8 +19,8 @@ from platformkit.console.settings import Settings
 from platformkit.gateway import Gateway
 from platformkit.version import __version__
 from tenancy import Tenant
-from tenancy.internal import ensure_installed
-from tenancy.reporting.internal import Prometheus
+from tenancy.reconcile.installation import ensure_installed
+from tenancy.reporting.prometheus import Prometheus
 
 
 @contextlib.asynccontextmanager

@@ -5,7 +5,7 @@ import asyncio
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from platformkit.api import problem_response
-from platformkit.api.internal import Rejected
+from platformkit.api.problems import Rejected
 
 GRACE_SECONDS = 3
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from yarl import URL
 
 from platformkit.api import PrometheusSettings
-from platformkit.client.internal import is_loopback, tls
+from platformkit.client import tls
+from platformkit.client.proxies import is_loopback
 from platformkit.errors import InputError
 
 SHORTEST_KEY = 32

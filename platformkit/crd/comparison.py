@@ -11,7 +11,7 @@ from platformkit.crd.resource import CustomResource
 from platformkit.crd.schema import dotted
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import CRDS
+from platformkit.model.kinds import CRDS
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from platformkit.client import ApiError, Client, Conflict, Gone, NotFound
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.crd.comparison import stored_version
 from platformkit.crd.registration import discovered
 from platformkit.crd.resource import CustomResource
 from platformkit.errors import Refused
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import CRDS
+from platformkit.model.kinds import CRDS
 
 _PAGE_SIZE = 200
 _WRITERS = 8

@@ -7,14 +7,16 @@ import re
 import orjson
 
 from platformkit.client import AlreadyExists, Client, Invalid, NotFound
-from platformkit.client.internal import api_path, attempts
+from platformkit.client.discovery import api_path
+from platformkit.client.polling import attempts
 from platformkit.crd.comparison import compare, dropped_stored, updated_spec
 from platformkit.crd.manifests import TENANT_COUNT, definition, tenant_roles
 from platformkit.crd.resource import CustomResource, DefinitionError
 from platformkit.crd.schema import ITEM, VALUE, dotted
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Manifest
-from platformkit.model.internal import CLUSTER_ROLES, CRDS, condition_of
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS
+from platformkit.model.status import condition_of
 
 _NAME_CHECKS = 12
 """How often a refused name is checked again: the condition may be about the names that were just replaced."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from platformkit.client import Client
 from platformkit.doctor.metrics import STARTED, Metrics, Window
 from platformkit.errors import PlatformkitError
-from platformkit.files.internal import Document
+from platformkit.files.documents import Document
 from platformkit.model import Kind, Manifest
 
 API_SERVICES = Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import orjson
 
 from platformkit.client import ApiError, DeadlineExceeded
-from platformkit.client.internal import path
+from platformkit.client.discovery import path
 from platformkit.doctor.cluster import API_SERVICES, Cluster
 from platformkit.doctor.webhooks import Webhook
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import NAMESPACES
+from platformkit.model.kinds import NAMESPACES
 
 _NAME = "platformkit-doctor"
 _FAILED = re.compile(r'failed calling webhook "([^"]+)": (.*)', re.DOTALL)

@@ -21,7 +21,7 @@ from platformkit.doctor.checks import (
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import SEVERITIES, Finding, Report
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.files.internal import Document
+from platformkit.files.documents import Document
 
 Check = Callable[[Cluster], AsyncIterator[Finding]]
 

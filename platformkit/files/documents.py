@@ -16,7 +16,7 @@ from pydantic_core import ErrorDetails
 from platformkit.errors import InputError
 from platformkit.files.syntax import MAX_ENTRIES, FieldPath, Source
 from platformkit.model import Manifest, Resource
-from platformkit.model.internal import field_path
+from platformkit.model.resource import field_path
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from platformkit.client import Client, Forbidden, Unreachable
-from platformkit.client.internal import AnyKind
+from platformkit.client.codec import AnyKind
 from platformkit.errors import InputError
 from platformkit.gateway.admins import Admins
 from platformkit.gateway.audit import Attempt, audited

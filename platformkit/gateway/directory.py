@@ -9,12 +9,17 @@ from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.gateway.trimming import trim_binding, trim_namespace, trim_quota, trim_tenant
 from platformkit.model import Manifest, Model
-from platformkit.model.internal import NAMESPACES, QUOTAS, ROLE_BINDINGS, label, terminating
+from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import label, terminating
 from platformkit.runtime import Cache
 from rbac import Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy import Tenant
-from tenancy.internal import Amounts, ObservedTenant, Totals, excess, group_by_tenant, names, tenant_of, total
+from tenancy.api import names
+from tenancy.api.budget import Amounts, excess, total
+from tenancy.api.tenant import Totals
+from tenancy.planning.observed import ObservedTenant, group_by_tenant
+from tenancy.planning.ownership import tenant_of
 
 RULES: list[Manifest] = [
     {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from platformkit import telemetry
 from platformkit.client import ApiError, DeadlineExceeded, Unreachable, WaitTimedOut
-from platformkit.client.internal import POLICY_DENIED, LoginRejected
+from platformkit.client.denials import POLICY_DENIED
+from platformkit.client.errors import LoginRejected
 from platformkit.errors import InputError, Refused
 
 log = telemetry.get_logger(__name__)

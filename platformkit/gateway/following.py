@@ -7,13 +7,15 @@ from typing import Any, overload
 
 from platformkit import telemetry
 from platformkit.client import Unreadable, WaitTimedOut
-from platformkit.client.internal import AnyKind, R, Selector, decode, ending_with_container, log_lines, log_query, path
+from platformkit.client.codec import AnyKind, R, Selector, decode
+from platformkit.client.discovery import path
+from platformkit.client.logs import ending_with_container, log_lines, log_query
 from platformkit.gateway.caller import _Caller, require
 from platformkit.gateway.failures import NotReady
 from platformkit.gateway.logs import while_allowed
 from platformkit.gateway.streams import Event, Stream
 from platformkit.model import Kind, Manifest, Pod
-from platformkit.model.internal import READY_TYPES, condition_of, ready_condition, stalled_condition
+from platformkit.model.status import READY_TYPES, condition_of, ready_condition, stalled_condition
 
 log = telemetry.get_logger(__name__)
 

@@ -10,11 +10,12 @@ from platformkit.client import Client
 from platformkit.crd import Column, CustomResource
 from platformkit.gateway.directory import RULES, Directory
 from platformkit.model import Change, ChangeSet, Manifest
-from platformkit.model.internal import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES
-from platformkit.runtime.internal import Rules
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES
+from platformkit.runtime.manager.permissions import Rules
 from platformkit.serving import AggregatedApi, Call, Server
-from platformkit.serving.internal import Failure
-from tenancy.internal import SYSTEM_NAMESPACE, TENANT_LABEL, Granted, Totals, Used
+from platformkit.serving.wire import Failure
+from tenancy.api.names import SYSTEM_NAMESPACE, TENANT_LABEL
+from tenancy.api.tenant import Granted, Totals, Used
 
 _READER = "platformkit:mynamespaces"
 

@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import Any, Generic, overload
 
 from platformkit.client import Unreadable
-from platformkit.client.internal import AnyKind, R, Selector, T, decode
+from platformkit.client.codec import AnyKind, R, Selector, T, decode
 from platformkit.errors import InputError
 from platformkit.gateway.caller import _Caller
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import EVENTS
+from platformkit.model.kinds import EVENTS
 
 _LARGEST_PAGE = 500
 

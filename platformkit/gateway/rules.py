@@ -2,7 +2,7 @@
 
 from platformkit.gateway.directory import RULES as DIRECTORY_RULES
 from platformkit.model import Manifest, Pod
-from platformkit.model.internal import EVENTS
+from platformkit.model.kinds import EVENTS
 from platformkit.webservice import WebService
 from tenancy import BudgetRequest, Membership, Subnamespace
 

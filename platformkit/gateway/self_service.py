@@ -14,7 +14,8 @@ from platformkit.gateway.directory import NamespaceAccess, TenantAccess
 from platformkit.gateway.failures import Failure, NotReady
 from platformkit.model import ChangeSet, Resource
 from tenancy import BudgetRequest, BudgetRequestView, Membership, MemberView, Slice, Subnamespace, Tenant
-from tenancy.internal import mark_for_deletion, names, request_namespace
+from tenancy.api import names
+from tenancy.operations.selfservice import mark_for_deletion, request_namespace
 
 _TIMEOUT = 60
 

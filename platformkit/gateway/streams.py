@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Generator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self, TypeVar
 
-from platformkit.client.internal import T
+from platformkit.client.codec import T
 
 Item = TypeVar("Item")
 

@@ -3,9 +3,9 @@
 import orjson
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation, label
-from rbac.internal import ROLES
-from tenancy.internal import names
+from platformkit.model.metadata import annotation, label
+from rbac.roles import ROLES
+from tenancy.api import names
 
 _ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 _SUBJECT_BYTES = 8192

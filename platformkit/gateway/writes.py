@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, Literal, overload
 
-from platformkit.client.internal import AnyKind, PatchType, R, T, encode, like
+from platformkit.client.codec import AnyKind, R, T, encode, like
+from platformkit.client.writes import PatchType
 from platformkit.errors import InputError
 from platformkit.gateway.audit import Attempt
 from platformkit.gateway.caller import _Caller

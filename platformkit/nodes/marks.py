@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest, Model, Node, parse_quantity
-from platformkit.model.internal import merge_patch
+from platformkit.model.patch import merge_patch
 from platformkit.nodes.settings import GpuSettings, LabelRule, LabelValue, NodePool
 from platformkit.nodes.tiers import Gpu, place
 from platformkit.nodes.vendors import Card, read_card

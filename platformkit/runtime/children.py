@@ -10,10 +10,10 @@ import orjson
 
 from platformkit import telemetry
 from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, Invalid
-from platformkit.client.internal import stamped, traced
+from platformkit.client.tracing import stamped, traced
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.internal import annotation, label
+from platformkit.model.metadata import annotation, label
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.drift import intact
 from platformkit.runtime.errors import NotOwned, RetryError

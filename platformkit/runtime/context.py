@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from platformkit import telemetry
 from platformkit.client import Client
-from platformkit.client.internal import decode, encode
+from platformkit.client.codec import decode, encode
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.runtime.cache import Cache, Key, kind_of

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.internal import NAMESPACES
+from platformkit.model.kinds import NAMESPACES
 from platformkit.runtime.cache import Key, Transform
 from platformkit.runtime.context import Context
 from platformkit.runtime.owned import Owned, by_kind

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from platformkit import telemetry
 from platformkit.client import Conflict
-from platformkit.client.internal import PASSING, continuing, links, reconciling
+from platformkit.client.tracing import continuing, links, reconciling
+from platformkit.client.watch import PASSING
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
-from platformkit.model.internal import LONGEST_MESSAGE, terminating
+from platformkit.model.metadata import terminating
+from platformkit.model.status import LONGEST_MESSAGE
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import owner_key, owner_uid
 from platformkit.runtime.controller import Watch

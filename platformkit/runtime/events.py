@@ -10,7 +10,8 @@ from platformkit import telemetry
 from platformkit.client import AlreadyExists, Client, NotFound
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
-from platformkit.model.internal import EVENTS, now
+from platformkit.model.kinds import EVENTS
+from platformkit.model.status import now
 
 log = telemetry.get_logger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from platformkit.client import ApiError, Conflict
 from platformkit.errors import PlatformkitError
-from platformkit.model.internal import LONGEST_MESSAGE
+from platformkit.model.status import LONGEST_MESSAGE
 from platformkit.runtime.errors import LeadershipLost, PermanentError, RetryError
 from platformkit.runtime.status import Failure
 

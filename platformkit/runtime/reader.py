@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar, overload
 
 from platformkit import telemetry
 from platformkit.client import Unreadable
-from platformkit.client.internal import decode
+from platformkit.client.codec import decode
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.runtime.cache import Cache, Key, kind_of, namespace_of

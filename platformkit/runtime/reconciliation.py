@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 from platformkit import telemetry
 from platformkit.client import BadRequest, Client, Conflict, Invalid, NotFound, Unreachable, Unreadable
-from platformkit.client.internal import decode
+from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError
 from platformkit.model import Condition, Kind, Manifest, Model, Status
-from platformkit.model.internal import difference, terminating
+from platformkit.model.metadata import terminating
+from platformkit.model.status_patch import difference
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import ChildHistory, Children, Overlooked
 from platformkit.runtime.context import Context, Outcome

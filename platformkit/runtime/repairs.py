@@ -3,7 +3,7 @@
 import time
 from collections import OrderedDict
 
-from platformkit.client.internal import backoff
+from platformkit.client.polling import backoff
 
 _PROMPT_REPAIRS = 5
 _LONGEST_PAUSE = 300

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from platformkit.model import Condition, Model, Resource, Status
-from platformkit.model.internal import State, set_state, stamp
+from platformkit.model.status import State, set_state
+from platformkit.model.status_patch import stamp
 
 _ABNORMAL: tuple[State, ...] = ("Stalled", "Reconciling")
 

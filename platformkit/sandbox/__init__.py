@@ -3,6 +3,7 @@
 It can also have a node that runs pods.
 """
 
-from platformkit.sandbox.sandbox import Sandbox, SandboxError
+from platformkit.sandbox.extra import SandboxError
+from platformkit.sandbox.sandbox import Sandbox
 
 __all__ = ["Sandbox", "SandboxError"]

@@ -8,7 +8,7 @@ from typing import Any
 from aiohttp import web
 
 from platformkit.certificates import KeyPair
-from platformkit.client.internal import tls
+from platformkit.client import tls
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.serving.aggregation.frontproxy import FrontProxy
 from platformkit.serving.wire import Failure, User, as_status

@@ -1,7 +1,7 @@
 """The RBAC rules that a server needs, and no more."""
 
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, Service
-from platformkit.runtime.internal import Rules
+from platformkit.runtime.manager.permissions import Rules
 from platformkit.serving.aggregation.frontproxy import ACCESS_REVIEWS, SETTINGS_NAME, SETTINGS_NAMESPACE
 from platformkit.serving.registrar import Registrar
 from platformkit.serving.registration import MUTATING

@@ -7,7 +7,7 @@ from platformkit.client import Client
 from platformkit.crd import definition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest, Secret, Service
-from platformkit.model.internal import CRDS
+from platformkit.model.kinds import CRDS
 from platformkit.serving import registration
 from platformkit.serving.admission.webhooks import Webhook
 from platformkit.serving.aggregation.api import AggregatedApi

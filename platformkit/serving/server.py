@@ -17,8 +17,8 @@ from aiohttp import web
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.internal import DNS_LABEL
-from platformkit.runtime.internal import Rules
+from platformkit.model.names import DNS_LABEL
+from platformkit.runtime.manager.permissions import Rules
 from platformkit.serving import permissions
 from platformkit.serving.admission.webhooks import Webhook
 from platformkit.serving.aggregation.api import AggregatedApi

@@ -10,7 +10,7 @@ from platformkit.webservice.api import CONTAINER, GROUP, HATCH_LABEL, SERVICE_LA
 from platformkit.webservice.overrides import merge
 from platformkit.webservice.usage import overridden
 from platformkit.workloads import Placement, Site
-from tenancy.internal import names
+from tenancy.api import names
 
 KINDS = (Deployment, Service, NetworkPolicy, HorizontalPodAutoscaler, Ingress)
 _RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}

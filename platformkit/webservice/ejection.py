@@ -5,7 +5,7 @@ from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.webservice.api import HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.children import KINDS
-from tenancy.internal import names
+from tenancy.api import names
 
 _ALLOCATED = ("clusterIP", "clusterIPs", "ipFamilies")
 

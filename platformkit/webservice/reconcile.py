@@ -6,7 +6,7 @@ from typing import TypeVar
 from platformkit.client import FieldConflict
 from platformkit.errors import InputError
 from platformkit.model import Deployment, Ingress, Manifest, Resource
-from platformkit.model.internal import set_state
+from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, PermanentError
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.children import KINDS, host_of, place, render

@@ -11,7 +11,7 @@ from platformkit.client import Client, Forbidden, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Namespace
 from platformkit.webservice.api import CONTAINER, PodOverrides, WebService, WebServiceSpec
-from tenancy.internal import tenant_of
+from tenancy.planning.ownership import tenant_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from platformkit.crd import Rule
 from platformkit.model import Manifest, Model, Quantity, parse_quantity
 from platformkit.nodes import GpuSettings, Tier
 from platformkit.runtime import PermanentError
-from tenancy.internal import names
+from tenancy.api import names
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 

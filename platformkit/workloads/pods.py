@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from platformkit.model import Manifest
-from platformkit.model.internal import label, terminating
+from platformkit.model.metadata import label, terminating
 
 _LONGEST_MESSAGE = 400
 _NOT_PULLED = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "RegistryUnavailable")

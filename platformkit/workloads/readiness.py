@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from platformkit.client.internal import POLICY_DENIED
+from platformkit.client.denials import POLICY_DENIED
 from platformkit.model import Manifest
-from platformkit.model.internal import condition_of
+from platformkit.model.status import condition_of
 from platformkit.workloads.pods import worst_problem
-from tenancy.internal import names
+from tenancy.api import names
 
 # The pod's name is new at each try. Left in, it would change the status without end.
 _POD = re.compile(r'^(?:[^"]*: )?(?:pods?|persistentvolumeclaims?) "[^"]*" is (?:forbidden|invalid): ', re.IGNORECASE)

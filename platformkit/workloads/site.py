@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest, Model
-from platformkit.model.internal import DNS_LABEL
-from platformkit.nodes.internal import NodePool
+from platformkit.model.names import DNS_LABEL
+from platformkit.nodes.settings import NodePool
 from platformkit.runtime import PermanentError
 from platformkit.workloads.gpus import GpuRequest, Supply, choose
-from tenancy.internal import names, on_pools
+from tenancy.api import names
+from tenancy.planning.own_pools import on_pools
 
 
 class Placement(NamedTuple):

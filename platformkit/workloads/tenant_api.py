@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from platformkit.client import BadRequest, Forbidden, Invalid
-from platformkit.client.internal import encode
+from platformkit.client.codec import encode
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Model, Namespace, Resource
 from platformkit.runtime import Context, Key, PermanentError, Reader, RetryError, Watch
@@ -11,7 +11,7 @@ from platformkit.workloads import watches
 from platformkit.workloads.readiness import JUDGES, Obstacle, refusal
 from platformkit.workloads.site import Placement, Site
 from platformkit.workloads.tenant_settings import read_site
-from tenancy.internal import tenant_of
+from tenancy.planning.ownership import tenant_of
 
 T = TypeVar("T", bound=Resource | Manifest)
 

@@ -4,12 +4,16 @@ import functools
 import math
 
 from platformkit.model import Namespace, Node, parse_quantity
-from platformkit.model.internal import QUOTAS, label, terminating
+from platformkit.model.kinds import QUOTAS
+from platformkit.model.metadata import label, terminating
 from platformkit.runtime import PermanentError, Reader
 from platformkit.workloads.gpus import Supply
 from platformkit.workloads.site import Site
 from tenancy import Platform, Tenant
-from tenancy.internal import allowances, held_to, in_namespace, lifted_guards, names, tenant_of
+from tenancy.api import names
+from tenancy.planning.own_pools import held_to
+from tenancy.planning.ownership import tenant_of
+from tenancy.planning.settings import allowances, in_namespace, lifted_guards
 
 
 def read_site(reader: Reader, namespace: str, *, allow_suspended: bool, gpus: bool) -> Site:

@@ -4,12 +4,13 @@ import functools
 from collections.abc import Iterable
 
 from platformkit.model import Kind, Manifest, Namespace, Node, Pod
-from platformkit.model.internal import EVENTS, QUOTAS
+from platformkit.model.kinds import EVENTS, QUOTAS
 from platformkit.runtime import Index, Key, Reader, Watch
 from platformkit.workloads.pods import summary
 from platformkit.workloads.readiness import refusal
 from tenancy import Platform, Tenant
-from tenancy.internal import names, tenant_of
+from tenancy.api import names
+from tenancy.planning.ownership import tenant_of
 
 _PODS = Pod.resource_kind
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from platformkit.errors import InputError
 from rbac import Subject
-from rbac.internal import MAX_LENGTH
+from rbac.subjects import MAX_LENGTH
 
 
 def parse_member(text: str) -> Subject:

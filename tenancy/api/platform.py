@@ -8,12 +8,14 @@ from typing import Annotated, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from platformkit.crd import CustomResource, ListType, Rule
-from platformkit.crd.internal import TENANT_COUNT
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
-from platformkit.model.internal import CRDS, DNS_LABEL, annotation
+from platformkit.model.kinds import CRDS
+from platformkit.model.metadata import annotation
+from platformkit.model.names import DNS_LABEL
 from platformkit.nodes import GpuSettings, LabelRule
-from platformkit.nodes.internal import NodePool
+from platformkit.nodes.settings import NodePool
 from tenancy.api import names
 from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS, NODE_PORTS_PER_LOAD_BALANCER, Amounts, Budget, Count, nonzero, total

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest, parse_quantity
-from platformkit.model.internal import LIMIT_RANGES, NAMESPACES, QUOTAS
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, QUOTAS
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, spell, total
 from tenancy.api.platform import Platform

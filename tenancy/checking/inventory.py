@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 import orjson
 
 from platformkit.client import Client, NotFound
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import ConfigMap, Ingress, Kind, Manifest, PersistentVolumeClaim, Pod, Secret, Service
-from platformkit.model.internal import NETWORK_POLICIES, ROLE_BINDINGS, label, terminating
+from platformkit.model.kinds import NETWORK_POLICIES, ROLE_BINDINGS
+from platformkit.model.metadata import label, terminating
 from tenancy.api import names
 from tenancy.planning import workloads
 from tenancy.reconcile.observe import FEW

@@ -11,11 +11,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from platformkit.client import Client, DeadlineExceeded
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import PRIORITY_CLASSES
-from rbac.internal import cluster_role_name
+from platformkit.model.kinds import PRIORITY_CLASSES
+from rbac.roles import cluster_role_name
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

@@ -12,9 +12,9 @@ from dataclasses import replace
 
 from platformkit.client import Client, UnknownKind
 from platformkit.errors import Refused
-from platformkit.files.internal import Document
+from platformkit.files.documents import Document
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import QUOTAS
+from platformkit.model.kinds import QUOTAS
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Kind, Manifest, Pod
-from platformkit.model.internal import CLUSTER_ROLES, ROLE_BINDINGS, ROLES
+from platformkit.model.kinds import CLUSTER_ROLES, ROLE_BINDINGS, ROLES
 from rbac import Access, Subject
-from rbac.internal import ROLES as TENANT_ROLES
-from rbac.internal import allows, cluster_role_name
+from rbac.access import allows
+from rbac.roles import ROLES as TENANT_ROLES
+from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.checking import autoscalers, dry_runs, reading, room, traffic
 from tenancy.checking.findings import Finding

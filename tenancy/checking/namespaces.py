@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Literal
 
 from platformkit.client import Client
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import CRDS, annotation, label, terminating
+from platformkit.model.kinds import CRDS
+from platformkit.model.metadata import annotation, label, terminating
 from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, spell, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

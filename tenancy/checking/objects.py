@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterable
 from typing import Any
 
-from platformkit.files.internal import Document
+from platformkit.files.documents import Document
 from platformkit.model import Manifest
 
 _SERVER_SET = (

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from platformkit.model.internal import describe, merge_patch
+from platformkit.model.patch import merge_patch
+from platformkit.model.resource import describe
 from tenancy.api.budget import ZERO, Amounts, Budget, Slice, excess, larger, slice_of, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, TenantSpec

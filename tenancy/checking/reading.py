@@ -6,19 +6,13 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Job, Kind, Manifest, PersistentVolumeClaim, Pod, parse_quantity
-from platformkit.model.internal import (
-    CLUSTER_ROLES,
-    NAMESPACES,
-    NETWORK_POLICIES,
-    QUOTAS,
-    READ_VERBS,
-    WRITE_VERBS,
-    annotation,
-)
-from rbac import Subject
-from rbac.internal import cluster_role_name, roles
+from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, NETWORK_POLICIES, QUOTAS
+from platformkit.model.metadata import annotation
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS
+from rbac import Subject, roles
+from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, Slice
 from tenancy.api.platform import Platform

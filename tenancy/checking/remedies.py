@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from platformkit.model import Manifest, parse_quantity
-from platformkit.model.internal import annotation
+from platformkit.model.metadata import annotation
 from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS
 from tenancy.api.names import gpu_class

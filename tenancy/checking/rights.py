@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from pydantic import ValidationError
 
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
 from rbac import Access
-from rbac.internal import allows, spell_out
+from rbac.access import allows, spell_out
 from tenancy.api.platform import TenantKind
 from tenancy.checking.findings import Finding
 from tenancy.checking.objects import title_of

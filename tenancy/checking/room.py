@@ -7,7 +7,7 @@ from fractions import Fraction
 from pydantic import ValidationError
 
 from platformkit.model import Kind, Manifest, Pod, parse_quantity
-from platformkit.model.internal import annotation
+from platformkit.model.metadata import annotation
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, Slice, spell, total
 from tenancy.checking import use

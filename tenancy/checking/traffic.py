@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from platformkit.model import Manifest
-from platformkit.model.internal import NETWORK_POLICIES, label, matches
+from platformkit.model.kinds import NETWORK_POLICIES
+from platformkit.model.metadata import label
+from platformkit.model.selectors import matches
 from tenancy.api.names import MANAGED_LABEL
 from tenancy.checking.findings import Finding
 from tenancy.checking.inventory import Inventory

@@ -5,7 +5,7 @@ for a tenant's slow pass, nor for a kind that cannot be listed.
 """
 
 from platformkit.model import Manifest
-from platformkit.model.internal import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
 from platformkit.runtime import Context, Controller, Key, RetryError, Watch
 from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches
 from tenancy.controllers.metrics import TenantGauges

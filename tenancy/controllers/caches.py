@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.internal import NAMESPACES, label
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import label
 from platformkit.runtime import Reader, Watch
 from tenancy.api import names
 from tenancy.api.tenant import TenantStatus

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from platformkit.model import Manifest, Namespace
-from platformkit.model.internal import EVENTS
+from platformkit.model.kinds import EVENTS
 from platformkit.runtime import Context, Controller, Key, Reader, Watch
 from tenancy.api import names
 from tenancy.guards.events import CLUSTER_SOURCES, FULL_ANNOTATION

@@ -1,7 +1,7 @@
 """The controller that keeps nodes' labels and taints current, as cards and the Platform object change."""
 
 from platformkit.model import Node
-from platformkit.nodes.internal import label_node
+from platformkit.nodes.labelling import label_node
 from platformkit.runtime import Context, Controller, Watch
 from tenancy.api.platform import Platform
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from platformkit.model import Manifest
-from platformkit.model.internal import CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
-from rbac.internal import roles
+from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
+from rbac import roles
 from tenancy.api import names
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS
 from tenancy.reconcile.capsule import CAPSULE_TENANTS

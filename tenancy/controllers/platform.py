@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from platformkit.model import Manifest
-from platformkit.model.internal import CLUSTER_ROLES, CRDS, PRIORITY_CLASSES, QUOTAS, key_of, label
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, PRIORITY_CLASSES, QUOTAS
+from platformkit.model.metadata import key_of, label
 from platformkit.runtime import Context, Controller, Index, Reader, Watch
 from tenancy.api import names
 from tenancy.api.platform import Platform

@@ -6,7 +6,7 @@ import json
 import time
 
 from platformkit.errors import PlatformkitError
-from platformkit.model.internal import set_state
+from platformkit.model.status import set_state
 from platformkit.runtime import Context
 from tenancy.api import names
 from tenancy.api.platform import Platform

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from platformkit.client import Unreadable
-from platformkit.crd.internal import TENANT_COUNT
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import CRDS
+from platformkit.model.kinds import CRDS
 from platformkit.runtime import Key, Reader, Watch
 from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, shows_ipv6

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from platformkit.client import Conflict
-from platformkit.client.internal import continuing
+from platformkit.client.tracing import continuing
 from platformkit.model import Manifest
-from platformkit.model.internal import NAMESPACES, label, ready_condition
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import label
+from platformkit.model.status import ready_condition
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace

@@ -1,6 +1,6 @@
 """The guard on dedicated nodes. A pool's taint keeps pods off, so only its tenants may tolerate it."""
 
-from platformkit.nodes.internal import POOL_KEY
+from platformkit.nodes.settings import POOL_KEY
 from tenancy.guards.policy import WORKLOADS, Guard, Rule, confined, leaves_open, on, setting, settings
 
 _HELD = f"{setting('only-node-pools')} == 'true'"

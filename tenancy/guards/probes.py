@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from platformkit.client import Client
 from platformkit.model import Kind, Manifest, ServiceAccount, format_quantity, parse_quantity
-from platformkit.model.internal import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
-from platformkit.nodes.internal import POOL_KEY
+from platformkit.model.kinds import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from platformkit.nodes.settings import POOL_KEY
 from rbac import Subject
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership

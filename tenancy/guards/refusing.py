@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from platformkit.model import Manifest
-from platformkit.model.internal import POLICIES, POLICY_BINDINGS
+from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
 from tenancy.guards import sharing
 from tenancy.guards.policy import SHARED, Guard, Rule, manifest, on, used_variables, validation
 

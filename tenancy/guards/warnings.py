@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from platformkit.model import Manifest
-from platformkit.model.internal import POLICIES, POLICY_BINDINGS
+from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
 from tenancy.api.names import CHECK_LABEL, ENFORCEMENT_LABEL, GROUP, OBJECT_NAME, TENANT_LABEL
 from tenancy.guards import sharing
 from tenancy.guards.policy import (

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from platformkit.model import Manifest, parse_quantity
-from platformkit.model.internal import label
+from platformkit.model.metadata import label
 from tenancy.api.budget import GPUS, QUOTA_KEYS, SIZES, ZERO, Amounts, excess, larger, spell, total
 from tenancy.api.platform import Platform
 from tenancy.checking.demand import PODS

@@ -8,7 +8,7 @@ from typing import Any
 
 from platformkit.client import Client
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import label
+from platformkit.model.metadata import label
 from rbac import Subject
 from tenancy.importing.draft import Team
 from tenancy.importing.snapshot import list_if_served

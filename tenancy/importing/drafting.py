@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from pydantic import ValidationError
 
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
 from tenancy.api.budget import MAX_NAMESPACES, ZERO, Amounts, Slice, larger, nonzero

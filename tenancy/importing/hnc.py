@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from platformkit.client import Client
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import annotation
+from platformkit.model.metadata import annotation
 from tenancy.importing.draft import Team, some
 from tenancy.importing.snapshot import list_if_served
 

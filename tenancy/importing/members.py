@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from platformkit.errors import InputError
 from platformkit.model import Manifest
 from rbac import Access, Binding, Bindings, Subject
-from rbac.internal import READS, ROLES, allows, cluster_role_name, spell_out
+from rbac.access import READS, allows, spell_out
+from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
 from tenancy.api.members import parse_member
 from tenancy.importing.draft import Team, some

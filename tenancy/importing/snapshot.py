@@ -6,7 +6,8 @@ from typing import Self
 
 from platformkit.client import Client, NotFound
 from platformkit.model import Kind, Manifest, Namespace
-from platformkit.model.internal import LIMIT_RANGES, QUOTAS, label, terminating
+from platformkit.model.kinds import LIMIT_RANGES, QUOTAS
+from platformkit.model.metadata import label, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from platformkit.client import Client, NotFound, Unreadable
-from platformkit.client.internal import decode
+from platformkit.client.codec import decode
 from platformkit.errors import InputError, Refused
-from platformkit.files.internal import Document, Source, documents_of, dump_yaml, read_documents
+from platformkit.files.documents import Document, documents_of, read_documents
+from platformkit.files.syntax import Source
+from platformkit.files.writing import dump_yaml
 from platformkit.model import Manifest, Resource
-from platformkit.model.internal import NAMESPACES, ObjectKey, annotation, key_of, terminating
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import ObjectKey, annotation, key_of, terminating
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from fractions import Fraction
 
 from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, NotFound
-from platformkit.client.internal import attempts, decode
+from platformkit.client.codec import decode
+from platformkit.client.polling import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest, format_quantity
 from tenancy.api import names

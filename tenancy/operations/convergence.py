@@ -5,7 +5,7 @@ import contextlib
 
 from platformkit import telemetry
 from platformkit.client import Conflict, NotFound
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 from tenancy.api.tenant import Tenant, TenantStatus

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from platformkit.errors import InputError, Refused
-from platformkit.files.internal import Document, read_documents
+from platformkit.files.documents import Document, read_documents
 from platformkit.model import Manifest
 from tenancy.api.platform import Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from functools import partial
 
 from platformkit.client import ApiError, Client, Forbidden, Unauthorized
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS, annotation, label
+from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS
+from platformkit.model.metadata import annotation, label
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.checking.findings import Finding

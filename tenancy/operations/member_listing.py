@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from platformkit.client import Client, Forbidden
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from platformkit.model.internal import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from rbac import Subject
 from tenancy.api import names
 from tenancy.operations.member_lists import is_named

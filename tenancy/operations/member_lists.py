@@ -2,7 +2,7 @@
 
 from platformkit.model import Manifest
 from rbac import Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy.api.tenant import Tenant
 from tenancy.planning.membership import Members, losing, raw_entry, subjects_of
 from tenancy.reconcile.tenant import same_spec

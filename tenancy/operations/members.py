@@ -9,10 +9,12 @@ from functools import partial
 from typing import Literal
 
 from platformkit.client import AlreadyExists, Client, Conflict, Forbidden
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.internal import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS, merge_patch, terminating
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
+from platformkit.model.metadata import terminating
+from platformkit.model.patch import merge_patch
 from rbac import Subject
 from tenancy.api import names
 from tenancy.api.members import parse_member

@@ -3,9 +3,11 @@
 from collections import Counter
 
 from platformkit.client import Client, DeadlineExceeded, Forbidden, NotFound
-from platformkit.client.internal import attempts, each
+from platformkit.client.batch import each
+from platformkit.client.polling import attempts
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import NAMESPACES, label
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import label
 from tenancy.api import names
 
 _PUT_THERE_BY_KUBERNETES = {("ConfigMap", "kube-root-ca.crt"), ("ServiceAccount", "default")}

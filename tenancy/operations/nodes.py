@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
-from platformkit.files.internal import read_documents
+from platformkit.files.documents import read_documents
 from platformkit.model import Node
-from platformkit.nodes.internal import NodePlan, label_nodes, plan
+from platformkit.nodes.labelling import label_nodes
+from platformkit.nodes.marks import NodePlan, plan
 from tenancy.api.platform import Platform
 from tenancy.reconcile.gitops import is_in_git
 from tenancy.reconcile.storage import stored_platform

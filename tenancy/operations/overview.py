@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from platformkit.client import Client, Forbidden, NotFound, Unreadable
-from platformkit.client.internal import decode, each
+from platformkit.client.batch import each
+from platformkit.client.codec import decode
 from platformkit.errors import Refused
 from platformkit.model import Kind, Manifest, PersistentVolumeClaim, Pod, Service
-from platformkit.model.internal import label, ready_condition, terminating
+from platformkit.model.metadata import label, terminating
+from platformkit.model.status import ready_condition
 from tenancy.api import names
 from tenancy.api.budget import Amounts, Slice
 from tenancy.api.platform import PROFILES, Platform

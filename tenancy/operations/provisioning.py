@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.client import ApiError, Client, Unreachable
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.internal import POLICIES
+from platformkit.model.kinds import POLICIES
 from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace

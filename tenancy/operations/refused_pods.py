@@ -5,9 +5,11 @@ import re
 from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.internal import DENIED, each
+from platformkit.client.batch import each
+from platformkit.client.denials import DENIED
 from platformkit.model import Deployment, Manifest
-from platformkit.model.internal import EVENTS, condition_of
+from platformkit.model.kinds import EVENTS
+from platformkit.model.status import condition_of
 from tenancy.planning.workloads import KINDS
 
 _OTHERS = {kind.kind: kind for kind in KINDS if kind.kind not in ("Deployment", "CronJob", "Pod")}

@@ -8,10 +8,12 @@ import contextlib
 from collections.abc import Collection
 
 from platformkit.client import Client, Conflict
-from platformkit.client.internal import attempts, each
+from platformkit.client.batch import each
+from platformkit.client.polling import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.internal import NAMESPACES, ROLE_BINDINGS, key_of, label, terminating
+from platformkit.model.kinds import NAMESPACES, ROLE_BINDINGS
+from platformkit.model.metadata import key_of, label, terminating
 from rbac import Subject
 from tenancy.api import names
 from tenancy.api.tenant import Tenant

@@ -19,10 +19,13 @@ from platformkit.client import (
     UnknownKind,
     Unreadable,
 )
-from platformkit.client.internal import decode, each
+from platformkit.client.batch import each
+from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Resource
-from platformkit.model.internal import NAMESPACES, annotation, key_of, label, merge_patch
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import annotation, key_of, label
+from platformkit.model.patch import merge_patch
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

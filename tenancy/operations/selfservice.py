@@ -6,10 +6,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from platformkit.client import Client, NotFound
-from platformkit.client.internal import attempts, decode
+from platformkit.client.codec import decode
+from platformkit.client.polling import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.internal import NAMESPACES, key_of, ready_condition
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import key_of
+from platformkit.model.status import ready_condition
 from tenancy.api import names
 from tenancy.api.budget import Slice
 from tenancy.api.subnamespace import Subnamespace

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from platformkit.client import Client
-from platformkit.client.internal import decode
+from platformkit.client.codec import decode
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
 from tenancy.checking.findings import Finding

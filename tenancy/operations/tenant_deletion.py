@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from platformkit.client import Client, Conflict, NotFound
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Kind, Manifest
-from platformkit.model.internal import terminating
+from platformkit.model.metadata import terminating
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership

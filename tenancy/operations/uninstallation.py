@@ -4,20 +4,20 @@ import contextlib
 from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, NotFound
-from platformkit.client.internal import attempts, each
+from platformkit.client.batch import each
+from platformkit.client.polling import attempts
 from platformkit.model import ChangeSet, ConfigMap, Deployment, Kind, Manifest, Secret, Service, ServiceAccount
-from platformkit.model.internal import (
+from platformkit.model.kinds import (
     CLUSTER_ROLE_BINDINGS,
     CRDS,
     NAMESPACES,
     NETWORK_POLICIES,
     PRIORITY_CLASSES,
-    READ_VERBS,
     ROLE_BINDINGS,
     ROLES,
-    key_of,
-    label,
 )
+from platformkit.model.metadata import key_of, label
+from platformkit.model.roles import READ_VERBS
 from rbac import Bindings
 from tenancy.api import names
 from tenancy.operations.convergence import TIMEOUT, revoke_access

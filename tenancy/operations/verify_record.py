@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from platformkit.client import Client
 from platformkit.model import ConfigMap
-from platformkit.model.internal import now
+from platformkit.model.status import now
 from tenancy.api import names
 from tenancy.reconcile.installation import stamped
 

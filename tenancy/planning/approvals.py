@@ -7,7 +7,8 @@ from typing import Literal
 from pydantic import ValidationError
 
 from platformkit.model import Manifest
-from platformkit.model.internal import describe, terminating
+from platformkit.model.metadata import terminating
+from platformkit.model.resource import describe
 from tenancy.api.budget import Amounts, Budget, nonzero, total
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.lifetimes import EARLIER_TENANT, predates, spell_time, time_of

@@ -6,7 +6,8 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation, describe, key_of, terminating
+from platformkit.model.metadata import annotation, key_of, terminating
+from platformkit.model.resource import describe
 from tenancy.api import names
 from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, larger, nonzero, slice_of, smaller
 from tenancy.api.platform import Platform

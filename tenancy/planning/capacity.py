@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from platformkit.model import Manifest, Node, parse_quantity
-from platformkit.model.internal import condition_of
-from platformkit.nodes.internal import NodePlan, plan
+from platformkit.model.status import condition_of
+from platformkit.nodes.marks import NodePlan, plan
 from tenancy.api.budget import GPUS, SIZES, ZERO, Amounts, spell, total
 from tenancy.api.platform import Platform
 

@@ -13,9 +13,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from platformkit.model import Manifest
-from platformkit.model.internal import DNS_SUBDOMAIN, State, annotation, terminating
+from platformkit.model.metadata import annotation, terminating
+from platformkit.model.names import DNS_SUBDOMAIN
+from platformkit.model.status import State
 from rbac import Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.planning import ownership

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from platformkit.model import Change, Manifest, parse_quantity
-from platformkit.model.internal import merge_patch
+from platformkit.model.patch import merge_patch
 from tenancy.api.names import DELETE_MARK, GITOPS_ANNOTATION, GROUP, LEDGER_ANNOTATION
 
 # Of the Pod Security labels, only those that we render are ours: OpenShift sets `audit`, and puts it back if it goes.

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation, label, terminating
+from platformkit.model.metadata import annotation, label, terminating
 from tenancy.api import names
 from tenancy.planning.lifetimes import spell_time, time_of
 

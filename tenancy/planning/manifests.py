@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.model import Manifest
-from platformkit.model.internal import LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS, WELL_KNOWN
+from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS, WELL_KNOWN
 from rbac import Subject
-from rbac.internal import cluster_role_name
+from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform

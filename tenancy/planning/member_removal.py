@@ -13,9 +13,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from platformkit.model import Manifest
-from platformkit.model.internal import ROLE_BINDINGS, annotation, key_of, label, terminating
+from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import annotation, key_of, label, terminating
 from rbac import Subject
-from rbac.internal import ROLES, cluster_role_name
+from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
 from tenancy.planning.actions import DeleteBinding, NarrowBinding, RecordAccess, Removal, RemoveFromBinding, Revoke
 from tenancy.planning.delegation import delegate, is_open, just_removed

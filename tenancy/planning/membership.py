@@ -16,9 +16,9 @@ from typing import Self
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation, terminating
+from platformkit.model.metadata import annotation, terminating
 from rbac import Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.members import parse_member
 from tenancy.api.tenant import Tenant

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation
+from platformkit.model.metadata import annotation
 from tenancy.api import names
 from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform

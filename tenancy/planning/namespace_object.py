@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 
 from platformkit.model import Manifest
-from platformkit.model.internal import NAMESPACES, annotation
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import annotation
 from tenancy.api import names
 from tenancy.planning import ownership, settings
 from tenancy.planning.namespace_config import NamespaceConfig, entry_annotation

@@ -9,17 +9,8 @@ from fractions import Fraction
 import orjson
 
 from platformkit.model import ConfigMap, Kind, Manifest, Secret, parse_quantity
-from platformkit.model.internal import (
-    LIMIT_RANGES,
-    NAMESPACES,
-    NETWORK_POLICIES,
-    QUOTAS,
-    ROLE_BINDINGS,
-    ObjectKey,
-    annotation,
-    key_of,
-    terminating,
-)
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import ObjectKey, annotation, key_of, terminating
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, nonzero, total
 from tenancy.api.budget_request import BudgetRequest

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from platformkit.model.internal import ready_condition
+from platformkit.model.status import ready_condition
 from tenancy.planning.expiry import expiry_of
 from tenancy.planning.lifetimes import spell_time, time_of
 from tenancy.planning.observed import ObservedTenant

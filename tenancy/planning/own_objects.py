@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterable
 
 from platformkit.model import Manifest
-from platformkit.model.internal import LIMIT_RANGES, NETWORK_POLICIES, requirements
+from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES
+from platformkit.model.selectors import requirements
 
 OWN_KINDS = (NETWORK_POLICIES, LIMIT_RANGES)
 _MOST_SELECTORS = 12

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from platformkit.model import Manifest
-from platformkit.nodes.internal import NodePool
+from platformkit.nodes.settings import NodePool
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.settings import allowances, node_pools

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation, label, terminating
+from platformkit.model.metadata import annotation, label, terminating
 from tenancy.api import names
 from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform

@@ -10,13 +10,8 @@ from datetime import datetime
 
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import (
-    ROLE_BINDINGS,
-    annotation,
-    key_of,
-    label,
-    terminating,
-)
+from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import annotation, key_of, label, terminating
 from tenancy.api import names
 from tenancy.api.budget import excess, spell
 from tenancy.api.platform import Platform

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from platformkit.model import Manifest
-from platformkit.model.internal import QUOTAS
+from platformkit.model.kinds import QUOTAS
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
 from tenancy.api.platform import Platform

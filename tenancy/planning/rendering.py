@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from platformkit.model import Manifest
-from platformkit.model.internal import QUOTAS, ROLE_BINDINGS, annotation, key_of
+from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import annotation, key_of
 from rbac import Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.budget import Amounts, smaller
 from tenancy.api.platform import Platform

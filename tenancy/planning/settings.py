@@ -1,7 +1,7 @@
 """A tenant's effective settings, and the namespace labels and annotations through which admission reads them."""
 
 from platformkit.model import parse_quantity
-from platformkit.nodes.internal import POOL_KEY, NodePool
+from platformkit.nodes.settings import POOL_KEY, NodePool
 from tenancy.api.allow import Allow
 from tenancy.api.limits import Limits
 from tenancy.api.names import GROUP, gpu_class

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Status
-from platformkit.model.internal import State, set_state
+from platformkit.model.status import State, set_state
 from tenancy.api.subnamespace import SubnamespaceStatus
 from tenancy.api.tenant import Granted, TenantStatus, Used
 from tenancy.planning.approvals import decision

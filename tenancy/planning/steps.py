@@ -3,14 +3,8 @@
 from collections.abc import Iterator
 
 from platformkit.model import Manifest
-from platformkit.model.internal import (
-    LIMIT_RANGES,
-    NETWORK_POLICIES,
-    QUOTAS,
-    ROLE_BINDINGS,
-    ObjectKey,
-    key_of,
-)
+from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.api import names
 from tenancy.planning import actions as act
 from tenancy.planning.diff import differs

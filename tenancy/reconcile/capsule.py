@@ -10,7 +10,7 @@ from collections.abc import Collection
 from platformkit import telemetry
 from platformkit.client import Client, NotFound
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import NAMESPACES
+from platformkit.model.kinds import NAMESPACES
 from tenancy.reconcile.writer import Writer
 
 CAPSULE_TENANTS = Kind("capsule.clastix.io/v1beta2", "Tenant", "tenants", False)

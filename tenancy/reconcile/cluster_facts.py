@@ -4,7 +4,7 @@ import asyncio
 
 from platformkit.client import Client
 from platformkit.model import Manifest, Node, Service
-from platformkit.model.internal import CRDS
+from platformkit.model.kinds import CRDS
 from tenancy.api.platform import shows_ipv6
 from tenancy.api.tenant import Tenant
 

@@ -6,11 +6,12 @@ from typing import assert_never
 
 from platformkit import telemetry
 from platformkit.client import AlreadyExists, ApiError, Conflict, DeadlineExceeded, Forbidden
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from platformkit.model import Manifest, ServiceAccount
-from platformkit.model.internal import NAMESPACES, ObjectKey, key_of, label
-from rbac.internal import ROLES
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import ObjectKey, key_of, label
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.planning import actions as act

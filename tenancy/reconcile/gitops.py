@@ -1,7 +1,7 @@
 """Objects of the install that Helm or a GitOps tool writes: how they are marked, and how they are told from ours."""
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation, label
+from platformkit.model.metadata import annotation, label
 from tenancy.api import names
 
 _KEEP = "helm.sh/resource-policy"

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import orjson
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.errors import Refused
 from tenancy.api.names import MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
 from tenancy.guards.policy import Guard

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Sequence
 from packaging.version import InvalidVersion, Version
 
 from platformkit.client import AlreadyExists, ApiError, Client, Conflict, UnknownKind
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.crd import definition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest
-from platformkit.model.internal import (
+from platformkit.model.kinds import (
     CLUSTER_ROLES,
     CRDS,
     NAMESPACES,
@@ -19,19 +19,13 @@ from platformkit.model.internal import (
     POLICY_BINDINGS,
     PRIORITY_CLASSES,
     QUOTAS,
-    READ_VERBS,
     STORAGE_CLASSES,
-    WRITE_VERBS,
-    ObjectKey,
-    aggregation_label,
-    annotation,
-    condition_of,
-    key_of,
-    label,
-    terminating,
 )
+from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
+from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.model.status import condition_of
 from platformkit.version import __version__
-from rbac.internal import roles
+from rbac import roles
 from tenancy import guards
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest

@@ -7,7 +7,8 @@ from collections.abc import Collection
 
 from platformkit.client import AlreadyExists, ApiError
 from platformkit.model import ConfigMap, Manifest
-from platformkit.model.internal import ROLE_BINDINGS, key_of
+from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import key_of
 from rbac import Subject
 from tenancy.api import names
 from tenancy.planning.managed import is_kept_binding, managed_object

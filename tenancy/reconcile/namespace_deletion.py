@@ -1,7 +1,8 @@
 """The only code that deletes a namespace."""
 
 from platformkit.model import Manifest
-from platformkit.model.internal import ROLE_BINDINGS, terminating
+from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import terminating
 from tenancy.reconcile.role_bindings import delete_binding, reference
 from tenancy.reconcile.writer import Writer
 

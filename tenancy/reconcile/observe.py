@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from platformkit.client import Client, NotFound
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import NAMESPACES, QUOTAS, ROLE_BINDINGS, label
+from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import label
 from rbac import Subject
 from tenancy.api import names
 from tenancy.planning import ownership

@@ -3,9 +3,10 @@
 import contextlib
 
 from platformkit.client import Client, Conflict, Forbidden, NotFound
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.model import Manifest
-from platformkit.model.internal import QUOTAS, ROLE_BINDINGS, key_of
+from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import key_of
 from rbac import Access, Question, Subject, review
 from tenancy.planning.observed import enforced, uncounted
 from tenancy.reconcile.writer import changed_meanwhile

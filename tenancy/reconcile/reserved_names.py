@@ -1,7 +1,7 @@
 """Objects of a namespace's own team that have our names, and that adopting it would overwrite."""
 
 from platformkit.client import Client
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Manifest
 from tenancy.api import names
 from tenancy.planning.observed import MANAGED_KINDS

@@ -5,7 +5,8 @@ import contextlib
 from platformkit.client import ApiError, Conflict, NotFound, ServerError, TooManyRequests, Unauthorized
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import ROLE_BINDINGS, key_of
+from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.metadata import key_of
 from rbac import Subject
 from tenancy.planning.actions import Removal
 from tenancy.reconcile.kept_bindings import keep_copy

@@ -4,11 +4,15 @@ import contextlib
 from collections.abc import Sequence
 
 from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
-from platformkit.client.internal import attempts, decode, each
-from platformkit.crd.internal import TENANT_COUNT
+from platformkit.client.batch import each
+from platformkit.client.codec import decode
+from platformkit.client.polling import attempts
+from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import CRDS, annotation, merge_patch, terminating
+from platformkit.model.kinds import CRDS
+from platformkit.model.metadata import annotation, terminating
+from platformkit.model.patch import merge_patch
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace

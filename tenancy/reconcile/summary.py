@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from platformkit.client import Client, Forbidden, NotFound
-from platformkit.client.internal import decode, each
+from platformkit.client.batch import each
+from platformkit.client.codec import decode
 from platformkit.errors import Refused
 from platformkit.model import ConfigMap
-from platformkit.model.internal import NAMESPACES, QUOTAS, label
+from platformkit.model.kinds import NAMESPACES, QUOTAS
+from platformkit.model.metadata import label
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from platformkit.client import Client, Unreadable
-from platformkit.client.internal import decode
+from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
-from platformkit.model.internal import terminating
+from platformkit.model.metadata import terminating
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.member_removal import plan_revocation

@@ -5,7 +5,8 @@ Each write raises Conflict if the cluster has changed since it was read.
 
 from platformkit.client import AlreadyExists, ApiError, Client, Conflict, NotFound, UnknownKind
 from platformkit.model import Change, ChangeSet, Manifest
-from platformkit.model.internal import Action, ObjectKey, key_of
+from platformkit.model.changes import Action
+from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.planning.diff import patch_for
 
 _CANNOT_CHANGE = {"roleRef", "type", "value", "preemptionPolicy", "immutable"}

@@ -10,7 +10,7 @@ import aiohttp
 import orjson
 from yarl import URL
 
-from platformkit.client.internal import proxy_for
+from platformkit.client.proxies import proxy_for
 from platformkit.errors import InputError, PlatformkitError
 from tenancy.reporting.span import Span
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.errors import InputError
 from tenancy.api.names import OBJECT_NAME, SYSTEM_NAMESPACE
 from tenancy.reporting.prometheus import Match, Prometheus, selector

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.errors import InputError
 from platformkit.model import Manifest
 from tenancy.api import gauges

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from platformkit.model import Manifest
-from platformkit.model.internal import key_of
+from platformkit.model.metadata import key_of
 from tenancy.planning.diff import patch_for
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rbac import Access, Question, Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.planning.membership import Members
 from tenancy.verification.findings import CLUSTER, SYSTEM

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import islice
 
 from rbac import Access, Binding, Subject
-from rbac.internal import READS, StockGrants, allows
+from rbac.access import READS, allows
+from rbac.distributions import StockGrants
 from tenancy.planning.membership import member_name
 from tenancy.verification.findings import CLUSTER, REAPPLY, SYSTEM, Finding, Outcome
 from tenancy.verification.snapshot import Snapshot

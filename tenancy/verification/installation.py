@@ -4,19 +4,12 @@ from collections.abc import AsyncIterator, Iterator
 
 from platformkit.client import ApiError, Client
 from platformkit.model import Manifest
-from platformkit.model.internal import (
-    CLUSTER_ROLES,
-    CRDS,
-    NAMESPACES,
-    POLICIES,
-    aggregation_label,
-    annotation,
-    key_of,
-    label,
-)
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES
+from platformkit.model.metadata import annotation, key_of, label
+from platformkit.model.roles import aggregation_label
 from platformkit.version import __version__
-from rbac import Access
-from rbac.internal import READS, allows, roles, spell_out
+from rbac import Access, roles
+from rbac.access import READS, allows, spell_out
 from tenancy import guards
 from tenancy.api import names
 from tenancy.api.platform import Platform

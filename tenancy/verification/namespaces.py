@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from platformkit.model import Manifest
-from platformkit.model.internal import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, key_of, label
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import key_of, label
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, larger, spell, total
 from tenancy.api.tenant import Tenant

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from platformkit.client import Client
 from platformkit.model import Manifest, Node, Pod
-from platformkit.nodes.internal import NodePool
+from platformkit.nodes.settings import NodePool
 from tenancy.planning import settings
 from tenancy.verification.drift import named
 from tenancy.verification.findings import Finding, Outcome

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import orjson
 
 from platformkit.client import ApiError, Client, Forbidden, Unauthorized
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import ConfigMap, Manifest
-from platformkit.model.internal import POLICIES
+from platformkit.model.kinds import POLICIES
 from rbac import Access, Question, Subject
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples

@@ -3,7 +3,7 @@
 import re
 
 from platformkit.client import AlreadyExists, ApiError
-from platformkit.model.internal import POLICIES, QUOTAS
+from platformkit.model.kinds import POLICIES, QUOTAS
 from tenancy.api import names
 from tenancy.guards import GUARDS
 

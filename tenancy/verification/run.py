@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import chain
 
 from platformkit.client import Client, DeadlineExceeded, Unauthorized, Unreachable
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.errors import InputError, PlatformkitError, Refused
-from platformkit.model.internal import CRDS, annotation
+from platformkit.model.kinds import CRDS
+from platformkit.model.metadata import annotation
 from platformkit.version import __version__
 from rbac import Subject, can_i_script
 from tenancy.api import names

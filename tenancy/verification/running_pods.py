@@ -8,9 +8,9 @@ from dataclasses import replace
 import orjson
 
 from platformkit.client import Client
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Manifest, Pod
-from platformkit.model.internal import label
+from platformkit.model.metadata import label
 from tenancy.api.names import GROUP
 from tenancy.guards import samples
 from tenancy.guards.judging import Answer, ask

@@ -8,12 +8,14 @@ from itertools import chain
 from pydantic import ValidationError
 
 from platformkit.client import Client
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.errors import InputError, Refused
 from platformkit.model import Kind, Manifest, Pod, ServiceAccount
-from platformkit.model.internal import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, describe, key_of, label, terminating
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES
+from platformkit.model.metadata import key_of, label, terminating
+from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
-from rbac.internal import ROLES
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from platformkit.api import sse
 from platformkit.api.operations.changes import Change
 from platformkit.gateway import logs
-from platformkit.model.internal import EVENTS
+from platformkit.model.kinds import EVENTS
 from tests.api.conftest import ok, problem
 from tests.api.streams import events_in, reading, unread
 from tests.support.logins import service_account

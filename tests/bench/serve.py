@@ -20,7 +20,7 @@ import psutil
 import tenancy
 from platformkit import Client, distribution
 from platformkit.api.sse import STALL_SECONDS
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.sandbox import Sandbox
 from platformkit.webservice import WebService
 from tests.api.streams import unread

@@ -9,7 +9,9 @@ import yaml
 from charts.generate import CHART, COMMAND, generated
 from platformkit import distribution
 from platformkit.model import Status
-from platformkit.model.internal import key_of, matches, set_state
+from platformkit.model.metadata import key_of
+from platformkit.model.selectors import matches
+from platformkit.model.status import set_state
 from platformkit.sandbox.binaries import fetch
 from platformkit.version import __version__
 from tenancy.api.names import SYSTEM_NAMESPACE

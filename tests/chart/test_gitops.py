@@ -8,10 +8,14 @@ import tenancy
 from platformkit import Client, distribution
 from platformkit.errors import Refused
 from platformkit.model import ConfigMap
-from platformkit.model.internal import CLUSTER_ROLES, CRDS, POLICIES, POLICY_BINDINGS, PRIORITY_CLASSES, key_of, now
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, POLICIES, POLICY_BINDINGS, PRIORITY_CLASSES
+from platformkit.model.metadata import key_of
+from platformkit.model.status import now
 from platformkit.version import __version__
 from tenancy.api import names
-from tenancy.internal import hand_over, record_verify, relabel
+from tenancy.operations.hand_over import hand_over
+from tenancy.operations.nodes import relabel
+from tenancy.operations.verify_record import record_verify
 from tenancy.reconcile.installation import KINDS_ROLES, comes_from_git
 from tenancy.verification import Finding, Outcome, Report
 from tests.support.controller import controller

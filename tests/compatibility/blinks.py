@@ -6,7 +6,8 @@ import itertools
 import re
 
 from platformkit.client import Forbidden, Invalid
-from platformkit.model.internal import CLUSTER_ROLES, ROLE_BINDINGS, key_of
+from platformkit.model.kinds import CLUSTER_ROLES, ROLE_BINDINGS
+from platformkit.model.metadata import key_of
 from tenancy.guards.probes import send
 from tests.support.waiting import eventually
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 import tenancy
 from platformkit import Client, distribution
 from platformkit.model import Deployment, ObjectMeta
-from platformkit.model.internal import NAMESPACES
+from platformkit.model.kinds import NAMESPACES
 from platformkit.sandbox import Sandbox
 from platformkit.version import __version__
 from platformkit.webservice import WebService

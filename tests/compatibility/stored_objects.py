@@ -5,7 +5,8 @@ from pathlib import Path
 
 import yaml
 
-from platformkit.model.internal import CRDS, QUOTAS, condition_of
+from platformkit.model.kinds import CRDS, QUOTAS
+from platformkit.model.status import condition_of
 from platformkit.webservice import WebService
 from tenancy import BudgetRequest, Membership, Platform, Subnamespace, Tenant
 

@@ -10,13 +10,15 @@ import tenancy
 from platformkit import distribution
 from platformkit.client import Client
 from platformkit.files.documents import read_documents
-from platformkit.model.internal import NAMESPACES, QUOTAS, ROLE_BINDINGS, annotation, key_of
+from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import annotation, key_of
 from platformkit.sandbox import Sandbox
 from platformkit.webservice import WebService
 from tenancy import Platform, Tenant
 from tenancy.api import names
-from tenancy.internal import Restore, back_up, read_backup
+from tenancy.operations.backup import back_up, read_backup
 from tenancy.operations.provisioning import refresh
+from tenancy.operations.restoring import Restore
 from tests.compatibility.stored_objects import CLASSES, STORED, put_back, read
 from tests.support.tenants import may
 

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 from platformkit import InputError
 from platformkit.crd import definition
-from platformkit.crd.importing.definitions import Definition
-from platformkit.crd.importing.internal import module_of, read_definitions
+from platformkit.crd.importing.definitions import Definition, read_definitions
+from platformkit.crd.importing.module import module_of
 from platformkit.crd.importing.names import field_names
-from platformkit.files.internal import read_documents
-from platformkit.model.internal import CRDS, condition_of
+from platformkit.files.documents import read_documents
+from platformkit.model.kinds import CRDS
+from platformkit.model.status import condition_of
 from tenancy import Platform, Tenant
 from tests.support.commands import run_cli
 

@@ -151,7 +151,7 @@ async def test_a_crd_validates_the_templates_that_it_embeds(client, sandbox, gro
 def test_nothing_loads_the_typed_kinds_or_the_importer_unasked():
     code = "import sys, platformkit.distribution, platformkit.cli.crd; from platformkit import *; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "platformkit.crd.internal" in loaded
+    assert "platformkit.crd.resource" in loaded
     assert [
         name for name in loaded if name.startswith(("platformkit.kinds", "platformkit.crd.importing", "mypy"))
     ] == []

@@ -4,7 +4,8 @@ import re
 import subprocess
 import sys
 
-from platformkit.crd.importing.internal import module_of, read_definitions
+from platformkit.crd.importing.definitions import read_definitions
+from platformkit.crd.importing.module import module_of
 from tests.crd.test_import import AWKWARD
 from tests.support.commands import ROOT
 

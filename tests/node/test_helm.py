@@ -11,11 +11,11 @@ from platformkit import Client, distribution
 from platformkit.client import Forbidden
 from platformkit.doctor import diagnose
 from platformkit.model import ConfigMap
-from platformkit.model.internal import NAMESPACES, POLICIES, POLICY_BINDINGS
+from platformkit.model.kinds import NAMESPACES, POLICIES, POLICY_BINDINGS
 from tenancy import Platform, Tenant
 from tenancy.api.names import MANAGED_LABEL, SYSTEM_NAMESPACE, VERIFY_RESULT
-from tenancy.internal import installed
 from tenancy.reconcile.guard_readiness import silent_guards
+from tenancy.reconcile.installation import installed
 from tests.node import pods
 from tests.node.machine import metrics_of
 from tests.support import images

@@ -3,7 +3,7 @@
 import pytest
 
 import tenancy
-from tenancy.importing.internal import import_from
+from tenancy.importing.run import import_from
 from tenancy.operations.tenant_check import check_tenant
 from tenancy.reconcile.installation import ensure_installed
 from tests.node import pods

@@ -11,7 +11,7 @@ import tenancy
 from platformkit import distribution
 from platformkit.client.polling import attempts
 from platformkit.model import Service
-from platformkit.model.internal import POLICIES, QUOTAS
+from platformkit.model.kinds import POLICIES, QUOTAS
 from platformkit.sandbox import Sandbox
 from platformkit.webservice import WebService
 from platformkit.webservice.api import SERVICE_LABEL

@@ -1,5 +1,6 @@
 from platformkit.nodes import GpuSettings
-from platformkit.nodes.internal import NodePool, plan
+from platformkit.nodes.marks import plan
+from platformkit.nodes.settings import NodePool
 from tests.nodes.cases import node
 
 POOL = "platformkit.io/pool"

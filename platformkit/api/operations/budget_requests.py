@@ -13,7 +13,7 @@ from platformkit.client import Conflict, NotFound
 from platformkit.errors import InputError
 from platformkit.gateway import Session
 from tenancy import BudgetRequest, BudgetRequestView
-from tenancy.internal import BudgetRequestSpec
+from tenancy.api.budget_request import BudgetRequestSpec
 
 State = Literal["Pending", "Approved", "Denied", "Ended", "Refused"]
 

@@ -15,9 +15,11 @@ from platformkit.api.parameters import Caller, Label, Name
 from platformkit.api.schemas import View
 from platformkit.api.sse import EventStream, event
 from platformkit.gateway import Session
-from platformkit.gateway.internal import Stream, Topic, Update, subscribe
+from platformkit.gateway.shared_watches import Topic, Update
+from platformkit.gateway.streams import Stream
+from platformkit.gateway.subscriptions import subscribe
 from platformkit.model import Kind, Manifest, Pod
-from platformkit.model.internal import EVENTS
+from platformkit.model.kinds import EVENTS
 from platformkit.webservice import WebService
 from tenancy import BudgetRequest, Membership, Subnamespace
 

@@ -6,10 +6,12 @@ from typing import Literal
 from platformkit.api.parameters import Caller, Label
 from platformkit.api.schemas import Body, JsonObject, View
 from platformkit.errors import InputError
-from platformkit.files.internal import Source, documents_of
-from platformkit.gateway.internal import acting, reporting, require
-from platformkit.model.internal import QUOTAS
-from tenancy.checking.internal import check_manifests as judge
+from platformkit.files.documents import documents_of
+from platformkit.files.syntax import Source
+from platformkit.gateway.acting import acting, reporting
+from platformkit.gateway.caller import require
+from platformkit.model.kinds import QUOTAS
+from tenancy.checking.manifests import check_manifests as judge
 
 MOST_OBJECTS = 200
 

@@ -8,7 +8,7 @@ from platformkit.api.operations.results import Done
 from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, Name
 from platformkit.api.schemas import Body, View
-from tenancy.internal import MembershipSpec
+from tenancy.api.membership import MembershipSpec
 
 
 class Member(View):

@@ -5,8 +5,11 @@ from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Label, 
 from platformkit.api.schemas import View
 from platformkit.errors import Refused
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.internal import acting, looking
-from tenancy.internal import in_namespace, lifted_guards, names, read_settings
+from platformkit.gateway.acting import acting
+from platformkit.gateway.visible import looking
+from tenancy.api import names
+from tenancy.planning.settings import in_namespace, lifted_guards
+from tenancy.reconcile.summary import read_settings
 
 
 class NamespacePage(Page[NamespaceAccess]): ...

@@ -5,7 +5,7 @@ import asyncio
 from platformkit.api.parameters import Caller, Label
 from platformkit.api.schemas import View
 from platformkit.gateway import Session
-from platformkit.gateway.internal import acting
+from platformkit.gateway.acting import acting
 from platformkit.model import Deployment, Node, Pod, Resource
 from platformkit.webservice import WebService
 from tenancy import BudgetRequest, Membership, Subnamespace, Tenant

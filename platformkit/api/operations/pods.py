@@ -10,11 +10,14 @@ from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, Label, Limit, PodName
 from platformkit.api.schemas import View
 from platformkit.api.sse import EventStream, event
-from platformkit.gateway.internal import acting, last_seen
+from platformkit.gateway.acting import acting
+from platformkit.gateway.reads import last_seen
 from platformkit.model import Manifest, Pod
-from platformkit.model.internal import EVENTS, LONGEST_MESSAGE, condition_of, label, terminating
-from platformkit.webservice.internal import api
-from platformkit.workloads.internal import pods
+from platformkit.model.kinds import EVENTS
+from platformkit.model.metadata import label, terminating
+from platformkit.model.status import LONGEST_MESSAGE, condition_of
+from platformkit.webservice import api
+from platformkit.workloads import pods
 
 _KIND = Pod.resource_kind
 _END_OF_TIME = 10**12

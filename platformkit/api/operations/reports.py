@@ -14,10 +14,15 @@ from platformkit.api.schemas import View
 from platformkit.client import Forbidden
 from platformkit.errors import InputError
 from platformkit.gateway import Session
-from platformkit.gateway.internal import acting, looking, reporting, require
-from platformkit.model.internal import QUOTAS
+from platformkit.gateway.acting import acting, reporting
+from platformkit.gateway.caller import require
+from platformkit.gateway.visible import looking
+from platformkit.model.kinds import QUOTAS
 from tenancy import Tenant
-from tenancy.reporting.internal import Span, read_capacity, read_history, read_usage
+from tenancy.reporting.capacity import read_capacity
+from tenancy.reporting.history import read_history
+from tenancy.reporting.span import Span
+from tenancy.reporting.usage import read_usage
 
 MOST_HOURS = 366 * 24
 _STEP_MINUTES = 5

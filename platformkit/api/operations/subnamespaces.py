@@ -9,12 +9,15 @@ from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, 
 from platformkit.api.schemas import Body, View
 from platformkit.api.versions import Version, at_version, version_of
 from platformkit.client import Unreadable
-from platformkit.client.internal import decode
+from platformkit.client.codec import decode
 from platformkit.errors import Refused
-from platformkit.gateway.internal import acting
+from platformkit.gateway.acting import acting
 from platformkit.model import Manifest
 from tenancy import Subnamespace
-from tenancy.internal import SubnamespaceSpec, names, require_ahead, state_of
+from tenancy.api import names
+from tenancy.api.subnamespace import SubnamespaceSpec
+from tenancy.operations.overview import state_of
+from tenancy.operations.selfservice import require_ahead
 
 _KIND = Subnamespace.resource_kind
 

@@ -9,9 +9,9 @@ from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, Name
 from platformkit.api.schemas import Body, View
 from platformkit.gateway import TenantAccess
-from platformkit.gateway.internal import looking
+from platformkit.gateway.visible import looking
 from tenancy import Tenant
-from tenancy.internal import TenantSpec
+from tenancy.api.tenant import TenantSpec
 
 
 class TenantView(TenantAccess, View):

@@ -7,7 +7,8 @@ from pydantic import Field
 import tenancy
 from platformkit.api.parameters import Caller, Name
 from platformkit.api.schemas import Body, View
-from platformkit.gateway.internal import acting, reporting, require
+from platformkit.gateway.acting import acting, reporting
+from platformkit.gateway.caller import require
 from tenancy.verification import Outcome
 
 MOST_FINDINGS = 1000

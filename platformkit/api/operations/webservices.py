@@ -12,11 +12,11 @@ from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Label, 
 from platformkit.api.schemas import Body, View
 from platformkit.api.versions import Version, at_version, version_of
 from platformkit.errors import InputError, Refused
-from platformkit.gateway.internal import acting
+from platformkit.gateway.acting import acting
 from platformkit.model import Deployment, Manifest
-from platformkit.model.internal import ready_condition, stalled_condition, terminating
-from platformkit.webservice import WebService
-from platformkit.webservice.internal import api
+from platformkit.model.metadata import terminating
+from platformkit.model.status import ready_condition, stalled_condition
+from platformkit.webservice import WebService, api
 
 _KIND = WebService.resource_kind
 _NAME = "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"

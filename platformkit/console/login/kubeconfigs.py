@@ -6,7 +6,7 @@ import re
 import orjson
 from yarl import URL
 
-from platformkit.client.internal import load_config, read_pem
+from platformkit.client.kubeconfig import load_config, read_pem
 from platformkit.console.settings import Settings
 from platformkit.errors import Refused
 from platformkit.gateway import Session

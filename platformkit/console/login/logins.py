@@ -16,7 +16,7 @@ from typing import Any
 from starlette.requests import Request
 
 from platformkit import telemetry
-from platformkit.api.internal import Rejected
+from platformkit.api.problems import Rejected
 from platformkit.console.login.cookies import Cookie, TooLarge
 from platformkit.console.login.provider import Provider, ProviderError, ProviderRefused, Tokens
 from platformkit.console.settings import Settings

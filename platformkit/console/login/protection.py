@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from platformkit import telemetry
 from platformkit.api import problem_response
-from platformkit.client.internal import is_loopback
+from platformkit.client.proxies import is_loopback
 from platformkit.console.login.cookies import PENDING
 from platformkit.console.settings import Settings
 

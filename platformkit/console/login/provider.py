@@ -15,7 +15,7 @@ from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAut
 from authlib.integrations.requests_client import OAuth2Session
 from joserfc.errors import JoseError
 
-from platformkit.client.internal import proxy_for
+from platformkit.client.proxies import proxy_for
 from platformkit.console.settings import Oidc, check_url
 from platformkit.errors import InputError, PlatformkitError
 

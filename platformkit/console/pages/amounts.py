@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
-from tenancy.internal import Amounts
+from tenancy.api.budget import Amounts
 
 GPUS = "gpus."
 _SIZES = ("memory", "storage", "ephemeralStorage")

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import After, Name, budget_requests, reports
+from platformkit.api.operations import budget_requests, reports
+from platformkit.api.parameters import After, Name
 from platformkit.client import NotFound
 from platformkit.console.pages import times
 from platformkit.console.pages.amounts import GPUS
@@ -14,7 +15,7 @@ from platformkit.console.pages.forms import FieldRefused, budget_fields, budget_
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
 from platformkit.model import parse_quantity
-from tenancy.internal import Amounts
+from tenancy.api.budget import Amounts
 
 router = APIRouter()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from platformkit.api.internal import reports
+from platformkit.api.operations import reports
 from platformkit.console.pages import amounts
 
 _Run = list[tuple[float, float]]

@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import Label, check
+from platformkit.api.operations import check
+from platformkit.api.parameters import Label
 from platformkit.console.pages.places import in_namespace
 from platformkit.console.pages.viewer import FORM, Viewing
-from platformkit.files.internal import dump_yaml
+from platformkit.files.writing import dump_yaml
 
 router = APIRouter()
 

@@ -11,7 +11,7 @@ from fastapi.responses import PlainTextResponse
 from platformkit.console.login.visitor import Visiting
 from platformkit.console.pages import service_form
 from platformkit.console.pages.forms import FieldRefused, budget_in, sent_in, subjects_in
-from platformkit.files.internal import dump_yaml
+from platformkit.files.writing import dump_yaml
 from platformkit.webservice import WebService
 
 router = APIRouter()

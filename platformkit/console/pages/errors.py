@@ -4,7 +4,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from platformkit.api.internal import Problem
+from platformkit.api.problems import Problem
 from platformkit.console.login.protection import in_background, is_api
 from platformkit.console.pages.forms import sent_in
 from platformkit.console.pages.rendering import render

@@ -8,7 +8,7 @@ from fractions import Fraction
 from fastapi import Request
 from pydantic import ValidationError
 
-from platformkit.api.internal import Problem
+from platformkit.api.problems import Problem
 from platformkit.client import AlreadyExists, Unauthorized
 from platformkit.console.pages import amounts
 from platformkit.errors import InputError, PlatformkitError

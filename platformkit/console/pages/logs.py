@@ -4,7 +4,8 @@ import contextlib
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import Label, PodName, pods
+from platformkit.api.operations import pods
+from platformkit.api.parameters import Label, PodName
 from platformkit.client import BadRequest, ServerError
 from platformkit.console.pages.places import in_namespace, require
 from platformkit.console.pages.rendering import address

@@ -2,7 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import Name, members
+from platformkit.api.operations import members
+from platformkit.api.parameters import Name
 from platformkit.console.pages import times
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import FORM, MOST_ROWS, Context, Viewing

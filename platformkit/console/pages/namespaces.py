@@ -4,7 +4,9 @@ import contextlib
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import Done, Label, Name, namespaces, pods, subnamespaces, webservices
+from platformkit.api.operations import namespaces, pods, subnamespaces, webservices
+from platformkit.api.operations.results import Done
+from platformkit.api.parameters import Label, Name
 from platformkit.client import Forbidden, NotFound
 from platformkit.console.pages import times
 from platformkit.console.pages.amounts import GPUS, in_order
@@ -12,8 +14,9 @@ from platformkit.console.pages.forms import budget_fields, budget_in, require_ro
 from platformkit.console.pages.places import InTenant, in_namespace, in_tenant, live_in, require
 from platformkit.console.pages.viewer import FORM, MOST_ROWS, Context, Viewer, Viewing
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.internal import acting
-from tenancy.internal import count_contents, names
+from platformkit.gateway.acting import acting
+from tenancy.api import names
+from tenancy.operations.namespace_contents import count_contents
 
 router = APIRouter()
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from fastapi import Response
 
-from platformkit.api.internal import changes, namespaces, permissions, tenants
+from platformkit.api.operations import changes, namespaces, permissions, tenants
 from platformkit.client import Forbidden
 from platformkit.console.pages.viewer import Context, Viewer
 from platformkit.errors import Refused
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.internal import acting
+from platformkit.gateway.acting import acting
 from tenancy import Allow
-from tenancy.internal import NAMESPACE_HOURS, allowances, read_settings
+from tenancy.planning.settings import NAMESPACE_HOURS, allowances
+from tenancy.reconcile.summary import read_settings
 
 
 @dataclass(frozen=True)

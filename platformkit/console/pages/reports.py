@@ -5,7 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from platformkit.api.internal import Name, Rejected, reports, verify
+from platformkit.api.operations import reports, verify
+from platformkit.api.parameters import Name
+from platformkit.api.problems import Rejected
 from platformkit.console.pages.charts import charts
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing

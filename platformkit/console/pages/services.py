@@ -4,7 +4,8 @@ from fractions import Fraction
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import Label, namespaces, pods, webservices
+from platformkit.api.operations import namespaces, pods, webservices
+from platformkit.api.parameters import Label
 from platformkit.client import NotFound
 from platformkit.console.pages import service_form
 from platformkit.console.pages.amounts import GPUS
@@ -12,7 +13,7 @@ from platformkit.console.pages.forms import FieldRefused, Form, require_room, wh
 from platformkit.console.pages.places import InNamespace, in_namespace, live_in, require
 from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
 from platformkit.model import Manifest, parse_quantity
-from platformkit.webservice.internal import api
+from platformkit.webservice import api
 from platformkit.workloads import GpuRequest
 
 router = APIRouter(prefix="/namespaces/{namespace}")

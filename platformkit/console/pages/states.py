@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from platformkit.api.internal import pods, webservices
+from platformkit.api.operations import pods, webservices
 
 
 class State(NamedTuple):

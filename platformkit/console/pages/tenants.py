@@ -2,15 +2,17 @@
 
 from fastapi import APIRouter, Response
 
-from platformkit.api.internal import After, Name, subnamespaces, tenants
+from platformkit.api.operations import subnamespaces, tenants
+from platformkit.api.parameters import After, Name
 from platformkit.console.pages.amounts import GPUS, gauges, phrase
 from platformkit.console.pages.forms import budget_fields, budget_in, subjects_in
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import FORM, Context, Viewing
-from platformkit.gateway.internal import acting
-from platformkit.model.internal import ready_condition
+from platformkit.gateway.acting import acting
+from platformkit.model.status import ready_condition
 from tenancy import Budget, Tenant
-from tenancy.internal import PROFILES, stored_platform
+from tenancy.api.platform import PROFILES
+from tenancy.reconcile.storage import stored_platform
 
 router = APIRouter()
 

@@ -10,14 +10,16 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
-from platformkit.api.internal import Done, EventStream, changes, event, permissions
+from platformkit.api.operations import changes, permissions
+from platformkit.api.operations.results import Done
+from platformkit.api.sse import EventStream, event
 from platformkit.client import Unreachable
 from platformkit.console.login.visitor import Visiting, Visitor
 from platformkit.console.pages.forms import Form, sent_in
 from platformkit.console.pages.rendering import address, html, render
 from platformkit.console.pages.rights import Rights
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.internal import Update
+from platformkit.gateway.shared_watches import Update
 
 T = TypeVar("T")
 Context = dict[str, Any]

@@ -7,9 +7,10 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from platformkit.client import Client, NotFound
 from platformkit.errors import InputError
-from platformkit.files.internal import Document, read_documents
+from platformkit.files.documents import Document, read_documents
 from platformkit.model import Kind, Model
-from platformkit.model.internal import CRDS, describe
+from platformkit.model.kinds import CRDS
+from platformkit.model.resource import describe
 
 
 class _Part(Model):

@@ -9,7 +9,7 @@ from platformkit.doctor.report import Finding, graded, some
 from platformkit.doctor.webhooks import Webhook, registered
 from platformkit.errors import PlatformkitError
 from platformkit.model import ConfigMap, Deployment, Node, Pod, Secret
-from platformkit.model.internal import LEASES, NAMESPACES
+from platformkit.model.kinds import LEASES, NAMESPACES
 
 _SYSTEM_KINDS = [LEASES, *(cls.resource_kind for cls in (Pod, ConfigMap, Secret, Deployment))]
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import AsyncIterator
 
 from platformkit.client import ApiError, Forbidden
-from platformkit.client.internal import api_path
+from platformkit.client.discovery import api_path
 from platformkit.doctor import backends
 from platformkit.doctor.cluster import API_SERVICES, Cluster
 from platformkit.doctor.report import Finding
 from platformkit.model import ConfigMap, Manifest
-from platformkit.model.internal import condition_of
+from platformkit.model.status import condition_of
 
 _DEADLINE = 10
 _FRONT_PROXY = "extension-apiserver-authentication"

@@ -7,9 +7,15 @@ from platformkit.client import ApiError, NotFound
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
 from platformkit.model import Kind, Manifest, Node, Pod, Service
-from platformkit.model.internal import NAMESPACES, NETWORK_POLICIES, annotation, label, matches
-from tenancy.internal import EGRESS, EXPOSED_LABEL, names, samples
-from tenancy.verification.internal import DAEMON_SETS, NOT_ENFORCED, plugins_without_policies
+from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
+from platformkit.model.metadata import annotation, label
+from platformkit.model.selectors import matches
+from tenancy.api import names
+from tenancy.guards import samples
+from tenancy.guards.traffic import EGRESS
+from tenancy.planning.network_policies import EXPOSED_LABEL
+from tenancy.planning.workloads import DAEMON_SETS
+from tenancy.verification.network.plugins import NOT_ENFORCED, plugins_without_policies
 
 _NODE_POOLS = Kind("karpenter.sh/v1", "NodePool", "nodepools", False)
 _GKE_METADATA_LABEL = "iam.gke.io/gke-metadata-server-enabled"

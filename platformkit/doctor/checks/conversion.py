@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator
 import orjson
 
 from platformkit.client import DeadlineExceeded, Forbidden, NotFound, ServerError, TooManyRequests
-from platformkit.client.internal import path
+from platformkit.client.discovery import path
 from platformkit.doctor import backends
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, graded
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import CRDS
+from platformkit.model.kinds import CRDS
 
 _DEADLINE = 15
 

@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-from platformkit.crd.internal import stored_version
+from platformkit.crd.comparison import stored_version
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
-from platformkit.model.internal import CRDS, condition_of
+from platformkit.model.kinds import CRDS
+from platformkit.model.status import condition_of
 
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding
-from tenancy.internal import observe, overdue
+from tenancy.planning.overdue import overdue
+from tenancy.reconcile.observe import observe
 
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:

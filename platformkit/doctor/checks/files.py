@@ -11,14 +11,15 @@ from typing import Any
 import orjson
 
 from platformkit.client import Forbidden, NotFound, ServerError, UnknownKind
-from platformkit.client.internal import api_path
-from platformkit.crd.internal import FREE_FORM
+from platformkit.client.discovery import api_path
+from platformkit.crd.unions import FREE_FORM
 from platformkit.doctor.checks import crds, tenant_files
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
-from platformkit.files.internal import Document
+from platformkit.files.documents import Document
 from platformkit.model import Manifest
-from platformkit.model.internal import CRDS, field_path
+from platformkit.model.kinds import CRDS
+from platformkit.model.resource import field_path
 
 Path = tuple[int | str, ...]
 

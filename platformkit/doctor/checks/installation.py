@@ -7,10 +7,12 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
 from platformkit.errors import Refused
 from platformkit.model import Deployment
-from platformkit.model.internal import CRDS, LEASES, NAMESPACES
+from platformkit.model.kinds import CRDS, LEASES, NAMESPACES
 from platformkit.version import __version__
-from tenancy import Tenant
-from tenancy.internal import ensure_installed, guard_readiness, guards, installed, names
+from tenancy import Tenant, guards
+from tenancy.api import names
+from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.installation import ensure_installed, installed
 
 CONTROLLER = "platformkit"
 """The name of its Lease and of its Deployment."""

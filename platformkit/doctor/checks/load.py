@@ -9,7 +9,7 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.metrics import Metrics
 from platformkit.doctor.report import Finding, graded, some
 from platformkit.doctor.webhooks import registered
-from platformkit.model.internal import CLUSTER_ROLE_BINDINGS, NAMESPACES
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, NAMESPACES
 
 MANY_WEBHOOKS = 50
 MANY_BINDINGS = 1000

@@ -9,8 +9,11 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, Severity, some
 from platformkit.doctor.stuck import is_stuck
 from platformkit.model import Manifest
-from platformkit.model.internal import NAMESPACES, annotation, condition_of
-from tenancy.internal import STANDARD, names
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.metadata import annotation
+from platformkit.model.status import condition_of
+from tenancy.api import names
+from tenancy.planning.settings import STANDARD
 
 _REMAINING = re.compile(r"([a-z0-9.-]+) has \d+ resource instances")
 _FAILURES = {

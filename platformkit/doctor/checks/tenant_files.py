@@ -6,11 +6,13 @@ from collections.abc import AsyncIterator, Sequence
 from platformkit.client import Client, UnknownKind
 from platformkit.doctor.report import Finding, Severity, some
 from platformkit.errors import InputError
-from platformkit.files.internal import Document
-from platformkit.model.internal import QUOTAS, label
+from platformkit.files.documents import Document
+from platformkit.model.kinds import QUOTAS
+from platformkit.model.metadata import label
 from tenancy import Tenant
-from tenancy.checking.internal import check_manifests
-from tenancy.internal import TENANT_LABEL, names
+from tenancy.api import names
+from tenancy.api.names import TENANT_LABEL
+from tenancy.checking.manifests import check_manifests
 
 NO_TENANT = "no-tenant"
 _SEVERITIES: dict[str, Severity] = {"refused": "fault", "unknown": "skipped", "warning": "warning"}

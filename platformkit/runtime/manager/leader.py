@@ -12,7 +12,7 @@ from platformkit import telemetry
 from platformkit.client import AlreadyExists, Client, Conflict
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
-from platformkit.model.internal import LEASES
+from platformkit.model.kinds import LEASES
 from platformkit.runtime.errors import LeadershipLost
 
 log = telemetry.get_logger(__name__)

@@ -7,7 +7,7 @@ from typing import Any
 
 from platformkit.client import Client
 from platformkit.model import Kind, Manifest
-from platformkit.model.internal import EVENTS, LEASES
+from platformkit.model.kinds import EVENTS, LEASES
 from platformkit.runtime.cache import kind_of
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.owned import by_kind

@@ -52,7 +52,7 @@ def main(manager: Program, arguments: Sequence[str] | None) -> NoReturn:
         given = {field.name: getattr(flags, field.name) for field in fields(Settings)}
         settings = Settings(**{name: value for name, value in given.items() if value is not None})
         if flags.command == "manifests":
-            from platformkit.files.internal import dump_yaml
+            from platformkit.files.writing import dump_yaml
 
             print(dump_yaml(_manifests(manager, settings, flags)), end="")
         elif flags.image or flags.entrypoint or flags.tenants or flags.replicas is not None:

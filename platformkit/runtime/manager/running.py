@@ -8,7 +8,9 @@ from typing import Any, Protocol
 
 from platformkit import telemetry
 from platformkit.client import Client, UnknownKind
-from platformkit.client.internal import attempts, backoff, selectors, traffic_of
+from platformkit.client.codec import selectors
+from platformkit.client.connection import traffic_of
+from platformkit.client.polling import attempts, backoff
 from platformkit.crd import CustomResource, register
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind

@@ -7,8 +7,7 @@ import time
 from aiohttp import web
 
 from platformkit.certificates import issue
-from platformkit.client import Client
-from platformkit.client.internal import tls
+from platformkit.client import Client, tls
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 

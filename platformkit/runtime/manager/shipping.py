@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from platformkit.crd import CustomResource, definition, tenant_roles
-from platformkit.crd.internal import refuse_unconverted
+from platformkit.crd.comparison import refuse_unconverted
 from platformkit.errors import InputError
 from platformkit.model import Deployment, Kind, Manifest
-from platformkit.model.internal import DNS_LABEL
+from platformkit.model.names import DNS_LABEL
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.manager.settings import Settings, host_and_port
 

@@ -7,7 +7,7 @@ neither remove the first nor count on the second.
 from collections.abc import Iterator
 
 from platformkit.model import Manifest
-from platformkit.model.internal import replay, same_json
+from platformkit.model.patch import replay, same_json
 
 
 def json_patch(sent: Manifest, before: Manifest, after: Manifest) -> list[Manifest]:

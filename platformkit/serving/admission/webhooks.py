@@ -17,7 +17,8 @@ from platformkit import telemetry
 from platformkit.client import Client
 from platformkit.errors import InputError, Refused
 from platformkit.model import Manifest, Model, Resource
-from platformkit.model.internal import LONGEST_MESSAGE, describe
+from platformkit.model.resource import describe
+from platformkit.model.status import LONGEST_MESSAGE
 from platformkit.serving.admission.edits import json_patch
 from platformkit.serving.wire import Failure, User, read_object, refusal_status, reply
 

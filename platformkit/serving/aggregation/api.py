@@ -14,7 +14,7 @@ from platformkit.client import Client
 from platformkit.crd import CustomResource, definition
 from platformkit.errors import InputError
 from platformkit.model import Manifest, Model
-from platformkit.model.internal import describe
+from platformkit.model.resource import describe
 from platformkit.serving.aggregation.selection import selector
 from platformkit.serving.aggregation.tables import table, wants_table
 from platformkit.serving.wire import Failure, User, read_object

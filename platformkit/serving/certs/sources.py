@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformkit.certificates import KeyPair
 from platformkit.client import AlreadyExists, Client, Conflict
-from platformkit.client.internal import attempts
+from platformkit.client.polling import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import Secret
 from platformkit.serving.certs.rotation import advance, bundle_of, certificates_in

@@ -11,8 +11,8 @@ from platformkit import telemetry
 from platformkit.crd import CustomResource
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import Manifest
-from platformkit.model.internal import describe
-from platformkit.model.internal import unknown_fields as unnamed
+from platformkit.model import unknown_fields as unnamed
+from platformkit.model.resource import describe
 from platformkit.serving.conversion.fragments import convert_fragment, lacks_defaults
 from platformkit.serving.wire import MIB, Failure, log, read_object, reply
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from platformkit.crd import CustomResource
 from platformkit.errors import InputError
-from platformkit.model.internal import describe, field_path
+from platformkit.model.resource import describe, field_path
 from platformkit.serving.conversion.hub import Conversion
 
 

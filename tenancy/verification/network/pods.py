@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from platformkit.model import Manifest
-from platformkit.model.internal import annotation
-from platformkit.nodes.internal import NodePool
+from platformkit.model.metadata import annotation
+from platformkit.nodes.settings import NodePool
 from tenancy.api.names import GROUP
 from tenancy.guards import samples
 from tenancy.planning.own_pools import on_pools

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from platformkit.client import ApiError, Client, Unauthorized
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Manifest, parse_quantity
-from platformkit.model.internal import NAMESPACES, QUOTAS
+from platformkit.model.kinds import NAMESPACES, QUOTAS
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples

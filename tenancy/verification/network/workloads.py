@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from platformkit.client import ApiError, Client, Unauthorized
-from platformkit.client.internal import each
+from platformkit.client.batch import each
 from platformkit.model import Job, Manifest, Pod, Service
-from platformkit.model.internal import terminating
+from platformkit.model.metadata import terminating
 from tenancy.verification.network.pods import CONTAINER, RUN_LABEL, Role, Site, Timing
 
 _JOBS = Job.resource_kind

@@ -8,9 +8,9 @@ import pytest
 
 from platformkit.doctor import diagnose
 from platformkit.errors import InputError
-from platformkit.files.internal import read_documents
+from platformkit.files.documents import read_documents
 from tenancy import Platform, Tenant, provision
-from tenancy.checking.internal import check_manifests
+from tenancy.checking.manifests import check_manifests
 from tenancy.guards import samples
 from tenancy.planning import settings
 from tenancy.reconcile.summary import read_settings

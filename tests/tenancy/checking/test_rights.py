@@ -2,7 +2,7 @@
 
 import pytest
 
-from rbac.internal import roles
+from rbac import roles
 from tenancy.checking.rights import Rights
 
 ROLE = {"kind": "Role", "metadata": {"name": "app", "namespace": "shop"}}

@@ -22,13 +22,13 @@ from charts.generate import CHART
 from platformkit import distribution
 from platformkit.doctor import diagnose
 from platformkit.model import ConfigMap, Namespace, Pod
-from platformkit.model.internal import QUOTAS
+from platformkit.model.kinds import QUOTAS
 from platformkit.runtime import Settings
 from platformkit.sandbox.binaries import DEFAULT_KUBERNETES
 from tenancy import Membership, Subnamespace, Tenant
 from tenancy.api import names
 from tenancy.controllers.metrics import FAMILIES, TenantGauges
-from tenancy.internal import record_verify
+from tenancy.operations.verify_record import record_verify
 from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile.guard_readiness import untested_note
 from tenancy.reporting.prometheus import Prometheus

@@ -12,7 +12,7 @@ from platformkit.errors import InputError, PlatformkitError
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS
 from tenancy import Tenant
 from tenancy.guards import samples
-from tenancy.internal import check_tenant
+from tenancy.operations.tenant_check import check_tenant
 from tests.support.old_namespaces import deployment, manifest, old_namespace, own_binding, own_policy, picture
 from tests.support.tenants import binding, changed, hard, may, new_tenant, pod
 from tests.support.waiting import eventually, unique

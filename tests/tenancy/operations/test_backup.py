@@ -11,7 +11,7 @@ import yaml
 import tenancy
 from platformkit import Client, InputError, PlatformkitError, Refused, distribution
 from platformkit.doctor import diagnose
-from platformkit.files.internal import dump_yaml
+from platformkit.files.writing import dump_yaml
 from platformkit.model.kinds import NAMESPACES
 from platformkit.sandbox import Sandbox
 from platformkit.webservice import WebService

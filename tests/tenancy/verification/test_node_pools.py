@@ -5,7 +5,7 @@ import pytest
 import tenancy
 from platformkit.client import Forbidden
 from platformkit.model import Node, Pod
-from platformkit.nodes.internal import label_nodes
+from platformkit.nodes.labelling import label_nodes
 from platformkit.sandbox import Sandbox
 from tenancy import Platform
 from tenancy.guards import samples

@@ -1,5 +1,0 @@
-"""What our other packages may use of this one, beyond its public names. None of it is kept stable for users."""
-
-from platformkit.workloads import pods
-
-__all__ = ["pods"]
