@@ -19,8 +19,8 @@ from tenancy.api import names
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tenancy.controllers import access, event_counts, node_labels, permissions, platform, scheduled_verify, tenants
 from tenancy.controllers.metrics import TenantGauges
-from tenancy.reconcile import gitops
-from tenancy.reconcile.installation import first_platform, for_git, installation
+from tenancy.installation import gitops
+from tenancy.installation.install import first_platform, for_git, installation
 
 NAME = "platformkit"
 _METRICS_READER = {

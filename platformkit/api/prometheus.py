@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from platformkit import telemetry
 from platformkit.api.problems import Rejected
 from platformkit.errors import InputError, PlatformkitError
-from tenancy.reporting.prometheus import Prometheus
+from tenancy.views.prometheus import Prometheus
 
 log = telemetry.get_logger(__name__)
 

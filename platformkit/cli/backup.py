@@ -42,7 +42,7 @@ async def restore(files: tuple[str, ...], overwrite: bool, adopt: bool, force: b
     from platformkit import distribution
     from platformkit.webservice import WebService
     from tenancy.operations.backup import read_backup
-    from tenancy.operations.restoring import Restore
+    from tenancy.operations.restore import Restore
 
     objects = read_backup(files, [WebService])
     async with connect() as client:

@@ -8,7 +8,7 @@ from platformkit.cli import output
 from platformkit.cli.options import command, connect
 
 if TYPE_CHECKING:
-    from tenancy.reporting.capacity import Capacity
+    from tenancy.views.capacity import Capacity
 
 _WIDTH = 12
 
@@ -16,7 +16,7 @@ _WIDTH = 12
 @command(None, "capacity")
 async def capacity() -> None:
     """Set all tenants' budgets and requests beside what the nodes offer."""
-    from tenancy.reporting.capacity import read_capacity
+    from tenancy.views.capacity import read_capacity
 
     async with connect() as client:
         report = await read_capacity(client)

@@ -39,7 +39,7 @@ async def install(
     """
     from platformkit import distribution
     from platformkit.model import ChangeSet
-    from tenancy.operations.hand_over import hand_over as finish_move
+    from tenancy.installation.hand_over import hand_over as finish_move
 
     if controller != (image is not None):
         raise InputError("--controller and --image go together; pass both, or neither")
@@ -70,8 +70,8 @@ async def uninstall(yes: bool, timeout: float) -> None:
     """Remove the platform and end all tenants' access. Every namespace stays, with its contents and limits."""
     import tenancy
     from platformkit import distribution
-    from tenancy.operations.uninstallation import bindings_that_would_end
-    from tenancy.reconcile.installation import comes_from_git, installed
+    from tenancy.installation.install import comes_from_git, installed
+    from tenancy.installation.uninstall import bindings_that_would_end
 
     async with connect() as client:
         count = len(await tenancy.list_tenants(client))

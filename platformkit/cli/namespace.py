@@ -75,7 +75,7 @@ async def delete(name: str, tenant: str, yes: bool, timeout: float) -> None:
     """Delete TENANT--NAME with all that is in it, after listing that. Its slice returns to the home namespace."""
     import tenancy
     from tenancy.operations.namespace_contents import count_contents
-    from tenancy.operations.selfservice import find_namespace
+    from tenancy.operations.subnamespaces import find_namespace
 
     async with connect() as client:
         namespace = (await find_namespace(client, tenant, name)).name

@@ -166,8 +166,8 @@ async def resume(name: str) -> None:
 async def delete(name: str, yes: bool, timeout: float, **choice: Any) -> None:
     """Delete a tenant and the namespaces that were made for it, after listing what would go."""
     import tenancy
+    from tenancy.installation.uninstall import bindings_that_would_end
     from tenancy.operations.tenant_deletion import contents
-    from tenancy.operations.uninstallation import bindings_that_would_end
 
     async with connect() as client:
         destroyed, kept = await contents(client, name, **choice)
@@ -195,7 +195,7 @@ async def release(name: str, namespaces: tuple[str, ...], dry_run: bool, yes: bo
     Without --namespace it also deletes the Tenant, and keeps the namespaces that were made for it, read-only.
     """
     import tenancy
-    from tenancy.operations.uninstallation import bindings_that_would_end
+    from tenancy.installation.uninstall import bindings_that_would_end
 
     async with connect() as client:
         planned = await tenancy.release(client, name, namespaces=namespaces, dry_run=True)

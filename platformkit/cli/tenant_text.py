@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
     """Dozens of install objects would bury the tenant's own, so they get one line."""
     from platformkit.model import ChangeSet
-    from tenancy.reconcile.installation import is_installed_object
+    from tenancy.installation.install import is_installed_object
 
     _announce([change for change in change_set.changed if is_installed_object(change)], dry_run)
     own = [change for change in change_set if option("output") or not is_installed_object(change)]
@@ -63,7 +63,7 @@ def outcomes(
 
 def restored(applied: "Applied", *, dry_run: bool) -> None:
     """What a restore did outside the tenants."""
-    from tenancy.reconcile.installation import is_installed_object
+    from tenancy.installation.install import is_installed_object
 
     own = [one for one in applied.installed.changed if one.kind == "Platform" or not is_installed_object(one)]
     _announce([change for change in applied.installed.changed if change not in own], dry_run)

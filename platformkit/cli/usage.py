@@ -11,7 +11,7 @@ from platformkit.cli.options import command, option, timeout_option
 from platformkit.errors import Refused
 
 if TYPE_CHECKING:
-    from tenancy.reporting.usage import UsageReport
+    from tenancy.views.usage import UsageReport
 
 _GAPS_SHOWN = 10
 
@@ -63,9 +63,9 @@ async def usage(
     timeout: float,
 ) -> None:
     """Report budgeted and requested hours, from the history in a Prometheus."""
-    from tenancy.reporting.prometheus import Prometheus
-    from tenancy.reporting.span import Span
-    from tenancy.reporting.usage import read_usage
+    from tenancy.views.prometheus import Prometheus
+    from tenancy.views.span import Span
+    from tenancy.views.usage import read_usage
 
     span = Span.of(month, start, end, step, datetime.now(UTC))
     token = token_file.read(65536).decode("utf-8-sig", "replace").strip() if token_file else None
@@ -104,7 +104,7 @@ def _print_table(report: "UsageReport") -> None:
 
 def _print_csv(report: "UsageReport") -> None:
     """Each row carries the span and its gaps, as the file travels without what went to stderr."""
-    from tenancy.reporting.spreadsheet import to_csv
+    from tenancy.views.spreadsheet import to_csv
 
     span = report.span.to_dict()
     shared = {"from": span["from"], "to": span["to"], "gapHours": round(report.gap_hours, 4)}

@@ -19,8 +19,8 @@ from platformkit.console.settings import Settings
 from platformkit.gateway import Gateway
 from platformkit.version import __version__
 from tenancy import Tenant
-from tenancy.reconcile.installation import ensure_installed
-from tenancy.reporting.prometheus import Prometheus
+from tenancy.installation.install import ensure_installed
+from tenancy.views.prometheus import Prometheus
 
 
 @contextlib.asynccontextmanager

@@ -15,7 +15,7 @@ from platformkit.gateway.failures import Failure, NotReady
 from platformkit.model import ChangeSet, Resource
 from tenancy import BudgetRequest, BudgetRequestView, Membership, MemberView, Slice, Subnamespace, Tenant
 from tenancy.api import names
-from tenancy.operations.selfservice import mark_for_deletion, request_namespace
+from tenancy.operations.subnamespaces import mark_for_deletion, request_namespace
 
 _TIMEOUT = 60
 

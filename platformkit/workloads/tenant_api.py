@@ -8,10 +8,10 @@ from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Model, Namespace, Resource
 from platformkit.runtime import Context, Key, PermanentError, Reader, RetryError, Watch
 from platformkit.workloads import watches
-from platformkit.workloads.readiness import JUDGES, Obstacle, refusal
 from platformkit.workloads.site import Placement, Site
 from platformkit.workloads.tenant_settings import read_site
 from tenancy.planning.ownership import tenant_of
+from tenancy.views.workloads import JUDGES, Obstacle, refusal
 
 T = TypeVar("T", bound=Resource | Manifest)
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from platformkit.model import Kind, Manifest, Namespace, Node, Pod
 from platformkit.model.kinds import EVENTS, QUOTAS
 from platformkit.runtime import Index, Key, Reader, Watch
-from platformkit.workloads.pods import summary
-from platformkit.workloads.readiness import refusal
 from tenancy import Platform, Tenant
 from tenancy.api import names
 from tenancy.planning.ownership import tenant_of
+from tenancy.views.pods import summary
+from tenancy.views.workloads import refusal
 
 _PODS = Pod.resource_kind
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"

@@ -6,9 +6,9 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
 from rbac import roles
 from tenancy.api import names
+from tenancy.installation.install import KINDS_ROLES
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS
 from tenancy.reconcile.capsule import CAPSULE_TENANTS
-from tenancy.reconcile.installation import KINDS_ROLES
 
 _WRITTEN = (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)
 

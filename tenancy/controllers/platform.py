@@ -10,8 +10,8 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.controllers.caches import MANAGED
 from tenancy.controllers.settings import TENANT_CRD
-from tenancy.reconcile.gitops import is_in_git
-from tenancy.reconcile.installation import follow_settings, from_settings, label_system_namespace, refuse_downgrade
+from tenancy.installation.gitops import is_in_git
+from tenancy.installation.install import follow_settings, from_settings, label_system_namespace, refuse_downgrade
 from tenancy.reconcile.writer import Writer
 
 _KINDS = (PRIORITY_CLASSES, CLUSTER_ROLES)

@@ -13,9 +13,9 @@ from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, shows_ipv6
 from tenancy.api.tenant import Tenant
 from tenancy.controllers.caches import StoredTenant
+from tenancy.installation.install import refuse_downgrade
 from tenancy.planning.observed import COPIED_KINDS
 from tenancy.reconcile.cluster_facts import API_SERVICE, NODES, SERVICES
-from tenancy.reconcile.installation import refuse_downgrade
 
 TENANT_CRD = Watch(CRDS, fields={"metadata.name": str(Tenant.resource_kind)})
 _ORIGINALS = {names.COPY_LABEL: "true"}

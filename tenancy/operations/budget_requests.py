@@ -15,17 +15,17 @@ from tenancy.api.budget import nonzero
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.operations.convergence import TIMEOUT
-from tenancy.operations.overview import state_of
 from tenancy.operations.provisioning import refresh
-from tenancy.operations.selfservice import require_ahead
+from tenancy.operations.subnamespaces import require_ahead
 from tenancy.planning.approvals import decision
 from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.observed import trim_written
 from tenancy.reconcile.capacity import read_offered
+from tenancy.reconcile.convergence import TIMEOUT
 from tenancy.reconcile.storage import stored_platform, stored_tenant, stored_tenants
 from tenancy.reconcile.summary import is_admin, read_summary
 from tenancy.reconcile.writer import Writer
+from tenancy.views.tenants import state_of
 
 _KIND = BudgetRequest.resource_kind
 

@@ -4,7 +4,7 @@ from platformkit.model import Manifest
 from rbac import Subject
 from rbac.roles import ROLES
 from tenancy.api.tenant import Tenant
-from tenancy.planning.membership import Members, losing, raw_entry, subjects_of
+from tenancy.planning.membership import Members, is_named, losing, raw_entry
 from tenancy.reconcile.tenant import same_spec
 from tenancy.reconcile.writer import Writer
 
@@ -50,7 +50,3 @@ def without(spec: Manifest, subject: Subject) -> Manifest:
         return holder | {key: [text for text in texts if not is_named(subject, text)] for key, texts in lists.items()}
 
     return others(spec) | ({"namespaces": list(map(others, spec["namespaces"]))} if "namespaces" in spec else {})
-
-
-def is_named(subject: Subject, text: str) -> bool:
-    return any(one.canonical == subject.canonical for one in subjects_of([text]))

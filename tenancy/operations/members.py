@@ -19,21 +19,21 @@ from rbac import Subject
 from tenancy.api import names
 from tenancy.api.members import parse_member
 from tenancy.api.membership import Membership
-from tenancy.operations.convergence import TIMEOUT, revoke_access
-from tenancy.operations.member_lists import is_named, without
-from tenancy.operations.overview import state_of
+from tenancy.operations.member_lists import without
 from tenancy.operations.provisioning import refresh
 from tenancy.operations.results import Applied, TenantResult
-from tenancy.operations.selfservice import NO_CONTROLLER, require_ahead
+from tenancy.operations.subnamespaces import NO_CONTROLLER, require_ahead
 from tenancy.planning.actions import Removal
-from tenancy.planning.membership import Members, member_name
+from tenancy.planning.membership import Members, is_named, member_name
 from tenancy.planning.observed import ObservedTenant
+from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.kept_bindings import remove_from_copies
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.role_bindings import reference, remove_subjects
 from tenancy.reconcile.storage import stored_tenant, stored_tenants
 from tenancy.reconcile.summary import is_admin, observe_tenant, read_summary
 from tenancy.reconcile.writer import Writer
+from tenancy.views.tenants import state_of
 
 _KIND = Membership.resource_kind
 _NOT_OUT = "is `platformkit controller` running? Without it, only an admin's `member remove` ends the access"

@@ -10,7 +10,7 @@ from platformkit.model import Node
 from platformkit.nodes.labelling import label_nodes
 from platformkit.nodes.marks import NodePlan, plan
 from tenancy.api.platform import Platform
-from tenancy.reconcile.gitops import is_in_git
+from tenancy.installation.gitops import is_in_git
 from tenancy.reconcile.storage import stored_platform
 
 

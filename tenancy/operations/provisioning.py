@@ -15,7 +15,7 @@ from tenancy.api.platform import NO_PLATFORM, Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.checking.default_requests import raise_default_requests
-from tenancy.operations.convergence import TIMEOUT, converge, revoke_access
+from tenancy.installation.install import KINDS_ROLES, OlderInstall, delete_unused_priority_classes, ensure_installed
 from tenancy.operations.look_ahead import Outlook, TenantChange, look_ahead, why_not_listed
 from tenancy.operations.member_lists import store_members_if_fewer
 from tenancy.operations.results import Applied, TenantResult
@@ -23,8 +23,8 @@ from tenancy.planning.membership import Members, shares_an_owner
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import why_no_home
 from tenancy.reconcile.capsule import leave_capsule
+from tenancy.reconcile.convergence import TIMEOUT, converge, revoke_access
 from tenancy.reconcile.guard_readiness import server_version, untested_note
-from tenancy.reconcile.installation import KINDS_ROLES, OlderInstall, delete_unused_priority_classes, ensure_installed
 from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_own_objects
 from tenancy.reconcile.storage import exists, is_stored_as, load_platform, no_such_tenant, store, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler

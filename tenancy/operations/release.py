@@ -17,7 +17,6 @@ from platformkit.model.metadata import key_of, label, terminating
 from rbac import Subject
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
-from tenancy.operations.convergence import TIMEOUT, revoke_access
 from tenancy.operations.provisioning import refresh
 from tenancy.operations.tenant_deletion import delete_written
 from tenancy.planning.membership import AccessRecord
@@ -25,6 +24,7 @@ from tenancy.planning.namespace_object import as_it_was
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, TENANT_WRITTEN_KINDS, ObservedTenant
 from tenancy.planning.ownership import is_being_released, origin_of
 from tenancy.planning.steps import in_deletion_order
+from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.kept_bindings import give_back, grants_our_role
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.role_bindings import delete_binding, reference

@@ -3,8 +3,8 @@
 from platformkit.client import Client
 from platformkit.model import ChangeSet, Manifest
 from tenancy.api.tenant import Tenant
-from tenancy.operations.convergence import TIMEOUT, revoke_access
 from tenancy.operations.provisioning import refresh
+from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.storage import stored_tenant
 from tenancy.reconcile.writer import Writer
 

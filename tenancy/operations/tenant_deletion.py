@@ -11,10 +11,10 @@ from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
 from tenancy.api.tenant import Tenant
-from tenancy.operations.convergence import TIMEOUT, revoke_access
 from tenancy.operations.namespace_contents import await_deletion, count_contents
 from tenancy.planning.observed import ObservedTenant, trim_written
 from tenancy.planning.ownership import has_lost_its_marks, is_being_released, origin_of
+from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.namespace_deletion import delete_namespace
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant

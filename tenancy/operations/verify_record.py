@@ -6,7 +6,7 @@ from platformkit.client import Client
 from platformkit.model import ConfigMap
 from platformkit.model.status import now
 from tenancy.api import names
-from tenancy.reconcile.installation import stamped
+from tenancy.installation.install import stamped
 
 if TYPE_CHECKING:
     from tenancy.verification import Report

@@ -250,3 +250,7 @@ def _read(namespace: Manifest, key: str) -> list[tuple[str, str]]:
 
 def _write(pairs: Iterable[tuple[str, str]]) -> str:
     return "\n".join(f"{role}={name}" for name, role in pairs)
+
+
+def is_named(subject: Subject, text: str) -> bool:
+    return any(one.canonical == subject.canonical for one in subjects_of([text]))

@@ -14,8 +14,8 @@ from tenancy import guards
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.guards import fill_in
+from tenancy.installation.install import installation, installed, served_fill_in_version
 from tenancy.reconcile import guard_readiness
-from tenancy.reconcile.installation import installation, installed, served_fill_in_version
 from tenancy.reconcile.storage import stored_platform
 from tenancy.verification.drift import drift, named
 from tenancy.verification.findings import Finding, Outcome

@@ -13,10 +13,10 @@ from platformkit.model.metadata import key_of
 from platformkit.model.status import now
 from platformkit.version import __version__
 from tenancy.api import names
-from tenancy.operations.hand_over import hand_over
+from tenancy.installation.hand_over import hand_over
+from tenancy.installation.install import KINDS_ROLES, comes_from_git
 from tenancy.operations.nodes import relabel
 from tenancy.operations.verify_record import record_verify
-from tenancy.reconcile.installation import KINDS_ROLES, comes_from_git
 from tenancy.verification import Finding, Outcome, Report
 from tests.support.controller import controller
 from tests.support.tenants import new_tenant

@@ -9,8 +9,8 @@ from platformkit.client import Client, Forbidden
 from platformkit.model.kinds import POLICIES, POLICY_BINDINGS
 from tenancy.api.names import TENANT_LABEL
 from tenancy.guards import samples
+from tenancy.installation.install import ensure_installed
 from tenancy.reconcile.guard_readiness import await_refusals, silent_guards
-from tenancy.reconcile.installation import ensure_installed
 from tests.support.waiting import eventually
 
 MOVED = "platformkit-gpu-keys"

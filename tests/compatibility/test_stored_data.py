@@ -18,7 +18,7 @@ from tenancy import Platform, Tenant
 from tenancy.api import names
 from tenancy.operations.backup import back_up, read_backup
 from tenancy.operations.provisioning import refresh
-from tenancy.operations.restoring import Restore
+from tenancy.operations.restore import Restore
 from tests.compatibility.stored_objects import CLASSES, STORED, put_back, read
 from tests.support.tenants import may
 

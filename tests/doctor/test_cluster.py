@@ -19,8 +19,8 @@ from platformkit.sandbox import processes
 from platformkit.version import __version__
 from tenancy import guards
 from tenancy.api import names
+from tenancy.installation.install import ensure_installed
 from tenancy.reconcile import guard_readiness
-from tenancy.reconcile.installation import ensure_installed
 from tests.doctor.backend import about, bundle, examine, finding, registered, serve, verdicts, webhook
 from tests.support.proxy import FaultProxy
 from tests.support.waiting import eventually, unique

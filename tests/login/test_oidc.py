@@ -20,7 +20,7 @@ from platformkit.console.login import provider as oidc
 from platformkit.console.settings import Oidc, Settings
 from platformkit.gateway.rules import SERVE_RULES
 from platformkit.sandbox import Sandbox, components
-from tenancy.reconcile.installation import ensure_installed
+from tenancy.installation.install import ensure_installed
 from tests.login.provider import SECRET, running_provider
 from tests.support.chromium import chromium, tab, usable
 from tests.support.logins import kubeconfig_like, service_account

@@ -14,8 +14,8 @@ from platformkit.model import ConfigMap
 from platformkit.model.kinds import NAMESPACES, POLICIES, POLICY_BINDINGS
 from tenancy import Platform, Tenant
 from tenancy.api.names import MANAGED_LABEL, SYSTEM_NAMESPACE, VERIFY_RESULT
+from tenancy.installation.install import installed
 from tenancy.reconcile.guard_readiness import silent_guards
-from tenancy.reconcile.installation import installed
 from tests.node import pods
 from tests.node.machine import metrics_of
 from tests.support import images

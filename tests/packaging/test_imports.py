@@ -36,7 +36,7 @@ def test_each_package_imports_alone_in_a_fresh_interpreter():
 def test_reading_a_tenant_loads_neither_the_guards_nor_the_proof():
     program = "import sys, tenancy; tenancy.show; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split()
-    assert "tenancy.operations.overview" in loaded
+    assert "tenancy.views.tenants" in loaded
     assert not {"tenancy.guards", "tenancy.verification", "structlog", "opentelemetry"} & set(loaded)
 
 

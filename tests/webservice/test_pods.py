@@ -4,7 +4,7 @@ import pytest
 
 from platformkit.model import Pod
 from platformkit.webservice import WebService
-from platformkit.workloads.pods import summary
+from tenancy.views.pods import summary
 
 APP = {
     "name": "app",

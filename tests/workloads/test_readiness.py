@@ -1,6 +1,6 @@
 import pytest
 
-from platformkit.workloads.readiness import JUDGES
+from tenancy.views.workloads import JUDGES
 
 
 def judged(kind, spec, **status):

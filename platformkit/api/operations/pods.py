@@ -17,7 +17,7 @@ from platformkit.model.kinds import EVENTS
 from platformkit.model.metadata import label, terminating
 from platformkit.model.status import LONGEST_MESSAGE, condition_of
 from platformkit.webservice import api
-from platformkit.workloads import pods
+from tenancy.views import pods
 
 _KIND = Pod.resource_kind
 _END_OF_TIME = 10**12

@@ -19,10 +19,10 @@ from platformkit.gateway.caller import require
 from platformkit.gateway.visible import looking
 from platformkit.model.kinds import QUOTAS
 from tenancy import Tenant
-from tenancy.reporting.capacity import read_capacity
-from tenancy.reporting.history import read_history
-from tenancy.reporting.span import Span
-from tenancy.reporting.usage import read_usage
+from tenancy.views.capacity import read_capacity
+from tenancy.views.history import read_history
+from tenancy.views.span import Span
+from tenancy.views.usage import read_usage
 
 MOST_HOURS = 366 * 24
 _STEP_MINUTES = 5

@@ -16,8 +16,8 @@ from platformkit.model import Manifest
 from tenancy import Subnamespace
 from tenancy.api import names
 from tenancy.api.subnamespace import SubnamespaceSpec
-from tenancy.operations.overview import state_of
-from tenancy.operations.selfservice import require_ahead
+from tenancy.operations.subnamespaces import require_ahead
+from tenancy.views.tenants import state_of
 
 _KIND = Subnamespace.resource_kind
 

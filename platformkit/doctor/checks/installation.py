@@ -11,8 +11,8 @@ from platformkit.model.kinds import CRDS, LEASES, NAMESPACES
 from platformkit.version import __version__
 from tenancy import Tenant, guards
 from tenancy.api import names
+from tenancy.installation.install import ensure_installed, installed
 from tenancy.reconcile import guard_readiness
-from tenancy.reconcile.installation import ensure_installed, installed
 
 CONTROLLER = "platformkit"
 """The name of its Lease and of its Deployment."""

@@ -9,7 +9,7 @@ from tenancy.checking.findings import merge_grants
 from tenancy.checking.judge import Judge
 from tenancy.checking.proposal import Proposal
 from tenancy.guards import samples
-from tenancy.reconcile.installation import ensure_installed
+from tenancy.installation.install import ensure_installed
 from tests.tenancy.guards.fenced import as_admin
 
 PLAIN = {"securityContext": None}

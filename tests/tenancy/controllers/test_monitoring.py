@@ -31,8 +31,8 @@ from tenancy.controllers.metrics import FAMILIES, TenantGauges
 from tenancy.operations.verify_record import record_verify
 from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile.guard_readiness import untested_note
-from tenancy.reporting.prometheus import Prometheus
 from tenancy.verification import Finding, Outcome, Report
+from tenancy.views.prometheus import Prometheus
 from tests.support import proxy as faults
 from tests.support.commands import ROOT
 from tests.support.controller import controller, ready, scraper_token

@@ -14,10 +14,10 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.guards.samples import with_metadata
 from tenancy.guards.table import BY_NAME
+from tenancy.installation.install import ensure_installed
 from tenancy.planning.manifests import render
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.cluster_facts import telling_objects
-from tenancy.reconcile.installation import ensure_installed
 from tenancy.reconcile.readiness import quota_enforced
 from tests.support.waiting import eventually, unique
 

@@ -7,7 +7,7 @@ from platformkit.model.kinds import CRDS, NAMESPACES
 from tenancy.api.platform import FILL_IN_VERSION
 from tenancy.guards import fill_in
 from tenancy.guards.samples import manifest
-from tenancy.reconcile.installation import ensure_installed, installation
+from tenancy.installation.install import ensure_installed, installation
 from tenancy.reconcile.storage import load_platform
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import passes, refused, shared

@@ -6,7 +6,7 @@ from platformkit.client import ApiError, Forbidden
 from platformkit.errors import InputError
 from tenancy import Platform
 from tenancy.guards.samples import manifest
-from tenancy.reconcile.installation import KINDS_ROLES, from_settings
+from tenancy.installation.install import KINDS_ROLES, from_settings
 from tests.support.waiting import eventually
 from tests.tenancy.guards.fenced import passes, refused
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tenancy.checking.judge import Judge
-from tenancy.reconcile.installation import ensure_installed
+from tenancy.installation.install import ensure_installed
 from tests.tenancy.guards.fenced import as_admin
 
 

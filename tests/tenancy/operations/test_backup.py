@@ -17,7 +17,7 @@ from platformkit.sandbox import Sandbox
 from platformkit.webservice import WebService
 from tenancy import BudgetRequest, Membership, Platform, Subnamespace, Tenant
 from tenancy.operations.backup import back_up, read_backup
-from tenancy.operations.restoring import Restore
+from tenancy.operations.restore import Restore
 from tests.support.commands import run_cli
 from tests.support.proxy import FaultProxy, status
 from tests.support.tenants import changed, hard, may

@@ -12,9 +12,9 @@ from platformkit.model.kinds import CRDS, LIMIT_RANGES, NAMESPACES
 from tenancy import BudgetRequest, Platform, Tenant
 from tenancy.api import names
 from tenancy.guards import samples
+from tenancy.installation.install import installed
 from tenancy.operations.backup import back_up
 from tenancy.operations.provisioning import refresh
-from tenancy.reconcile.installation import installed
 from tests.support.commands import run_cli
 from tests.support.controller import controller
 from tests.support.tenants import changed, hard, may, new_tenant

@@ -9,10 +9,10 @@ from platformkit.client import Client
 from platformkit.model import Manifest
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, total
 from tenancy.api.platform import Platform
-from tenancy.operations.overview import list_tenants
 from tenancy.planning.capacity import capacity_warnings, labelling, offered, why_unschedulable
 from tenancy.reconcile.capacity import read_nodes
 from tenancy.reconcile.storage import stored_platform
+from tenancy.views.tenants import list_tenants
 
 
 @dataclass(frozen=True)

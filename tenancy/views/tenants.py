@@ -16,7 +16,6 @@ from tenancy.api import names
 from tenancy.api.budget import Amounts, Slice
 from tenancy.api.platform import PROFILES, Platform
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.operations.refused_pods import refused_pods
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.expiry import expiry_of
 from tenancy.planning.lifetimes import spell_time
@@ -27,6 +26,7 @@ from tenancy.planning.settings import allowances
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 from tenancy.reconcile.summary import observe_as_member, read_summary
+from tenancy.views.refused_pods import refused_pods
 
 _MY_NAMESPACES = Kind("self.platformkit.io/v1alpha1", "MyNamespace", "mynamespaces", False)
 _CHARGED = (Pod.resource_kind, PersistentVolumeClaim.resource_kind, Service.resource_kind)

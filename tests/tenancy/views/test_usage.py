@@ -14,10 +14,10 @@ from platformkit import InputError, PlatformkitError
 from tenancy import Slice, Tenant
 from tenancy.controllers.metrics import TenantGauges
 from tenancy.planning.observed import ObservedTenant
-from tenancy.reporting.prometheus import Prometheus
-from tenancy.reporting.span import Span
-from tenancy.reporting.spreadsheet import to_csv
-from tenancy.reporting.usage import read_usage
+from tenancy.views.prometheus import Prometheus
+from tenancy.views.span import Span
+from tenancy.views.spreadsheet import to_csv
+from tenancy.views.usage import read_usage
 from tests.support.commands import run_cli
 from tests.support.prometheus import running_prometheus, write
 

@@ -20,10 +20,10 @@ from platformkit.model.metadata import key_of, label
 from platformkit.model.roles import READ_VERBS
 from rbac import Bindings
 from tenancy.api import names
-from tenancy.operations.convergence import TIMEOUT, revoke_access
+from tenancy.installation.install import CORE, installed
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_being_released, origin_of
-from tenancy.reconcile.installation import CORE, installed
+from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.kept_bindings import keep_copy
 from tenancy.reconcile.observe import observe, observe_tenant_bindings
 from tenancy.reconcile.role_bindings import delete_binding

@@ -16,18 +16,18 @@ from platformkit.model.status import ready_condition
 from tenancy.api import names
 from tenancy.api.budget import Slice
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.operations.convergence import TIMEOUT
 from tenancy.operations.namespace_contents import await_deletion
-from tenancy.operations.overview import NamespaceView, list_tenants, namespace_views, show, state_of, with_refused_pods
 from tenancy.operations.provisioning import refresh
 from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.planning.lifetimes import spell_time
 from tenancy.planning.ownership import namespace_for, subnamespace_prefix
 from tenancy.planning.status import DELETING
+from tenancy.reconcile.convergence import TIMEOUT
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import store, stored_tenant
 from tenancy.reconcile.summary import is_admin, observe_as_member
 from tenancy.reconcile.writer import Writer
+from tenancy.views.tenants import NamespaceView, list_tenants, namespace_views, show, state_of, with_refused_pods
 
 _KIND = Subnamespace.resource_kind
 _HELD = "access has ended, and most likely a finalizer holds it; an admin's `platformkit doctor` names it"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS
-from tenancy.reporting.prometheus import Prometheus, selector
-from tenancy.reporting.sources import own_series
-from tenancy.reporting.span import Span
+from tenancy.views.prometheus import Prometheus, selector
+from tenancy.views.sources import own_series
+from tenancy.views.span import Span
 
 
 class Series(NamedTuple):

@@ -34,9 +34,10 @@ from tenancy.api.platform import FILL_IN_VERSION, NO_FILL_IN, NO_PLATFORM, Platf
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import fill_in
+from tenancy.installation import gitops
 from tenancy.planning.diff import differs
 from tenancy.planning.settings import FILL_IN
-from tenancy.reconcile import gitops, guard_readiness
+from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.storage import stored_platform, stored_tenants
 from tenancy.reconcile.writer import Writer, changed_meanwhile
 

@@ -12,7 +12,7 @@ from yarl import URL
 
 from platformkit.client.proxies import proxy_for
 from platformkit.errors import InputError, PlatformkitError
-from tenancy.reporting.span import Span
+from tenancy.views.span import Span
 
 Labels = dict[str, str]
 Match = Mapping[str, str | Sequence[str]]

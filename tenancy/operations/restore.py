@@ -30,6 +30,8 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.guards.self_service import MEMBERS
+from tenancy.installation import gitops
+from tenancy.installation.install import ensure_installed
 from tenancy.operations.backup import AT_HOME, classes_by_kind, is_among
 from tenancy.operations.provisioning import apply_saved, refresh
 from tenancy.operations.results import Applied, TenantResult
@@ -38,8 +40,6 @@ from tenancy.planning.delegation import removed_by_admin
 from tenancy.planning.lifetimes import predates, spell_time, time_of
 from tenancy.planning.membership import Members, given_roles, member_name
 from tenancy.planning.ownership import namespace_for, tenant_of
-from tenancy.reconcile import gitops
-from tenancy.reconcile.installation import ensure_installed
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import is_stored_as, stored_platform, stored_tenants
 from tenancy.reconcile.writer import Writer

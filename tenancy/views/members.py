@@ -11,13 +11,13 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from rbac import Subject
 from tenancy.api import names
-from tenancy.operations.member_lists import is_named
-from tenancy.operations.overview import state_of
 from tenancy.planning.lifetimes import spell_time, time_of
+from tenancy.planning.membership import is_named
 from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant
 from tenancy.reconcile.summary import is_admin, observe_tenant
+from tenancy.views.tenants import state_of
 
 
 @dataclass(frozen=True)

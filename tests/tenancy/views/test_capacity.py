@@ -2,7 +2,7 @@ import json
 
 from platformkit.model import Node
 from tenancy import Slice
-from tenancy.reporting.capacity import capacity_of
+from tenancy.views.capacity import capacity_of
 from tests.support.tenants import new_tenant, pod
 from tests.support.waiting import eventually, unique
 from tests.tenancy.planning.test_capacity import L4, PLATFORM, node

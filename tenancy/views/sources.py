@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from platformkit.client.batch import each
 from platformkit.errors import InputError
 from tenancy.api.names import OBJECT_NAME, SYSTEM_NAMESPACE
-from tenancy.reporting.prometheus import Match, Prometheus, selector
-from tenancy.reporting.span import Span
+from tenancy.views.prometheus import Match, Prometheus, selector
+from tenancy.views.span import Span
 
 _NAMESPACE_LABELS = ("namespace", "kubernetes_namespace", "k8s_namespace_name")
 """Where scrape configurations put the namespace of the pod that they scraped."""

@@ -15,9 +15,9 @@ from platformkit.errors import InputError
 from platformkit.model import Manifest
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS, SIZES
-from tenancy.reporting.prometheus import Labels, Match, Prometheus, selector
-from tenancy.reporting.sources import own_series
-from tenancy.reporting.span import Span
+from tenancy.views.prometheus import Labels, Match, Prometheus, selector
+from tenancy.views.sources import own_series
+from tenancy.views.span import Span
 
 _STEPS_IN_A_SEARCH = 2016  # far below the 11,000 points that Prometheus allows
 _STEPS_IN_A_SUM = 288  # with 20,000 series, a tenth of the samples that Prometheus lets one query hold

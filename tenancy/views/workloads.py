@@ -7,8 +7,8 @@ from typing import NamedTuple
 from platformkit.client.denials import POLICY_DENIED
 from platformkit.model import Manifest
 from platformkit.model.status import condition_of
-from platformkit.workloads.pods import worst_problem
 from tenancy.api import names
+from tenancy.views.pods import worst_problem
 
 # The pod's name is new at each try. Left in, it would change the status without end.
 _POD = re.compile(r'^(?:[^"]*: )?(?:pods?|persistentvolumeclaims?) "[^"]*" is (?:forbidden|invalid): ', re.IGNORECASE)

@@ -4,9 +4,9 @@ from platformkit.client import Client
 from platformkit.errors import Refused
 from platformkit.model import ChangeSet
 from tenancy.api.platform import Platform
-from tenancy.operations.uninstallation import ADDON_KINDS, addons_of
-from tenancy.reconcile import gitops
-from tenancy.reconcile.installation import comes_from_git, ensure_installed, installed
+from tenancy.installation import gitops
+from tenancy.installation.install import comes_from_git, ensure_installed, installed
+from tenancy.installation.uninstall import ADDON_KINDS, addons_of
 from tenancy.reconcile.writer import Writer
 
 

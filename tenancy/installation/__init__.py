@@ -1,0 +1,1 @@
+"""What a cluster needs once: install, upgrade, hand over to GitOps, and uninstall."""

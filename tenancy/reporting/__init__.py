@@ -1,1 +1,0 @@
-"""Reports for admins and finance: capacity now, and usage over time."""
