@@ -1,7 +1,7 @@
 """The three shared ClusterRoles. They are bound per namespace, and other kinds join them by aggregation."""
 
 from platformkit.model import Manifest
-from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.model.kinds import READ_VERBS, WRITE_VERBS, aggregation_label
 
 ROLES = ("owner", "developer", "viewer")
 """Each holds the rights of those after it."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from platformkit.model.names import DNS_LABEL
+from platformkit.model.metadata import DNS_LABEL
 
 MAX_LENGTH = 512
 _ACCOUNT_USER = "system:serviceaccount:"

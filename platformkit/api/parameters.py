@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from platformkit.api.prometheus import PrometheusSettings
 from platformkit.gateway import Session
-from platformkit.model.names import DNS_LABEL, DNS_SUBDOMAIN
+from platformkit.model.metadata import DNS_LABEL, DNS_SUBDOMAIN
 from tenancy.api import names
 
 

@@ -3,12 +3,17 @@
 A CRD says "a number or a text" and "any object" in words that only Kubernetes reads, and elsewhere those are `unknown`.
 """
 
+import base64
+import bisect
 import contextlib
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
+import orjson
 from pydantic import ConfigDict, GetJsonSchemaHandler, TypeAdapter, create_model
 from typing_extensions import TypeAliasType
 
+from platformkit.errors import InputError
 from platformkit.model import Manifest, Model
 
 # An array has no name of its own here, because TypeScript refuses a type that holds itself through one.
@@ -72,3 +77,30 @@ def _make_exact(schema: Manifest, handler: GetJsonSchemaHandler, seen: set[str])
     for part in (*inner, *schema.get("anyOf", ())):
         if isinstance(part, dict):
             _make_exact(part, handler, seen)
+
+
+T = TypeVar("T")
+
+
+class Page(View, Generic[T]):
+    items: list[T]
+    next: str | None
+    """Pass it as `after` for the next page. Null on the last."""
+
+
+def cut(
+    items: Iterable[T], key: Callable[[T], tuple[str, ...]], limit: int, after: str | None
+) -> tuple[list[T], str | None]:
+    """One page, in the order of `key`. The cursor is the last key, so what comes or goes meanwhile shifts nothing."""
+    ordered = sorted(items, key=key)
+    start = bisect.bisect_right(ordered, _key_in(after), key=key) if after else 0
+    page = ordered[start : start + limit]
+    more = start + limit < len(ordered)
+    return page, base64.urlsafe_b64encode(orjson.dumps(key(page[-1]))).decode() if more else None
+
+
+def _key_in(cursor: str) -> tuple[str, ...]:
+    try:
+        return tuple(map(str, orjson.loads(base64.urlsafe_b64decode(cursor))))
+    except (ValueError, TypeError):
+        raise InputError("`after` is not the `next` of a page; list again from the first page") from None

@@ -30,8 +30,8 @@ from platformkit.cli import (
     verify,
     webservice,
 )
-from platformkit.cli.exits import exit_code, explain
 from platformkit.cli.options import group
+from platformkit.cli.output import exit_code, explain
 from platformkit.errors import PlatformkitError
 from platformkit.version import __version__
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from platformkit.cli import budgets, expiry, output, tenant_text
+from platformkit.cli import flags, output, tenant_text
 from platformkit.cli.options import command, connect, group, timeout_option, yes_option
 
 if TYPE_CHECKING:
@@ -25,11 +25,11 @@ COMMANDS = [commands]
 @command(commands, "request")
 @click.argument("name")
 @_tenant
-@budgets.options
+@flags.budget_options
 @click.option("--namespaces", type=int, metavar="N", help="More namespaces.")
 @click.option("--load-balancers", type=int, metavar="N", help="More Services of type LoadBalancer.")
 @click.option("--reason", required=True, help="What it is for.")
-@expiry.options
+@flags.expiry_options
 async def request(
     name: str, tenant: str, budget: dict[str, Any], reason: str, expires: datetime | None, **more: int | None
 ) -> None:

@@ -39,7 +39,7 @@ async def install(
     """
     from platformkit import distribution
     from platformkit.model import ChangeSet
-    from tenancy.installation.hand_over import hand_over as finish_move
+    from tenancy.installation.uninstall import hand_over as finish_move
 
     if controller != (image is not None):
         raise InputError("--controller and --image go together; pass both, or neither")

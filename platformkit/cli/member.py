@@ -5,7 +5,7 @@ from typing import Literal
 
 import click
 
-from platformkit.cli import expiry, output, tenant_text
+from platformkit.cli import flags, output, tenant_text
 from platformkit.cli.options import command, connect, dry_run_option, group, timeout_option, yes_option
 
 
@@ -25,7 +25,7 @@ COMMANDS = [commands]
 @click.option("--tenant", required=True, metavar="NAME", help="The tenant.")
 @click.option("--role", required=True, type=click.Choice(["developer", "viewer"]), help="Only an admin names owners.")
 @click.option("-n", "--namespace", "namespaces", multiple=True, metavar="NS", help="Only here. Repeatable.")
-@expiry.options
+@flags.expiry_options
 @timeout_option
 async def add(
     member: str,

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from platformkit.cli import budgets, expiry, output, tenant_text
+from platformkit.cli import flags, output, tenant_text
 from platformkit.cli.options import command, connect, group, timeout_option, yes_option
 
 _tenant = click.option("--tenant", required=True, metavar="NAME", help="The tenant that it belongs to.")
@@ -22,8 +22,8 @@ COMMANDS = [commands]
 @command(commands, "create")
 @click.argument("name")
 @_tenant
-@budgets.options
-@expiry.options
+@flags.budget_options
+@flags.expiry_options
 @click.option(
     "--developer", "developers", multiple=True, metavar="MEMBER", help="In place of the tenant's. Repeatable."
 )
@@ -53,7 +53,7 @@ async def create(name: str, tenant: str, budget: dict[str, Any], timeout: float,
 @command(commands, "extend")
 @click.argument("name")
 @_tenant
-@expiry.options
+@flags.expiry_options
 @timeout_option
 async def extend(name: str, tenant: str, expires: datetime | None, timeout: float) -> None:
     """Move the time at which TENANT--NAME is deleted."""

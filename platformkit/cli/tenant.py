@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from platformkit.cli import budgets, output, tenant_import, tenant_text
+from platformkit.cli import flags, output, tenant_import, tenant_text
 from platformkit.cli.options import command, connect, dry_run_option, group, option, timeout_option, yes_option
 from platformkit.errors import InputError
 
@@ -34,7 +34,7 @@ commands.add_command(tenant_import.import_)
 @click.option("--developer", "developers", multiple=True, metavar="MEMBER", help="Deploys. Repeatable.")
 @click.option("--viewer", "viewers", multiple=True, metavar="MEMBER", help="Reads all but Secrets. Repeatable.")
 @click.option("--profile", default="small", show_default=True, help="small, medium, large, or the Platform's own.")
-@budgets.options
+@flags.budget_options
 @_adopt
 @dry_run_option
 async def create(name: str, adopt: bool, dry_run: bool, budget: dict[str, Any], **spec: Any) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from platformkit.cli import output
-from platformkit.cli.exits import exit_code, explain
 from platformkit.cli.options import option
+from platformkit.cli.output import exit_code, explain
 
 if TYPE_CHECKING:
     from platformkit.model import Change, ChangeSet

@@ -7,9 +7,9 @@ import copy
 from collections.abc import AsyncIterator, Callable, Sequence
 
 from platformkit.client.codec import AnyKind
-from platformkit.client.identity import Identity, impersonation
 from platformkit.client.kubeconfig import Kubeconfig, load_config
 from platformkit.client.pods import Pods
+from platformkit.client.request import Identity, impersonation
 from platformkit.client.transport import Transport
 from platformkit.client.writes import Writes
 from platformkit.model import Manifest

@@ -11,8 +11,7 @@ from typing import Any
 from platformkit import telemetry
 from platformkit.client.codec import AnyKind, parse, serialize
 from platformkit.client.discovery import Discovery, path
-from platformkit.client.identity import Identity
-from platformkit.client.request import Request
+from platformkit.client.request import Identity, Request
 from platformkit.client.transport import Traffic, Transport
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest

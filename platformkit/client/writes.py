@@ -19,7 +19,7 @@ from platformkit.client.defaults import has_defaults, without_defaults
 from platformkit.client.errors import AlreadyExists, Conflict, FieldConflict, Forbidden, Invalid, NotFound
 from platformkit.client.polling import backoff
 from platformkit.client.reads import Reads
-from platformkit.client.traced_apply import with_trace
+from platformkit.client.tracing import with_trace
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource, unknown_fields
 from platformkit.model.patch import merge_patch, replay

@@ -5,8 +5,7 @@ import copy
 from platformkit.crd.resource import CustomResource, DefinitionError
 from platformkit.crd.version import version_entry
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import CLUSTER_ROLES, CRDS
-from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, READ_VERBS, WRITE_VERBS, aggregation_label
 
 TENANT_COUNT = "platformkit.io/tenant-count"
 """The label of a CRD that is granted to tenants: how many of its objects each may have."""

@@ -8,7 +8,7 @@ from typing import ClassVar
 from platformkit.crd.markers import Rule
 from platformkit.errors import InputError
 from platformkit.model import Resource
-from platformkit.model.names import DNS_LABEL, DNS_SUBDOMAIN
+from platformkit.model.metadata import DNS_LABEL, DNS_SUBDOMAIN
 
 
 class DefinitionError(InputError):

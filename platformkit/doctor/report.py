@@ -1,6 +1,7 @@
 """What the doctor found."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from platformkit.model import Manifest
@@ -62,3 +63,11 @@ class Report:
             for name, findings in self.checks.items()
         ]
         return {"checks": checks, "measurements": self.measurements}
+
+
+STUCK_AFTER = timedelta(seconds=60)
+"""Twice a pod's usual grace period."""
+
+
+def is_stuck(obj: Manifest, since: str = "deletionTimestamp") -> bool:
+    return datetime.now(UTC) - datetime.fromisoformat(obj["metadata"][since]) >= STUCK_AFTER

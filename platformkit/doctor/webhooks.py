@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from platformkit.doctor.cluster import Cluster
 from platformkit.model import Kind, Manifest
-from platformkit.model.selectors import matches
+from platformkit.model.metadata import matches
 
 _API = "admissionregistration.k8s.io/v1"
 _CONFIGURATIONS = {

@@ -12,8 +12,7 @@ from platformkit.client.discovery import path
 from platformkit.client.logs import ending_with_container, log_lines, log_query
 from platformkit.gateway.caller import _Caller, require
 from platformkit.gateway.failures import NotReady
-from platformkit.gateway.logs import while_allowed
-from platformkit.gateway.streams import Event, Stream
+from platformkit.gateway.streams import Event, Stream, while_allowed
 from platformkit.model import Kind, Manifest, Pod
 from platformkit.model.status import READY_TYPES, condition_of, ready_condition, stalled_condition
 

@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Sequence
 
-from platformkit.gateway import logs
+from platformkit.gateway import streams
 from platformkit.gateway.caller import require
 from platformkit.gateway.directory import TenantAccess
 from platformkit.gateway.session import Session
@@ -75,7 +75,7 @@ class _Subscription:
                         await self._inbox.wake.wait()
 
     async def _check(self) -> None:
-        self._check_at = self._loop.time() + logs.RECHECK_SECONDS
+        self._check_at = self._loop.time() + streams.RECHECK_SECONDS
         for topic in self._topics:
             await require(self._client, "watch", topic.kind, namespace=topic.namespace)
         if self._follows_tenants:

@@ -17,9 +17,8 @@ from platformkit.model.kinds import (
     ServiceAccount,
     StatefulSet,
 )
-from platformkit.model.open_enum import OpenEnum
 from platformkit.model.quantity import Quantity, format_quantity, parse_quantity
-from platformkit.model.resource import Kind, Manifest, Model, ObjectMeta, OwnerReference, Resource
+from platformkit.model.resource import Kind, Manifest, Model, ObjectMeta, OpenEnum, OwnerReference, Resource
 from platformkit.model.status import Condition, Status
 
 __all__ = [

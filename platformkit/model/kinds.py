@@ -88,3 +88,11 @@ WELL_KNOWN: dict[tuple[str, str], Kind] = {
     if isinstance(kind, Kind)
 }
 """Every kind above, so that using one costs no discovery request."""
+
+
+READ_VERBS = ["get", "list", "watch"]
+WRITE_VERBS = ["create", "update", "patch", "delete", "deletecollection"]
+
+
+def aggregation_label(role: str) -> str:
+    return f"platformkit.io/aggregate-to-{role}"

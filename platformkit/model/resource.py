@@ -5,12 +5,35 @@ from dataclasses import dataclass
 from operator import not_
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+)
 from pydantic.alias_generators import to_camel
+from pydantic_core import CoreSchema, core_schema
 
 from platformkit.errors import InputError
 from platformkit.model import unknown_fields
-from platformkit.model.open_enum import STORED
+
+STORED: dict[str, Any] = {}
+"""The validation context of an object that the API server sent. It is known by its identity."""
+
+
+class OpenEnum:
+    """`Annotated[Literal[...], OpenEnum()]`: code must write one of these, and a stored object may hold any string."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_wrap_validator_function(_validate, handler(source))
+
+
+def _validate(value: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+    return value if info.context is STORED and isinstance(value, str) else check(value)
+
 
 Manifest = dict[str, Any]
 """An object as the API server sends it: plain JSON."""

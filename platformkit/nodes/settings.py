@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from platformkit.crd import Rule
 from platformkit.model import Model, Quantity
-from platformkit.model.names import DNS_SUBDOMAIN, DNS_SUBDOMAIN_PART
+from platformkit.model.metadata import DNS_SUBDOMAIN, DNS_SUBDOMAIN_PART
 
 _WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _KEY = f"({DNS_SUBDOMAIN}/)?{_WORD}"

@@ -15,10 +15,9 @@ from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource
 from platformkit.model.metadata import annotation, label
 from platformkit.runtime.cache import Cache, Key
-from platformkit.runtime.drift import intact
+from platformkit.runtime.drift import Repairs, intact
 from platformkit.runtime.errors import NotOwned, RetryError
 from platformkit.runtime.owned import Owned
-from platformkit.runtime.repairs import Repairs
 from platformkit.runtime.storage import controller_of
 
 log = telemetry.get_logger(__name__)

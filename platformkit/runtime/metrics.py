@@ -1,14 +1,54 @@
 """Prometheus metrics under controller-runtime's names, so that its dashboards and alerts work."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import Metric
+from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 
 from platformkit.runtime.queue import Queue
-from platformkit.runtime.rendered_gauges import RenderedGauges
+
+
+class RenderedGauges(Collector):
+    """Gauges with too many series to format at each scrape. `families` gives each one's help text and label names.
+
+    prometheus_client formats every line anew, which for 5,000 tenants holds the event loop for seconds. Here a line is
+    formatted when it is set, and a scrape only joins them.
+    """
+
+    def __init__(self, families: Mapping[str, tuple[str, Sequence[str]]]) -> None:
+        self._families = families
+        self._lines: dict[str, dict[str, bytes]] = {name: {} for name in families}
+
+    def replace(self, gauge: str, owner: str, values: Mapping[tuple[str, ...], float]) -> None:
+        """Set all of one owner's series of a gauge, by their labels' values."""
+        if not values:
+            self._lines[gauge].pop(owner, None)
+            return
+        names = self._families[gauge][1]
+        lines = (f"{gauge}{{{_labels(names, labels)}}} {float(value)}\n" for labels, value in values.items())
+        self._lines[gauge][owner] = "".join(lines).encode()
+
+    def chunks(self) -> Iterator[bytes]:
+        """Prometheus's text format."""
+        for gauge, (text, _) in self._families.items():
+            yield f"# HELP {gauge} {text}\n# TYPE {gauge} gauge\n".encode()
+            yield from self._lines[gauge].values()
+
+    def collect(self) -> Iterable[Metric]:
+        return text_string_to_metric_families(b"".join(self.chunks()).decode())
+
+
+def _labels(names: Sequence[str], values: Sequence[str]) -> str:
+    return ",".join([f'{name}="{_escaped(value)}"' for name, value in zip(names, values, strict=True)])
+
+
+def _escaped(value: str) -> str:
+    return value.replace("\\", r"\\").replace("\n", r"\n").replace('"', r"\"")
+
 
 _BUCKETS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _RESULTS = ("success", "error", "requeue", "requeue_after")

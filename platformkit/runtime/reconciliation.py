@@ -14,7 +14,7 @@ from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError
 from platformkit.model import Condition, Kind, Manifest, Model, Status
 from platformkit.model.metadata import terminating
-from platformkit.model.status_patch import difference
+from platformkit.model.status import difference
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import ChildHistory, Children, Overlooked
 from platformkit.runtime.context import Context, Outcome

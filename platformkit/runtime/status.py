@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from platformkit.model import Condition, Model, Resource, Status
-from platformkit.model.status import State, set_state
-from platformkit.model.status_patch import stamp
+from platformkit.model.status import State, set_state, stamp
 
 _ABNORMAL: tuple[State, ...] = ("Stalled", "Reconciling")
 

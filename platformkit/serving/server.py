@@ -16,20 +16,48 @@ from aiohttp import web
 
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model import ChangeSet, Manifest
-from platformkit.model.names import DNS_LABEL
+from platformkit.model import ChangeSet, ConfigMap, Kind, Manifest, Secret, Service
+from platformkit.model.metadata import DNS_LABEL
 from platformkit.runtime.manager.permissions import Rules
-from platformkit.serving import permissions
 from platformkit.serving.admission.webhooks import Webhook
 from platformkit.serving.aggregation.api import AggregatedApi
-from platformkit.serving.aggregation.frontproxy import FrontProxy
+from platformkit.serving.aggregation.frontproxy import ACCESS_REVIEWS, SETTINGS_NAME, SETTINGS_NAMESPACE, FrontProxy
 from platformkit.serving.aggregation.routing import api_routes
 from platformkit.serving.certs.sources import KeyFiles, Keys, shared_keys
 from platformkit.serving.conversion.hub import Conversion
 from platformkit.serving.listener import Listener
 from platformkit.serving.registrar import Registrar
-from platformkit.serving.registration import Address, pod_service
+from platformkit.serving.registration import MUTATING, Address, pod_service
 from platformkit.serving.wire import log
+
+# A create by server-side apply carries the object's name, so resourceNames can limit it too.
+_APPLY = ("get", "create", "patch")
+
+
+def rules_for(registrar: Registrar, *, keeps_secret: bool) -> Rules:
+    address = registrar.address
+    delete_if_external = ["delete"] if registrar.host else []
+    used = {webhook.mutating for webhook in registrar.webhooks}
+    cluster = [
+        _rule(kind, name, *(_APPLY if (kind is MUTATING) in used else ["get"]), "delete")
+        for kind, name in registrar.configurations
+    ]
+    cluster += [_rule(kind, name, *_APPLY) for kind, name in registrar.crds]
+    cluster += [_rule(kind, name, *_APPLY, *delete_if_external) for kind, name in registrar.api_services]
+    local = [_rule(Service.resource_kind, address.name, *(_APPLY if registrar.host else ["get"]))]
+    if keeps_secret:
+        secrets = Secret.resource_kind
+        local += [_rule(secrets, address.secret, "get", "update"), _rule(secrets, None, "create")]
+    rules: Rules = {None: cluster, address.namespace: local}
+    if registrar.apis:
+        cluster.append(_rule(ACCESS_REVIEWS, None, "create"))
+        rules.setdefault(SETTINGS_NAMESPACE, []).append(_rule(ConfigMap.resource_kind, SETTINGS_NAME, "get"))
+    return rules
+
+
+def _rule(kind: Kind, name: str | None, *verbs: str) -> Manifest:
+    named = {"resourceNames": [name]} if name else {}
+    return {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": list(verbs), **named}
 
 
 class Server:
@@ -85,7 +113,7 @@ class Server:
     @property
     def rules(self) -> Rules:
         """The PolicyRules that it needs, by the namespace they apply in (None: all). A Manager adds them to its own."""
-        return permissions.rules_for(self._registrar, keeps_secret=self._files is None)
+        return rules_for(self._registrar, keeps_secret=self._files is None)
 
     def service(self, selector: Mapping[str, str]) -> Manifest:
         """The Service to deploy with the pods that `selector` matches."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest, Model
-from platformkit.model.names import DNS_LABEL
+from platformkit.model.metadata import DNS_LABEL
 from platformkit.nodes.settings import NodePool
 from platformkit.runtime import PermanentError
 from platformkit.workloads.gpus import GpuRequest, Supply, choose

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from platformkit.errors import InputError
 from platformkit.model import Model
-from platformkit.model.names import DNS_SUBDOMAIN
+from platformkit.model.metadata import DNS_SUBDOMAIN
 from tenancy.api.limits import Limits
 
 Lift = Literal["fence", "rights", "host", "placement", "traffic", "storage", "credentials", "fairness", "gpu"]

@@ -6,7 +6,7 @@ from pydantic import AwareDatetime, Field
 
 from platformkit.crd import Column, CustomResource, Immutable
 from platformkit.model import Model, Status
-from platformkit.model.names import DNS_LABEL
+from platformkit.model.metadata import DNS_LABEL
 from tenancy.api import names
 from tenancy.api.members import DelegatedMember
 from tenancy.api.tenant import NAME_RULE

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, StrictBool, model_validator
 from platformkit.crd import Rule
 from platformkit.errors import InputError
 from platformkit.model import Model
-from platformkit.model.names import DNS_SUBDOMAIN
+from platformkit.model.metadata import DNS_SUBDOMAIN
 from tenancy.api import names
 from tenancy.api.allow import Allow
 from tenancy.api.budget import Slice

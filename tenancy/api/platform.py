@@ -12,8 +12,7 @@ from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
 from platformkit.model.kinds import CRDS
-from platformkit.model.metadata import annotation
-from platformkit.model.names import DNS_LABEL
+from platformkit.model.metadata import DNS_LABEL, annotation
 from platformkit.nodes import GpuSettings, LabelRule
 from platformkit.nodes.settings import NodePool
 from tenancy.api import names

@@ -1,6 +1,6 @@
 """All that would break in namespaces as they are now, if a Tenant were enforced as it is written."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -14,7 +14,6 @@ from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, spell, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.checking import autoscalers, traffic, use
-from tenancy.checking.bindings import breaches
 from tenancy.checking.findings import Finding
 from tenancy.checking.inventory import GUARDED, Inventory, count_key, read_inventories
 from tenancy.checking.judge import Judge
@@ -23,9 +22,35 @@ from tenancy.checking.remedies import POD_SECURITY
 from tenancy.planning import limits, settings, workloads
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.budget_split import split_budget
+from tenancy.planning.membership import Members
 from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, is_being_released, takeover_notes
+from tenancy.verification.findings import Outcome
+from tenancy.verification.grants import Grants
+from tenancy.verification.snapshot import read
+from tenancy.verification.subjects import TenantSubjects
+
+
+async def breaches(
+    client: Client, tenants: Mapping[str, Tenant], namespaces: Mapping[str, Collection[str]]
+) -> dict[str, list[Finding]]:
+    """By tenant. They keep working, so each is a warning."""
+    cluster = await read(client)
+    owners = {**cluster.subjects.tenant_by_namespace, **{one: name for name in tenants for one in namespaces[name]}}
+    everyone = {**cluster.tenants, **tenants}
+    members = {name: Members.anywhere(tenant.to_manifest()).everyone() for name, tenant in everyone.items()}
+    grants = Grants(replace(cluster, subjects=TenantSubjects(owners, members), pending_removals={}))
+    found: dict[str, list[Finding]] = {name: [] for name in tenants}
+    for verdict in grants.findings(tenants):
+        if verdict.outcome is Outcome.BREACHED:
+            kind, *_, name = (verdict.object or "").split("/")
+            message = f"`verify` would call it a breach: {verdict.message}"
+            finding = Finding("binding", f"{kind}/{name}", verdict.namespace or "the cluster", message, "warning")
+            for tenant in {*verdict.tenants, verdict.reaches or ""} & found.keys():
+                found[tenant].append(replace(finding, admin_fix=verdict.fix))
+    return found
+
 
 _CALLERS = (
     Kind("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", False),

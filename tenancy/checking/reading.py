@@ -8,9 +8,8 @@ from pydantic import ValidationError
 from platformkit.client import Client, Forbidden
 from platformkit.client.batch import each
 from platformkit.model import Job, Kind, Manifest, PersistentVolumeClaim, Pod, parse_quantity
-from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, NETWORK_POLICIES, QUOTAS
+from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, NETWORK_POLICIES, QUOTAS, READ_VERBS, WRITE_VERBS
 from platformkit.model.metadata import annotation
-from platformkit.model.roles import READ_VERBS, WRITE_VERBS
 from rbac import Subject, roles
 from rbac.roles import cluster_role_name
 from tenancy.api import names

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pydantic import ValidationError
 
 from platformkit.model import Kind, Manifest
-from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
+from platformkit.model.kinds import READ_VERBS, WRITE_VERBS, aggregation_label
 from rbac import Access
 from rbac.access import allows, spell_out
 from tenancy.api.platform import TenantKind

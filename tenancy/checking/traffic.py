@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import NETWORK_POLICIES
-from platformkit.model.metadata import label
-from platformkit.model.selectors import matches
+from platformkit.model.metadata import label, matches
 from tenancy.api.names import MANAGED_LABEL
 from tenancy.checking.findings import Finding
 from tenancy.checking.inventory import Inventory

@@ -7,9 +7,8 @@ for a tenant's slow pass, nor for a kind that cannot be listed.
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
 from platformkit.runtime import Context, Controller, Key, RetryError, Watch
-from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches
+from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches, run_pass
 from tenancy.controllers.metrics import TenantGauges
-from tenancy.controllers.reconcile_pass import run_pass
 from tenancy.reconcile.tenant import TenantReconciler
 
 _KINDS = (QUOTAS, ROLE_BINDINGS)  # a namespace that has lost its label is known by its quota

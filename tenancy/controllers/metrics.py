@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from platformkit.model import Manifest
-from platformkit.runtime.rendered_gauges import RenderedGauges
+from platformkit.runtime.metrics import RenderedGauges
 from tenancy.api import gauges
 from tenancy.api.budget import Amounts
 from tenancy.planning.observed import ObservedTenant

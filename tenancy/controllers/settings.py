@@ -15,7 +15,7 @@ from tenancy.api.tenant import Tenant
 from tenancy.controllers.caches import StoredTenant
 from tenancy.installation.install import refuse_downgrade
 from tenancy.planning.observed import COPIED_KINDS
-from tenancy.reconcile.cluster_facts import API_SERVICE, NODES, SERVICES
+from tenancy.reconcile.observe import API_SERVICE, NODES, SERVICES
 
 TENANT_CRD = Watch(CRDS, fields={"metadata.name": str(Tenant.resource_kind)})
 _ORIGINALS = {names.COPY_LABEL: "true"}

@@ -12,9 +12,8 @@ from platformkit.model.status import ready_condition
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches
+from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches, run_pass
 from tenancy.controllers.metrics import TenantGauges
-from tenancy.controllers.reconcile_pass import run_pass
 from tenancy.controllers.refusals import Refusals
 from tenancy.controllers.settings import CachedSettings
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, TENANT_WRITTEN_KINDS, ObservedTenant, trim_written

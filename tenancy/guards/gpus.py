@@ -1,7 +1,7 @@
 """Guards that tie a GPU to its tier. The quota of the tier's PriorityClass does the counting."""
 
 from tenancy.api.names import gpu_class
-from tenancy.guards import annotations
+from tenancy.guards import policy
 from tenancy.guards.policy import WORKLOADS, Guard, Rule, confined, defaulted, leaves_open, on, setting, settings
 
 # A vendor's container runtime hands out the cards that these name, with no request.
@@ -74,12 +74,12 @@ GPUS = Guard(
         ),
         Rule(
             "annotation",
-            annotations.none_added(_INJECTING),
+            policy.none_added(_INJECTING),
             f"an annotation for CDI, NRI or CRI-O reaches devices outside the budget; leave it out, and {_ASK}",
         ),
     ],
     {
-        **annotations.ADDED,
+        **policy.ADDED,
         "reserved": str(_VARIABLES),
         "oldNames": "variables.oldContainers.map(c, c.name)",
         "added": "variables.containers.filter(c, !(c.name in variables.oldNames))",

@@ -200,3 +200,17 @@ def used_variables(variables: Mapping[str, str], text: str) -> list[Manifest]:
 
 def one_line(expression: str) -> str:
     return re.sub(r"\s*\n\s*", " ", expression.strip())
+
+
+# Only these are judged, so an object with an annotation that predates a guard can still get other annotations.
+ADDED = {
+    "annotations": "variables.new.metadata.?annotations.orValue({})",
+    "addedAnnotations": """variables.annotations.filter(key, variables.creating
+        || variables.old.metadata.?annotations[?key] != optional.of(variables.annotations[key]))""",
+}
+"""Variables for a guard: the object's annotations, and the keys that this request adds or changes."""
+
+
+def none_added(pattern: str) -> str:
+    """CEL: the request adds or changes no annotation whose key matches. The guard needs the variables `ADDED`."""
+    return f"variables.addedAnnotations.all(key, !key.matches('{pattern}'))"

@@ -1,6 +1,6 @@
 """Guards on what a tenant may hold on to: volumes, credentials and nodes."""
 
-from tenancy.guards import annotations
+from tenancy.guards import policy
 from tenancy.guards.policy import WORKLOADS, Guard, Rule, changed, defaulted, duty, on, setting, settings
 from tenancy.planning.settings import TOKEN_HOURS
 
@@ -63,7 +63,7 @@ CLAIMS = Guard(
         ),
         Rule(
             "ebs-annotation",
-            annotations.none_added("^ebs[.]csi[.]aws[.]com/(volumeType|type|iops|throughput)$"),
+            policy.none_added("^ebs[.]csi[.]aws[.]com/(volumeType|type|iops|throughput)$"),
             "this annotation would change the disk's type or speed; leave it out, "
             "and ask an admin for a class in allow.volumeAttributesClasses",
         ),
@@ -75,7 +75,7 @@ CLAIMS = Guard(
         ),
     ],
     {
-        **annotations.ADDED,
+        **policy.ADDED,
         **_ATTRIBUTES_CLASSES,
         "classes": settings("storage-classes"),
         "binds": f"!variables.creating && {duty('update', 'persistentvolumes')}",
@@ -171,6 +171,6 @@ DRAINS = Guard(
             "and use a PodDisruptionBudget or a longer terminationGracePeriodSeconds",
         ),
     ],
-    {**annotations.ADDED, "isPod": "variables.resource == 'pods'", "mayBlock": f"{setting('block-drains')} == 'true'"},
+    {**policy.ADDED, "isPod": "variables.resource == 'pods'", "mayBlock": f"{setting('block-drains')} == 'true'"},
     shares=WORKLOADS,
 )

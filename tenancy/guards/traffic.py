@@ -3,7 +3,7 @@
 from ipaddress import IPv4Network
 
 from tenancy.api.names import MANAGED_LABEL, OBJECT_NAME
-from tenancy.guards import annotations
+from tenancy.guards import policy
 from tenancy.guards.policy import Guard, Rule, changed, defaulted, duty, on, own, setting, settings
 from tenancy.planning import network_policies
 from tenancy.planning.network_policies import METADATA_V4, METADATA_V6
@@ -103,7 +103,7 @@ SERVICES = Guard(
         ),
     ],
     {
-        **annotations.ADDED,
+        **policy.ADDED,
         "becomes": f"{changed('spec.type')} ? variables.new.spec.type : ''",
         "domains": settings("domains"),
         "target": "variables.new.spec.?externalName.orValue('')",
@@ -176,12 +176,12 @@ HOSTS = Guard(
         _PUBLISHED,
         Rule(
             "snippet",
-            annotations.none_added("/.*-snippets?$|/server-alias-regex$|/config-backend$"),
+            policy.none_added("/.*-snippets?$|/server-alias-regex$|/config-backend$"),
             "a snippet would configure the proxy that all tenants share; use the controller's other annotations",
         ),
     ],
     {
-        **annotations.ADDED,
+        **policy.ADDED,
         "domains": settings("domains"),
         "parents": "variables.new.spec.?parentRefs.orValue([])",
         "services": "variables.parents.filter(ref, ref.?kind.orValue('') == 'Service')",

@@ -19,10 +19,12 @@ from platformkit.model.kinds import (
     POLICY_BINDINGS,
     PRIORITY_CLASSES,
     QUOTAS,
+    READ_VERBS,
     STORAGE_CLASSES,
+    WRITE_VERBS,
+    aggregation_label,
 )
 from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
-from platformkit.model.roles import READ_VERBS, WRITE_VERBS, aggregation_label
 from platformkit.model.status import condition_of
 from platformkit.version import __version__
 from rbac import roles

@@ -1,4 +1,4 @@
-"""Uninstall the platform."""
+"""The ways out of an install: uninstall it, or hand it over to Helm or GitOps."""
 
 import contextlib
 from collections.abc import Collection, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from platformkit.client import Client, NotFound
 from platformkit.client.batch import each
 from platformkit.client.polling import attempts
+from platformkit.errors import Refused
 from platformkit.model import ChangeSet, ConfigMap, Deployment, Kind, Manifest, Secret, Service, ServiceAccount
 from platformkit.model.kinds import (
     CLUSTER_ROLE_BINDINGS,
@@ -13,14 +14,16 @@ from platformkit.model.kinds import (
     NAMESPACES,
     NETWORK_POLICIES,
     PRIORITY_CLASSES,
+    READ_VERBS,
     ROLE_BINDINGS,
     ROLES,
 )
 from platformkit.model.metadata import key_of, label
-from platformkit.model.roles import READ_VERBS
 from rbac import Bindings
 from tenancy.api import names
-from tenancy.installation.install import CORE, installed
+from tenancy.api.platform import Platform
+from tenancy.installation import gitops
+from tenancy.installation.install import CORE, comes_from_git, ensure_installed, installed
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_being_released, origin_of
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
@@ -149,3 +152,22 @@ async def _drop_finalizers(writer: Writer, crd: str) -> None:
             if finalizers := obj["metadata"].get("finalizers"):
                 await writer.client.patch(crd, name, {"metadata": {"finalizers": None}}, namespace=namespace)
                 writer.warnings.append(f'{kind} "{name}" was deleted without waiting for {finalizers[0][:253]}')
+
+
+async def hand_over(client: Client, *, dry_run: bool = False) -> ChangeSet:
+    """Leave the tool that now writes the install as the only manager of its fields."""
+    if not comes_from_git(await installed(client)):
+        raise Refused("neither Helm nor GitOps has taken this install over yet; install the chart or sync first")
+    await ensure_installed(client, dry_run=True)  # refuses another release, and a sync that is not finished
+    # An apply keeps the list items that only an older release wrote, such as a policy's variables.
+    changes = await ensure_installed(client, dry_run=dry_run, force=True)
+    objects = await installed(client)
+    for kind in ADDON_KINDS:
+        objects += await addons_of(client, kind)
+    objects += await client.list(Platform.resource_kind)
+    writer = Writer(client, dry_run=dry_run)
+    for live in filter(gitops.is_in_git, objects):
+        if (managers := gitops.without_earlier_managers(live)) != live["metadata"].get("managedFields", []):
+            await writer.patch(live, {"metadata": {"managedFields": managers}})
+    changes.extend(writer.result)
+    return changes

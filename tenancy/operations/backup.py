@@ -24,7 +24,7 @@ from tenancy.api.tenant import Tenant
 from tenancy.operations.files import raise_all
 from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.planning.delegation import just_removed, removed_by_admin
-from tenancy.planning.lifetimes import predates, time_of
+from tenancy.planning.expiry import predates, time_of
 from tenancy.planning.membership import member_name, subjects_of
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import tenant_of

@@ -20,8 +20,8 @@ from tenancy.operations.subnamespaces import require_ahead
 from tenancy.planning.approvals import decision
 from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.observed import trim_written
-from tenancy.reconcile.capacity import read_offered
 from tenancy.reconcile.convergence import TIMEOUT
+from tenancy.reconcile.observe import read_offered
 from tenancy.reconcile.storage import stored_platform, stored_tenant, stored_tenants
 from tenancy.reconcile.summary import is_admin, read_summary
 from tenancy.reconcile.writer import Writer

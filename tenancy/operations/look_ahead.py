@@ -23,8 +23,7 @@ from tenancy.planning.diff import differs
 from tenancy.planning.observed import ObservedTenant, hard_limits
 from tenancy.planning.ownership import is_audited
 from tenancy.planning.plan import Plan, plan
-from tenancy.reconcile.capacity import read_offered
-from tenancy.reconcile.reserved_names import why_names_clash
+from tenancy.reconcile.observe import read_offered, why_names_clash
 from tenancy.reconcile.storage import is_stored_as
 
 _MOST_NAMED = 10

@@ -37,7 +37,7 @@ from tenancy.operations.provisioning import apply_saved, refresh
 from tenancy.operations.results import Applied, TenantResult
 from tenancy.operations.suspension import mark_suspended
 from tenancy.planning.delegation import removed_by_admin
-from tenancy.planning.lifetimes import predates, spell_time, time_of
+from tenancy.planning.expiry import predates, spell_time, time_of
 from tenancy.planning.membership import Members, given_roles, member_name
 from tenancy.planning.ownership import namespace_for, tenant_of
 from tenancy.reconcile.observe import observe

@@ -19,7 +19,7 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.operations.namespace_contents import await_deletion
 from tenancy.operations.provisioning import refresh
 from tenancy.planning.budget_split import is_marked_for_deletion
-from tenancy.planning.lifetimes import spell_time
+from tenancy.planning.expiry import spell_time
 from tenancy.planning.ownership import namespace_for, subnamespace_prefix
 from tenancy.planning.status import DELETING
 from tenancy.reconcile.convergence import TIMEOUT

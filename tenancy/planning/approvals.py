@@ -11,7 +11,7 @@ from platformkit.model.metadata import terminating
 from platformkit.model.resource import describe
 from tenancy.api.budget import Amounts, Budget, nonzero, total
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.lifetimes import EARLIER_TENANT, predates, spell_time, time_of
+from tenancy.planning.expiry import EARLIER_TENANT, predates, spell_time, time_of
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation, terminating
-from platformkit.model.names import DNS_SUBDOMAIN
+from platformkit.model.metadata import DNS_SUBDOMAIN, annotation, terminating
 from platformkit.model.status import State
 from rbac import Subject
 from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.planning import ownership
-from tenancy.planning.lifetimes import EARLIER_TENANT, predates, spell_time, time_of
+from tenancy.planning.expiry import EARLIER_TENANT, predates, spell_time, time_of
 from tenancy.planning.membership import Members, losing, member_name, raw_entry, strongest, subjects_of
 from tenancy.planning.observed import ObservedTenant
 

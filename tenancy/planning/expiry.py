@@ -1,17 +1,40 @@
-"""When a Subnamespace's `expires` may delete its namespace.
+"""When what a tenant wrote starts and stops counting, and when a Subnamespace's `expires` may delete its namespace.
 
-The time is first recorded on the namespace, with the Subnamespace's UID, while it is still ahead. Only that very record
+That time is first recorded on the namespace, with the Subnamespace's UID, while it is still ahead. Only that record
 deletes. So neither a slip in the year nor a restored backup, whose objects get new UIDs, destroys anything.
 """
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from platformkit.model import Manifest
 from platformkit.model.metadata import annotation, label, terminating
 from tenancy.api import names
-from tenancy.planning.lifetimes import spell_time, time_of
+
+
+def time_of(part: Manifest, key: str = "expires") -> datetime | None:
+    """A time in a spec or a status. One that cannot be read has long passed."""
+    if key not in part:
+        return None
+    try:
+        return datetime.fromisoformat(part[key].upper()).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return datetime.min.replace(tzinfo=UTC)
+
+
+def spell_time(time: datetime) -> str:
+    return time.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def predates(obj: Manifest, tenant: Manifest) -> bool:
+    """Whether it was made under an earlier Tenant of this name. Both times are the API server's."""
+    made = obj["metadata"].get("creationTimestamp")
+    return made is not None and bool(made < tenant["metadata"].get("creationTimestamp", "~"))
+
+
+EARLIER_TENANT = "it was made under an earlier Tenant of this name, and ended with it; delete it, and make it anew"
+
 
 _LAST_NOTICE = timedelta(hours=1)  # as long as an Event is kept
 

@@ -13,12 +13,12 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, settings
 from tenancy.planning.ledger import Entry
-from tenancy.planning.managed import managed_object
 from tenancy.planning.membership import AccessRecord, Members, owners_annotation
 from tenancy.planning.namespace_config import NamespaceConfig
 from tenancy.planning.namespace_object import render_namespace_object
 from tenancy.planning.network_policies import network_policies
 from tenancy.planning.own_objects import without_their_defaults
+from tenancy.planning.ownership import managed_object
 from tenancy.planning.quotas import render_quotas
 from tenancy.planning.summary import render_summary
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from platformkit.model.status import ready_condition
-from tenancy.planning.expiry import expiry_of
-from tenancy.planning.lifetimes import spell_time, time_of
+from tenancy.planning.expiry import expiry_of, spell_time, time_of
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import namespace_for
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES
-from platformkit.model.selectors import requirements
+from platformkit.model.metadata import requirements
 
 OWN_KINDS = (NETWORK_POLICIES, LIMIT_RANGES)
 _MOST_SELECTORS = 12

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from platformkit.model import Manifest
+from platformkit.model import Kind, Manifest
 from platformkit.model.metadata import annotation, label, terminating
 from tenancy.api import names
 from tenancy.api.namespaces import NamespaceEntry
@@ -141,3 +141,15 @@ def takeover_notes(namespace: Manifest) -> list[str]:
             f'once adopted, "{name}" is no subnamespace of {parent}, so deleting its anchor does not destroy it'
         )
     return notes
+
+
+def managed_object(kind: Kind, tenant: str, namespace: str, name: str, **content: object) -> Manifest:
+    labels = {names.TENANT_LABEL: tenant, names.MANAGED_LABEL: "true"}
+    if is_listed(tenant, namespace):
+        labels[names.LISTED_LABEL] = namespace
+    metadata = {"name": name, "namespace": namespace, "labels": labels}
+    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, **content}
+
+
+def is_kept_binding(obj: Manifest) -> bool:
+    return bool(obj["kind"] == "ConfigMap" and obj["metadata"]["name"].startswith(names.KEPT_BINDING_PREFIX))

@@ -22,7 +22,6 @@ from tenancy.planning.approvals import decision, with_approvals
 from tenancy.planning.budget_split import BudgetSplit, split_budget
 from tenancy.planning.delegation import Delegation, ended_annotation, just_removed
 from tenancy.planning.expiry import Expiry, expiry_of
-from tenancy.planning.managed import is_kept_binding
 from tenancy.planning.manifests import render_copies, why_not_copied
 from tenancy.planning.member_removal import Revocation, is_handed_over, plan_revocation
 from tenancy.planning.membership import AccessRecord, Members, given_roles
@@ -30,6 +29,7 @@ from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import (
     is_audited,
     is_being_released,
+    is_kept_binding,
     namespace_for,
     why_not_made,
     why_reserved,

@@ -10,7 +10,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, settings
 from tenancy.planning.ledger import Entry, dump_ledger
-from tenancy.planning.managed import managed_object
+from tenancy.planning.ownership import managed_object
 
 UNLIMITED = 10**9
 """A quota that counts use and refuses nothing."""

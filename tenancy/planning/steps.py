@@ -8,9 +8,9 @@ from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.api import names
 from tenancy.planning import actions as act
 from tenancy.planning.diff import differs
-from tenancy.planning.managed import is_kept_binding
 from tenancy.planning.network_policies import deletion_order
 from tenancy.planning.observed import COPIED_KINDS, ObservedTenant, enforced
+from tenancy.planning.ownership import is_kept_binding
 
 _COPIED = [kind.kind for kind in COPIED_KINDS]
 

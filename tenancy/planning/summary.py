@@ -11,7 +11,7 @@ from platformkit.model import ConfigMap, Manifest
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.managed import managed_object
+from tenancy.planning.ownership import managed_object
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from tenancy.planning.status import Result
 from tenancy.reconcile import readiness
 from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.namespace_deletion import delete_namespace
-from tenancy.reconcile.reserved_names import why_names_clash
+from tenancy.reconcile.observe import why_names_clash
 from tenancy.reconcile.role_bindings import delete_binding, remove_subjects
 from tenancy.reconcile.writer import Writer, changed_meanwhile
 

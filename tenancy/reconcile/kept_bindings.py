@@ -11,8 +11,8 @@ from platformkit.model.kinds import ROLE_BINDINGS
 from platformkit.model.metadata import key_of
 from rbac import Subject
 from tenancy.api import names
-from tenancy.planning.managed import is_kept_binding, managed_object
 from tenancy.planning.membership import member_name
+from tenancy.planning.ownership import is_kept_binding, managed_object
 from tenancy.reconcile.writer import Writer
 
 _KEY = "binding.json"

@@ -6,13 +6,17 @@ from functools import partial
 
 from platformkit.client import Client, NotFound
 from platformkit.client.batch import each
-from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.model import Kind, Manifest, Node, Service
+from platformkit.model.kinds import CRDS, NAMESPACES, QUOTAS, ROLE_BINDINGS
 from platformkit.model.metadata import label
 from rbac import Subject
 from tenancy.api import names
+from tenancy.api.budget import Amounts
+from tenancy.api.platform import Platform, shows_ipv6
+from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership
 from tenancy.planning.actions import Removal
+from tenancy.planning.capacity import offered
 from tenancy.planning.member_removal import removals
 from tenancy.planning.observed import (
     COPIED_KINDS,
@@ -138,3 +142,51 @@ async def _written(client: Client, kind: Kind, namespace: str | None) -> list[Ma
         return await client.list(kind, namespace=namespace, transform=trim_written)
     except NotFound:  # the CRD is gone, and the namespaces are not
         return []
+
+
+async def read_offered(client: Client, platform: Platform) -> Amounts:
+    """Forbidden for a caller who may not list nodes."""
+    return offered(await read_nodes(client), platform)
+
+
+async def read_nodes(client: Client) -> list[Manifest]:
+    return await client.list(Node.resource_kind, transform=_trim)
+
+
+def _trim(node: Manifest) -> Manifest:
+    """Most of a Node is its list of images, and a cluster may have thousands."""
+    node["metadata"].pop("managedFields", None)
+    status = node.get("status", {})
+    return node | {"status": {key: status[key] for key in ("allocatable", "conditions") if key in status}}
+
+
+NODES = Node.resource_kind
+SERVICES = Service.resource_kind
+API_SERVICE = {"metadata.name": "kubernetes"}
+"""Selects the API server's own Service, in `default`. It shows only the first IP family; Nodes show a second."""
+
+
+async def telling_objects(client: Client) -> list[Manifest]:
+    """For `Platform.with_addresses`. Other Nodes are dropped page by page, as a cluster may have thousands."""
+    crd, services, nodes = await asyncio.gather(
+        client.find(CRDS, str(Tenant.resource_kind)),
+        client.list(SERVICES, namespace="default", fields=API_SERVICE),
+        client.list(NODES, transform=lambda node: node if shows_ipv6(node) else None),
+    )
+    return [*filter(None, [crd]), *services, *nodes]
+
+
+async def why_names_clash(client: Client, namespace: str) -> str | None:
+    theirs = f"!{names.MANAGED_LABEL}"
+    lists = await each(
+        lambda kind: client.list(kind, namespace=namespace, labels=theirs, transform=_if_reserved), MANAGED_KINDS
+    )
+    if not (found := [obj["name"] for one in lists for obj in one]):
+        return None
+    return f'namespace "{namespace}" has its own {", ".join(found[:5])}, and such names are reserved; rename it first'
+
+
+def _if_reserved(obj: Manifest) -> Manifest | None:
+    name = obj["metadata"]["name"]
+    is_reserved = name == names.OBJECT_NAME or name.startswith(f"{names.OBJECT_NAME}-")
+    return {"name": f"{obj['kind']} {name[:253]}"} if is_reserved else None

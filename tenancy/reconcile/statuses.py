@@ -6,8 +6,7 @@ from platformkit.client import ApiError, Client, Conflict, Forbidden, NotFound, 
 from platformkit.model import Manifest, Status
 from platformkit.model.kinds import EVENTS
 from platformkit.model.metadata import key_of
-from platformkit.model.status import now
-from platformkit.model.status_patch import status_patch
+from platformkit.model.status import now, status_patch
 from tenancy.api import names
 from tenancy.planning.ownership import namespace_for
 from tenancy.planning.status import EXPIRING, Result, written_statuses

@@ -18,8 +18,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.planning.budget_split import is_marked_for_deletion
-from tenancy.reconcile.cluster_facts import telling_objects
-from tenancy.reconcile.observe import FEW
+from tenancy.reconcile.observe import FEW, telling_objects
 from tenancy.reconcile.writer import Writer, merged
 
 

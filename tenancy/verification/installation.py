@@ -4,9 +4,8 @@ from collections.abc import AsyncIterator, Iterator
 
 from platformkit.client import ApiError, Client
 from platformkit.model import Manifest
-from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES, aggregation_label
 from platformkit.model.metadata import annotation, key_of, label
-from platformkit.model.roles import aggregation_label
 from platformkit.version import __version__
 from rbac import Access, roles
 from rbac.access import READS, allows, spell_out
@@ -17,8 +16,7 @@ from tenancy.guards import fill_in
 from tenancy.installation.install import installation, installed, served_fill_in_version
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.storage import stored_platform
-from tenancy.verification.drift import drift, named
-from tenancy.verification.findings import Finding, Outcome
+from tenancy.verification.findings import Finding, Outcome, drift, named
 from tenancy.verification.grants import describe
 from tenancy.verification.refusals import cluster_rule
 

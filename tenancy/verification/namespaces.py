@@ -15,8 +15,7 @@ from tenancy.planning.overdue import overdue
 from tenancy.planning.ownership import is_audited, is_being_released, is_listed
 from tenancy.planning.rendering import expected_objects
 from tenancy.planning.settings import lifted_guards
-from tenancy.verification.drift import drift, named
-from tenancy.verification.findings import REAPPLY, Finding, Outcome
+from tenancy.verification.findings import REAPPLY, Finding, Outcome, drift, named
 from tenancy.verification.network.egress import check_egress
 from tenancy.verification.network.policies import open_policies
 from tenancy.verification.snapshot import Snapshot

@@ -12,8 +12,7 @@ from platformkit.client import Client
 from platformkit.model import Manifest, Node, Pod
 from platformkit.nodes.settings import NodePool
 from tenancy.planning import settings
-from tenancy.verification.drift import named
-from tenancy.verification.findings import Finding, Outcome
+from tenancy.verification.findings import Finding, Outcome, named
 from tenancy.verification.running_pods import UNFINISHED
 from tenancy.verification.snapshot import Snapshot
 

@@ -10,7 +10,7 @@ from platformkit.model import Manifest
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, total
 from tenancy.api.platform import Platform
 from tenancy.planning.capacity import capacity_warnings, labelling, offered, why_unschedulable
-from tenancy.reconcile.capacity import read_nodes
+from tenancy.reconcile.observe import read_nodes
 from tenancy.reconcile.storage import stored_platform
 from tenancy.views.tenants import list_tenants
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS
-from tenancy.views.prometheus import Prometheus, selector
-from tenancy.views.sources import own_series
+from tenancy.views.prometheus import Prometheus, own_series, selector
 from tenancy.views.span import Span
 
 

@@ -11,7 +11,7 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from rbac import Subject
 from tenancy.api import names
-from tenancy.planning.lifetimes import spell_time, time_of
+from tenancy.planning.expiry import spell_time, time_of
 from tenancy.planning.membership import is_named
 from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile.observe import observe

@@ -17,8 +17,7 @@ from tenancy.api.budget import Amounts, Slice
 from tenancy.api.platform import PROFILES, Platform
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.approvals import with_approvals
-from tenancy.planning.expiry import expiry_of
-from tenancy.planning.lifetimes import spell_time
+from tenancy.planning.expiry import expiry_of, spell_time
 from tenancy.planning.membership import raw_entry
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, is_being_released, is_listed, namespace_for

@@ -15,8 +15,7 @@ from platformkit.errors import InputError
 from platformkit.model import Manifest
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS, SIZES
-from tenancy.views.prometheus import Labels, Match, Prometheus, selector
-from tenancy.views.sources import own_series
+from tenancy.views.prometheus import Labels, Match, Prometheus, own_series, selector
 from tenancy.views.span import Span
 
 _STEPS_IN_A_SEARCH = 2016  # far below the 11,000 points that Prometheus allows

@@ -6,7 +6,7 @@ import json
 
 from platformkit.api.routing import LARGEST_BODY
 from platformkit.client import TooManyRequests
-from platformkit.gateway import failed_logins
+from platformkit.gateway import logins
 from platformkit.gateway.limits import Limits
 from tests.api.conftest import ok, problem
 from tests.api.streams import reading
@@ -88,7 +88,7 @@ def test_more_service_accounts_or_namespaces_get_a_tenant_no_more_checks():
 
 async def test_failed_logins_stop_reaching_the_cluster_and_log_nobody_out(as_, service, client, monkeypatch):
     gateway = service.app.state.gateway
-    monkeypatch.setattr(gateway._logins._failed, "_failures", failed_logins.Buckets(1e-6, failed_logins.BURST))
+    monkeypatch.setattr(gateway._logins._failed, "_failures", logins.Buckets(1e-6, logins.BURST))
     olga = as_("olga", "127.0.0.2")
     ok(await olga.get("/tenants"))
     service.proxy.requests.clear()
@@ -97,7 +97,7 @@ async def test_failed_logins_stop_reaching_the_cluster_and_log_nobody_out(as_, s
     statuses = [reply.status_code for reply in await asyncio.gather(*guesses)]
     sent = [seen for seen in service.proxy.requests if "wrong" in seen.headers.get("Authorization", "")]
     assert set(statuses) == {401, 429}
-    assert 20 <= statuses.count(401) == len(sent) < 20 + failed_logins.AT_ONCE
+    assert 20 <= statuses.count(401) == len(sent) < 20 + logins.AT_ONCE
 
     gateway._logins._known.clear()  # as after ten seconds
     ok(await olga.get("/tenants"))
@@ -107,6 +107,6 @@ async def test_failed_logins_stop_reaching_the_cluster_and_log_nobody_out(as_, s
 
 
 def test_the_addresses_of_one_ipv6_host_count_as_one():
-    network = failed_logins._network
+    network = logins._network
     assert network("2001:db8::1") == network("2001:db8::2") != network("2001:db8:0:1::1")
     assert network("::ffff:192.0.2.1") == network("192.0.2.1") != network("::ffff:192.0.2.2")

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from platformkit.api import sse
 from platformkit.api.operations.changes import Change
-from platformkit.gateway import logs
+from platformkit.gateway import streams
 from platformkit.model.kinds import EVENTS
 from tests.api.conftest import ok, problem
 from tests.api.streams import events_in, reading, unread
@@ -45,7 +45,7 @@ async def test_readers_share_one_watch_which_ends_with_the_last(as_, world, serv
 
 
 async def test_a_stream_ends_soon_after_its_users_binding_goes(as_, world, client, monkeypatch):
-    monkeypatch.setattr(logs, "RECHECK_SECONDS", 3600)
+    monkeypatch.setattr(streams, "RECHECK_SECONDS", 3600)
     user, token = await service_account(client)
     guest = as_(token)
     async with reading(guest, "/changes") as tenants:
@@ -65,7 +65,7 @@ async def test_a_stream_ends_soon_after_its_users_binding_goes(as_, world, clien
 
 
 async def test_a_stream_ends_when_the_cluster_rejects_its_token_or_cannot_say(as_, world, service, monkeypatch):
-    monkeypatch.setattr(logs, "RECHECK_SECONDS", 0.1)
+    monkeypatch.setattr(streams, "RECHECK_SECONDS", 0.1)
     try:
         for path, code, told in (("/changes", 401, 401), (f"/namespaces/{world.red}/changes", 503, 502)):
             async with reading(as_("vera"), path) as reader:

@@ -9,8 +9,7 @@ import yaml
 from charts.generate import CHART, COMMAND, generated
 from platformkit import distribution
 from platformkit.model import Status
-from platformkit.model.metadata import key_of
-from platformkit.model.selectors import matches
+from platformkit.model.metadata import key_of, matches
 from platformkit.model.status import set_state
 from platformkit.sandbox.binaries import fetch
 from platformkit.version import __version__

@@ -13,8 +13,8 @@ from platformkit.model.metadata import key_of
 from platformkit.model.status import now
 from platformkit.version import __version__
 from tenancy.api import names
-from tenancy.installation.hand_over import hand_over
 from tenancy.installation.install import KINDS_ROLES, comes_from_git
+from tenancy.installation.uninstall import hand_over
 from tenancy.operations.nodes import relabel
 from tenancy.operations.verify_record import record_verify
 from tenancy.verification import Finding, Outcome, Report

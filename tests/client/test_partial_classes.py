@@ -11,7 +11,7 @@ from platformkit.client import FieldConflict
 from platformkit.client.codec import decode, encode
 from platformkit.model import Resource, Status
 from platformkit.model.patch import merge_patch, replay
-from platformkit.serving.admission.edits import json_patch
+from platformkit.serving.admission.webhooks import json_patch
 from tests.runtime import conftest
 from tests.runtime.kinds import Gadget, poke, run, settled
 

@@ -9,7 +9,8 @@ import pytest
 from platformkit import distribution
 from platformkit.certificates import issue
 from platformkit.client import Client
-from platformkit.doctor import diagnose, stuck
+from platformkit.doctor import diagnose
+from platformkit.doctor import report as stuck
 from platformkit.doctor.checks import load
 from platformkit.doctor.cluster import API_SERVICES
 from platformkit.errors import PlatformkitError

@@ -1,17 +1,17 @@
 import asyncio
 
-from platformkit.console import draining
+from platformkit.console import server
 
 
 async def test_a_request_that_outlasts_a_stop_is_told_so(monkeypatch):
-    monkeypatch.setattr(draining, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(server, "GRACE_SECONDS", 0)
     begun, sent = asyncio.Event(), asyncio.Queue()
 
     async def endless(scope, receive, send):
         begun.set()
         await asyncio.Event().wait()
 
-    app = draining.Draining(endless)
+    app = server.Draining(endless)
     request = asyncio.create_task(app({"type": "http"}, None, sent.put))
     await begun.wait()
     app.drain()

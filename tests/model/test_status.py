@@ -1,6 +1,5 @@
 from platformkit.model import Status
-from platformkit.model.status import ready_condition, set_state, stalled_condition
-from platformkit.model.status_patch import status_patch
+from platformkit.model.status import ready_condition, set_state, stalled_condition, status_patch
 
 
 def stored(state, generation=2, observed=2):

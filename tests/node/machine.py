@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from platformkit.sandbox.node import entering, requirements
+from platformkit.sandbox.node import requirements
+from platformkit.sandbox.node.images import in_node as node_command
 from tests.support import images
 from tests.support.controller import scrape
 
@@ -27,7 +28,7 @@ def require_node():
 
 def in_node(sandbox, *command, input=""):
     """Run a program, such as `nft` or `ip`, as the node's root and in its network. Returns what it printed."""
-    words = entering.command(sandbox.kubeconfig.parent, *command)
+    words = node_command(sandbox.kubeconfig.parent, *command)
     result = subprocess.run(words, input=input, capture_output=True, text=True, timeout=60)
     assert result.returncode == 0, result.stderr
     return result.stdout

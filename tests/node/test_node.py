@@ -18,7 +18,7 @@ from fastapi import FastAPI
 import tenancy
 from platformkit import api
 from platformkit.client import BadRequest, Forbidden, TooManyRequests
-from platformkit.gateway import Gateway, logs
+from platformkit.gateway import Gateway, streams
 from platformkit.sandbox import Sandbox, processes
 from platformkit.sandbox.node import addresses
 from tests.api.streams import events_in
@@ -52,7 +52,7 @@ async def test_port_forward_reaches_a_pod(sandbox, client, sandbox_namespace):
 
 
 async def test_a_session_streams_a_log_until_its_user_loses_access(sandbox, client, sandbox_namespace, monkeypatch):
-    monkeypatch.setattr(logs, "RECHECK_SECONDS", 0.2)
+    monkeypatch.setattr(streams, "RECHECK_SECONDS", 0.2)
     await tenancy.install(client)  # a gateway needs the Tenant kind
     ns = sandbox_namespace
     sandbox.kubectl("create", "rolebinding", "reader", "--clusterrole=cluster-admin", "--user=erin", "-n", ns)

@@ -7,7 +7,7 @@ from platformkit.crd import definition
 from platformkit.model import Deployment
 from platformkit.model.kinds import CRDS
 from platformkit.webservice import WebService
-from platformkit.webservice.overrides import merge
+from platformkit.webservice.children import merge
 from tests.support.waiting import eventually
 
 MANY = {f"K{n}": "v" for n in range(600)}

@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from platformkit.api.operations.results import Done
-from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, Limit, Name
-from platformkit.api.schemas import Body, View
+from platformkit.api.schemas import Body, Page, View, cut
 from platformkit.api.versions import Version
 from platformkit.client import Conflict, NotFound
 from platformkit.errors import InputError

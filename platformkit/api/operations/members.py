@@ -5,9 +5,8 @@ from typing import Annotated
 from fastapi import Query
 
 from platformkit.api.operations.results import Done
-from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, Name
-from platformkit.api.schemas import Body, View
+from platformkit.api.schemas import Body, Page, View, cut
 from tenancy.api.membership import MembershipSpec
 
 

@@ -1,8 +1,7 @@
 """The namespaces that exist. They are read from the gateway's cache."""
 
-from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Label, Limit, Name
-from platformkit.api.schemas import View
+from platformkit.api.schemas import Page, View, cut
 from platformkit.errors import Refused
 from platformkit.gateway import NamespaceAccess
 from platformkit.gateway.acting import acting

@@ -6,9 +6,8 @@ from typing import Annotated, Self
 
 from fastapi import Query
 
-from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, Label, Limit, PodName
-from platformkit.api.schemas import View
+from platformkit.api.schemas import Page, View, cut
 from platformkit.api.sse import EventStream, event
 from platformkit.gateway.acting import acting
 from platformkit.gateway.reads import last_seen

@@ -4,9 +4,8 @@ from typing import Self
 
 from pydantic import Field
 
-from platformkit.api.paging import Page
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, Name
-from platformkit.api.schemas import Body, View
+from platformkit.api.schemas import Body, Page, View
 from platformkit.api.versions import Version, at_version, version_of
 from platformkit.client import Unreadable
 from platformkit.client.codec import decode

@@ -5,9 +5,8 @@ from typing import Annotated, Self
 from fastapi import Query
 
 from platformkit.api.operations.results import Done
-from platformkit.api.paging import Page, cut
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, Name
-from platformkit.api.schemas import Body, View
+from platformkit.api.schemas import Body, Page, View, cut
 from platformkit.gateway import TenantAccess
 from platformkit.gateway.visible import looking
 from tenancy import Tenant

@@ -7,9 +7,8 @@ from typing import Annotated, Literal, Self
 from fastapi import Query
 from pydantic import AfterValidator, Field
 
-from platformkit.api.paging import Page
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Label, Limit
-from platformkit.api.schemas import Body, View
+from platformkit.api.schemas import Body, Page, View
 from platformkit.api.versions import Version, at_version, version_of
 from platformkit.errors import InputError, Refused
 from platformkit.gateway.acting import acting

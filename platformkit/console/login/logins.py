@@ -70,7 +70,7 @@ class Login:
 
 class Logins:
     def __init__(self, settings: Settings) -> None:
-        self.provider = settings.oidc and Provider(settings.oidc, f"{settings.origin}/login/callback")
+        self.provider = Provider(settings.oidc, f"{settings.origin}/login/callback") if settings.oidc else None
         self.started = Cookie(settings, "started", _TO_FINISH_SECONDS)
         """What a login at the provider needs when it comes back."""
         self.picker_csrf_token = secrets.token_urlsafe()

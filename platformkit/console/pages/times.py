@@ -4,7 +4,7 @@ import math
 from datetime import UTC, datetime, timedelta
 
 from platformkit.console.pages.forms import FieldRefused
-from tenancy.planning.lifetimes import time_of
+from tenancy.planning.expiry import time_of
 
 _HOURS = (8, 24, 72, 168, 720)
 _UNITS = (("day", 86400, 1.9), ("hour", 3600, 1.5), ("minute", 60, 1))

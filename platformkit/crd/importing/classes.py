@@ -7,8 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from platformkit.crd.importing.definitions import Schema
-from platformkit.crd.importing.names import Path, singular
-from platformkit.crd.importing.quoting import quoted
+from platformkit.crd.importing.names import Path, quoted, singular
 from platformkit.model import Kind
 
 _SCALARS = {"string": "str", "integer": "int", "number": "int | float", "boolean": "bool"}

@@ -7,8 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from platformkit.crd.importing.classes import ANY, Attribute, Class, Classes
 from platformkit.crd.importing.definitions import Definition
-from platformkit.crd.importing.names import NOT_FOR_CLASSES, class_names, field_names, pascal
-from platformkit.crd.importing.quoting import docstring, quoted
+from platformkit.crd.importing.names import NOT_FOR_CLASSES, class_names, docstring, field_names, pascal, quoted
 from platformkit.crd.unions import FREE_FORM
 from platformkit.model import Kind, Model, Resource
 

@@ -8,8 +8,7 @@ from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
 from platformkit.model import Kind, Manifest, Node, Pod, Service
 from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
-from platformkit.model.metadata import annotation, label
-from platformkit.model.selectors import matches
+from platformkit.model.metadata import annotation, label, matches
 from tenancy.api import names
 from tenancy.guards import samples
 from tenancy.guards.traffic import EGRESS

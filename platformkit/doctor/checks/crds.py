@@ -4,8 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 
 from platformkit.crd.comparison import stored_version
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.report import Finding
-from platformkit.doctor.stuck import is_stuck
+from platformkit.doctor.report import Finding, is_stuck
 from platformkit.model import Manifest
 from platformkit.model.kinds import CRDS
 from platformkit.model.status import condition_of

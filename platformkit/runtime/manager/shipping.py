@@ -10,7 +10,7 @@ from platformkit.crd import CustomResource, definition, tenant_roles
 from platformkit.crd.comparison import refuse_unconverted
 from platformkit.errors import InputError
 from platformkit.model import Deployment, Kind, Manifest
-from platformkit.model.names import DNS_LABEL
+from platformkit.model.metadata import DNS_LABEL
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.manager.settings import Settings, host_and_port
 

@@ -1,4 +1,4 @@
-"""Load an image archive into the running node."""
+"""Run a program inside the running node, and load an image archive into it."""
 
 import platform
 import secrets
@@ -9,8 +9,20 @@ from pathlib import Path
 from typing import IO
 
 from platformkit.errors import InputError
+from platformkit.sandbox import processes
 from platformkit.sandbox.extra import SandboxError
-from platformkit.sandbox.node import archives, configuration, entering
+from platformkit.sandbox.node import archives, configuration, requirements
+from platformkit.sandbox.node.addresses import PATH
+
+
+def in_node(run: Path, *words: str) -> list[str]:
+    """A command line that runs `words` as the node's root, with its network and files."""
+    launcher = processes.running(run).get(processes.NODE)
+    if not launcher or not (children := launcher.children()):
+        raise SandboxError("the node is not running; start it with `platformkit sandbox up --node`")
+    pid = children[0].pid
+    namespaces = [f"--target={pid}", "--user", "--mount", "--net", f"--pid=/proc/{pid}/ns/pid_for_children"]
+    return [requirements.find("nsenter") or "nsenter", *namespaces, "/usr/bin/env", "-i", f"PATH={PATH}", *words]
 
 
 def load(run: Path, archive: IO[bytes], label: str) -> list[str]:
@@ -43,7 +55,7 @@ def _try_out(run: Path, archive: IO[bytes], label: str) -> None:
 
 def _import(run: Path, archive: IO[bytes], label: str, namespace: str) -> None:
     archive.seek(0)
-    command = entering.command(run, *configuration.import_command(namespace))
+    command = in_node(run, *configuration.import_command(namespace))
     result = subprocess.run(command, stdin=archive, capture_output=True, text=True)
     if result.returncode:
         cause = result.stderr.strip().rpartition("\n")[2].removeprefix("ctr: ")
@@ -54,7 +66,7 @@ def _import(run: Path, archive: IO[bytes], label: str, namespace: str) -> None:
 
 
 def _ctr(run: Path, namespace: str, *arguments: str) -> str:
-    command = entering.command(run, "ctr", f"--namespace={namespace}", *arguments)
+    command = in_node(run, "ctr", f"--namespace={namespace}", *arguments)
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if result.returncode:
         raise SandboxError(f"containerd failed: {result.stderr.strip()}")

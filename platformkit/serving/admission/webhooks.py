@@ -5,7 +5,7 @@ import base64
 import copy
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
 
@@ -17,10 +17,31 @@ from platformkit import telemetry
 from platformkit.client import Client
 from platformkit.errors import InputError, Refused
 from platformkit.model import Manifest, Model, Resource
+from platformkit.model.patch import replay, same_json
 from platformkit.model.resource import describe
 from platformkit.model.status import LONGEST_MESSAGE
-from platformkit.serving.admission.edits import json_patch
 from platformkit.serving.wire import Failure, User, read_object, refusal_status, reply
+
+
+def json_patch(sent: Manifest, before: Manifest, after: Manifest) -> list[Manifest]:
+    """The operations that do to `sent` what turned `before`, its typed view, into `after`.
+
+    The view lacks the fields that its class does not know, and has defaults that were never sent. The patch must
+    neither remove the first nor count on the second.
+    """
+    return list(_operations("", sent, replay(sent, before, after)))
+
+
+def _operations(pointer: str, old: Manifest, new: Manifest) -> Iterator[Manifest]:
+    for key in old | new:
+        path = f"{pointer}/{key.replace('~', '~0').replace('/', '~1')}"
+        if key not in new:
+            yield {"op": "remove", "path": path}
+        elif isinstance(old.get(key), dict) and isinstance(new[key], dict):
+            yield from _operations(path, old[key], new[key])
+        elif key not in old or not same_json(old[key], new[key]):
+            yield {"op": "add", "path": path, "value": new[key]}
+
 
 R = TypeVar("R", bound=Resource)
 Operation = Literal["CREATE", "UPDATE", "DELETE"]

@@ -12,8 +12,7 @@ from platformkit.client import Client
 from platformkit.client.batch import each
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
-from tenancy.verification.drift import named
-from tenancy.verification.findings import REAPPLY, Finding, Outcome
+from tenancy.verification.findings import REAPPLY, Finding, Outcome, named
 from tenancy.verification.namespaces import check_namespaces
 from tenancy.verification.network.pods import RUN_LABEL, Site, Timing
 from tenancy.verification.network.policies import admits, isolates

@@ -7,8 +7,7 @@ from ipaddress import ip_network
 from platformkit.model import Manifest
 from tenancy.planning.network_policies import GKE_METADATA, POD_IDENTITY_V4, POD_IDENTITY_V6
 from tenancy.planning.settings import allowances
-from tenancy.verification.drift import named
-from tenancy.verification.findings import Finding, Outcome
+from tenancy.verification.findings import Finding, Outcome, named
 from tenancy.verification.snapshot import Snapshot
 
 

@@ -7,8 +7,7 @@ from platformkit.client import Client
 from platformkit.model import ConfigMap, Manifest
 from tenancy.api import names
 from tenancy.planning.workloads import DAEMON_SETS
-from tenancy.verification.drift import named
-from tenancy.verification.findings import NETWORK, Finding, Outcome
+from tenancy.verification.findings import NETWORK, Finding, Outcome, named
 
 NOT_ENFORCED = "this network plugin does not enforce NetworkPolicies, so tenants' pods can reach each other"
 _ENFORCERS = ("calico", "canal", "cilium", "antrea", "kube-router", "kube-network-policies", "azure-npm", "weave-npc")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from ipaddress import ip_address, ip_network
 
 from platformkit.model import Manifest
-from platformkit.model.selectors import matches, requirements
+from platformkit.model.metadata import matches, requirements
 from tenancy.api import names
 from tenancy.verification.network.pods import PORT
 from tenancy.verification.snapshot import Snapshot

@@ -2,7 +2,7 @@ import jsonpatch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from platformkit.serving.admission.edits import json_patch
+from platformkit.serving.admission.webhooks import json_patch
 
 KEYS = st.sampled_from(["a", "b", "name", "x/y", "~1", ""])
 VALUES = st.recursive(

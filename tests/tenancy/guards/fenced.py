@@ -17,7 +17,7 @@ from tenancy.guards.table import BY_NAME
 from tenancy.installation.install import ensure_installed
 from tenancy.planning.manifests import render
 from tenancy.reconcile import guard_readiness
-from tenancy.reconcile.cluster_facts import telling_objects
+from tenancy.reconcile.observe import telling_objects
 from tenancy.reconcile.readiness import quota_enforced
 from tests.support.waiting import eventually, unique
 

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from platformkit.model.selectors import matches
+from platformkit.model.metadata import matches
 from tenancy import Platform, Tenant
 from tenancy.planning.network_policies import deletion_order, network_policies
 from tenancy.planning.own_objects import trim_own, unselected_pods

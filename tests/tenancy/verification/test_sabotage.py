@@ -16,7 +16,7 @@ from tenancy.guards.table import REFUSING
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.observe import observe
 from tenancy.verification import Outcome, audit_script, run, verify
-from tenancy.verification.drift import named
+from tenancy.verification.findings import named
 from tests.support.commands import run_cli
 from tests.support.grants import granted, rule, run_script
 from tests.support.waiting import eventually
