@@ -6,7 +6,7 @@ from typing import Any
 
 from platformkit import distribution
 from platformkit.files.writing import dump_yaml
-from platformkit.gateway.rules import SERVE_RULES
+from platformkit.gateway.directory import SERVE_RULES
 from platformkit.model import Manifest
 from platformkit.version import __version__
 from tenancy.api import names

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 
 from platformkit.version import __version__
-from tests.compatibility.public_names import packages
+from tests.compatibility.capture_manual import packages
 
 project = "platformkit"
 release = __version__

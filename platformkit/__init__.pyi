@@ -8,8 +8,8 @@ from .crd import Scale as Scale
 from .errors import InputError as InputError
 from .errors import PlatformkitError as PlatformkitError
 from .errors import Refused as Refused
+from .kinds.core_v1 import ConfigMap as ConfigMap
 from .model import Condition as Condition
-from .model import ConfigMap as ConfigMap
 from .model import Kind as Kind
 from .model import Manifest as Manifest
 from .model import Model as Model

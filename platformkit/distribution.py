@@ -6,8 +6,8 @@ import tenancy
 from platformkit.client import Client
 from platformkit.errors import Refused
 from platformkit.gateway.mynamespaces import MyNamespace, MyNamespaces
-from platformkit.model import ChangeSet, Deployment, Manifest
-from platformkit.model.kinds import NETWORK_POLICIES
+from platformkit.model import ChangeSet, Manifest
+from platformkit.model.kinds import DEPLOYMENTS, NETWORK_POLICIES
 from platformkit.model.metadata import annotation, key_of
 from platformkit.runtime import Manager
 from platformkit.runtime.manager.shipping import shipped
@@ -144,7 +144,7 @@ async def install(
 
 async def _refuse_to_stop_the_controller(client: Client) -> None:
     """A controller of an earlier release only takes access away, once the install is newer than it."""
-    live = await client.find(Deployment.resource_kind, NAME, namespace=SYSTEM_NAMESPACE)
+    live = await client.find(DEPLOYMENTS, NAME, namespace=SYSTEM_NAMESPACE)
     release = live and not gitops.is_in_git(live) and annotation(live, names.VERSION_ANNOTATION)
     if release and Version(release) < Version(__version__):
         raise Refused(

@@ -6,6 +6,11 @@ __all__ = ["InputError", "PlatformkitError", "Refused"]
 class PlatformkitError(Exception):
     """The work could not be done."""
 
+    def __init__(self, *args: object, flag: str | None = None) -> None:
+        super().__init__(*args)
+        self.flag = flag
+        """The command line's flag for what the message advises. Only the CLI prints it."""
+
 
 class InputError(PlatformkitError, ValueError):
     """A file, argument or value is wrong. Nothing was changed."""
@@ -13,3 +18,11 @@ class InputError(PlatformkitError, ValueError):
 
 class Refused(PlatformkitError):
     """The request was understood, and doing it would break a rule."""
+
+
+class FieldRefused(InputError):
+    """One field is wrong. `field` is its path, such as `spec.resources.cpu`."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field

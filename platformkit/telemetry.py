@@ -11,11 +11,10 @@ import functools
 import logging
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Literal, cast
 
-from platformkit import otel_variables
 from platformkit.version import __version__
 
 if TYPE_CHECKING:
@@ -27,12 +26,8 @@ if TYPE_CHECKING:
 
 __all__ = ["configure", "get_logger"]
 
-if "OTEL_PYTHON_TRACER_PROVIDER" in os.environ.keys() - otel_variables.unusable().keys():
-    from opentelemetry.trace import get_tracer_provider
-
-    get_tracer_provider()  # sets the provider that the variable names
-
 _tracer: Tracer | None = None
+_cannot_load_provider = False
 _expected: ContextVar[tuple[type[Exception], ...]] = ContextVar("expected", default=())
 
 
@@ -55,8 +50,22 @@ _NOTHING = contextlib.nullcontext()
 
 def tracing() -> bool:
     """Whether anyone, we or the host program, has set a tracer provider."""
-    # The public getter reads os.environ on each call.
-    return getattr(sys.modules.get("opentelemetry.trace"), "_TRACER_PROVIDER", None) is not None
+    return (trace := _loaded_api()) is not None and _has_provider(trace)
+
+
+def _loaded_api() -> Any:
+    """`opentelemetry.trace`, if anyone has imported it. It can log while it is only half imported."""
+    trace = sys.modules.get("opentelemetry.trace")
+    return trace if hasattr(trace, "get_tracer_provider") else None
+
+
+def _has_provider(trace: Any) -> bool:
+    global _cannot_load_provider
+    try:
+        return not (_cannot_load_provider or isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider))
+    except Exception:  # OTEL_PYTHON_TRACER_PROVIDER names one that is not installed, which has been logged
+        _cannot_load_provider = True
+        return False
 
 
 def _our_tracer() -> Tracer:
@@ -70,18 +79,19 @@ def _our_tracer() -> Tracer:
 
 def propagator() -> TextMapPropagator:
     """The host program's, or W3C's if OTEL_PROPAGATORS names one that is not installed."""
-    if _can_propagate():
-        from opentelemetry.propagate import get_global_textmap
-
-        return get_global_textmap()
-    from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
-
-    return TraceContextTextMapPropagator()
+    return _global_propagator()()
 
 
 @functools.cache
-def _can_propagate() -> bool:
-    return "OTEL_PROPAGATORS" not in otel_variables.unusable()
+def _global_propagator() -> Callable[[], TextMapPropagator]:
+    try:
+        from opentelemetry.propagate import get_global_textmap
+    except ValueError:
+        from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+        get_logger(__name__).warning("OTEL_PROPAGATORS is ignored; it names a propagator that is not installed")
+        return TraceContextTextMapPropagator
+    return get_global_textmap
 
 
 def span(
@@ -151,6 +161,14 @@ def describe(attributes: Mapping[str, AttributeValue | None]) -> None:
         trace.get_current_span().set_attributes(given)
 
 
+def event(name: str, attributes: Mapping[str, AttributeValue]) -> None:
+    """Add an event to the current span."""
+    if tracing():
+        from opentelemetry import trace
+
+        trace.get_current_span().add_event(name, attributes)
+
+
 def fail(description: str) -> None:
     """Mark the current span as failed."""
     if tracing():
@@ -160,9 +178,7 @@ def fail(description: str) -> None:
 
 
 def _add_trace_ids(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
-    if "opentelemetry.trace" in sys.modules:
-        from opentelemetry import trace
-
+    if trace := _loaded_api():
         context = trace.get_current_span().get_span_context()
         if context.is_valid:
             event["trace_id"] = trace.format_trace_id(context.trace_id)
@@ -239,25 +255,23 @@ def configure(
     """Send logs to stderr, and export spans if the standard `OTEL_*` variables ask for it."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_LazyFormatter(log_format))
-    handler.addFilter(_without_sdk_traceback)
+    handler.addFilter(_without_sdk_details)
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
-    log = get_logger(__name__)
-    for warning in filter(None, otel_variables.unusable().values()):
-        log.warning(warning)
-    with otel_variables.only_usable():
+    try:
         if not tracing() and (exporters := _wanted_exporters()):
-            try:
-                _export_spans(service, exporters)
-            except Exception as error:  # Exporters are plugins, with variables and errors of their own.
-                log.warning(f"tracing is off: the SDK raised {type(error).__name__}; check the OTEL_* variables")
-        if tracing():
-            _our_tracer()  # the SDK reads more variables as it makes one
+            _export_spans(service, exporters)
+    except Exception as error:  # The SDK and its exporters read the variables, and raise errors of their own.
+        get_logger(__name__).warning(
+            f"tracing is off: the SDK raised {type(error).__name__}; check the OTEL_* variables"
+        )
 
 
-def _without_sdk_traceback(record: logging.LogRecord) -> bool:
-    """The SDK logs a traceback for a bad setting or a collector that is away, and its message says enough."""
+def _without_sdk_details(record: logging.LogRecord) -> bool:
+    """The SDK logs a traceback for a collector that is away, and quotes a header that it cannot parse: a token."""
     if record.name.startswith("opentelemetry."):
         record.exc_info = None
+    if record.name == "opentelemetry.util.re":
+        record.msg, record.args = "a header in the OTEL_* variables is ignored; write it as name=value", ()
     return True
 
 
@@ -269,7 +283,11 @@ def _wanted_exporters() -> list[str]:
     names = os.getenv("OTEL_TRACES_EXPORTER") or ("otlp" if has_endpoint else "none")
     protocol = os.getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or os.getenv("OTEL_EXPORTER_OTLP_PROTOCOL", "")
     otlp = "otlp_proto_grpc" if protocol.strip().lower() == "grpc" else "otlp_proto_http"
-    return [otlp if name == "otlp" else name for name in otel_variables.split(names.lower()) if name != "none"]
+    return [
+        otlp if name == "otlp" else name
+        for name in map(str.strip, names.lower().split(","))
+        if name not in ("", "none")
+    ]
 
 
 def _export_spans(service: str, names: list[str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from platformkit.client import Client
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES
 from rbac.access import READS, Access, allows, spell_out

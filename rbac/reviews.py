@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from platformkit.client import Client
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.model import Kind, Manifest
 from rbac.access import Access
 from rbac.subjects import Subject

@@ -1,3 +1,4 @@
+from . import verification as verification
 from .api.allow import Allow as Allow
 from .api.budget import Budget as Budget
 from .api.budget import Slice as Slice
@@ -25,7 +26,6 @@ from .operations.results import TenantResult as TenantResult
 from .operations.subnamespaces import create_namespace as create_namespace
 from .operations.subnamespaces import delete_namespace as delete_namespace
 from .operations.subnamespaces import extend_namespace as extend_namespace
-from .operations.subnamespaces import list_namespaces as list_namespaces
 from .operations.suspension import resume as resume
 from .operations.suspension import suspend as suspend
 from .operations.tenant_deletion import delete as delete
@@ -34,7 +34,8 @@ from .verification import Report as Report
 from .verification import verify as verify
 from .views.members import MemberView as MemberView
 from .views.members import list_members as list_members
+from .views.reading import list_namespaces as list_namespaces
+from .views.reading import list_tenants as list_tenants
+from .views.reading import show as show
 from .views.tenants import NamespaceView as NamespaceView
 from .views.tenants import TenantView as TenantView
-from .views.tenants import list_tenants as list_tenants
-from .views.tenants import show as show

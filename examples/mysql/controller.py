@@ -3,6 +3,7 @@
 import secrets
 
 from platformkit import Context, Controller, ObjectMeta, RetryError, Watch
+from platformkit.kinds.apps_v1 import StatefulSetStatus
 from platformkit.model import PersistentVolumeClaim, Secret, Service, StatefulSet
 
 from .api import MySQLCluster
@@ -23,11 +24,12 @@ async def reconcile(cluster: MySQLCluster, ctx: Context) -> None:
     live = await ctx.apply(stateful_set(cluster, cluster.spec.version or CURRENT_VERSION))
 
     wanted = cluster.spec.replicas
-    ready = live.status.get("readyReplicas", 0)
+    seen = live.status or StatefulSetStatus(replicas=0)
+    ready = seen.ready_replicas or 0
     cluster.status.ready_replicas = ready
     # Counts that describe an earlier spec, or pods of the earlier version, do not make this one ready.
-    current = live.status.get("observedGeneration") == live.metadata.generation
-    updated = live.status.get("updatedReplicas", 0) if current else 0
+    current = seen.observed_generation == live.metadata.generation
+    updated = (seen.updated_replicas or 0) if current else 0
     if not ready == updated == wanted:
         message = f"{ready} of {wanted} replicas are ready, and {updated} are up to date"
         cluster.status.set_condition("Reconciling", True, "WaitingForPods", message)

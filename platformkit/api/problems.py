@@ -12,13 +12,14 @@ from starlette.exceptions import HTTPException
 from platformkit import telemetry
 from platformkit.api.schemas import View
 from platformkit.client import AlreadyExists, Invalid
-from platformkit.errors import PlatformkitError
+from platformkit.errors import FieldRefused, PlatformkitError
 from platformkit.gateway import Failure
 from platformkit.model.resource import field_path
 
 log = telemetry.get_logger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+LARGEST_BODY = 2**20
 _MOST_FIELDS = 20
 _LONGEST = 2000
 _CORRECT = "Correct what `detail` names, and send the request again."
@@ -103,7 +104,8 @@ def _failure(error: Exception, errors: list[FieldError]) -> Failure:
         return Failure(422, "Invalid", "; ".join(f"{one.field or 'the body'}: {one.message}" for one in errors))
     if isinstance(error, HTTPException):
         reason = _REASONS.get(error.status_code) or http.client.responses.get(error.status_code, "").replace(" ", "")
-        return Failure(error.status_code, reason, str(error.detail), dict(error.headers or {}))
+        too_large = error.status_code == 413 and f"the body is larger than {LARGEST_BODY >> 20} MiB, which is the limit"
+        return Failure(error.status_code, reason, too_large or str(error.detail), dict(error.headers or {}))
     if not isinstance(error, PlatformkitError):
         log.error("a request met a bug", exc_info=error)
     return Failure.of(error)
@@ -114,6 +116,8 @@ def _fields(error: Exception) -> list[FieldError]:
         return [_field(one["loc"][1:], one) for one in error.errors()]
     if isinstance(error, ValidationError):
         return [_field(one["loc"], one) for one in error.errors()]
+    if isinstance(error, FieldRefused):
+        return [FieldError(field=error.field, message=str(error))]
     if isinstance(error, AlreadyExists):
         return [FieldError(field="name", message="is taken; choose another")]
     if isinstance(error, Invalid):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from platformkit.api.operations import (
     budget_requests,
     changes,
-    check,
     members,
     namespaces,
     permissions,
@@ -14,7 +13,6 @@ from platformkit.api.operations import (
     reports,
     subnamespaces,
     tenants,
-    verify,
     webservices,
 )
 from platformkit.api.problems import Problem
@@ -52,7 +50,7 @@ ROUTES = [
     Route("GET", _NAMESPACE + "/changes", changes.stream_namespace_changes, events=_CHANGES),
     Route("GET", _NAMESPACE + "/permissions", permissions.get_permissions),
     Route("GET", _NAMESPACE + "/gpu-tiers", namespaces.list_gpu_tiers),
-    Route("POST", _NAMESPACE + "/check", check.check_manifests),
+    Route("POST", _NAMESPACE + "/check", reports.check_manifests),
     Route("GET", _NAMESPACE, namespaces.get_namespace),
     Route("DELETE", _NAMESPACE, namespaces.delete_namespace, 204),
     Route("GET", "/namespaces", namespaces.list_namespaces),
@@ -77,5 +75,5 @@ ROUTES = [
     Route("GET", "/usage", reports.get_usage),
     Route("GET", "/usage/history", reports.get_history),
     Route("GET", "/capacity", reports.get_capacity),
-    Route("POST", "/verify", verify.verify_isolation),
+    Route("POST", "/verify", reports.verify_isolation),
 ]

@@ -2,24 +2,25 @@
 
 import contextlib
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic.alias_generators import to_camel
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from platformkit.api import problems
-from platformkit.api.problems import Rejected, problem_response
+from platformkit.api.problems import LARGEST_BODY, Rejected, problem_response
 from platformkit.api.prometheus import PrometheusSettings
 from platformkit.api.routes import ROUTES
+from platformkit.api.schemas import Exact
 from platformkit.api.sse import EventStream
 from platformkit.gateway import Gateway, Session
 
 PREFIX = "/api/v1"
-LARGEST_BODY = 2**20
 Login = Callable[[Request], contextlib.AbstractAsyncContextManager[Session]]
 
 _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
@@ -56,6 +57,8 @@ def router(*, login: Login | None = None, prometheus: PrometheusSettings | None 
     api = APIRouter(prefix=PREFIX, route_class=route_class)
     for method, path, operation, status, events in ROUTES:
         options: dict[str, Any] = _STREAM | {"response_model": events} if events else {}
+        if not events and (result := operation.__annotations__["return"]):
+            options["response_model"] = Annotated[result, Exact()]
         api.add_api_route(
             path,
             operation,
@@ -82,7 +85,9 @@ class _Route(APIRoute):
                 stack: contextlib.AsyncExitStack = request.scope[_UNTIL_SENT]
                 request.state.platformkit_session = await stack.enter_async_context(self.login(request))
                 request.state.platformkit_prometheus = self.prometheus
-                response = await handle(await self._with_checked_body(request) if self.body_field else request)
+                if self.body_field:
+                    await self._check_body(request)
+                response = await handle(request)
             except ClientDisconnect:
                 response = Response(status_code=400)
             except Exception as error:
@@ -93,36 +98,26 @@ class _Route(APIRoute):
 
         return answer
 
-    async def _with_checked_body(self, request: Request) -> Request:
+    async def _check_body(self, request: Request) -> None:
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise Rejected(415, "UnsupportedMediaType", "the body must be JSON")
-        size = 0
-
-        async def receive() -> Message:
-            nonlocal size
-            _check_size(int(request.headers.get("content-length", 0)))
-            message = await request.receive()
-            size += len(message.get("body", b""))
-            _check_size(size)
-            return message
-
-        limited = Request(request.scope, receive)
         # As strictly as the schema says. FastAPI by itself would take `true` or "1" for a number.
         model = self.dependant.body_params[0].field_info.annotation
-        model.model_validate_json(await limited.body(), strict=True, by_name=False)  # type: ignore[union-attr]
-        return limited
+        model.model_validate_json(await request.body(), strict=True, by_name=False)  # type: ignore[union-attr]
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] in (self.methods or ()):
             # A session must last until its stream has ended.
             async with contextlib.AsyncExitStack() as scope[_UNTIL_SENT]:
-                await super().handle(scope, receive, send)
+                await within_body_limit(super().handle, scope, receive, send)
         else:
             allowed = ", ".join(route.method for route in ROUTES if PREFIX + route.path == self.path)
             refusal = Rejected(405, "MethodNotAllowed", f"this address takes {allowed}", {"Allow": allowed})
             await problem_response(refusal)(scope, receive, send)
 
 
-def _check_size(size: int) -> None:
-    if size > LARGEST_BODY:
-        raise Rejected(413, "TooLarge", f"the body is larger than {LARGEST_BODY >> 20} MiB, which is the limit")
+async def within_body_limit(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Reading a larger body raises a 413 in `app`. The answer is left to `app`, in place of Starlette's plain text."""
+    await RequestBodyLimitMiddleware(lambda scope, receive, _: app(scope, receive, send), LARGEST_BODY)(
+        scope, receive, send
+    )

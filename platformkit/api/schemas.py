@@ -15,6 +15,7 @@ from typing_extensions import TypeAliasType
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest, Model
+from platformkit.model.results import Result
 
 # An array has no name of its own here, because TypeScript refuses a type that holds itself through one.
 JsonObject = TypeAliasType(
@@ -31,15 +32,22 @@ class Body(Model):
 
     @classmethod
     def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Manifest:
+        return Exact().__get_pydantic_json_schema__(core, handler)
+
+
+class Exact:
+    """In `Annotated`, it does the same for any model."""
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> Manifest:
         schema = handler(core)
         _make_exact(schema, handler, set())
         return schema
 
 
-class View(Body):
-    """What a caller gets. Later releases may add fields."""
+class View(Body, Result):
+    """What a caller gets, where the library has no such result."""
 
-    model_config = ConfigDict(extra="ignore", json_schema_serialization_defaults_required=True)
+    model_config = ConfigDict(extra="ignore")
 
 
 def event_schema(name: str, data: Any) -> Any:

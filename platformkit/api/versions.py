@@ -1,13 +1,12 @@
 """Edits that lose nobody's update."""
 
-import contextlib
 from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar
 
 from pydantic import Field
 
 from platformkit.client import Client, Conflict
-from platformkit.client.polling import attempts
+from platformkit.client.retries import retry_on_conflict
 from platformkit.model import Kind, Manifest
 
 T = TypeVar("T")
@@ -19,7 +18,7 @@ def version_of(obj: Manifest) -> str:
     return f"{obj['metadata']['uid']}.{obj['metadata']['generation']}"
 
 
-async def at_version(
+async def write_if_unchanged(
     client: Client,
     kind: Kind,
     namespace: str,
@@ -28,11 +27,12 @@ async def at_version(
     write: Callable[[Manifest], Awaitable[T]],
 ) -> T:
     """Hands `write` the live object if it has this version, or if there is none. It must send the resourceVersion."""
-    subject = f'{kind.kind} "{name}"'
-    async for _ in attempts(client.timeout, f"{subject} to stop changing"):
+
+    async def attempt(_: bool) -> tuple[T] | None:
         live = await client.get(kind, name, namespace=namespace)
-        if version not in (None, version_of(live)):
-            break
-        with contextlib.suppress(Conflict):  # perhaps only its status changed
-            return await write(live)
-    raise Conflict(409, "Conflict", f"{subject} was changed since you read it; look at it again")
+        return (await write(live),) if version in (None, version_of(live)) else None
+
+    # A conflict is retried, as perhaps only the status has changed.
+    if written := await retry_on_conflict(attempt, client.timeout):
+        return written[0]
+    raise Conflict(409, "Conflict", f'{kind.kind} "{name}" was changed since you read it; look at it again')

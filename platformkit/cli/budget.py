@@ -51,7 +51,7 @@ async def list_(tenant: str | None) -> None:
 
     async with connect() as client:
         views = await tenancy.list_budget_requests(client, tenant)
-    if output.structured({"requests": [view.to_dict() for view in views]}):
+    if output.structured({"requests": views}):
         return
     rows = [
         (one.tenant, one.name, one.state, _increase(one), one.expires or "-", one.reason, _why(one)) for one in views

@@ -20,7 +20,7 @@ async def capacity() -> None:
 
     async with connect() as client:
         report = await read_capacity(client)
-    if not output.structured(report.to_dict()):
+    if not output.structured(report):
         _print(report)
     for warning in report.warnings:
         output.note(f"warning: {warning}")
@@ -29,9 +29,9 @@ async def capacity() -> None:
 def _print(report: "Capacity") -> None:
     from tenancy.planning.capacity import rounded
 
-    left_out = ", ".join(f"{count} {why}" for why, count in report.unschedulable.items())
+    left_out = ", ".join(f"{count} {why}" for why, count in report.nodes.unschedulable.items())
     output.line(f"Tenants: {report.tenants}")
-    output.line(f"Nodes:   {report.schedulable} schedulable" + (f"; left out: {left_out}" if left_out else ""))
+    output.line(f"Nodes:   {report.nodes.schedulable} schedulable" + (f"; left out: {left_out}" if left_out else ""))
     output.line()
     rows = [["RESOURCE", "OFFERED", "BUDGETED", "", "REQUESTED", ""]]
     for each in report.resources:

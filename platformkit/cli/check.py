@@ -11,8 +11,8 @@ from platformkit.cli.options import command, connect, option
 from platformkit.errors import InputError, PlatformkitError
 
 if TYPE_CHECKING:
-    from tenancy.checking.findings import Finding
-    from tenancy.checking.report import Report
+    from tenancy.checking.findings import CheckFinding
+    from tenancy.checking.report import CheckReport
 
 
 @command(None, "check", formats=("json", "yaml", "junit"))
@@ -30,7 +30,7 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
     """
     from platformkit.files.documents import read_documents
     from tenancy.checking.manifests import check_manifests, report_on
-    from tenancy.operations.tenant_check import check_tenant
+    from tenancy.operations.impact import check_tenant
 
     if bool(files) == (tenant is not None) or (tenant is not None and namespace is not None):
         raise InputError("give either -f FILE|DIR|- with -n NAMESPACE, or --tenant NAME")
@@ -50,7 +50,7 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
             raise PlatformkitError(str(error)) from None
     if option("output") == "junit":
         click.echo(report.to_junit(), nl=False)
-    elif not output.structured(report.to_dict()):
+    elif not output.structured(report):
         _print(report)
     return report.exit_code
 
@@ -58,7 +58,7 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
 COMMANDS = [check]
 
 
-def _print(report: "Report") -> None:
+def _print(report: "CheckReport") -> None:
     refused = report.with_outcome("refused")
     unknown = report.with_outcome("unknown")
     _section("REFUSED, until changed or granted in the Tenant", [finding for finding in refused if finding.grant])
@@ -80,7 +80,7 @@ def _print(report: "Report") -> None:
     output.line(f"\nFindings: {', '.join(counts)}." if counts else "\nAll of it will be admitted.")
 
 
-def _section(heading: str, findings: list["Finding"]) -> None:
+def _section(heading: str, findings: list["CheckFinding"]) -> None:
     if not findings:
         return
     output.line(heading)

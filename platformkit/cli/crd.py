@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import asdict
 
 import click
 
@@ -87,7 +88,7 @@ async def diff(classes: tuple[str, ...]) -> int:
     kinds = load_kinds(classes)
     async with connect() as client:
         found = [(str(each[0].resource_kind), change) for each in kinds for change in await crd.diff(client, *each)]
-    if not output.structured({"differences": [{"crd": name, **change.to_dict()} for name, change in found]}):
+    if not output.structured({"differences": [{"crd": name, **asdict(change)} for name, change in found]}):
         output.table(("BREAKING" if change.breaking else "safe", name, change) for name, change in found)
         if not found:
             output.line("no differences")
@@ -117,7 +118,7 @@ async def migrate(kind: str) -> None:
 
         async with connect() as client:
             result = await crd.migrate(client, kinds[0][0] if kinds else kind, progress=report)
-    if output.structured(result.to_dict()):
+    if output.structured(result):
         return
     if result.retired:
         retired = ", ".join(result.retired)

@@ -31,9 +31,9 @@ async def doctor(checks: tuple[str, ...], files: tuple[str, ...], window: int) -
     documents = read_documents(files) if files else []
     async with connect() as client:
         report = await output.waiting("Examining", diagnose(client, documents=documents, checks=checks, window=window))
-    if not output.structured(report.to_dict()):
+    if not output.structured(report):
         _print(report)
-    return 1 if report.faults else 0 if report.conclusive else 2
+    return report.exit_code
 
 
 COMMANDS = [doctor]

@@ -59,7 +59,7 @@ async def install(
         work = distribution.install(client, image, mynamespaces=mynamespaces, dry_run=dry_run, force=force)
         applied = await output.waiting("Installing", work)
     applied.installed.extend(moved)
-    output.changes(ChangeSet(applied.installed.changes), dry_run=dry_run)  # the warnings come last
+    output.changes(ChangeSet(changes=applied.installed.changes), dry_run=dry_run)  # the warnings come last
     return tenant_text.outcomes(applied, dry_run=dry_run, announce=False)
 
 

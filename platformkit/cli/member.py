@@ -87,7 +87,7 @@ async def list_(member: str | None, tenant: str | None, groups: tuple[str, ...])
         raise click.UsageError("--group needs a MEMBER")
     async with connect() as client:
         views = await tenancy.list_members(client, tenant, subject=member, groups=groups)
-    if output.structured({"members": [view.to_dict() for view in views]}):
+    if output.structured({"members": views}):
         return
     rows = [
         (

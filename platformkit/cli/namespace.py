@@ -95,5 +95,5 @@ async def list_(tenant: str | None) -> None:
 
     async with connect() as client:
         views = await tenancy.list_namespaces(client, tenant)
-    if not output.structured({"namespaces": [view.to_dict() for view in views]}):
+    if not output.structured({"namespaces": views}):
         tenant_text.namespaces(views)

@@ -37,7 +37,7 @@ async def list_nodes(files: tuple[str, ...]) -> None:
     else:
         async with connect() as client:
             plans = await plan_nodes(client)
-    if output.structured({"nodes": [plan.to_dict() for plan in plans]}):
+    if output.structured({"nodes": plans}):
         return
     if not plans:
         output.note("there are no nodes")
@@ -70,13 +70,13 @@ async def label(taint: bool | None, dry_run: bool) -> None:
     for plan in plans:
         if plan.gpu and not plan.gpu.tier:
             output.note(f"warning: {plan.name} has no tier: {plan.gpu.why}")
-    if output.structured({"nodes": [plan.to_dict() for plan in plans]}):
+    if output.structured({"nodes": plans}):
         return
-    changed = [plan for plan in plans if plan.labels or plan.taints]
+    changed = [plan for plan in plans if plan.changes.labels or plan.changes.taints]
     for plan in changed:
         # As `kubectl label` and `kubectl taint` spell them.
-        edits = [f"{key}-" if value is None else f"{key}={value}" for key, value in plan.labels.items()]
-        edits += [f"{key}:NoSchedule{'' if added else '-'}" for key, added in plan.taints.items()]
+        edits = [f"{key}-" if value is None else f"{key}={value}" for key, value in plan.changes.labels.items()]
+        edits += [f"{key}:NoSchedule{'' if added else '-'}" for key, added in plan.changes.taints.items()]
         output.line(f"{plan.name}: {' '.join(edits)}{' (dry run)' if dry_run else ''}")
     if not changed:
         output.line("nothing to change")

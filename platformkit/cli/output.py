@@ -43,14 +43,16 @@ def table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
 
 
 def structured(value: object) -> bool:
-    """Print `value` if -o asked for JSON or YAML, and say whether it did."""
-    if _format() == "json":
-        import json
+    """Print a result, or plain data, if -o asked for JSON or YAML, and say whether it did."""
+    if _format() not in ("json", "yaml"):
+        return False
+    import json
 
-        click.echo(json.dumps(value, indent=2))
-    elif _format() == "yaml":
-        click.echo(to_yaml([value]), nl=False)
-    return _format() in ("json", "yaml")
+    from pydantic_core import to_jsonable_python
+
+    data = to_jsonable_python(value, by_alias=True)
+    click.echo(json.dumps(data, indent=2) + "\n" if _format() == "json" else to_yaml([data]), nl=False)
+    return True
 
 
 def manifests(objects: Sequence[dict[str, Any]]) -> None:
@@ -71,7 +73,7 @@ def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
     """Print one line for each changed object, or with -o the whole change set."""
     for warning in change_set.warnings:
         note(f"warning: {warning}")
-    if not structured(change_set.to_dict()):
+    if not structured(change_set):
         for change in change_set.changed:
             line(f"{change}{' (dry run)' if dry_run else ''}")
         if not change_set.changed:
@@ -127,9 +129,9 @@ _REFUSALS = (400, 403, 404, 409, 422)
 def explain(error: PlatformkitError) -> str:
     from platformkit.client import Forbidden
 
-    if isinstance(error, Forbidden) and " cannot " in error.message and 'User "' in error.message:
+    if isinstance(error, Forbidden) and error.refusal.cause == "rbac":
         return f"{error}; ask a cluster admin for that right, or choose another user with --context"
-    return str(error)
+    return f"{error} ({error.flag})" if error.flag else str(error)
 
 
 def exit_code(error: PlatformkitError) -> int:

@@ -81,7 +81,7 @@ async def diff(files: tuple[str, ...], adopt: bool) -> int:
 async def _apply(sources: tuple[str, ...], adopt: bool, dry_run: bool, force: bool = False) -> "Applied":
     import tenancy
     from tenancy.operations.files import read_files
-    from tenancy.operations.tenant_check import takeovers
+    from tenancy.operations.impact import takeovers
     from tenancy.reconcile.storage import stored_platform
 
     files = read_files(sources)

@@ -20,7 +20,7 @@ def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
 
     _announce([change for change in change_set.changed if is_installed_object(change)], dry_run)
     own = [change for change in change_set if option("output") or not is_installed_object(change)]
-    output.changes(ChangeSet(own, change_set.warnings), dry_run=dry_run)
+    output.changes(ChangeSet(changes=own, warnings=change_set.warnings), dry_run=dry_run)
 
 
 def _announce(installed: list["Change"], dry_run: bool) -> None:
@@ -43,7 +43,7 @@ def outcomes(
 ) -> int:
     """A line a tenant, and one for each change to its objects of `kinds`. Returns the exit code."""
     _announce(applied.installed.changed if announce else [], dry_run)
-    if not output.structured(applied.to_dict()):
+    if not output.structured(applied):
         for outcome in applied.tenants:
             changed = outcome.changes.changed
             created = any(change.kind == "Tenant" and change.action == "created" for change in changed)
@@ -86,7 +86,7 @@ def differences(applied: "Applied") -> int:
     from tenancy.planning.diff import shown
 
     _announce(applied.installed.changed, dry_run=True)
-    if not output.structured(applied.to_dict()):
+    if not output.structured(applied):
         for change in (change for outcome in applied.tenants for change in outcome.changes.changed):
             before, after = (output.to_yaml([obj]).splitlines() if obj else [] for obj in shown(change))
             name = str(change).partition(" ")[2]
@@ -110,7 +110,7 @@ def _gpu_rows(view: "TenantView | NamespaceView") -> list[tuple[str, int, int]]:
 
 
 def tenants(views: list["TenantView"]) -> None:
-    if output.structured({"tenants": [view.to_dict() for view in views]}):
+    if output.structured({"tenants": views}):
         return
     if not views:
         output.note("There are no tenants; `platformkit tenant create NAME --owner USER` makes one.")
@@ -135,7 +135,7 @@ def tenants(views: list["TenantView"]) -> None:
 def tenant(view: "TenantView") -> None:
     import json
 
-    if output.structured(view.to_dict()):
+    if output.structured(view):
         return
     facts = [("Tenant:", view.name), ("State:", ": ".join(filter(None, (view.state, view.message))))]
     facts.append(("Profile:", view.spec.get("profile", "-")))
@@ -181,7 +181,7 @@ def namespaces(views: list["NamespaceView"]) -> None:
 
 
 def _remark(view: "NamespaceView") -> str:
-    if view.expires and view.expires not in view.message:
+    if view.expires and view.state not in ("Ready", "Suspended"):  # whose message tells of the end itself
         return "; ".join(filter(None, (f"expires at {view.expires}", view.message)))
     return view.message
 

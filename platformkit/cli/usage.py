@@ -1,7 +1,7 @@
 """`platformkit usage`."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -73,12 +73,12 @@ async def usage(
         report = await output.waiting("Reading", read_usage(prometheus, span, by, tenant=tenant, match=match))
     if option("output") == "csv":
         _print_csv(report)
-    elif not output.structured(report.to_dict()) and report.rows:
+    elif not output.structured(report) and report.rows:
         _print_table(report)
     _note_gaps(report)
     for warning in report.warnings:
         output.note(f"warning: {warning}")
-    if not report.rows and report.gaps == [span]:
+    if not report.rows and report.gap_hours == report.hours:
         raise Refused(
             f"{prometheus.address} has none of the controller's gauges for this span; check the span and --match, "
             "that it scrapes the controller's metrics port, and how long it keeps data"
@@ -91,14 +91,15 @@ COMMANDS = [usage, capacity]
 
 
 def _print_table(report: "UsageReport") -> None:
-    span = report.span.to_dict()
-    output.line(f"From {span['from']} to {span['to']}: {_hours(report.span.hours)}")
+    output.line(f"From {report.start} to {report.end}: {_hours(report.hours)}")
     output.line()
     owners = [report.by.removeprefix("label:")] if report.columns == ("label",) else report.columns
     rows = [[*map(str.upper, owners), "RESOURCE", "BUDGETED", "REQUESTED", "UNIT", "REPORTED"]]
     for row in report.rows:
-        names = [name or "<none>" for name in row.owner]
-        rows.append([*names, row.resource, f"{row.budgeted:.2f}", f"{row.requested:.2f}", row.unit, _hours(row.hours)])
+        names = [getattr(row, column) or "<none>" for column in report.columns]
+        rows.append(
+            [*names, row.resource, f"{row.budgeted:.2f}", f"{row.requested:.2f}", row.unit, _hours(row.reported_hours)]
+        )
     output.table(rows)
 
 
@@ -106,21 +107,19 @@ def _print_csv(report: "UsageReport") -> None:
     """Each row carries the span and its gaps, as the file travels without what went to stderr."""
     from tenancy.views.spreadsheet import to_csv
 
-    span = report.span.to_dict()
-    shared = {"from": span["from"], "to": span["to"], "gapHours": round(report.gap_hours, 4)}
+    shared = {"from": report.start, "to": report.end, "gapHours": report.gap_hours}
     header = [*report.columns, "resource", "unit", "budgeted", "requested", "reportedHours", *shared]
-    rows = [[(record | shared)[column] for column in header] for record in report.records()]
+    rows: list[list[Any]] = [[(row.model_dump() | shared)[column] for column in header] for row in report.rows]
     output.line(to_csv([header, *rows]).removesuffix("\n"))
 
 
 def _note_gaps(report: "UsageReport") -> None:
     if not report.gaps:
         return
-    missing = f"{_hours(report.gap_hours)} of {_hours(report.span.hours)}"
+    missing = f"{_hours(report.gap_hours)} of {_hours(report.hours)}"
     output.note(f"warning: there is no data for {missing}, and nothing is counted for that time:")
     for gap in report.gaps[:_GAPS_SHOWN]:
-        times = gap.to_dict()
-        output.note(f"  {times['from']} to {times['to']} ({_hours(gap.hours)})")
+        output.note(f"  {gap.start} to {gap.end} ({_hours(gap.hours)})")
     if more := report.gaps[_GAPS_SHOWN:]:
         output.note(f"  and {len(more)} more; -o json lists them all")
 

@@ -58,7 +58,7 @@ async def verify(
     if option("output") == "junit":
         click.echo(report.to_junit(), nl=False)
     elif option("output"):
-        output.structured(report.to_dict())
+        output.structured(report)
     else:
         _summary(report, benchmarks)
     return report.exit_code
@@ -96,6 +96,10 @@ def _summary(report: "Report", benchmarks: bool) -> None:
     for spot in report.blind_spots:
         output.line(f"  {spot}")
     output.line(f"\n{report.summary}")
+    if report and not report.network_tested:
+        output.note("Add --network to send real packets too.")
+    if report.shortened:
+        output.note("Add --full to send every probe to every tenant.")
 
 
 def _entries(findings: list["Finding"]) -> None:

@@ -38,7 +38,7 @@ async def hatches(namespace: str | None) -> None:
 
     async with connect() as client:
         report = await webservice.hatches(client, namespace)
-    if output.structured(report.to_dict()):
+    if output.structured(report):
         return
     if not report.uses:
         output.line("no WebService uses an escape hatch")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import orjson
 from pydantic import ValidationError
@@ -13,34 +13,78 @@ from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest, Resource, unknown_fields
 from platformkit.model.resource import describe
 
-R = TypeVar("R", bound=Resource)
-T = TypeVar("T", bound=Resource | Manifest)
-AnyKind = type[Resource] | Kind | str
+
+class Typed(Protocol):
+    """An object of a Resource class, or of a model of kubernetes-asyncio, which loads only once we are handed one."""
+
+    @property
+    def api_version(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+
+
+R = TypeVar("R", bound=Typed)
+T = TypeVar("T", bound=Typed | Manifest)
+AnyKind = type[Typed] | Kind | str
 Selector = str | Mapping[str, str] | None
 
 _DEEPEST = 300  # orjson reads 1,024 levels, and writes 255
 _STRING_OR_BRACKET = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
 
 
-def encode(obj: Resource | Manifest) -> Manifest:
+def is_typed(cls: object) -> bool:
+    """Whether this is a class of objects, ours or kubernetes-asyncio's."""
+    return isinstance(cls, type) and (hasattr(cls, "resource_kind") or hasattr(cls, "openapi_types"))
+
+
+def kind_of(kind: type[Typed] | Kind) -> Kind:
+    if isinstance(kind, Kind):
+        return kind
+    if not is_typed(kind):
+        raise InputError(f"{kind!r:.80} names no kind; give a Resource class with a version, or a Kind")
+    if issubclass(kind, Resource):
+        return kind.resource_kind
+    from platformkit.client.kubernetes_asyncio import models
+
+    return models.kind_of(kind)
+
+
+def encode(obj: Typed | Manifest) -> Manifest:
     """The whole object to write, with every field that it was read with."""
     if isinstance(obj, dict):
         return obj
+    if not isinstance(obj, Resource):
+        from platformkit.client.kubernetes_asyncio import models
+
+        return models.to_manifest(obj, with_unknown=True)
     manifest = obj.to_manifest()
     unknown_fields.restore(obj, manifest, everywhere=True)
     marked: Manifest = mark_defaults(obj, manifest)
     return marked
 
 
+def as_edited(obj: Typed | Manifest) -> Manifest:
+    """What `update` compares before and after a change. A field that is in neither stays as it is stored."""
+    if isinstance(obj, dict | Resource):
+        return encode(obj)
+    from platformkit.client.kubernetes_asyncio import models
+
+    return models.to_manifest(obj, with_unknown=False)
+
+
 def decode(kind: AnyKind, manifest: Manifest) -> Any:
     if not isinstance(kind, type):
         return manifest
     try:
-        return kind.from_manifest(manifest)
-    except ValidationError as error:
+        if issubclass(kind, Resource):
+            return kind.from_manifest(manifest)
+        from platformkit.client.kubernetes_asyncio import models
+
+        return models.from_manifest(kind, manifest)
+    except ValueError as error:
         name = manifest.get("metadata", {}).get("name")
-        message = f'the stored {kind.resource_kind.kind} "{name}" is not valid: {describe(error)}'
-        raise Unreadable(message, manifest=manifest) from None
+        why = describe(error) if isinstance(error, ValidationError) else "a field does not fit its model"
+        raise Unreadable(f'the stored {kind_of(kind).kind} "{name}" is not valid: {why}', manifest=manifest) from None
 
 
 def parse(reply: bytes, url: str) -> Any:

@@ -1,99 +1,68 @@
-"""What every operation of a Client stands on: who it acts as, where kinds are served, and one request."""
+"""One identity's way to the API server: where kinds are served, and one request."""
 
-from __future__ import annotations
-
-import builtins
-import contextlib
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import aiohttp
 
 from platformkit import telemetry
-from platformkit.client.codec import AnyKind, parse, serialize
+from platformkit.client.codec import AnyKind, kind_of, parse, serialize
 from platformkit.client.discovery import Discovery, path
+from platformkit.client.paging import PAGE_SIZE, read_pages
 from platformkit.client.request import Identity, Request
-from platformkit.client.transport import Traffic, Transport
+from platformkit.client.transport import Transport
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest
 
+if TYPE_CHECKING:
+    pass
 
+
+@dataclass(frozen=True, slots=True)
 class Connection:
-    def __init__(self, transport: Transport, identity: Identity, field_manager: str, timeout: float) -> None:
-        self._transport = transport
-        self._identity = identity
-        self._discovery = Discovery()
-        self._on_warning: Callable[[str], None] | None = None
-        self._before_write: Callable[[], None] | None = None
-        self._retries = True
-        self._earlier_managers: tuple[str, ...] = ()
-        self.field_manager = field_manager
-        self.timeout = timeout
-
-    @property
-    def server(self) -> str:
-        return self._transport.server
+    transport: Transport
+    identity: Identity
+    field_manager: str
+    timeout: float
+    discovery: Discovery = field(default_factory=Discovery)
+    on_warning: Callable[[str], None] | None = None
+    before_write: Callable[[], None] | None = None
+    retries: bool = True
+    earlier_managers: tuple[str, ...] = ()
+    """Field managers whose fields an apply takes as its own."""
 
     @property
     def namespace(self) -> str:
-        """The context's namespace, used for one object that names none."""
-        return self._transport.config.namespace
+        return self.transport.config.namespace
 
     async def resolve(self, kind: AnyKind | Manifest) -> Kind:
-        """Where a class, a name or a manifest's kind is served."""
-        if isinstance(kind, Kind):
-            return kind
         if isinstance(kind, str):
-            return await self._discovery.named(self._fetch, kind)
+            return await self.discovery.named(self.fetch, kind)
         if isinstance(kind, dict):
             if not (isinstance(kind.get("apiVersion"), str) and isinstance(kind.get("kind"), str)):
                 raise InputError("a manifest needs an apiVersion and a kind")
-            return await self._discovery.of(self._fetch, kind["apiVersion"], kind["kind"])
-        return kind.resource_kind
+            return await self.discovery.of(self.fetch, kind["apiVersion"], kind["kind"])
+        return kind_of(kind)
 
-    async def kinds(self, verb: str = "list") -> builtins.list[Kind]:
-        """Every kind that the cluster serves with `verb`."""
-        return await self._discovery.served(self._fetch, verb)
+    def path(self, kind: Kind, namespace: str | None, name: str | None = None, subresource: str | None = None) -> str:
+        return path(kind, self.namespace if namespace is None else namespace, name, subresource)
 
-    async def request(
-        self, method: str, path: str, *, query: Mapping[str, str] | None = None, accept: str = "application/json"
-    ) -> bytes:
-        """The body of any other path, such as `/metrics`. The caller escapes `path`."""
-        _check_path(path)
-        request = Request(method, path, self._identity, query, accept=accept, repeatable=method == "GET")
-        with telemetry.span("request", {"url.path": path}):
-            return await self._exchange(request)
+    async def exchange(self, request: Request, timeout: float | None = None) -> bytes:
+        request.repeatable &= self.retries
+        request.on_warning = self.on_warning
+        request.before_send = None if request.method == "GET" else self.before_write
+        return await self.transport.send(request, timeout or self.timeout)
 
-    @contextlib.asynccontextmanager
-    async def stream(self, path: str, *, query: Mapping[str, str] | None = None) -> AsyncIterator[AsyncIterator[bytes]]:
-        """The body of a GET as it arrives, such as a pod's log. Entering raises a refusal. Nothing is retried.
+    async def open(self, request: Request) -> aiohttp.ClientResponse:
+        request.on_warning = self.on_warning
+        return await self.transport.open(request, self.timeout)
 
-        Only the start of the reply has a deadline. The caller escapes `path`.
-        """
-        _check_path(path)
-        request = Request("GET", path, self._identity, query, accept="*/*", on_warning=self._on_warning)
+    async def fetch(self, url: str) -> Manifest:
+        return await self.send("GET", url)
 
-        # In a generator, so that the transport does not take an error in the caller's block for its own.
-        async def chunks() -> AsyncGenerator[bytes, None]:
-            async with self._transport.stream(request, self.timeout) as body:
-                yield b""
-                async for chunk in body.iter_any():
-                    yield chunk
-
-        async with contextlib.aclosing(chunks()) as opened:
-            with telemetry.span("stream", {"url.path": path}):
-                await anext(opened)
-            yield opened
-
-    async def _exchange(self, request: Request) -> bytes:
-        request.repeatable &= self._retries
-        request.on_warning = self._on_warning
-        request.before_send = None if request.method == "GET" else self._before_write
-        return await self._transport.send(request, self.timeout)
-
-    async def _fetch(self, url: str) -> Any:
-        return await self._send("GET", url)
-
-    async def _send(
+    async def send(
         self,
         method: str,
         url: str,
@@ -102,22 +71,21 @@ class Connection:
         *,
         content_type: str = "application/json",
         repeatable: bool = True,
-    ) -> Any:
+    ) -> Manifest:
         data = None if body is None else serialize(body, as_yaml=content_type.endswith("yaml"))
-        request = Request(method, url, self._identity, query, data, content_type, repeatable=repeatable)
-        return parse(await self._exchange(request), self.server + url)
+        request = Request(method, url, self.identity, query, data, content_type, repeatable=repeatable)
+        reply: Manifest = parse(await self.exchange(request), self.transport.server + url)
+        return reply
 
-    def _path(self, kind: Kind, namespace: str | None, name: str | None = None, subresource: str | None = None) -> str:
-        return path(kind, self.namespace if namespace is None else namespace, name, subresource)
+    def pages(
+        self, kind: Kind, namespace: str | None, query: Mapping[str, str], size: int = PAGE_SIZE
+    ) -> AsyncIterator[Manifest]:
+        url = path(kind, namespace)
 
+        def fetch(query: Mapping[str, str], max_bytes: int | None) -> Awaitable[bytes]:
+            return self.exchange(Request("GET", url, self.identity, query, max_bytes=max_bytes))
 
-def traffic_of(client: Connection) -> Traffic:
-    return client._transport.traffic
-
-
-def _check_path(path: str) -> None:
-    if not path.startswith("/"):
-        raise InputError(f"{path!r} is not a path on the API server; start it with /")
+        return read_pages(fetch, self.transport.server + url, kind, query, size)
 
 
 def operation(verb: str, kind: Kind, name: str | None, namespace: str | None) -> AbstractContextManager[object]:
@@ -125,3 +93,15 @@ def operation(verb: str, kind: Kind, name: str | None, namespace: str | None) ->
         return telemetry.span(verb)
     attributes = {"k8s.kind": kind.kind, "k8s.object.name": name, "k8s.namespace.name": namespace}
     return telemetry.span(f"{verb} {kind.kind}", {key: value for key, value in attributes.items() if value})
+
+
+@dataclass(slots=True)
+class Call:
+    """One use of a verb. It is as the caller gave it, so nothing here is known to be text."""
+
+    verb: str
+    kind: object
+    name: object = None
+    namespace: object = None
+    subresource: object = None
+    dry_run: bool = False

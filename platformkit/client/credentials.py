@@ -61,6 +61,15 @@ class Credentials:
                     ) from None
             return self._login
 
+    async def header(self, login: Login) -> str | None:
+        """The Authorization header for one request."""
+        if not (self._config.authorization and self._config.server.startswith("https:")):
+            return login.authorization
+        header = await self._config.authorization()
+        if header and not header.isprintable():
+            raise ConfigError(f"the token of {self._config.source} holds a line break or another control character")
+        return header
+
     async def _log_in(self) -> Login:
         cluster = self._config.cluster
         user = self._config.user

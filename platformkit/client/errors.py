@@ -1,7 +1,9 @@
 """What can go wrong with a request, as classes that carry the server's own reason."""
 
+import functools
 from collections.abc import Sequence
 
+from platformkit.client.refusals import Refusal, parse_refusal
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 
@@ -54,13 +56,26 @@ class ApiError(PlatformkitError):
         message: str,
         causes: Sequence[Manifest] = (),
         retry_after: float | None = None,
+        *,
+        flag: str | None = None,
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, flag=flag)
         self.status = status
         self.reason = reason
         self.message = message
         self.causes = tuple(causes)
         self.retry_after = retry_after
+
+    @functools.cached_property
+    def refusal(self) -> Refusal:
+        """What refused the request, such as RBAC, a policy or a quota, and with which figures."""
+        return parse_refusal(self.message)
+
+
+class WrappedApiError(PlatformkitError):
+    """What `api_client()` raises: kubernetes-asyncio's ApiException, with ours as its `error`."""
+
+    error: ApiError
 
 
 class BadRequest(ApiError):

@@ -2,7 +2,7 @@
 
 import base64
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,8 @@ class Config:
     user_name: str = ""
     user_file: Path | None = None
     """The file that defines the user, where refreshed tokens are saved."""
+    authorization: Callable[[], Awaitable[str | None]] | None = None
+    """Gives each request's Authorization header, where another library keeps the login."""
 
     @property
     def server(self) -> str:
@@ -61,8 +63,8 @@ def load_config(kubeconfig: Kubeconfig = None, context: str | None = None) -> Co
     if files:
         return _select(files, context)
     raise ConfigError(
-        f"no kubeconfig at {_join(candidates)}; pass --kubeconfig or set KUBECONFIG, "
-        "or pass --sandbox to try a local cluster"
+        f"no kubeconfig at {_join(candidates)}; name one, or set KUBECONFIG",
+        flag="--kubeconfig; or --sandbox, to try a local cluster",
     )
 
 

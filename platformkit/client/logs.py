@@ -4,11 +4,9 @@ import codecs
 import contextlib
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
 
-import orjson
-
 from platformkit.client.connection import Connection
 from platformkit.client.errors import Forbidden, NotFound, Unreachable, WaitTimedOut
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.errors import InputError
 
 LONGEST_LINE = 65536
@@ -30,12 +28,12 @@ def log_query(
 
 
 @contextlib.asynccontextmanager
-async def ending_with_container(client: Connection, pod_path: str, query: dict[str, str]) -> AsyncIterator[None]:
+async def ending_with_container(connection: Connection, pod_path: str, query: dict[str, str]) -> AsyncIterator[None]:
     """Around a log. A node that restarts, or drops an idle stream, ends a followed one as cleanly as an exit does."""
 
     async def running() -> set[tuple[str, int]]:
         try:
-            pod = orjson.loads(await client.request("GET", pod_path))
+            pod = await connection.fetch(pod_path)
         except (Forbidden, NotFound):
             return set()
         name = query.get("container") or pod["spec"]["containers"][0]["name"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
+import aiohttp
 import orjson
 
 from platformkit.errors import InputError
@@ -64,6 +65,10 @@ class Request:
     """Called before every try, and may raise to stop it."""
     max_bytes: int | None = None
     """A longer reply raises ReplyTooLarge."""
+    buffer_bytes: int | None = None
+    """For a reply that is read by line: no line may be much longer."""
+    reply: aiohttp.ClientResponse | None = None
+    """That of the last try."""
 
 
 def status_of(body: bytes, request: Request, code: int) -> Manifest:

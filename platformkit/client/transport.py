@@ -4,9 +4,7 @@ import asyncio
 import contextlib
 import functools
 import os
-import time
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -18,9 +16,9 @@ from platformkit import telemetry
 from platformkit.client import errors, tracing
 from platformkit.client.credentials import Credentials, Login
 from platformkit.client.kubeconfig import Config
-from platformkit.client.polling import backoff
 from platformkit.client.proxies import SOCKS, proxy_for
 from platformkit.client.request import Request, status_of
+from platformkit.client.retries import backoff
 from platformkit.errors import InputError
 from platformkit.version import __version__
 
@@ -71,20 +69,9 @@ _GOODBYE_SECONDS = 1
 _encode_usual = functools.lru_cache(maxsize=32)(urlencode)
 
 
-@dataclass(slots=True)
-class Traffic:
-    """Of calls, not of streams."""
-
-    requests: int = 0
-    """How many wait for their reply."""
-    round_trip: float = 0
-    """A moving average, in seconds."""
-
-
 class Transport:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.traffic = Traffic()
         self.server = config.server
         self._credentials = Credentials(config)
         self._proxy = proxy_for(config.server, config.cluster.get("proxy-url"))
@@ -134,14 +121,20 @@ class Transport:
     @contextlib.asynccontextmanager
     async def stream(self, request: Request, timeout: float) -> AsyncIterator[aiohttp.StreamReader]:
         """The body of a reply as it arrives. `timeout` covers the headers; the caller times reads, and retries."""
+        reply = await self.open(request, timeout)
+        try:
+            yield reply.content
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._explain(error) from None
+        finally:
+            reply.close()
+
+    async def open(self, request: Request, timeout: float) -> aiohttp.ClientResponse:
+        """A successful reply, of which only the headers are read. The caller closes it."""
         self.check_loop()
         try:
             async with asyncio.timeout(timeout):
-                reply = await self._open(self._streams, request)
-            try:
-                yield reply.content
-            finally:
-                reply.close()
+                return await self._open(self._streams, request)
         except (aiohttp.ClientError, TimeoutError) as error:
             raise self._explain(error) from None
 
@@ -217,12 +210,8 @@ class Transport:
                         "http.request.resend_count": resends,
                     }
                 )
-            traffic = self.traffic
-            traffic.requests += 1
-            began = time.monotonic()
             try:
                 reply = await self._open(self._calls, request)
-                traffic.round_trip += (time.monotonic() - began - traffic.round_trip) / 16
                 span.set_attribute("http.response.status_code", reply.status)
                 return await _read(reply, request.max_bytes)
             except errors.ApiError as error:
@@ -230,15 +219,15 @@ class Transport:
                 raise
             except aiohttp.ClientError as error:
                 raise self._explain(error) from None
-            finally:
-                traffic.requests -= 1
 
     async def _open(
         self, session: aiohttp.ClientSession, request: Request, rejected: Login | None = None
     ) -> aiohttp.ClientResponse:
         login = await self._credentials.current(rejected)
-        options = self._prepare(request, login)
-        reply = await session.request(request.method, data=request.body, allow_redirects=False, **options)
+        options = await self._prepare(request, login)
+        reply = request.reply = await session.request(
+            request.method, data=request.body, allow_redirects=False, read_bufsize=request.buffer_bytes, **options
+        )
         self._note_reply(request, reply)
         if reply.status < 300:
             return reply
@@ -249,7 +238,7 @@ class Transport:
         self, request: Request, protocol: str, rejected: Login | None = None
     ) -> aiohttp.ClientWebSocketResponse:
         login = await self._credentials.current(rejected)
-        options = self._prepare(request, login)
+        options = await self._prepare(request, login)
         socket: aiohttp.ClientWebSocketResponse
         try:
             socket = await self._websockets.ws_connect(protocols=[protocol], **options)
@@ -259,14 +248,14 @@ class Transport:
             socket = await self._upgrade(request, protocol, rejected=login)
         return socket
 
-    def _prepare(self, request: Request, login: Login) -> dict[str, Any]:
+    async def _prepare(self, request: Request, login: Login) -> dict[str, Any]:
         """aiohttp's arguments for one try."""
         token = request.identity.token
         if token is not None and not self.server.startswith("https:"):
             # It would travel in the clear, and `kubectl proxy` would put its own certificate beside it.
             raise errors.ConfigError(f"a user's token is never sent to {self.server}; use the cluster's https address")
         headers = [("Accept", request.accept), ("Content-Type", request.content_type), *request.identity.impersonation]
-        if authorization := (login.authorization if token is None else f"Bearer {token}"):
+        if authorization := (await self._credentials.header(login) if token is None else f"Bearer {token}"):
             headers.append(("Authorization", authorization))
         headers += tracing.headers().items()
         pairs = request.query.items() if isinstance(request.query, Mapping) else request.query

@@ -25,7 +25,7 @@ from platformkit import telemetry
 from platformkit.client import errors
 from platformkit.client.codec import R, decode, load_json
 from platformkit.client.paging import items_of
-from platformkit.client.polling import backoff
+from platformkit.client.retries import backoff
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest
 

@@ -2,7 +2,8 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from pydantic.dataclasses import dataclass
 
 from platformkit.client import Client
 from platformkit.crd.compatibility import changes, shape
@@ -12,9 +13,10 @@ from platformkit.crd.schema import dotted
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.kinds import CRDS
+from platformkit.model.results import RESULT
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=RESULT)
 class Difference:
     """One way in which a class differs from the live CRD."""
 
@@ -25,9 +27,6 @@ class Difference:
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (" ".join(filter(None, (self.version, self.field))), self.message)))
-
-    def to_dict(self) -> Manifest:
-        return {"version": self.version, "field": self.field, "message": self.message, "breaking": self.breaking}
 
 
 async def diff(

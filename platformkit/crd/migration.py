@@ -2,18 +2,19 @@
 
 import asyncio
 import base64
+import contextlib
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from platformkit.client import ApiError, Client, Conflict, Gone, NotFound
-from platformkit.client.polling import attempts
+from platformkit.client import ApiError, Client, Gone, NotFound
+from platformkit.client.retries import attempts, retry_on_conflict
 from platformkit.crd.comparison import stored_version
 from platformkit.crd.registration import discovered
 from platformkit.crd.resource import CustomResource
 from platformkit.errors import Refused
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CRDS
+from platformkit.model.results import Result
 
 _PAGE_SIZE = 200
 _WRITERS = 8
@@ -23,8 +24,7 @@ _SETTLE_SECONDS = 2.0
 """We can ask only one API server whether it has seen the new stored version. This is time for the others."""
 
 
-@dataclass(frozen=True, slots=True)
-class Migration:
+class Migration(Result):
     """What a migration did."""
 
     crd: str
@@ -32,9 +32,6 @@ class Migration:
     rewritten: int
     retired: tuple[str, ...]
     """The versions that no longer hold any object."""
-
-    def to_dict(self) -> Manifest:
-        return {"crd": self.crd, "version": self.version, "rewritten": self.rewritten, "retired": list(self.retired)}
 
 
 async def migrate(
@@ -55,7 +52,7 @@ async def migrate(
         )
     retired = tuple(each for each in crd["status"]["storedVersions"] if each != version)
     if not retired:
-        return Migration(name, version, 0, ())
+        return Migration(crd=name, version=version, rewritten=0, retired=())
     rewritten = await _rewrite_all(client, await _ready_kind(client, crd, version), progress)
 
     def trim(live: Manifest) -> None:
@@ -64,7 +61,7 @@ async def migrate(
         live["status"]["storedVersions"] = [version]
 
     await client.update(CRDS, name, trim, subresource="status")
-    return Migration(name, version, rewritten, retired)
+    return Migration(crd=name, version=version, rewritten=rewritten, retired=retired)
 
 
 async def _ready_kind(client: Client, crd: Manifest, stored: str) -> Kind:
@@ -131,12 +128,7 @@ async def _rewrite_all(client: Client, kind: Kind, progress: Callable[[int, int]
 
 async def _rewrite(client: Client, kind: Kind, metadata: Manifest) -> None:
     """An empty patch makes the server read the object and store it again, so it can undo nobody's write."""
-    async for _ in attempts(client.timeout, f'a turn to write {kind.kind} "{metadata["name"]}"'):
-        try:
-            await client.patch(kind, metadata["name"], {}, namespace=metadata.get("namespace"))
-        except Conflict:
-            continue
-        except NotFound:
-            # The same answer comes when the version stops being served, which the trim notices.
-            pass
-        return
+    # The same answer as for a deleted object comes when the version stops being served, which the trim notices.
+    with contextlib.suppress(NotFound):
+        name, namespace = metadata["name"], metadata.get("namespace")
+        await retry_on_conflict(lambda _: client.patch(kind, name, {}, namespace=namespace), client.timeout)

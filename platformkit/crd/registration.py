@@ -8,7 +8,7 @@ import orjson
 
 from platformkit.client import AlreadyExists, Client, Invalid, NotFound
 from platformkit.client.discovery import api_path
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.crd.comparison import compare, dropped_stored, updated_spec
 from platformkit.crd.manifests import TENANT_COUNT, definition, tenant_roles
 from platformkit.crd.resource import CustomResource, DefinitionError
@@ -71,7 +71,7 @@ async def register(
         after = await write()
     except Invalid as error:
         raise _by_field(name, error) from None
-    changes.extend(ChangeSet([_change(before, after)], forced))
+    changes.extend(ChangeSet(changes=[_change(before, after)], warnings=forced))
     if not dry_run:
         await _until_served(client, name, timeout)
     for role in tenant_roles(cls, *others) if tenants else ():

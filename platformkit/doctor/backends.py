@@ -9,7 +9,8 @@ from cryptography import x509
 from platformkit.client import Forbidden
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding
-from platformkit.model import Kind, Manifest, Service
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import SERVICES
 
 _SLICES = Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices")
 _NOTICE = timedelta(days=14)
@@ -55,7 +56,7 @@ async def check_service(cluster: Cluster, subject: str, config: Manifest) -> lis
     name = wanted["name"]
     namespace = wanted["namespace"]
     try:
-        found = await cluster.client.find(Service, name, namespace=namespace)
+        found = await cluster.client.find(SERVICES, name, namespace=namespace)
         slices = await cluster.client.list(_SLICES, namespace=namespace, labels={"kubernetes.io/service-name": name})
     except Forbidden as error:
         return [Finding("skipped", "forbidden", subject, str(error), "run it as a user who has that right")]
@@ -63,9 +64,9 @@ async def check_service(cluster: Cluster, subject: str, config: Manifest) -> lis
     if found is None:
         cause = "does not exist"
         step = "install its server again, or remove the webhook if that was uninstalled"
-    elif found.spec.get("type") == "ExternalName":
+    elif found.get("spec", {}).get("type") == "ExternalName":
         return []
-    elif wanted["port"] not in [port["port"] for port in found.spec.get("ports", ())]:
+    elif wanted["port"] not in [port["port"] for port in found.get("spec", {}).get("ports", ())]:
         cause = f"has no port {wanted['port']}"
         step = "make the two ports agree"
     elif not any(ready):

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 from collections.abc import Sequence
 
 import orjson
@@ -15,7 +14,6 @@ from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import NAMESPACES
 
 _NAME = "platformkit-doctor"
-_FAILED = re.compile(r'failed calling webhook "([^"]+)": (.*)', re.DOTALL)
 _AT_ONCE = 8
 _KINDS_TRIED = 4
 _POD = {
@@ -68,9 +66,9 @@ async def call_all(cluster: Cluster, webhooks: Sequence[Webhook]) -> dict[str, s
                 except DeadlineExceeded:
                     pass  # The metrics say which webhook took the time.
                 except ApiError as error:
-                    if failed := _FAILED.search(error.message):
-                        failures[failed[1]] = failed[2]
-                    elif "admission webhook" not in error.message:
+                    if error.refusal.cause == "failed-webhook":
+                        failures[error.refusal.by] = error.refusal.detail
+                    elif error.refusal.cause != "webhook":
                         continue  # Refused before it reached a webhook.
                 return
 

@@ -1,16 +1,19 @@
 """What the doctor found."""
 
-from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from pydantic import field_serializer
+from pydantic.dataclasses import dataclass
+
 from platformkit.model import Manifest
+from platformkit.model.results import RESULT, Result, exit_code_of
 
 Severity = Literal["fault", "warning", "skipped"]
 SEVERITIES: tuple[Severity, ...] = ("fault", "warning", "skipped")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=RESULT)
 class Finding:
     """One thing that is wrong, or that could not be looked at."""
 
@@ -19,10 +22,6 @@ class Finding:
     subject: str
     cause: str
     next_step: str
-
-    def to_dict(self) -> Manifest:
-        fields = {"severity": self.severity, "code": self.code, "subject": self.subject}
-        return fields | {"cause": self.cause, "nextStep": self.next_step}
 
 
 def graded(value: float, *, warning: float, fault: float) -> Severity | None:
@@ -33,12 +32,11 @@ def some(names: list[str], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
-@dataclass(slots=True)
-class Report:
+class Report(Result):
     """Each check's findings, worst first, and the figures that were read on the way."""
 
-    checks: dict[str, list[Finding]] = field(default_factory=dict)
-    measurements: dict[str, float | str] = field(default_factory=dict)
+    checks: dict[str, list[Finding]] = {}
+    measurements: dict[str, int | float | str] = {}
 
     @property
     def findings(self) -> list[Finding]:
@@ -57,12 +55,13 @@ class Report:
     def status(self, check: str) -> str:
         return next((finding.severity for finding in self.checks[check]), "ok")
 
-    def to_dict(self) -> Manifest:
-        checks = [
-            {"name": name, "status": self.status(name), "findings": [finding.to_dict() for finding in findings]}
-            for name, findings in self.checks.items()
-        ]
-        return {"checks": checks, "measurements": self.measurements}
+    @property
+    def exit_code(self) -> int:
+        return exit_code_of([*(finding.severity for finding in self.findings), "" if self.conclusive else "unknown"])
+
+    @field_serializer("checks")
+    def _as_a_list(self, checks: dict[str, list[Finding]]) -> list[Manifest]:
+        return [{"name": name, "status": self.status(name), "findings": found} for name, found in checks.items()]
 
 
 STUCK_AFTER = timedelta(seconds=60)

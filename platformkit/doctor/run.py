@@ -61,7 +61,7 @@ async def diagnose(
     results = dict(zip(first, await asyncio.gather(*(_run(name, cluster) for name in first)), strict=True))
     if "load" in names:  # Last, so that even on an idle cluster there are requests to measure.
         results["load"] = await _run("load", cluster)
-    return Report(results, cluster.measurements)
+    return Report(checks=results, measurements=cluster.measurements)
 
 
 async def _run(name: str, cluster: Cluster) -> list[Finding]:

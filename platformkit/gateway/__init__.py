@@ -3,8 +3,7 @@
 from platformkit.gateway.directory import NamespaceAccess, TenantAccess
 from platformkit.gateway.failures import Failure
 from platformkit.gateway.gateway import Gateway
-from platformkit.gateway.reads import Page
-from platformkit.gateway.session import Session
+from platformkit.gateway.session import Page, Session
 from platformkit.gateway.streams import Event
 
 __all__ = ["Event", "Failure", "Gateway", "NamespaceAccess", "Page", "Session", "TenantAccess"]

@@ -2,9 +2,11 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from platformkit import telemetry
+from platformkit.client.codec import kind_of
+from platformkit.client.connection import Call
+from platformkit.errors import InputError
 from platformkit.gateway.failures import classify
 from platformkit.gateway.logins import User
 
@@ -14,20 +16,8 @@ _reads = telemetry.get_logger(f"{__name__}.reads")  # they are many, and can be 
 _READ_VERBS = ("get", "list", "watch", "wait", "may", "check", "verify", "report")
 
 
-@dataclass(slots=True)
-class Attempt:
-    """What the user asked for. It is logged as it came, so nothing here is known to be text."""
-
-    verb: str
-    kind: object
-    name: object
-    namespace: object
-    subresource: object
-    dry_run: bool
-
-
 @contextlib.contextmanager
-def audited(user: User, attempt: Attempt) -> Iterator[None]:
+def audited(user: User, call: Call) -> Iterator[None]:
     """No body and no error text is logged: either may hold a Secret."""
     outcome = "unknown"
     reason = "Cancelled"
@@ -42,18 +32,18 @@ def audited(user: User, attempt: Attempt) -> Iterator[None]:
         reason = failure.reason
         raise
     finally:
-        log, event = (_reads, "read") if attempt.verb in _READ_VERBS else (_writes, "write")
+        log, event = (_reads, "read") if call.verb in _READ_VERBS else (_writes, "write")
         log.info(
             event,
             user=user.name,
             groups=list(user.groups),
             impersonated=user.impersonated,
-            verb=attempt.verb,
-            kind=_short(attempt.kind),
-            name=_short(attempt.name),
-            namespace=_short(attempt.namespace),
-            subresource=_short(attempt.subresource),
-            dryRun=attempt.dry_run,
+            verb=call.verb,
+            kind=_short(_kind_name(call.kind)),
+            name=_short(call.name),
+            namespace=_short(call.namespace),
+            subresource=_short(call.subresource),
+            dryRun=call.dry_run,
             outcome=outcome,
             reason=reason,
         )
@@ -61,3 +51,9 @@ def audited(user: User, attempt: Attempt) -> Iterator[None]:
 
 def _short(value: object) -> str | None:
     return value[:253] if isinstance(value, str) else None
+
+
+def _kind_name(kind: object) -> object:
+    with contextlib.suppress(InputError):
+        return kind if isinstance(kind, str) else kind_of(kind).kind  # type: ignore[arg-type]
+    return None

@@ -1,63 +1,75 @@
-"""Who belongs to which tenant, answered from memory."""
+"""Tenants, and who belongs to which, answered from caches. The state and figures are those of `tenancy.show`."""
 
 import contextlib
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+import itertools
+import math
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
-from platformkit.client import Client, NotFound
-from platformkit.errors import Refused
-from platformkit.gateway.trimming import trim_binding, trim_namespace, trim_quota, trim_tenant
-from platformkit.model import Manifest, Model
-from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import label, terminating
+from cachetools import TTLCache
+
+from platformkit import telemetry
+from platformkit.client import Client, Forbidden, NotFound, Unreachable, Unreadable
+from platformkit.client.codec import decode
+from platformkit.errors import PlatformkitError, Refused
+from platformkit.gateway import trimming
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import EVENTS, NAMESPACES, PODS, QUOTAS, ROLE_BINDINGS
 from platformkit.runtime import Cache
+from platformkit.webservice import WebService
 from rbac import Subject
 from rbac.roles import ROLES
 from tenancy import Tenant
 from tenancy.api import names
-from tenancy.api.budget import Amounts, excess, total
+from tenancy.api.budget import Amounts, total
+from tenancy.api.budget_request import BudgetRequest
+from tenancy.api.membership import Membership
+from tenancy.api.platform import Platform
+from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Totals
-from tenancy.planning.observed import ObservedTenant, group_by_tenant
+from tenancy.planning.observed import ObservedTenant, group_by_tenant, trim_written
 from tenancy.planning.ownership import tenant_of
+from tenancy.views.reading import measure_audited
+from tenancy.views.tenants import NamespaceSummary, TenantSummary, message_for_members, tenant_view
 
-RULES: list[Manifest] = [
-    {"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]}
-    for kind in (NAMESPACES, QUOTAS, ROLE_BINDINGS, Tenant.resource_kind)
-]
-"""What a directory's own client must be allowed, cluster-wide."""
+log = telemetry.get_logger(__name__)
+
+_NEEDED = (NAMESPACES, QUOTAS, ROLE_BINDINGS, Tenant.resource_kind)
+_HELPFUL = (Platform.resource_kind, Subnamespace.resource_kind, BudgetRequest.resource_kind)
+_STREAMED = (EVENTS, PODS, WebService.resource_kind, Membership.resource_kind)
+
+
+def _reading(*kinds: Kind) -> list[Manifest]:
+    return [{"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["list", "watch"]} for kind in kinds]
+
+
+RULES = _reading(*_NEEDED, *_HELPFUL)
+"""What a directory's own client should be allowed, cluster-wide."""
+SERVE_RULES = RULES + _reading(*_STREAMED)
+"""The same for a service with the HTTP API: no write, and no Secret."""
 
 ADMIN = "admin"
+_MEASURED_SECONDS = 2
+_MEASURE_TIMEOUT = 5
 Listener = Callable[[str | None, str | None], None]
 """Is told the tenant whose view may have changed, and the namespace in which access may have."""
 
 
-class NamespaceAccess(Model):
+class NamespaceAccess(NamespaceSummary):
     """One namespace, as one user has it."""
 
-    name: str
-    tenant: str
     role: str
     """The user's highest: owner, developer or viewer. Admin where an admin has none of those."""
-    state: str
-    """active, suspended, abandoned or terminating."""
-    budget: Totals
-    used: Totals
-    remaining: Totals
-    expires: str | None = None
-    """When the controller deletes it, with all that is in it."""
 
 
-class TenantAccess(Model):
-    """One tenant, as one user has it."""
+class TenantAccess(TenantSummary):
+    """One tenant, as one user has it. `used` covers the namespaces in which they have a role."""
 
-    name: str
     role: str | None
-    """In the home namespace. None if only other namespaces were shared with the user; the sums then cover those."""
+    """In the home namespace. None if only other namespaces were shared with the user; `budget` then covers those."""
     namespaces: list[NamespaceAccess]
-    budget: Totals
-    used: Totals
-    remaining: Totals
 
 
 class Directory:
@@ -68,11 +80,15 @@ class Directory:
     """
 
     def __init__(self, client: Client) -> None:
-        self._tenants = Cache(client, Tenant, transform=trim_tenant)
-        self._namespaces = Cache(client, NAMESPACES, labels=names.TENANT_LABEL, transform=trim_namespace)
-        self._quotas = Cache(client, QUOTAS, labels=names.MANAGED_LABEL, transform=trim_quota)
-        self._bindings = Cache(client, ROLE_BINDINGS, transform=trim_binding)
-        self._caches = self._tenants, self._namespaces, self._quotas, self._bindings
+        self._tenants = Cache(client, Tenant, transform=trimming.trim_tenant)
+        self._namespaces = Cache(client, NAMESPACES, labels=names.TENANT_LABEL, transform=trimming.trim_metadata)
+        self._quotas = Cache(client, QUOTAS, labels=names.MANAGED_LABEL, transform=trimming.trim_quota)
+        self._bindings = Cache(client, ROLE_BINDINGS, transform=trimming.trim_binding)
+        self._platforms = Cache(client, Platform)
+        self._written = [Cache(client, kind, transform=trim_written) for kind in _HELPFUL[1:]]
+        self._caches = [self._tenants, self._namespaces, self._quotas, self._bindings, self._platforms, *self._written]
+        self._platform: Platform | None = None
+        self._measured: TTLCache[str, Amounts] = TTLCache(math.inf, _MEASURED_SECONDS)
         self._listeners: set[Listener] = set()
         for cache in self._caches:
             cache.subscribe(self._changed)
@@ -81,12 +97,20 @@ class Directory:
     async def running(self) -> AsyncIterator[Self]:
         """Enters once everything is loaded, and follows the cluster until it is left."""
         async with contextlib.AsyncExitStack() as stack:
-            try:
-                for cache in self._caches:
+            for cache in list(self._caches):
+                try:
                     await stack.enter_async_context(cache.running())
-            except NotFound:
-                raise Refused("this cluster has no Tenants yet; run `platformkit install` first") from None
-            self.tenants("", only=[""])  # builds the indexes now, and not during someone's request
+                except (Forbidden, NotFound) as error:
+                    if cache.kind in _HELPFUL:
+                        self._caches.remove(cache)
+                        log.warning("tenants are shown as of their last reconcile", cause=str(error))
+                    elif isinstance(error, NotFound):
+                        raise Refused("this cluster has no Tenants yet; run `platformkit install` first") from None
+                    else:
+                        raise
+            # Builds the indexes now, and not during someone's request.
+            self.roles("", ())
+            self._observe("")
             yield self
 
     @property
@@ -94,28 +118,25 @@ class Directory:
         """Why answers may be out of date at this moment."""
         return next((cache.problem for cache in self._caches if cache.problem), None)
 
-    def namespaces(self, user: str, groups: Iterable[str] = ()) -> list[NamespaceAccess]:
-        return [namespace for tenant in self.tenants(user, groups) for namespace in tenant.namespaces]
+    def require_current(self) -> None:
+        """Whoever was removed must not go on seeing a tenant."""
+        if self.problem:
+            raise Unreachable(self.problem, sent=False)
 
-    def tenants(
-        self, user: str, groups: Iterable[str] = (), *, only: Iterable[str] | None = None, admin: bool = False
+    async def tenants(
+        self, client: Client, wanted: list[str], roles: dict[str, str], admin: bool
     ) -> list[TenantAccess]:
-        """In order of name. `user`, `groups` and `admin` are believed: the caller has checked them."""
-        roles = self._roles(user, groups)
-        wanted = self._names(roles, admin) if only is None else set(only)
-        keys = (key for tenant in wanted for key in self._namespaces.keys_by(_tenant, tenant))
-        found = (self._namespaces.get(key.name) for key in keys if admin or key.name in roles)
-        namespaces = sorted(filter(None, found), key=_name)
-        quotas = [quota for obj in namespaces for quota in self._quotas.list(namespace=_name(obj))]
-        observed = group_by_tenant(None, namespaces, quotas)
-        if admin:
-            for name in filter(self._tenants.get, wanted - observed.keys()):
-                observed[name] = ObservedTenant(name)  # it has no namespace yet
-        return [self._view(observed[name], roles, ADMIN if admin else None) for name in sorted(observed)]
-
-    def tenant_names(self, user: str, groups: Iterable[str] = (), *, admin: bool = False) -> set[str]:
-        """Those of `tenants`, without the cost of their sums."""
-        return self._names(self._roles(user, groups), admin)
+        """Those of `wanted` that someone with these `roles` may see."""
+        found = [self._observe(name) for name in wanted]
+        found = [one for one in found if (admin and self._tenants.get(one.tenant)) or self._seen(one, roles, admin)]
+        readable = [replace(one, namespaces=self._seen(one, roles, admin)) for one in found]
+        if not self.problem:
+            with contextlib.suppress(PlatformkitError):  # their message then says that the use is not known
+                hasty = client.without_retries(timeout=_MEASURE_TIMEOUT)
+                await measure_audited(hasty, readable, self._platform or Platform.new("default"), self._measured)
+        for whole, part in zip(found, readable, strict=True):
+            whole.measured = part.measured
+        return [self._access(one, roles, admin) for one in found]
 
     def tenant_of(self, namespace: str) -> str | None:
         found = self._namespaces.get(namespace)
@@ -123,7 +144,8 @@ class Directory:
 
     def created(self, tenant: str) -> str | None:
         """When the Tenant was made."""
-        return (self._tenants.get(tenant) or {}).get("created")
+        found = self._tenants.get(tenant)
+        return found["metadata"]["creationTimestamp"] if found else None
 
     @contextlib.contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
@@ -134,6 +156,13 @@ class Directory:
             self._listeners.remove(listener)
 
     def _changed(self, old: Manifest | None, new: Manifest | None) -> None:
+        if (new or old or {}).get("kind") == Platform.resource_kind.kind:
+            self._platform = None
+            with contextlib.suppress(Unreadable):
+                self._platform = decode(Platform, new) if new else None
+            for listener, key in itertools.product(self._listeners, self._tenants):
+                listener(key.name, None)
+            return
         for obj in filter(None, (old, new) if self._listeners else ()):
             tenant: str | None
             if obj["kind"] == Tenant.resource_kind.kind:
@@ -146,7 +175,7 @@ class Directory:
             for listener in self._listeners:
                 listener(tenant, namespace)
 
-    def _names(self, roles: dict[str, str], admin: bool) -> set[str]:
+    def tenant_names(self, roles: dict[str, str], admin: bool) -> set[str]:
         if not admin:
             return set(filter(None, map(self.tenant_of, roles)))
         # A namespace can outlast its Tenant. Most have the name of theirs, and need not be read.
@@ -155,7 +184,7 @@ class Directory:
             filter(None, (self.tenant_of(key.name) for key in self._namespaces if key.name not in known))
         )
 
-    def _roles(self, user: str, groups: Iterable[str]) -> dict[str, str]:
+    def roles(self, user: str, groups: Iterable[str]) -> dict[str, str]:
         """The highest role in each namespace."""
         roles: dict[str, str] = {}
         for subject in (Subject("User", user).canonical, *(Subject("Group", group) for group in groups)):
@@ -165,22 +194,73 @@ class Directory:
                         roles[key.namespace] = min(role, roles.get(key.namespace, role), key=ROLES.index)
         return roles
 
-    def _view(self, observed: ObservedTenant, roles: dict[str, str], default_role: str | None) -> TenantAccess:
-        views = []
-        shares = []
-        for name, namespace in observed.namespaces.items():
-            share = observed.amounts(name, "spec", "hard")
-            shares.append(share)
-            state = "terminating" if terminating(namespace) else label(namespace, names.STATE_LABEL) or "active"
-            sums = _sums(share, observed.amounts(name, "status", "used"))
-            about = {"role": roles.get(name, ADMIN), "state": state, "expires": namespace["expires"]}
-            views.append(NamespaceAccess(name=name, tenant=observed.tenant, **about, **sums))
-        budget = total(shares) | {"namespaces": Fraction(len(shares))}
-        used = observed.used()
-        role = roles.get(observed.tenant, default_role) if observed.tenant in observed.namespaces else default_role
-        if role and (granted := (self._tenants.get(observed.tenant) or {}).get("status", {}).get("budget")):
-            budget = Totals.from_manifest(granted).amounts()
-        return TenantAccess(name=observed.tenant, role=role, namespaces=views, **_sums(budget, used))
+    def _observe(self, tenant: str) -> ObservedTenant:
+        held = sorted(key.name for key in self._namespaces.keys_by(_tenant, tenant))
+        namespaces = filter(None, map(self._namespaces.get, held))
+        objects = [quota for name in held for quota in self._quotas.list(namespace=name)]
+        objects += [obj for cache in self._written for obj in cache.list(namespace=tenant)]
+        observed = group_by_tenant([tenant], namespaces, objects)[tenant]
+        observed.memberships = [] if all(cache in self._caches for cache in self._written) else None
+        return observed
+
+    def _seen(self, observed: ObservedTenant, roles: dict[str, str], admin: bool) -> dict[str, Manifest]:
+        return {name: obj for name, obj in observed.namespaces.items() if admin or name in roles}
+
+    def _access(self, observed: ObservedTenant, roles: dict[str, str], admin: bool) -> TenantAccess:
+        view = tenant_view(observed, self._tenants.get(observed.tenant), self._platform)
+        seen = self._seen(observed, roles, admin)
+        namespaces = [
+            NamespaceAccess(**dict(one), role=roles.get(one.name, ADMIN)) for one in view.namespaces if one.name in seen
+        ]
+        role = (roles.get(view.name) if view.name in seen else None) or (ADMIN if admin else None)
+        if not admin:
+            view.message = message_for_members(view.state, namespaces)
+        if len(seen) < len(observed.namespaces):
+            count = {"namespaces": Fraction(len(observed.namespaces if role else seen))}
+            view.used = Totals.of(total(one.used.amounts() for one in namespaces) | count)
+            if not role:
+                view.budget = Totals.of(total(one.budget.amounts() for one in namespaces) | count)
+        return TenantAccess(**dict(view) | {"role": role, "namespaces": namespaces})
+
+
+@dataclass(frozen=True)
+class Visible:
+    """The part of a directory that one user may see. `user`, `groups` and `admin` are believed."""
+
+    directory: Directory
+    client: Client
+    """It reads what namespaces in audit mode use."""
+    user: str
+    groups: Sequence[str]
+    admin: bool = False
+
+    def names(self) -> set[str]:
+        """Those of `tenants`, without the cost of their sums."""
+        return self.directory.tenant_names(self._roles(), self.admin)
+
+    async def tenants(self, only: Iterable[str] | None = None) -> list[TenantAccess]:
+        """In order of name."""
+        wanted = self.names() if only is None else only
+        return await self.directory.tenants(self.client, sorted(set(wanted)), self._roles(), self.admin)
+
+    async def tenant(self, name: str) -> TenantAccess:
+        for found in await self.tenants([name]):
+            return found
+        raise NotFound(404, "NotFound", f'you have no tenant "{name}"; check the name, or ask its owner for access')
+
+    async def own_namespaces(self) -> list[NamespaceAccess]:
+        """Those in which the user has a role, even for an admin."""
+        return [one for tenant in await replace(self, admin=False).tenants() for one in tenant.namespaces]
+
+    async def namespace(self, name: str) -> NamespaceAccess:
+        for tenant in await self.tenants([self.directory.tenant_of(name) or ""]):
+            for found in tenant.namespaces:
+                if found.name == name:
+                    return found
+        raise NotFound(404, "NotFound", f'you have no namespace "{name}"; check the name, or ask its owner for access')
+
+    def _roles(self) -> dict[str, str]:
+        return self.directory.roles(self.user, self.groups)
 
 
 def _name(obj: Manifest) -> str:
@@ -194,10 +274,3 @@ def _tenant(namespace: Manifest) -> tuple[str | None]:
 def _grants(binding: Manifest) -> Iterator[tuple[Subject, str]]:
     for subject in binding.get("subjects", ()):
         yield Subject.from_manifest(subject, binding["metadata"]["namespace"]), binding["role"]
-
-
-def _sums(budget: Amounts, used: Amounts) -> dict[str, Totals]:
-    def totals(amounts: Amounts) -> Totals:  # a tier that is used up shows as 0, and does not vanish
-        return Totals.of(dict.fromkeys(budget, Fraction(0)) | amounts)
-
-    return {"budget": totals(budget), "used": totals(used), "remaining": totals(excess(budget, used))}

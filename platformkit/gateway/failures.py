@@ -1,22 +1,15 @@
 """From an error to what a service may tell its end user."""
 
 import math
-import re
 from dataclasses import dataclass, field
 
 from platformkit import telemetry
 from platformkit.client import ApiError, DeadlineExceeded, Unreachable, WaitTimedOut
-from platformkit.client.denials import POLICY_DENIED
-from platformkit.client.errors import LoginRejected
+from platformkit.client.errors import LoginRejected, WrappedApiError
 from platformkit.errors import InputError, Refused
+from tenancy.reconcile.rights import you_may_not
 
 log = telemetry.get_logger(__name__)
-
-_NO_RIGHT = re.compile(
-    r' cannot (?P<verb>\w+) resource "(?P<resource>[^"]+)" in API group "[^"]*"'
-    r'(?: in the namespace "(?P<where>[^"]*)")?'
-)
-_GUARD = re.compile(POLICY_DENIED)
 
 
 class NotReady(WaitTimedOut):
@@ -40,11 +33,10 @@ class Failure:
             log.error("a request failed", status=failure.status, error=type(error).__name__, cause=str(error))
         return failure
 
-    def to_dict(self) -> dict[str, str | int]:
-        return {"status": self.status, "reason": self.reason, "message": self.message}
-
 
 def classify(error: BaseException) -> Failure:
+    if isinstance(error, WrappedApiError):
+        error = error.error
     if isinstance(error, ApiError) and not isinstance(error, LoginRejected):
         return _from_server(error)
     if isinstance(error, InputError):
@@ -66,12 +58,12 @@ def _from_server(error: ApiError) -> Failure:
         return Failure(401, "Unauthorized", "you are not logged in; log in again", {"WWW-Authenticate": "Bearer"})
     if not 400 <= error.status < 500:
         return Failure(502, "ClusterError", "the cluster failed to do this; try again, or tell the platform team")
-    message = _GUARD.sub("", error.message)
-    if error.status == 403 and (denied := _NO_RIGHT.search(message)):
-        if denied["verb"] == "impersonate":
+    refusal = error.refusal
+    message = refusal.detail if refusal.cause == "policy" else error.message
+    if error.status == 403 and refusal.cause == "rbac":
+        if refusal.verb == "impersonate":
             return _ours()
-        where = f'in namespace "{denied["where"]}"' if denied["where"] else "cluster-wide"
-        message = f"you may not {denied['verb']} {denied['resource']} {where}; check the name, or ask for access"
+        message = you_may_not(refusal.verb, refusal.resource, refusal.namespace)
     headers = {"Retry-After": str(math.ceil(error.retry_after or 1))} if error.status == 429 else {}
     return Failure(error.status, error.reason or type(error).__name__, message, headers)
 

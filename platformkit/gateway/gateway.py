@@ -1,19 +1,25 @@
 """The one long-lived object of a platform service."""
 
 import contextlib
-import os
+import math
 from collections.abc import AsyncIterator, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
+
+from cachetools import TTLCache
 
 from platformkit.client import Client
+from platformkit.client.kubeconfig import Kubeconfig
 from platformkit.errors import InputError
-from platformkit.gateway.admins import Admins
-from platformkit.gateway.caller import Common
 from platformkit.gateway.directory import Directory
 from platformkit.gateway.limits import Limits
 from platformkit.gateway.logins import Logins
-from platformkit.gateway.session import Session
+from platformkit.gateway.session import Common, Session
 from platformkit.gateway.shared_watches import SharedWatches
+
+if TYPE_CHECKING:
+    from kubernetes_asyncio.client import ApiClient, Configuration
+
+_ADMIN_SECONDS = 10
 
 
 class Gateway:
@@ -27,7 +33,7 @@ class Gateway:
     @contextlib.asynccontextmanager
     async def connect(
         cls,
-        kubeconfig: str | os.PathLike[str] | None = None,
+        kubeconfig: "Kubeconfig | Configuration | ApiClient" = None,
         *,
         context: str | None = None,
         field_manager: str = "platformkit-gateway",
@@ -49,7 +55,7 @@ class Gateway:
             logins = Logins(service, allow_system)
             await logins.check_tokens_count()
             async with Directory(service).running() as directory:
-                yield cls(logins, Common(limits, directory, Admins(), SharedWatches(service)))
+                yield cls(logins, Common(limits, directory, SharedWatches(service), TTLCache(math.inf, _ADMIN_SECONDS)))
 
     @property
     def problem(self) -> str | None:

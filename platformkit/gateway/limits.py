@@ -3,8 +3,10 @@
 import contextlib
 import math
 import time
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Callable, Iterator
+
+from cachetools import TLRUCache
 
 from platformkit.client import TooManyRequests
 from platformkit.errors import InputError
@@ -26,7 +28,8 @@ class Buckets:
         self._interval = 1 / rate
         self._slack = (burst - 1) / rate
         self._clock = clock
-        self.full_at: OrderedDict[str, float] = OrderedDict()
+        # A full bucket is the same as none, so memory follows the keys that are active now.
+        self.full_at = TLRUCache[str, float](math.inf, lambda _key, full_at, _now: full_at, clock)
 
     def refuse_if_empty(self, key: str, what: str) -> None:
         if (wait := self.full_at.get(key, -math.inf) - self._clock() - self._slack) > 1e-6:
@@ -34,12 +37,7 @@ class Buckets:
 
     def take(self, key: str) -> None:
         now = self._clock()
-        full_at = self.full_at
-        # A full bucket is the same as none, so memory follows the keys that are active now.
-        while full_at and next(iter(full_at.values())) <= now:
-            full_at.popitem(last=False)
-        full_at[key] = max(full_at.get(key, now), now) + self._interval
-        full_at.move_to_end(key)
+        self.full_at[key] = max(self.full_at.get(key, now), now) + self._interval
 
 
 class Limits:

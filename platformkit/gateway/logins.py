@@ -5,12 +5,12 @@ import contextlib
 import hashlib
 import ipaddress
 import secrets
-import time
 import weakref
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from cachetools import LRUCache, TTLCache
 
 from platformkit.client import Client, ConfigError, Forbidden, Unauthorized
 from platformkit.errors import InputError
@@ -29,7 +29,7 @@ class FailedLogins:
 
     def __init__(self) -> None:
         self._failures = Buckets(PER_MINUTE / 60, BURST)
-        self._accepted: OrderedDict[bytes, None] = OrderedDict()
+        self._accepted = LRUCache[bytes, None](_REMEMBERED_TOKENS)
         self._turns: weakref.WeakValueDictionary[str, asyncio.Semaphore] = weakref.WeakValueDictionary()
 
     @contextlib.asynccontextmanager
@@ -51,9 +51,6 @@ class FailedLogins:
                 self._failures.take(network)
                 raise
         self._accepted[token_hash] = None
-        self._accepted.move_to_end(token_hash)
-        if len(self._accepted) > _REMEMBERED_TOKENS:
-            self._accepted.popitem(last=False)
 
 
 def _network(address: str) -> str:
@@ -84,7 +81,7 @@ class Logins:
             raise InputError("allow_system must be a list of names, not one string")
         self._service = service
         self._allow_system = tuple(allow_system)
-        self._known: OrderedDict[bytes, tuple[float, User]] = OrderedDict()
+        self._known: TTLCache[bytes, User] = TTLCache(_REMEMBERED_TOKENS, _REMEMBERED_SECONDS)
         self._failed = FailedLogins()
 
     async def check_tokens_count(self) -> None:
@@ -104,19 +101,15 @@ class Logins:
         except InputError:
             raise _nobody("the token is empty or malformed") from None
         key = hashlib.sha256(token.encode()).digest()
-        now = time.monotonic()
-        if (known := self._known.get(key)) and now < known[0]:
-            return known[1], client
+        if known := self._known.get(key):
+            return known, client
         # Asked as the user, so the service needs no right to review tokens.
         async with self._failed.counting(address, key):
             info = (await client.create(_REVIEW))["status"]["userInfo"]
         user = User(info["username"], tuple(info.get("groups") or ()), impersonated=False, token_hash=key)
         if user.name == "system:anonymous":
             raise _nobody("the token did not reach the API server")
-        while self._known and next(iter(self._known.values()))[0] <= now:
-            self._known.popitem(last=False)
-        self._known[key] = now + _REMEMBERED_SECONDS, user
-        self._known.move_to_end(key)
+        self._known[key] = user
         return user, client
 
     def by_name(self, name: str, groups: Sequence[str]) -> tuple[User, Client]:

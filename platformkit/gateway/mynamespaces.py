@@ -8,7 +8,7 @@ from typing import Annotated
 
 from platformkit.client import Client
 from platformkit.crd import Column, CustomResource
-from platformkit.gateway.directory import RULES, Directory
+from platformkit.gateway.directory import RULES, Directory, Visible
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES
 from platformkit.runtime.manager.permissions import Rules
@@ -28,7 +28,7 @@ class MyNamespace(CustomResource, group="self.platformkit.io", version="v1alpha1
     role: Annotated[str, Column("Role")]
     """Your highest: owner, developer or viewer."""
     state: Annotated[str, Column("State")]
-    """active, suspended, abandoned or terminating."""
+    """As `platformkit namespace list` says it, such as Ready, Audit or Suspended."""
     budget: Granted
     """This namespace's share of the tenant's budget."""
     used: Used
@@ -60,6 +60,7 @@ class MyNamespaces:
         return [self._server.service(selector), *_grant()]
 
     async def run(self, client: Client) -> None:
+        self._client = client
         async with Directory(client).running() as self._directory:
             for manifest in _grant() if self._outside else ():  # in a pod, `install` has made these
                 await client.apply(manifest, force=True)
@@ -77,12 +78,13 @@ class MyNamespaces:
     async def _list(self, call: Call) -> list[MyNamespace]:
         if self._directory.problem:  # someone who has been removed must not go on seeing a tenant
             raise Failure(503, "the list of members is out of date; try again shortly")
+        visible = Visible(self._directory, self._client, call.user.username, call.user.groups)
         return [
             MyNamespace.model_validate(
-                view.model_dump(exclude={"name"})
+                view.model_dump(exclude={"name", "message"})
                 | {"metadata": {"name": view.name, "labels": {TENANT_LABEL: view.tenant}}}
             )
-            for view in self._directory.namespaces(call.user.username, call.user.groups)
+            for view in await visible.own_namespaces()
         ]
 
 

@@ -1,11 +1,15 @@
 """What a watch or a log gives, for as long as its reader has access."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self, TypeVar
 
+import aiohttp
+
 from platformkit.client.codec import T
+from platformkit.errors import PlatformkitError
 
 Item = TypeVar("Item")
 
@@ -76,3 +80,12 @@ async def while_allowed(
         if (chunk := reading.result()) is None:
             return
         yield chunk
+
+
+async def close_unless_allowed(reply: aiohttp.ClientResponse, check_access: Callable[[], Awaitable[None]]) -> None:
+    """The same for a reply that the caller reads by itself. Its next read then fails."""
+    with contextlib.suppress(PlatformkitError):
+        while True:
+            await asyncio.sleep(RECHECK_SECONDS)
+            await check_access()
+    reply.close()

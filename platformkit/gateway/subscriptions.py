@@ -8,14 +8,14 @@ import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Sequence
 
+from platformkit.client.connection import Call
 from platformkit.gateway import streams
-from platformkit.gateway.caller import require
-from platformkit.gateway.directory import TenantAccess
+from platformkit.gateway.directory import TenantAccess, Visible
 from platformkit.gateway.session import Session
 from platformkit.gateway.shared_watches import Inbox, Topic, Update
 from platformkit.gateway.streams import Stream
-from platformkit.gateway.visible import Visible
 from tenancy import Tenant
+from tenancy.reconcile.rights import SEE_ALL_TENANTS, Right
 
 _PAUSE_SECONDS = 0.2
 _SETTLE_SECONDS = 1  # the authorizer may learn of a binding later than we do
@@ -39,8 +39,7 @@ class _Subscription:
         self._topics = topics
         self._follows_tenants = tenants
         self._only = only
-        self._client = session._client.without_retries()
-        self._client.timeout = min(self._client.timeout, _CHECK_TIMEOUT)
+        self._client = session._client.without_retries(timeout=_CHECK_TIMEOUT)
         self._loop = asyncio.get_running_loop()
         self._inbox = Inbox()
         self._check_at = 0.0
@@ -53,7 +52,7 @@ class _Subscription:
         kinds = [*([_TENANT] if self._follows_tenants else []), *(topic.kind.kind for topic in self._topics)]
         namespace = next((topic.namespace for topic in self._topics), None)
         async with contextlib.AsyncExitStack() as stack:
-            with session._call("watch", ",".join(kinds), self._only, namespace):
+            with session._call(Call("watch", ",".join(kinds), self._only, namespace)):
                 stack.enter_context(session._limits.streaming(session.user, session._directory.tenant_of))
                 stack.enter_context(session._directory.listening(self._directory_changed))
                 await self._check()
@@ -65,7 +64,7 @@ class _Subscription:
                 if self._loop.time() >= self._check_at:
                     await self._check()
                 self._inbox.wake.clear()
-                self._refresh_tenants()
+                await self._refresh_tenants()
                 if (updates := self._inbox.take()) or first:
                     first = False
                     yield updates
@@ -77,15 +76,18 @@ class _Subscription:
     async def _check(self) -> None:
         self._check_at = self._loop.time() + streams.RECHECK_SECONDS
         for topic in self._topics:
-            await require(self._client, "watch", topic.kind, namespace=topic.namespace)
+            await Right("watch", topic.kind).require(self._client, namespace=topic.namespace)
         if self._follows_tenants:
             # Never a remembered answer: this request is also what finds that a token has ended.
-            visible = Visible(self._session, admin=await self._client.may("list", Tenant))
+            visible = self._session._visible(admin=await SEE_ALL_TENANTS.held(self._client))
+            visible.directory.require_current()
             if self._only is not None:
-                visible.tenant(self._only)
+                await visible.tenant(self._only)
             if self._visible is None or self._visible.admin != visible.admin:
                 self._stale |= visible.names() | self._told.keys() if self._only is None else {self._only}
             self._visible = visible
+            # No watch tells of what a namespace in audit mode uses.
+            self._stale.update(name for name, view in self._told.items() if view.state == "Audit")
 
     def _directory_changed(self, tenant: str | None, namespace: str | None) -> None:
         if namespace and any(topic.namespace == namespace for topic in self._topics):
@@ -95,13 +97,13 @@ class _Subscription:
             self._stale.add(tenant)
             self._inbox.wake.set()
 
-    def _refresh_tenants(self) -> None:
+    async def _refresh_tenants(self) -> None:
         if not (self._visible and self._stale):
             return
-        views = {view.name: view for view in self._visible.tenants(self._stale)}
-        for name in sorted(self._stale):
+        stale, self._stale = self._stale, set()
+        views = {view.name: view for view in await self._visible.tenants(stale)}
+        for name in sorted(stale):
             if (view := views.get(name)) != self._told.pop(name, None):
                 self._inbox.put(Update(_TENANT, None, name, view))
             if view:
                 self._told[name] = view
-        self._stale.clear()

@@ -9,7 +9,8 @@ from tenancy.api import names
 
 _ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 _SUBJECT_BYTES = 8192
-_NAMESPACE_LABELS = (names.TENANT_LABEL, names.STATE_LABEL, names.LISTED_LABEL)
+_LABELS = (names.TENANT_LABEL, names.STATE_LABEL, names.LISTED_LABEL, names.ENFORCEMENT_LABEL, names.RELEASING_LABEL)
+_ANNOTATIONS = (names.EXPIRES_ANNOTATION, names.LEDGER_ANNOTATION, names.REQUESTS_ANNOTATION)
 
 
 def _role_of(binding: Manifest) -> str | None:
@@ -28,22 +29,19 @@ def trim_binding(binding: Manifest) -> Manifest:
     return _identity(binding) | {"role": role, "subjects": subjects}
 
 
-def trim_namespace(namespace: Manifest) -> Manifest:
-    trimmed = _identity(namespace)
-    labels = {key: value for key in _NAMESPACE_LABELS if (value := label(namespace, key))}
-    trimmed["metadata"]["labels"] = labels
-    # The controller's record is the time, then the Subnamespace's UID.
-    expires = (annotation(namespace, names.EXPIRES_ANNOTATION) or "")[:64].partition(" ")[0]
-    return trimmed | {"expires": expires.replace("+00:00", "Z") or None}
+def trim_metadata(obj: Manifest) -> Manifest:
+    trimmed = _identity(obj)
+    trimmed["metadata"]["labels"] = {key: value for key in _LABELS if (value := label(obj, key))}
+    trimmed["metadata"]["annotations"] = {key: value for key in _ANNOTATIONS if (value := annotation(obj, key))}
+    return trimmed
 
 
 def trim_quota(quota: Manifest) -> Manifest:
-    return _identity(quota) | {"spec": quota.get("spec", {}), "status": quota.get("status", {})}
+    return trim_metadata(quota) | {"spec": quota.get("spec", {}), "status": quota.get("status", {})}
 
 
 def trim_tenant(tenant: Manifest) -> Manifest:
-    status = {"budget": tenant.get("status", {}).get("budget")}
-    return _identity(tenant) | {"status": status, "created": tenant["metadata"].get("creationTimestamp")}
+    return tenant | {"metadata": {key: tenant["metadata"][key] for key in ("name", "creationTimestamp")}}
 
 
 def _identity(obj: Manifest) -> Manifest:

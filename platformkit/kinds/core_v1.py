@@ -10,7 +10,7 @@ from platformkit.model import Model, ObjectMeta, OpenEnum, Quantity, Resource
 
 class ConfigMap(Resource, version="v1", plural="configmaps"):
     binary_data: dict[str, str] | None = None
-    data: dict[str, str] | None = None
+    data: Annotated[dict[str, str], Field(exclude_if=lambda data: not data)] = {}
     immutable: bool | None = None
 
 
@@ -1350,9 +1350,9 @@ class ResourceQuota(Resource, version="v1", plural="resourcequotas"):
 
 
 class Secret(Resource, version="v1", plural="secrets"):
-    data: Annotated[dict[str, str] | None, Field(repr=False)] = None
+    data: Annotated[dict[str, str], Field(exclude_if=lambda data: not data, repr=False)] = {}
     immutable: bool | None = None
-    string_data: Annotated[dict[str, str] | None, Field(repr=False)] = None
+    string_data: Annotated[dict[str, str], Field(exclude_if=lambda data: not data, repr=False)] = {}
     type: str | None = None
 
 

@@ -1,53 +1,8 @@
-"""Resources, metadata, quantities, conditions and names: pure data, with no network."""
+"""Resources, metadata, quantities, conditions and names: pure data, with no network.
 
-from platformkit.model.changes import Change, ChangeSet
-from platformkit.model.kinds import (
-    ConfigMap,
-    Deployment,
-    HorizontalPodAutoscaler,
-    Ingress,
-    Job,
-    Namespace,
-    NetworkPolicy,
-    Node,
-    PersistentVolumeClaim,
-    Pod,
-    Secret,
-    Service,
-    ServiceAccount,
-    StatefulSet,
-)
-from platformkit.model.quantity import Quantity, format_quantity, parse_quantity
-from platformkit.model.resource import Kind, Manifest, Model, ObjectMeta, OpenEnum, OwnerReference, Resource
-from platformkit.model.status import Condition, Status
+`__init__.pyi` lists the public names. Each loads on first use, as Kubernetes' own kinds are a great many classes.
+"""
 
-__all__ = [
-    "Change",
-    "ChangeSet",
-    "Condition",
-    "ConfigMap",
-    "Deployment",
-    "HorizontalPodAutoscaler",
-    "Ingress",
-    "Job",
-    "Kind",
-    "Manifest",
-    "Model",
-    "Namespace",
-    "NetworkPolicy",
-    "Node",
-    "ObjectMeta",
-    "OpenEnum",
-    "OwnerReference",
-    "PersistentVolumeClaim",
-    "Pod",
-    "Quantity",
-    "Resource",
-    "Secret",
-    "Service",
-    "ServiceAccount",
-    "StatefulSet",
-    "Status",
-    "format_quantity",
-    "parse_quantity",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

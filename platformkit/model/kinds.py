@@ -1,71 +1,25 @@
-"""Kubernetes' own kinds. Metadata is typed; specs stay plain JSON, so they fit every Kubernetes version."""
+"""Where Kubernetes' own kinds are served. We read and write them as manifests; `platformkit.kinds` has classes."""
 
-from operator import not_
-from typing import Any
+from platformkit.model.resource import Kind
 
-from pydantic import ConfigDict, Field
-
-from platformkit.model.resource import Kind, Resource
-
-
-class _Open(Resource):
-    model_config = ConfigDict(extra="allow")
-
-
-class _WithSpec(_Open):
-    spec: dict[str, Any] = Field(default_factory=dict, exclude_if=not_)
-    status: dict[str, Any] = Field(default_factory=dict, exclude_if=not_)
-
-
-class ConfigMap(_Open, version="v1"):
-    data: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
-
-
-class Secret(_Open, version="v1"):
-    type: str | None = None
-    data: dict[str, str] = Field(default_factory=dict, exclude_if=not_, repr=False)
-    string_data: dict[str, str] = Field(default_factory=dict, exclude_if=not_, repr=False)
-
-
-class ServiceAccount(_Open, version="v1"): ...
-
-
-class Namespace(_WithSpec, version="v1", namespaced=False): ...
-
-
-class Node(_WithSpec, version="v1", namespaced=False): ...
-
-
-class Pod(_WithSpec, version="v1"): ...
-
-
-class Service(_WithSpec, version="v1"): ...
-
-
-class PersistentVolumeClaim(_WithSpec, version="v1"): ...
-
-
-class Deployment(_WithSpec, group="apps", version="v1"): ...
-
-
-class StatefulSet(_WithSpec, group="apps", version="v1"): ...
-
-
-class Job(_WithSpec, group="batch", version="v1"): ...
-
-
-class HorizontalPodAutoscaler(_WithSpec, group="autoscaling", version="v2"): ...
-
-
-class Ingress(_WithSpec, group="networking.k8s.io", version="v1"): ...
-
-
-class NetworkPolicy(_WithSpec, group="networking.k8s.io", version="v1"): ...
-
-
-# Kinds that we read and write as plain manifests.
-NAMESPACES = Namespace.resource_kind
-NETWORK_POLICIES = NetworkPolicy.resource_kind
+CONFIG_MAPS = Kind("v1", "ConfigMap", "configmaps")
+SECRETS = Kind("v1", "Secret", "secrets")
+SERVICE_ACCOUNTS = Kind("v1", "ServiceAccount", "serviceaccounts")
+NAMESPACES = Kind("v1", "Namespace", "namespaces", False)
+NODES = Kind("v1", "Node", "nodes", False)
+PODS = Kind("v1", "Pod", "pods")
+SERVICES = Kind("v1", "Service", "services")
+CLAIMS = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
+DEPLOYMENTS = Kind("apps/v1", "Deployment", "deployments")
+STATEFUL_SETS = Kind("apps/v1", "StatefulSet", "statefulsets")
+JOBS = Kind("batch/v1", "Job", "jobs")
+AUTOSCALERS = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
+INGRESSES = Kind("networking.k8s.io/v1", "Ingress", "ingresses")
+NETWORK_POLICIES = Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies")
+DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
+REPLICA_SETS = Kind("apps/v1", "ReplicaSet", "replicasets")
+CRON_JOBS = Kind("batch/v1", "CronJob", "cronjobs")
+DISRUPTION_BUDGETS = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
 QUOTAS = Kind("v1", "ResourceQuota", "resourcequotas")
 LIMIT_RANGES = Kind("v1", "LimitRange", "limitranges")
 EVENTS = Kind("v1", "Event", "events")
@@ -82,11 +36,7 @@ POLICY_BINDINGS = Kind(
     "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", False
 )
 
-WELL_KNOWN: dict[tuple[str, str], Kind] = {
-    (kind.api_version, kind.kind): kind
-    for kind in (getattr(value, "resource_kind", value) for value in list(globals().values()))
-    if isinstance(kind, Kind)
-}
+WELL_KNOWN = {(kind.api_version, kind.kind): kind for kind in list(globals().values()) if isinstance(kind, Kind)}
 """Every kind above, so that using one costs no discovery request."""
 
 

@@ -49,3 +49,7 @@ def requirements(selector: Manifest) -> list[Manifest]:
     labels = selector.get("matchLabels", {})
     exact = [{"key": key, "operator": "In", "values": [value]} for key, value in labels.items()]
     return [*exact, *selector.get("matchExpressions", ())]
+
+
+def is_owned_by(obj: Manifest, uid: str | None) -> bool:
+    return any(owner["uid"] == uid for owner in obj["metadata"].get("ownerReferences", ()))

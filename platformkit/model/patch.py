@@ -72,3 +72,8 @@ def same_json(one: Any, other: Any) -> bool:
     if isinstance(one, list):
         return all(map(same_json, one, other))
     return isinstance(one, bool) == isinstance(other, bool)
+
+
+def at_version(live: Manifest, patch: Manifest) -> Manifest:
+    """A merge patch that is a conflict if the object has changed since `live` was read."""
+    return patch | {"metadata": patch.get("metadata", {}) | {"resourceVersion": live["metadata"]["resourceVersion"]}}

@@ -5,13 +5,14 @@ An annotation on the node records what we wrote. A label that differs from that 
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from platformkit.errors import InputError
-from platformkit.model import Manifest, Model, Node, parse_quantity
+from platformkit.model import Manifest, Model, parse_quantity
+from platformkit.model.metadata import annotation
 from platformkit.model.patch import merge_patch
+from platformkit.model.results import Result
 from platformkit.nodes.settings import GpuSettings, LabelRule, LabelValue, NodePool
 from platformkit.nodes.tiers import Gpu, place
 from platformkit.nodes.vendors import Card, read_card
@@ -25,30 +26,28 @@ class _Record(Model):
     pool_taints: list[str] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class NodePlan:
+class NodeChanges(Result):
+    labels: dict[str, str | None]
+    """None takes one off."""
+    taints: dict[str, bool]
+    """As KEY or KEY=VALUE; False takes one off."""
+
+
+class NodePlan(Result):
     """What one node is, and what labelling it changes."""
 
     name: str
     gpu: Gpu | None
-    labels: dict[str, str | None]
-    """The labels that change; None takes one off."""
-    taints: dict[str, bool]
-    """The taints that change, as KEY or KEY=VALUE; False takes one off."""
-    patch: Manifest
+    changes: NodeChanges
+    patch: Manifest = Field(exclude=True)
     """A merge patch; empty if the node is current."""
-
-    def to_dict(self) -> Manifest:
-        gpu = self.gpu
-        found = gpu and {"card": gpu.card, "vramGib": gpu.vram_gib, "tier": gpu.tier, "why": gpu.why}
-        return {"name": self.name, "gpu": found, "changes": {"labels": self.labels, "taints": self.taints}}
 
 
 def plan(
-    node: Node, settings: GpuSettings, rules: Sequence[LabelRule] = (), pools: Sequence[NodePool] | None = None
+    node: Manifest, settings: GpuSettings, rules: Sequence[LabelRule] = (), pools: Sequence[NodePool] | None = None
 ) -> NodePlan:
     """Work out a node's labels and taints. Pure. With no `pools` given, their taints stay as they are."""
-    live = node.metadata.labels
+    live = node["metadata"].get("labels") or {}
     record = _record(node)
     unmanaged = {key: value for key, value in live.items() if record.labels.get(key) != value}
     gpu = _gpu(unmanaged, _offered(node), settings)
@@ -57,7 +56,7 @@ def plan(
         if chosen := next((value for value in rule.values if _fits(value, labels)), None):
             labels.setdefault(rule.label, chosen.value)
 
-    live_taints: list[Manifest] = node.spec.get("taints") or []
+    live_taints: list[Manifest] = (node.get("spec") or {}).get("taints") or []
     taints = [taint for taint in live_taints if not _is(taint, record.taint)]
     managed = _Record(labels={key: labels[key] for key in sorted(labels.keys() - unmanaged.keys())})
     if gpu and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
@@ -78,7 +77,8 @@ def plan(
     patch: Manifest = {"metadata": metadata} if metadata else {}
     if before != after:
         patch["spec"] = {"taints": taints}
-    return NodePlan(node.name, gpu, changed, {key: key in after for key in sorted(before ^ after)}, patch)
+    changes = NodeChanges(labels=changed, taints={key: key in after for key in sorted(before ^ after)})
+    return NodePlan(name=node["metadata"]["name"], gpu=gpu, changes=changes, patch=patch)
 
 
 def _with_pools(taints: list[Manifest], ours: list[str], pools: list[NodePool]) -> tuple[list[Manifest], list[str]]:
@@ -96,16 +96,16 @@ def _spelt(taint: Manifest) -> str:
     return f"{taint['key']}={taint['value']}" if taint.get("value") else str(taint["key"])
 
 
-def _record(node: Node) -> _Record:
+def _record(node: Manifest) -> _Record:
     try:
-        return _Record.model_validate_json(node.metadata.annotations.get(RECORD, "{}"))
+        return _Record.model_validate_json(annotation(node, RECORD) or "{}")
     except ValidationError:
         return _Record()  # with no record we can trust, we remove no label
 
 
-def _offered(node: Node) -> list[str]:
+def _offered(node: Manifest) -> list[str]:
     """The kubelet keeps a resource that is gone, with a count of 0."""
-    allocatable = node.status.get("allocatable")
+    allocatable = node.get("status", {}).get("allocatable")
     return [name for name, count in allocatable.items() if str(count) != "0"] if isinstance(allocatable, dict) else []
 
 

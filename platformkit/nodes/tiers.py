@@ -1,13 +1,15 @@
 """From a node's labels to its GPU's tier."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from pydantic.dataclasses import dataclass
+
+from platformkit.model.results import RESULT
 from platformkit.nodes.settings import Tier
 from platformkit.nodes.vendors import SHARED_SUFFIX, Card, read_card
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=RESULT)
 class Gpu:
     """A node's GPU in the platform's words."""
 

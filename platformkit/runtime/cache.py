@@ -15,8 +15,9 @@ from typing import NamedTuple, Self
 
 from platformkit import telemetry
 from platformkit.client import Client, NotFound
+from platformkit.client.codec import Typed, kind_of
 from platformkit.errors import PlatformkitError
-from platformkit.model import Kind, Manifest, Resource
+from platformkit.model import Kind, Manifest
 from platformkit.runtime.storage import Budget, Entry, entry_of, identity_of
 
 log = telemetry.get_logger(__name__)
@@ -59,7 +60,7 @@ class Cache:
     def __init__(
         self,
         client: Client,
-        kind: type[Resource] | Kind,
+        kind: type[Typed] | Kind,
         *,
         namespace: str | None = None,
         labels: str | Mapping[str, str] | None = None,
@@ -253,10 +254,6 @@ class Cache:
         elif self.problem and not problem:
             log.info(f"watching {self.kind} again")
         self.problem = problem
-
-
-def kind_of(kind: type[Resource] | Kind) -> Kind:
-    return kind if isinstance(kind, Kind) else kind.resource_kind
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,10 @@ import orjson
 
 from platformkit import telemetry
 from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, Invalid
+from platformkit.client.codec import is_typed
 from platformkit.client.tracing import stamped, traced
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
+from platformkit.model import Kind, Manifest
 from platformkit.model.metadata import annotation, label
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.drift import Repairs, intact
@@ -232,7 +233,7 @@ class Children:
         except Forbidden as error:
             # Refused by OwnerReferencesPermissionEnforcement. A child matters more than foreground deletion.
             reference = (wanted["metadata"]["ownerReferences"] or [{}])[-1]
-            if "cannot set blockOwnerDeletion" not in error.message or not reference.pop("blockOwnerDeletion", None):
+            if error.refusal.cause != "owner-reference" or not reference.pop("blockOwnerDeletion", None):
                 raise
             if "RESTMapping" not in error.message:  # that one passes, once the server knows the owner's new CRD
                 log.warning("foreground deletion will not wait for children; grant update on the owner's finalizers")
@@ -246,7 +247,7 @@ class Children:
         said = (child.get("apiVersion"), child.get("kind"))
         kind = next((kind for kind in self._caches if (kind.api_version, kind.kind) == said), None)
         if kind is None:
-            name = cls.__name__ if issubclass(cls, Resource) else f"the Kind of {said[1]} in {said[0]}"
+            name = cls.__name__ if is_typed(cls) else f"the Kind of {said[1]} in {said[0]}"
             raise InputError(f"controller {self._controller} does not own this kind; add {name} to owns=")
         if not metadata.get("name"):
             raise InputError(f"a child {kind.kind} needs metadata.name, and the same one on every pass")

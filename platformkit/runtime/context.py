@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, overload
 
 from platformkit import telemetry
 from platformkit.client import Client
-from platformkit.client.codec import decode, encode
+from platformkit.client.codec import R, T, Typed, decode, encode, kind_of
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
-from platformkit.runtime.cache import Cache, Key, kind_of
+from platformkit.model import Kind, Manifest
+from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import Children
 from platformkit.runtime.events import Event
 from platformkit.runtime.reader import Reader
@@ -18,8 +18,6 @@ from platformkit.runtime.reader import Reader
 if TYPE_CHECKING:
     from structlog.stdlib import BoundLogger
 
-R = TypeVar("R", bound=Resource)
-T = TypeVar("T", bound=Resource | Manifest)
 _log = telemetry.get_logger("platformkit.reconcile")
 
 
@@ -82,12 +80,16 @@ class Context(Reader):
         result: T = live if isinstance(child, dict) else decode(type(child), live)  # type: ignore[assignment]
         return result
 
-    async def fetch(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None:
+    @overload
+    async def fetch(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None: ...
+    @overload
+    async def fetch(self, kind: Kind, name: str, *, namespace: str | None = None) -> Manifest | None: ...
+    async def fetch(self, kind: type[Typed] | Kind, name: str, *, namespace: str | None = None) -> Any:
         """Like `get`, but an object that `cache_bytes` left as a stub is read from the cluster."""
-        namespace = (namespace or self._namespace) if kind.resource_kind.namespaced else None
+        namespace = (namespace or self._namespace) if kind_of(kind).namespaced else None
         for cache in self._of(kind):
             if found := await cache.fetch(name, namespace):
-                return decode(kind, found)  # type: ignore[no-any-return]
+                return decode(kind, found)
         return None
 
     def requeue(self, after: float | None = None, *, prune: bool = False) -> None:
@@ -107,7 +109,7 @@ class Context(Reader):
         """Record a Kubernetes Event on the object when the pass ends. Repeats are merged, and floods dropped."""
         self._outcome.events.append(Event(reason, message, warning))
 
-    def _of(self, kind: type[Resource] | Kind) -> Sequence[Cache]:
+    def _of(self, kind: type[Typed] | Kind) -> Sequence[Cache]:
         if self._children:
             self._children.kinds_read.add(kind_of(kind))
         return super()._of(kind)

@@ -4,10 +4,11 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic
 
+from platformkit.client.codec import R, Typed, is_typed, kind_of
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
+from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import NAMESPACES
 from platformkit.runtime.cache import Key, Transform
 from platformkit.runtime.context import Context
@@ -15,7 +16,6 @@ from platformkit.runtime.owned import Owned, by_kind
 from platformkit.runtime.reader import Reader
 from platformkit.runtime.status import status_class
 
-R = TypeVar("R", bound=Resource)
 NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?")
 
 
@@ -23,7 +23,7 @@ NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?")
 class Watch:
     """Another kind to cache, and which objects to reconcile when one of it changes."""
 
-    kind: type[Resource] | Kind
+    kind: type[Typed] | Kind
     to: Callable[[Manifest, Reader], Iterable[Key | str]] | None = None
     """Called with the object before and after each change, and the caches. A bare name is in the object's namespace."""
     _: KW_ONLY
@@ -44,7 +44,7 @@ class Controller(Generic[R]):
     kind: type[R]
     reconcile: Callable[[R, Context], Awaitable[object]]
     _: KW_ONLY
-    owns: Sequence[type[Resource] | Kind | Owned] = ()
+    owns: Sequence[type[Typed] | Kind | Owned] = ()
     """The kinds that `ctx.apply` may make."""
     watches: Sequence[Watch] = ()
     finalize: Callable[[R, Context], Awaitable[object]] | None = None
@@ -71,9 +71,9 @@ class Controller(Generic[R]):
     _running: list[Callable[[Key], object]] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.kind, type) and hasattr(self.kind, "resource_kind")):
+        if not is_typed(self.kind):
             raise InputError(f"a Controller needs a Resource class with a version, not {self.kind!r}")
-        self.name = self.name or self.kind.resource_kind.kind.lower()
+        self.name = self.name or kind_of(self.kind).kind.lower()
         self.status = self.status and status_class(self.kind) is not None
         if not NAME.fullmatch(self.name):
             raise InputError(f"{self.name!r} cannot name a controller; use up to 63 of a-z, 0-9, - and .")
@@ -91,7 +91,7 @@ class Controller(Generic[R]):
                     f"controller {self.name} cannot own namespaces: losing the owner or its CRD would destroy them "
                     "and all they hold; make them with ctx.client, and follow them with a Watch"
                 )
-            if self.kind.resource_kind.namespaced and not owned.namespaced:
+            if kind_of(self.kind).namespaced and not owned.namespaced:
                 raise InputError(
                     f"controller {self.name} cannot own {owned}: Kubernetes lets no namespaced object own a "
                     "cluster-scoped one; make them with ctx.client, and remove them in finalize="
@@ -102,7 +102,7 @@ class Controller(Generic[R]):
 
         False if the controller is not at work in this process, as on a replica that waits for the Lease.
         """
-        namespaced = self.kind.resource_kind.namespaced
+        namespaced = kind_of(self.kind).namespaced
         if not name or (namespaced and not namespace):
             raise InputError(f"controller {self.name}: enqueue needs a name{' and a namespace' if namespaced else ''}")
         running = list(self._running)

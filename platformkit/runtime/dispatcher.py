@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from platformkit import telemetry
 from platformkit.client import Conflict
+from platformkit.client.codec import kind_of
 from platformkit.client.tracing import continuing, links, reconciling
 from platformkit.client.watch import PASSING
 from platformkit.errors import PlatformkitError
@@ -57,7 +58,7 @@ class Dispatcher:
         """Failures that only a change to the CRD can cure, by the object that met them."""
         self._wiring = wiring
         self._name = wiring.controller.name
-        self._kind = wiring.controller.kind.resource_kind
+        self._kind = kind_of(wiring.controller.kind)
         self._wake = asyncio.Event()
         workers = wiring.controller.workers
         share = max(1, workers // 4) if wiring.controller.group_by else None
@@ -228,7 +229,8 @@ class Dispatcher:
     async def _run_pass(self, key: Key, reconciliation: Reconciliation) -> str:
         """Run the pass and plan the next. Returns the result, in controller-runtime's words."""
         try:
-            outcome = await reconciliation.run()
+            with telemetry.expecting(Conflict):  # the pass is tried again
+                outcome = await reconciliation.run()
         except Conflict as error:
             if self.queue.back_off(key, _LONGEST_DELAY_IN_OUTAGE) > 1:  # one is routine; several in a row are not
                 log.warning("reconcile keeps conflicting", controller=self._name, object=str(key), cause=str(error))

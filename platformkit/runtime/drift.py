@@ -1,12 +1,12 @@
 """Whether applying a manifest again would change the live object."""
 
 import time
-from collections import OrderedDict
 from typing import Any
 
 import orjson
+from cachetools import LRUCache
 
-from platformkit.client.polling import backoff
+from platformkit.client.retries import backoff
 from platformkit.errors import InputError
 from platformkit.model import Manifest, parse_quantity
 
@@ -104,7 +104,7 @@ class Repairs:
     """The first few repairs in a row are made at once, and later ones with back-off. Children are named by uid."""
 
     def __init__(self) -> None:
-        self._recent: OrderedDict[str, tuple[int, float]] = OrderedDict()  # how many, and when the next is allowed
+        self._recent = LRUCache[str, tuple[int, float]](_CHILDREN)  # how many, and when the next is allowed
 
     def pause(self, uid: str) -> float:
         """Seconds until the next repair is allowed."""
@@ -117,5 +117,3 @@ class Repairs:
         count = 1 if now > allowed_at + _FORGET_AFTER_SECONDS else count + 1
         pause = backoff(count - _PROMPT_REPAIRS, 2, _LONGEST_PAUSE) if count >= _PROMPT_REPAIRS else 0
         self._recent[uid] = (count, now + pause)
-        if len(self._recent) > _CHILDREN:
-            self._recent.popitem(last=False)

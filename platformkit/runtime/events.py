@@ -2,9 +2,10 @@
 
 import hashlib
 import time
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from platformkit import telemetry
 from platformkit.client import AlreadyExists, Client, NotFound
@@ -40,7 +41,7 @@ class Recorder:
     def __init__(self, client: Client, controller: str) -> None:
         self._client = client
         self._controller = controller
-        self._histories: OrderedDict[str, _History] = OrderedDict()
+        self._histories = LRUCache[str, _History](_OBJECTS)
 
     async def record(self, obj: Manifest, event: Event) -> None:
         """Never raises: an event is not worth a failed reconcile."""
@@ -54,9 +55,6 @@ class Recorder:
         """The count to send, or 0."""
         moment = time.monotonic()
         history = self._histories.setdefault(uid, _History(moment))
-        self._histories.move_to_end(uid)
-        if len(self._histories) > _OBJECTS:
-            self._histories.popitem(last=False)
         history.allowance = min(BURST, history.allowance + (moment - history.refilled) / REFILL_SECONDS)
         history.refilled = moment
         count, sent = history.seen.pop(hash(event), (0, float("-inf")))

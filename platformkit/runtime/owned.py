@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
+from platformkit.client.codec import Typed, kind_of
 from platformkit.errors import InputError
-from platformkit.model import Kind, Resource
-from platformkit.runtime.cache import kind_of
+from platformkit.model import Kind
 
 _HOLD_DATA = ("persistentvolumeclaims", "persistentvolumes", "secrets", "volumesnapshots.snapshot.storage.k8s.io")
 
@@ -14,7 +14,7 @@ _HOLD_DATA = ("persistentvolumeclaims", "persistentvolumes", "secrets", "volumes
 class Owned:
     """An entry of `owns`, for a kind whose children need other than the usual treatment."""
 
-    kind: type[Resource] | Kind
+    kind: type[Typed] | Kind
     _: KW_ONLY
     keep: bool | None = None
     """Whether a child that a pass did not apply stays. By default, only claims, volumes, snapshots and Secrets do."""
@@ -36,6 +36,6 @@ class Owned:
         return not self.keep
 
 
-def by_kind(owns: Iterable[type[Resource] | Kind | Owned]) -> dict[Kind, Owned]:
+def by_kind(owns: Iterable[type[Typed] | Kind | Owned]) -> dict[Kind, Owned]:
     entries = (entry if isinstance(entry, Owned) else Owned(entry) for entry in owns)
     return {kind_of(entry.kind): entry for entry in entries}

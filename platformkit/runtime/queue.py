@@ -5,7 +5,7 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from platformkit.client.polling import backoff
+from platformkit.client.retries import backoff
 from platformkit.runtime.cache import Key
 
 FIRST_DELAY = 0.1

@@ -6,14 +6,13 @@ from typing import Any, Generic, TypeVar, overload
 
 from platformkit import telemetry
 from platformkit.client import Unreadable
-from platformkit.client.codec import decode
+from platformkit.client.codec import R, Typed, decode, kind_of
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Resource
-from platformkit.runtime.cache import Cache, Key, kind_of, namespace_of
+from platformkit.model import Kind, Manifest
+from platformkit.runtime.cache import Cache, Key, namespace_of
 
 log = telemetry.get_logger(__name__)
 
-R = TypeVar("R", bound=Resource)
 T = TypeVar("T")
 
 
@@ -24,7 +23,7 @@ class Index(Generic[T]):
     def __init__(self: "Index[R]", kind: type[R], values: Callable[[Manifest], Iterable[Hashable]]) -> None: ...
     @overload
     def __init__(self: "Index[Manifest]", kind: Kind, values: Callable[[Manifest], Iterable[Hashable]]) -> None: ...
-    def __init__(self, kind: type[Resource] | Kind, values: Callable[[Manifest], Iterable[Hashable]]) -> None:
+    def __init__(self, kind: type[Typed] | Kind, values: Callable[[Manifest], Iterable[Hashable]]) -> None:
         self.kind = kind
         self.values = values
 
@@ -40,7 +39,7 @@ class Reader:
     def get(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None: ...
     @overload
     def get(self, kind: Kind, name: str, *, namespace: str | None = None) -> Manifest | None: ...
-    def get(self, kind: type[Resource] | Kind, name: str, *, namespace: str | None = None) -> Any:
+    def get(self, kind: type[Typed] | Kind, name: str, *, namespace: str | None = None) -> Any:
         """One object, or None. In a reconcile, the namespace defaults to the reconciled object's."""
         namespace = (namespace or self._namespace) if kind_of(kind).namespaced else None
         for cache in self._of(kind):
@@ -57,7 +56,7 @@ class Reader:
         self, kind: Kind, *, namespace: str | None = None, labels: Mapping[str, str] | None = None
     ) -> builtins.list[Manifest]: ...
     def list(
-        self, kind: type[Resource] | Kind, *, namespace: str | None = None, labels: Mapping[str, str] | None = None
+        self, kind: type[Typed] | Kind, *, namespace: str | None = None, labels: Mapping[str, str] | None = None
     ) -> Any:
         """Every match, in all watched namespaces unless one is named."""
         return _typed(kind, (obj for cache in self._of(kind) for obj in cache.list(namespace=namespace, labels=labels)))
@@ -68,19 +67,19 @@ class Reader:
         found = (cache.get(*key) for cache in caches for key in sorted(cache.keys_by(index.values, value)))
         return _typed(index.kind, filter(None, found))
 
-    def keys(self, kind: type[Resource] | Kind, *, namespace: str | None = None) -> builtins.list[Key]:
+    def keys(self, kind: type[Typed] | Kind, *, namespace: str | None = None) -> builtins.list[Key]:
         """The key of every cached object, or of those in one namespace, for a mapper that wakes them all."""
         found = (sorted(cache.keys_by(namespace_of, namespace)) if namespace else cache for cache in self._of(kind))
         return [*dict.fromkeys(key for keys in found for key in keys)]
 
-    def _of(self, kind: type[Resource] | Kind) -> Sequence[Cache]:
+    def _of(self, kind: type[Typed] | Kind) -> Sequence[Cache]:
         where = kind_of(kind)
         if where not in self._caches:
             raise InputError(f"{where} is not cached; add Watch({where.kind}) to watches=, or read it with ctx.client")
         return self._caches[where]
 
 
-def _typed(kind: type[Resource] | Kind, manifests: Iterable[Manifest]) -> list[Any]:
+def _typed(kind: type[Typed] | Kind, manifests: Iterable[Manifest]) -> list[Any]:
     found: dict[Key, Any] = {}
     for manifest in manifests:
         if (key := Key.of(manifest)) not in found:  # two caches of a kind may overlap

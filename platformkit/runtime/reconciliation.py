@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from platformkit import telemetry
 from platformkit.client import BadRequest, Client, Conflict, Invalid, NotFound, Unreachable, Unreadable
-from platformkit.client.codec import decode
+from platformkit.client.codec import decode, kind_of
+from platformkit.client.retries import retry_on_conflict
 from platformkit.errors import PlatformkitError
 from platformkit.model import Condition, Kind, Manifest, Model, Status
 from platformkit.model.metadata import terminating
@@ -25,7 +26,7 @@ from platformkit.runtime.failures import OutdatedCrd, call, failure_of
 from platformkit.runtime.owned import Owned
 from platformkit.runtime.status import Failure, conclude
 
-_STATUS_ATTEMPTS = 5
+_STATUS_SECONDS = 1
 _ROUTINE_CONFLICTS = 6
 _UNKNOWN_FIELD = re.compile(r'unknown field \\?"([^"\\]+)')  # the API server's words
 
@@ -55,7 +56,7 @@ class Reconciliation:
     def __init__(self, wiring: Wiring, key: Key, attempt: int) -> None:
         self._wiring = wiring
         self._controller = wiring.controller
-        self._kind = wiring.controller.kind.resource_kind
+        self._kind = kind_of(wiring.controller.kind)
         self._client = wiring.client
         self._key = key
         self._attempt = attempt
@@ -217,23 +218,26 @@ class Reconciliation:
 
     async def _write_status(self, stored: Manifest, patch: Manifest) -> bool:
         """False if the object is gone."""
-        seen = stored
-        for attempt in range(1, _STATUS_ATTEMPTS + 1):
-            try:
-                await self._patch(seen, {"status": patch}, "status")
-                return True
-            except (Conflict, NotFound) as refusal:
-                fresh = await self._find()
-                if fresh is None or fresh["metadata"]["uid"] != stored["metadata"]["uid"]:
-                    return False
-                if isinstance(refusal, NotFound):
-                    message = f"the CRD of {stored['kind']} has no status subresource; update it, or pass status=False"
-                    raise OutdatedCrd(message, reason="OutdatedCRD") from None
-                # The patch holds for as long as the status is the one it was made from.
-                if fresh.get("status") != stored.get("status") or attempt == _STATUS_ATTEMPTS:
-                    raise
-                seen = fresh
-        return False
+
+        async def write(again: bool) -> bool | None:
+            seen = await self._find() if again else stored
+            if not _is_same_object(seen, stored):
+                return False
+            if seen is None or seen.get("status") != stored.get("status"):
+                return None  # the patch holds only for the status that it was made from
+            await self._patch(seen, {"status": patch}, "status")
+            return True
+
+        try:
+            written = await retry_on_conflict(write, _STATUS_SECONDS)
+        except NotFound:
+            if not _is_same_object(await self._find(), stored):
+                return False
+            message = f"the CRD of {stored['kind']} has no status subresource; update it, or pass status=False"
+            raise OutdatedCrd(message, reason="OutdatedCRD") from None
+        if written is None:
+            raise Conflict(409, "Conflict", f'the status of {self._kind.kind} "{self._key}" has changed meanwhile')
+        return written
 
     def _has_finalizer(self, stored: Manifest) -> bool:
         return self._controller.finalizer in stored["metadata"].get("finalizers", ())
@@ -286,3 +290,7 @@ def _trace_readiness(status: Status) -> None:
                     "platformkit.ready.message": condition.message,
                 }
             )
+
+
+def _is_same_object(live: Manifest | None, stored: Manifest) -> bool:
+    return live is not None and bool(live["metadata"]["uid"] == stored["metadata"]["uid"])

@@ -4,6 +4,7 @@ import typing
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from platformkit.client.codec import Typed
 from platformkit.model import Condition, Model, Resource, Status
 from platformkit.model.status import State, set_state, stamp
 
@@ -17,9 +18,9 @@ class Failure:
     permanent: bool = False
 
 
-def status_class(kind: type[Resource]) -> type[Model] | None:
-    """None for a kind with no status, or a plain one as the built-in kinds have."""
-    field = kind.model_fields.get("status")
+def status_class(kind: type[Typed]) -> type[Model] | None:
+    """None for a kind with no status, or with one that is no Model."""
+    field = kind.model_fields.get("status") if issubclass(kind, Resource) else None
     options = (field.annotation, *typing.get_args(field.annotation)) if field else ()
     return next((option for option in options if isinstance(option, type) and issubclass(option, Model)), None)
 

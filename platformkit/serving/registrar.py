@@ -6,8 +6,8 @@ from typing import Any
 from platformkit.client import Client
 from platformkit.crd import definition
 from platformkit.errors import Refused
-from platformkit.model import Change, ChangeSet, Kind, Manifest, Secret, Service
-from platformkit.model.kinds import CRDS
+from platformkit.model import Change, ChangeSet, Kind, Manifest
+from platformkit.model.kinds import CRDS, SECRETS, SERVICES
 from platformkit.serving import registration
 from platformkit.serving.admission.webhooks import Webhook
 from platformkit.serving.aggregation.api import AggregatedApi
@@ -49,7 +49,7 @@ class Registrar:
     async def check(self, client: Client) -> None:
         """Before any write, refuse if the Service is missing or an object belongs to someone else."""
         address = self.address
-        if not self.host and not await self._find(client, Service.resource_kind, address.name):
+        if not self.host and not await self._find(client, SERVICES, address.name):
             raise Refused(
                 f"there is no Service {address.namespace}/{address.name} for the API server to call; "
                 "apply what the program's `manifests` command prints, or pass host= when it runs outside the cluster"
@@ -99,7 +99,7 @@ class Registrar:
         return changes
 
     async def remove_all(self, client: Client) -> ChangeSet:
-        own = [(Secret.resource_kind, self.address.secret), (Service.resource_kind, self.address.name)]
+        own = [(SECRETS, self.address.secret), (SERVICES, self.address.name)]
         return await self.remove(client, [*self.configurations, *self.api_services, *own])
 
     def _desired(self, bundle: bytes) -> list[Manifest]:

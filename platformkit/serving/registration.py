@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from platformkit.model import Kind, Manifest, Service
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import SERVICES
 from platformkit.serving.admission.webhooks import Webhook
 
 MUTATING = Kind(
@@ -74,7 +75,7 @@ def pod_service(address: Address, selector: Mapping[str, str], *, before_ready: 
 
 
 def external_service(address: Address, host: str) -> Manifest:
-    return address.new(Service.resource_kind, address.name, spec={"type": "ExternalName", "externalName": host})
+    return address.new(SERVICES, address.name, spec={"type": "ExternalName", "externalName": host})
 
 
 def webhook_configuration(address: Address, kind: Kind, webhooks: list[Webhook[Any]], bundle: bytes) -> Manifest:

@@ -16,7 +16,8 @@ from aiohttp import web
 
 from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
-from platformkit.model import ChangeSet, ConfigMap, Kind, Manifest, Secret, Service
+from platformkit.model import ChangeSet, Kind, Manifest
+from platformkit.model.kinds import CONFIG_MAPS, SECRETS, SERVICES
 from platformkit.model.metadata import DNS_LABEL
 from platformkit.runtime.manager.permissions import Rules
 from platformkit.serving.admission.webhooks import Webhook
@@ -44,14 +45,14 @@ def rules_for(registrar: Registrar, *, keeps_secret: bool) -> Rules:
     ]
     cluster += [_rule(kind, name, *_APPLY) for kind, name in registrar.crds]
     cluster += [_rule(kind, name, *_APPLY, *delete_if_external) for kind, name in registrar.api_services]
-    local = [_rule(Service.resource_kind, address.name, *(_APPLY if registrar.host else ["get"]))]
+    local = [_rule(SERVICES, address.name, *(_APPLY if registrar.host else ["get"]))]
     if keeps_secret:
-        secrets = Secret.resource_kind
+        secrets = SECRETS
         local += [_rule(secrets, address.secret, "get", "update"), _rule(secrets, None, "create")]
     rules: Rules = {None: cluster, address.namespace: local}
     if registrar.apis:
         cluster.append(_rule(ACCESS_REVIEWS, None, "create"))
-        rules.setdefault(SETTINGS_NAMESPACE, []).append(_rule(ConfigMap.resource_kind, SETTINGS_NAME, "get"))
+        rules.setdefault(SETTINGS_NAMESPACE, []).append(_rule(CONFIG_MAPS, SETTINGS_NAME, "get"))
     return rules
 
 

@@ -8,7 +8,11 @@ from collections import Counter
 from typing import Any
 
 from platformkit.errors import InputError
-from platformkit.model import Deployment, HorizontalPodAutoscaler, Ingress, Manifest, NetworkPolicy, Resource, Service
+from platformkit.model import (
+    Kind,
+    Manifest,
+)
+from platformkit.model.kinds import AUTOSCALERS, DEPLOYMENTS, INGRESSES, NETWORK_POLICIES, SERVICES
 from platformkit.webservice.api import CONTAINER, GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.usage import overridden
 from platformkit.workloads import Placement, Site
@@ -62,7 +66,7 @@ def _by_key(field: str, under: list[Manifest], over: list[Any]) -> list[Any]:
     return merged
 
 
-KINDS = (Deployment, Service, NetworkPolicy, HorizontalPodAutoscaler, Ingress)
+KINDS = (DEPLOYMENTS, SERVICES, NETWORK_POLICIES, AUTOSCALERS, INGRESSES)
 _RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
 
 
@@ -86,9 +90,9 @@ def render(service: WebService, site: Site, placement: Placement) -> list[Manife
     selector = {SERVICE_LABEL: service.name}
     ports = [{"name": "http", "port": 80, "targetPort": service.spec.port}]
     children = [
-        _child(NetworkPolicy, service, _network_policy(service, site)),
-        _child(Deployment, service, _deployment(service, site, placement)),
-        _child(Service, service, {"type": "ClusterIP", "selector": selector, "ports": ports}),
+        _child(NETWORK_POLICIES, service, _network_policy(service, site)),
+        deployment(service, site, placement),
+        _child(SERVICES, service, {"type": "ClusterIP", "selector": selector, "ports": ports}),
     ]
     if scaling := service.spec.autoscaling:
         target = {"type": "Utilization", "averageUtilization": scaling.cpu_percent}
@@ -98,20 +102,23 @@ def render(service: WebService, site: Site, placement: Placement) -> list[Manife
             "maxReplicas": scaling.max_replicas,
             "metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": target}}],
         }
-        children.append(_child(HorizontalPodAutoscaler, service, spec))
+        children.append(_child(AUTOSCALERS, service, spec))
     if host := host_of(service, site):
         backend = {"service": {"name": service.name, "port": {"name": "http"}}}
         rule = {"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}}
-        children.append(_child(Ingress, service, {"rules": [rule]}))
+        children.append(_child(INGRESSES, service, {"rules": [rule]}))
     return children
 
 
-def _child(cls: type[Resource], service: WebService, spec: Manifest) -> Manifest:
+def deployment(service: WebService, site: Site, placement: Placement) -> Manifest:
+    return _child(DEPLOYMENTS, service, _deployment(service, site, placement))
+
+
+def _child(kind: Kind, service: WebService, spec: Manifest) -> Manifest:
     labels = {SERVICE_LABEL: service.name}
-    if cls is Deployment and overridden(service.spec):
+    if kind == DEPLOYMENTS and overridden(service.spec):
         labels[HATCH_LABEL] = "true"
     metadata = {"name": service.name, "namespace": service.namespace, "labels": labels}
-    kind = cls.resource_kind
     return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, "spec": spec}
 
 

@@ -21,10 +21,10 @@ async def eject(client: Client, name: str, *, namespace: str | None = None, dry_
         raise NotFound(404, "NotFound", f'there is no WebService "{name}" in the namespace "{namespace}"; check -n')
     uid = service["metadata"]["uid"]
     children = {}
-    for cls in KINDS:
-        child = await client.find(cls.resource_kind, name, namespace=namespace)
+    for where in KINDS:
+        child = await client.find(where, name, namespace=namespace)
         if child and _made_for(child, service):
-            children[cls.resource_kind.kind] = child
+            children[where.kind] = child
     if "Deployment" not in children:
         raise Refused(f'the WebService "{name}" has no Deployment to hand over; `kubectl describe` it to see why')
 

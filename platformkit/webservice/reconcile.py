@@ -1,11 +1,12 @@
 """The WebService controller."""
 
 import contextlib
-from typing import TypeVar
 
 from platformkit.client import FieldConflict
 from platformkit.errors import InputError
-from platformkit.model import Deployment, Ingress, Manifest, Resource
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import DEPLOYMENTS, INGRESSES
+from platformkit.model.metadata import is_owned_by
 from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, PermanentError
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
@@ -16,11 +17,10 @@ from platformkit.workloads import Obstacle, TenantApi
 RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
 """What it needs beyond the rights that a Manager works out: to label a WebService that uses a hatch."""
 
-R = TypeVar("R", bound=Resource)
 _KIND = WebService.resource_kind
 _HANDOVER = "platformkit-handover"
 _CACHE_BYTES = 48 * 2**20
-_API = TenantApi(WebService, runs=Deployment, gpu_field="gpu")
+_API = TenantApi(WebService, runs=DEPLOYMENTS, gpu_field="gpu")
 _NO_DOMAIN = Obstacle(
     "NoDomain",
     "public needs a domain, and this tenant has none; ask an admin for the Platform's baseDomain or for allow.domains",
@@ -38,7 +38,7 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     if status.observed_generation != service.metadata.generation:
         status.gpu_tier = None  # it was chosen for another request
     # Counts stay true even while the spec cannot be carried out.
-    _count(service, await _own(Deployment, service, ctx))
+    _count(service, await _own(DEPLOYMENTS, service, ctx))
     site = _API.site(ctx)
     await _show_hatches(service, ctx)
     if not (host := host_of(service, site)):
@@ -54,7 +54,7 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
             deployment = await _apply(child, service, ctx)
         else:
             await _apply(child, service, ctx)
-    _count(service, Deployment.from_manifest(deployment))
+    _count(service, deployment)
     status.url = f"http://{host}" if host else None
     status.gpu_tier = placement.tier
 
@@ -71,20 +71,21 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
 
 async def _apply(child: Manifest, service: WebService, ctx: Context) -> Manifest:
     if child["kind"] == "Deployment" and service.spec.autoscaling:
-        live = await _own(Deployment, service, ctx) or Deployment.from_manifest(await _API.apply(ctx, child))
+        live = await _own(DEPLOYMENTS, service, ctx) or await _API.apply(ctx, child)
         await _hand_over_replicas(live, ctx)
         child = child | {"spec": {key: value for key, value in child["spec"].items() if key != "replicas"}}
     return await _API.apply(ctx, child)
 
 
-async def _hand_over_replicas(live: Deployment, ctx: Context) -> None:
+async def _hand_over_replicas(live: Manifest, ctx: Context) -> None:
     """If we stopped applying `replicas` as its only owner, it would fall to 1 before the autoscaler acted."""
     if any(
         entry.get("manager") == ctx.client.field_manager and "f:replicas" in entry.get("fieldsV1", {}).get("f:spec", ())
-        for entry in live.metadata.managed_fields or ()
+        for entry in live["metadata"].get("managedFields", ())
     ):
-        held = Deployment.new(live.name, namespace=live.namespace, replicas=live.spec["replicas"])
-        held.metadata.uid = live.metadata.uid
+        metadata = {key: live["metadata"][key] for key in ("name", "namespace", "uid")}
+        held = {key: live[key] for key in ("apiVersion", "kind")}
+        held |= {"metadata": metadata, "spec": {"replicas": live["spec"]["replicas"]}}
         with contextlib.suppress(FieldConflict):  # the autoscaler has taken it already
             await ctx.client.apply(held, field_manager=_HANDOVER)
 
@@ -92,10 +93,14 @@ async def _hand_over_replicas(live: Deployment, ctx: Context) -> None:
 async def _delete_ingress(service: WebService, ctx: Context) -> None:
     """Only a pass that succeeds prunes, and a service must go private even while the rest of its spec is refused."""
     service.status.url = None
-    if ingress := await _own(Ingress, service, ctx):
-        seen = ingress.metadata
+    if ingress := await _own(INGRESSES, service, ctx):
+        seen = ingress["metadata"]
         await ctx.client.delete(
-            Ingress, ingress.name, namespace=ingress.namespace, uid=seen.uid, resource_version=seen.resource_version
+            INGRESSES,
+            service.name,
+            namespace=service.namespace,
+            uid=seen["uid"],
+            resource_version=seen["resourceVersion"],
         )
 
 
@@ -109,14 +114,13 @@ async def _show_hatches(service: WebService, ctx: Context) -> None:
         await ctx.client.patch(_KIND, service.name, patch, namespace=service.namespace)
 
 
-def _count(service: WebService, deployment: Deployment | None) -> None:
-    seen = deployment.status if deployment else {}
+def _count(service: WebService, deployment: Manifest | None) -> None:
+    seen = deployment.get("status", {}) if deployment else {}
     service.status.selector = f"{SERVICE_LABEL}={service.name}"
     service.status.replicas = seen.get("replicas", 0)
     service.status.available_replicas = seen.get("availableReplicas", 0)
 
 
-async def _own(cls: type[R], service: WebService, ctx: Context) -> R | None:
-    child = await ctx.fetch(cls, service.name)
-    owners = child.metadata.owner_references if child else ()
-    return child if any(owner.uid == service.metadata.uid for owner in owners) else None
+async def _own(kind: Kind, service: WebService, ctx: Context) -> Manifest | None:
+    child = await ctx.fetch(kind, service.name)
+    return child if child and is_owned_by(child, service.metadata.uid) else None

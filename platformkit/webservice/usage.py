@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError, computed_field
+from pydantic.dataclasses import dataclass
 
 from platformkit.client import Client, Forbidden, NotFound
 from platformkit.errors import Refused
-from platformkit.model import Manifest, Namespace
+from platformkit.model import Manifest
+from platformkit.model.kinds import NAMESPACES
+from platformkit.model.results import RESULT, Result
 from platformkit.webservice.api import CONTAINER, PodOverrides, WebService, WebServiceSpec
 from tenancy.planning.ownership import tenant_of
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=RESULT)
 class HatchUse:
     """One WebService, and the fields that it overrides."""
 
@@ -24,9 +26,12 @@ class HatchUse:
     fields: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class HatchReport:
-    uses: list[HatchUse]
+class HatchReport(Result):
+    uses: list[HatchUse] = Field(serialization_alias="webServices")
+
+    @computed_field
+    def fields(self) -> list[Manifest]:
+        return [{"field": field, "tenants": tenants} for field, tenants in self.tenants_by_field.items()]
 
     @property
     def tenants_by_field(self) -> dict[str, list[str]]:
@@ -36,15 +41,6 @@ class HatchReport:
             for field in use.fields:
                 tenants[field].add(use.tenant)
         return {field: sorted(tenants[field]) for field in sorted(tenants, key=lambda f: (-len(tenants[f]), f))}
-
-    def to_dict(self) -> Manifest:
-        return {
-            "webServices": [
-                {"tenant": use.tenant, "namespace": use.namespace, "name": use.name, "fields": list(use.fields)}
-                for use in self.uses
-            ],
-            "fields": [{"field": field, "tenants": tenants} for field, tenants in self.tenants_by_field.items()],
-        }
 
 
 async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
@@ -65,13 +61,13 @@ async def hatches(client: Client, namespace: str | None = None) -> HatchReport:
             if home not in tenants:
                 tenants[home] = await _tenant_or_name(client, home)
             uses.append(HatchUse(tenants[home], home, service["metadata"]["name"], fields))
-    return HatchReport(uses)
+    return HatchReport(uses=uses)
 
 
 async def _tenant_or_name(client: Client, namespace: str) -> str:
     """A namespace counts for itself if it has no tenant, or the caller may not read it."""
     try:
-        return tenant_of(await client.get(Namespace.resource_kind, namespace)) or namespace
+        return tenant_of(await client.get(NAMESPACES, namespace)) or namespace
     except (Forbidden, NotFound):
         return namespace
 

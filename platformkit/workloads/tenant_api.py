@@ -1,19 +1,16 @@
 """What an author declares about a kind that tenants write, and asks in its reconcile."""
 
-from typing import TypeVar
-
 from platformkit.client import BadRequest, Forbidden, Invalid
-from platformkit.client.codec import encode
+from platformkit.client.codec import T, Typed, encode, kind_of
 from platformkit.errors import InputError
-from platformkit.model import Kind, Manifest, Model, Namespace, Resource
+from platformkit.model import Kind, Manifest, Model, Resource
+from platformkit.model.kinds import NAMESPACES
 from platformkit.runtime import Context, Key, PermanentError, Reader, RetryError, Watch
 from platformkit.workloads import watches
 from platformkit.workloads.site import Placement, Site
 from platformkit.workloads.tenant_settings import read_site
 from tenancy.planning.ownership import tenant_of
 from tenancy.views.workloads import JUDGES, Obstacle, refusal
-
-T = TypeVar("T", bound=Resource | Manifest)
 
 
 class TenantApi:
@@ -24,20 +21,20 @@ class TenantApi:
     """
 
     def __init__(
-        self, kind: type[Resource], *, runs: type[Resource] | Kind | None = None, gpu_field: str | None = None
+        self, kind: type[Resource], *, runs: type[Typed] | Kind | None = None, gpu_field: str | None = None
     ) -> None:
         where = kind.resource_kind
         if not where.namespaced:
             raise InputError(f"{where.kind} is cluster-scoped, and tenants have rights only in their own namespaces")
-        self._runs = runs if runs is None or isinstance(runs, Kind) else runs.resource_kind
+        self._runs = kind_of(runs) if runs else None
         self._gpus = gpu_field is not None
         self._label = f"{where.group}/{where.kind.lower()}"
         self._watches = watches.of_tenants(where)
         if gpu_field is not None:
             self._watches += watches.of_gpus(where, _stored_name(kind, gpu_field))
         if self._runs:
-            if self._runs.kind not in JUDGES:
-                raise InputError(f"runs= cannot be {self._runs.kind}; choose from {', '.join(JUDGES)}")
+            if self._runs.kind not in ("Deployment", "StatefulSet", "Job"):
+                raise InputError(f"runs= cannot be {self._runs.kind}; choose from Deployment, StatefulSet, Job")
             self._watches.append(watches.of_pods(self._label))
             if self._runs.kind != "Deployment":
                 self._watches.append(watches.of_refusals(self._runs))
@@ -49,7 +46,7 @@ class TenantApi:
 
     def group_by(self, key: Key, reader: Reader) -> str | None:
         """For `Controller(group_by=)`: a tenant gets no more of the workers by having more namespaces."""
-        namespace = reader.get(Namespace.resource_kind, key.namespace or "")
+        namespace = reader.get(NAMESPACES, key.namespace or "")
         return (tenant_of(namespace) if namespace else None) or key.namespace
 
     def pod_labels(self, ctx: Context) -> dict[str, str]:
@@ -72,9 +69,7 @@ class TenantApi:
             # A quota or an admission rule can change with no event that we would see. A malformed object stays so.
             raise (RetryError if isinstance(error, Forbidden) else PermanentError)(message, reason=reason) from None
 
-    def obstacle(
-        self, ctx: Context, workload: Resource | Manifest, placement: Placement | None = None
-    ) -> Obstacle | None:
+    def obstacle(self, ctx: Context, workload: Typed | Manifest, placement: Placement | None = None) -> Obstacle | None:
         """Why a workload, as `apply` returned it, is not ready, or for a Job not complete. None if it is."""
         live = encode(workload)
         if self._runs is None or live["kind"] != self._runs.kind:

@@ -3,8 +3,8 @@
 import functools
 import math
 
-from platformkit.model import Namespace, Node, parse_quantity
-from platformkit.model.kinds import QUOTAS
+from platformkit.model import parse_quantity
+from platformkit.model.kinds import NAMESPACES, NODES, QUOTAS
 from platformkit.model.metadata import label, terminating
 from platformkit.runtime import PermanentError, Reader
 from platformkit.workloads.gpus import Supply
@@ -18,7 +18,7 @@ from tenancy.planning.settings import allowances, in_namespace, lifted_guards
 
 def read_site(reader: Reader, namespace: str, *, allow_suspended: bool, gpus: bool) -> Site:
     """Raises PermanentError where no member could deploy: the controller's own rights would let it."""
-    live = reader.get(Namespace.resource_kind, namespace)
+    live = reader.get(NAMESPACES, namespace)
     owner = tenant_of(live) if live else None
     if live is None or owner is None:
         raise PermanentError(
@@ -68,6 +68,6 @@ def _supply(reader: Reader, namespace: str, tenant: Tenant, platform: Platform) 
         quota = reader.get(QUOTAS, names.gpu_class(tier.name), namespace=namespace) or {}
         hard = quota.get("spec", {}).get("hard", {}).get(f"requests.{tier.resource}", 0)
         budget[tier.name] = math.inf if unlimited else float(parse_quantity(hard))
-        found = reader.list(Node.resource_kind, labels={settings.tier_label: tier.name})
+        found = reader.list(NODES, labels={settings.tier_label: tier.name})
         nodes += [node["metadata"]["labels"] for node in found]
     return Supply(settings, budget, nodes)

@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Iterable
 
-from platformkit.model import Kind, Manifest, Namespace, Node, Pod
-from platformkit.model.kinds import EVENTS, QUOTAS
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import EVENTS, NAMESPACES, NODES, PODS, QUOTAS
 from platformkit.runtime import Index, Key, Reader, Watch
 from tenancy import Platform, Tenant
 from tenancy.api import names
@@ -12,10 +12,9 @@ from tenancy.planning.ownership import tenant_of
 from tenancy.views.pods import summary
 from tenancy.views.workloads import refusal
 
-_PODS = Pod.resource_kind
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
-_NAMESPACES_BY_TENANT = Index(Namespace.resource_kind, lambda namespace: [tenant_of(namespace)])
-TROUBLED_PODS = Index(_PODS, lambda pod: _owner_if_troubled(pod))
+_NAMESPACES_BY_TENANT = Index(NAMESPACES, lambda namespace: [tenant_of(namespace)])
+TROUBLED_PODS = Index(PODS, lambda pod: _owner_if_troubled(pod))
 """Summaries of pods that have a problem, by the Key of the object that they run for."""
 REFUSALS = Index(EVENTS, lambda event: [(event["metadata"]["namespace"], event.get("workloadUid"))])
 """Summaries of FailedCreate events, by the namespace and uid of their workload."""
@@ -32,7 +31,7 @@ def of_tenants(kind: Kind) -> list[Watch]:
     return [
         Watch(Platform, lambda _, reader: reader.keys(kind)),
         Watch(Tenant, of_tenant),
-        Watch(Namespace, inside, labels=names.TENANT_LABEL, transform=_platform_labels),
+        Watch(NAMESPACES, inside, labels=names.TENANT_LABEL, transform=_platform_labels),
     ]
 
 
@@ -48,13 +47,13 @@ def of_gpus(kind: Kind, field: str) -> list[Watch]:
 
     return [
         Watch(QUOTAS, beside, labels=names.MANAGED_LABEL, transform=_gpu_limits),
-        Watch(Node, with_gpus, transform=_labels, when=lambda old, new: _labels(old) != _labels(new)),
+        Watch(NODES, with_gpus, transform=_labels, when=lambda old, new: _labels(old) != _labels(new)),
     ]
 
 
 def of_pods(label: str) -> Watch:
     trim = functools.partial(summary, owner_label=label)
-    return Watch(_PODS, lambda pod, _: _owner_if_troubled(pod), labels=label, fields=_UNFINISHED, transform=trim)
+    return Watch(PODS, lambda pod, _: _owner_if_troubled(pod), labels=label, fields=_UNFINISHED, transform=trim)
 
 
 def of_refusals(workload: Kind) -> Watch:

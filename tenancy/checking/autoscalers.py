@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from platformkit.model import Manifest
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import title_of
 from tenancy.planning import workloads
 
@@ -12,7 +12,7 @@ _DEFAULT_METRIC = {"resource": {"name": "cpu", "target": {"type": "Utilization"}
 
 def on_default_requests(
     autoscalers: Iterable[Manifest], scaled: Iterable[Manifest], namespace: str
-) -> Iterator[Finding]:
+) -> Iterator[CheckFinding]:
     pods = {title_of(workload): workloads.template_of(workload) for workload in scaled}
     for autoscaler in autoscalers:
         target = "{kind}/{name}".format_map(autoscaler["spec"]["scaleTargetRef"])
@@ -23,7 +23,7 @@ def on_default_requests(
                     f"it scales {target} by a percentage of the {source['name']} request, which {', '.join(bare)} "
                     f"leaves to the namespace's default; state resources.requests.{source['name']} there"
                 )
-                yield Finding("autoscaler-request", title_of(autoscaler), namespace, message, "warning")
+                yield CheckFinding("autoscaler-request", title_of(autoscaler), namespace, message, "warning")
 
 
 def _unstated(pod: Manifest, source: Manifest) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest, parse_quantity
-from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, QUOTAS
+from platformkit.model.kinds import AUTOSCALERS, LIMIT_RANGES, NAMESPACES, QUOTAS
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, spell, total
 from tenancy.api.platform import Platform
@@ -18,7 +18,7 @@ from tenancy.planning.plan import Plan
 from tenancy.planning.settings import REQUEST_LEVELS, STANDARD
 from tenancy.reconcile.writer import Writer
 
-_KINDS = (*workloads.KINDS, workloads.AUTOSCALERS, LIMIT_RANGES, QUOTAS)
+_KINDS = (*workloads.KINDS, AUTOSCALERS, LIMIT_RANGES, QUOTAS)
 _LEVELS = list(REQUEST_LEVELS)
 _LOW_DEFAULTS = {pair for level in _LEVELS[1:] for pair in REQUEST_LEVELS[level].items()}
 
@@ -30,6 +30,8 @@ def below_standard(plan: Plan) -> list[str]:
 async def raise_default_requests(writer: Writer, plan: Plan, platform: Platform | PlatformkitError | None) -> bool:
     """After `plan` was carried out. True if a namespace got a new level, which the next pass then writes out."""
     if not (plan.tenant and plan.now and isinstance(platform, Platform) and (low := below_standard(plan))):
+        return False
+    if plan.tenant.spec.suspended:  # pods that it cannot start now would be missing from the sum
         return False
     inventories = await read_inventories(writer.client, low, _KINDS, most_bytes=MOST_BYTES)
     # A level never goes down again, so it must not rest on an approval that ends.

@@ -2,14 +2,18 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import field
+from typing import Annotated, Literal
+
+from pydantic import Field, field_serializer
+from pydantic.dataclasses import dataclass
 
 from platformkit.model import Manifest, parse_quantity
+from platformkit.model.results import RESULT
 
 
-@dataclass(frozen=True)
-class Finding:
+@dataclass(frozen=True, config=RESULT)
+class CheckFinding:
     rule: str
     """A stable name, such as `placement/node-name`, `pod-security` or `budget/cpu`."""
     object: str
@@ -25,7 +29,7 @@ class Finding:
     """What an admin can do that is no part of the Tenant."""
     risk: str | None = None
     """How the grant, or the admin's fix, weakens isolation."""
-    is_workload: bool = False
+    is_workload: Annotated[bool, Field(exclude=True)] = False
     """Whether pods would not come back."""
 
     def __str__(self) -> str:
@@ -36,17 +40,9 @@ class Finding:
         said = {"grant": self.grant and json.dumps(self.grant), "admin": self.admin_fix, "risk": self.risk}
         return [f"{heading}: {text}" for heading, text in said.items() if text]
 
-    def to_dict(self) -> Manifest:
-        return {
-            "rule": self.rule,
-            "outcome": self.outcome,
-            "object": self.object,
-            "namespace": self.namespace,
-            "message": self.message,
-            "grant": self.grant or None,
-            "adminFix": self.admin_fix,
-            "risk": self.risk,
-        }
+    @field_serializer("grant")
+    def _or_none(self, grant: Manifest) -> Manifest | None:
+        return grant or None
 
 
 def merge_grants(grants: Iterable[Manifest]) -> Manifest:

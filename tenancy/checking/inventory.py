@@ -8,27 +8,39 @@ from dataclasses import dataclass, field
 import orjson
 
 from platformkit.client import Client, NotFound
-from platformkit.client.batch import each
-from platformkit.model import ConfigMap, Ingress, Kind, Manifest, PersistentVolumeClaim, Pod, Secret, Service
-from platformkit.model.kinds import NETWORK_POLICIES, ROLE_BINDINGS
+from platformkit.client.retries import each
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import (
+    CLAIMS,
+    CONFIG_MAPS,
+    DISRUPTION_BUDGETS,
+    INGRESSES,
+    NETWORK_POLICIES,
+    PODS,
+    ROLE_BINDINGS,
+    SECRETS,
+    SERVICES,
+)
 from platformkit.model.metadata import label, terminating
 from tenancy.api import names
+from tenancy.api.budget import Amounts, total
 from tenancy.planning import workloads
+from tenancy.planning.cost import CHARGED_KINDS, Proposal, has_finished, use_of
 from tenancy.reconcile.observe import FEW
 
 _ENDPOINTS = Kind("v1", "Endpoints", "endpoints")
 _SLICES = Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices")
 GUARDED = (
-    Service.resource_kind,
-    Ingress.resource_kind,
+    SERVICES,
+    INGRESSES,
     NETWORK_POLICIES,
-    PersistentVolumeClaim.resource_kind,
+    CLAIMS,
     ROLE_BINDINGS,
-    Secret.resource_kind,
-    ConfigMap.resource_kind,
+    SECRETS,
+    CONFIG_MAPS,
     _ENDPOINTS,
     _SLICES,
-    Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
+    DISRUPTION_BUDGETS,
     Kind("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes"),
     Kind("gateway.networking.k8s.io/v1", "GRPCRoute", "grpcroutes"),
 )
@@ -56,6 +68,12 @@ class Inventory:
             if owner is None or not (workloads.is_workload(owner) or is_old_revision or owner["uid"] in seen):
                 seen.add(owner and owner["uid"])
                 yield _as_written(obj)
+
+    def running(self) -> list[Manifest]:
+        return [pod for pod in self.objects["Pod"] if not has_finished(pod)]
+
+    def use_now(self, proposal: Proposal) -> Amounts:
+        return total(use_of(obj, proposal) for kind in CHARGED_KINDS for obj in self.objects[kind.kind])
 
     def to_judge(self) -> Iterator[Manifest]:
         """All that a guard would look at if it were made again, without what the cluster has filled in since."""
@@ -142,7 +160,7 @@ def _trimmed(obj: Manifest) -> Manifest:
     if obj["kind"] in ("Secret", "ConfigMap"):
         kept = {key: obj[key] for key in ("apiVersion", "kind", "type") if key in obj}
         return kept | {"metadata": metadata | {"annotations": {}}, "data": dict.fromkeys(obj.get("data", ()), "")}
-    if obj["kind"] == Pod.resource_kind.kind:
+    if obj["kind"] == PODS.kind:
         # The scheduler's choice is recorded under no manager.
         writers = obj["metadata"].get("managedFields", ())
         is_pinned = any("f:nodeName" in one.get("fieldsV1", {}).get("f:spec", {}) for one in writers)

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from platformkit.client import Client, DeadlineExceeded
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.errors import Refused
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import PRIORITY_CLASSES
@@ -19,12 +19,13 @@ from rbac.roles import cluster_role_name
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking.findings import Finding
-from tenancy.checking.proposal import Proposal
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.remedies import HOST_ACCESS, POD_SECURITY, remedy
-from tenancy.guards import GUARDS, samples
+from tenancy.guards import samples
 from tenancy.guards.judging import Answer, ask
+from tenancy.guards.table import GUARDS
 from tenancy.planning import pod_security, workloads
+from tenancy.planning.cost import Proposal
 
 NOT_INSTALLED = (
     "the guards that do the judging are not installed, or are of an older release; run `platformkit install`"
@@ -65,9 +66,9 @@ class Judge:
                 raise
             raise Refused(NOT_INSTALLED + (f" ({answer.problem})" if answer.problem else "")) from None
 
-    async def findings(self, obj: Manifest, proposal: Proposal) -> list[Finding]:
+    async def findings(self, obj: Manifest, proposal: Proposal) -> list[CheckFinding]:
         """For a workload, those on its pods and its claim templates. The kind must be one that a guard looks at."""
-        blank = Finding("", f"{obj['kind']}/{obj['metadata']['name']}", proposal.namespace, "")
+        blank = CheckFinding("", f"{obj['kind']}/{obj['metadata']['name']}", proposal.namespace, "")
         if not workloads.is_workload(obj):
             return _findings(blank, obj, await self._ask(_sendable(obj, proposal), proposal), proposal)
         blank = replace(blank, is_workload=True)
@@ -77,7 +78,7 @@ class Judge:
             found += _findings(blank, claim, await self._ask(claim, proposal), proposal)
         return list({(finding.rule, str(finding.grant)): finding for finding in found}.values())
 
-    async def findings_on_existing(self, obj: Manifest, proposal: Proposal) -> list[Finding]:
+    async def findings_on_existing(self, obj: Manifest, proposal: Proposal) -> list[CheckFinding]:
         """A binding that is there keeps working, and an admin can make it again, so it is no reason for a lift."""
         found = await self.findings(obj, proposal)
         if obj["kind"] != "RoleBinding":
@@ -154,7 +155,7 @@ def _sendable(obj: Manifest, proposal: Proposal) -> Manifest:
     return obj
 
 
-def _findings(blank: Finding, judged: Manifest, answer: Answer, proposal: Proposal) -> list[Finding]:
+def _findings(blank: CheckFinding, judged: Manifest, answer: Answer, proposal: Proposal) -> list[CheckFinding]:
     found = []
     for rule, message in answer.broken:
         fix = remedy(rule, judged, proposal)

@@ -14,36 +14,39 @@ from platformkit.client import Client, UnknownKind
 from platformkit.errors import Refused
 from platformkit.files.documents import Document
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import QUOTAS
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.checking import dry_runs, reading, rights
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.judge import Judge
 from tenancy.checking.namespace_check import NamespaceCheck
 from tenancy.checking.objects import objects_of, priorities_of, title_of
 from tenancy.checking.patch import Split, granted, tenant_patch
-from tenancy.checking.proposal import Proposal
-from tenancy.checking.report import TENANT_BLIND_SPOTS, Report
+from tenancy.checking.report import TENANT_BLIND_SPOTS, CheckReport
 from tenancy.planning import settings
+from tenancy.planning.cost import Proposal
+from tenancy.reconcile.rights import PASS_GUARDS, SEE_BUDGET
 from tenancy.reconcile.summary import read_settings
 
 _MOST_ROUNDS = 10
 
 
-async def check_manifests(client: Client, documents: Sequence[Document], namespace: str) -> Report:
+async def check_manifests(client: Client, documents: Sequence[Document], namespace: str) -> CheckReport:
     """`namespace` is for the objects that name none."""
     objects = objects_of(documents, namespace)
-    if not await client.may("list", QUOTAS, namespace=namespace):
-        raise Refused(f'you are no member of a namespace "{namespace}"; check its name after -n, or ask its owner')
+    if not await SEE_BUDGET.held(client, namespace=namespace):
+        raise Refused(f'you are no member of a namespace "{namespace}"; check its name, or ask its owner', flag="-n")
     tenant, platform, held = await read_settings(client, namespace)
     titles = [(obj["metadata"]["namespace"], title_of(obj)) for obj in objects]
     if tenant.spec.suspended:
         message = "the tenant is suspended, so nothing is admitted, and nothing more was judged"
         fix = f"run `platformkit tenant resume {tenant.name}`"
-        return Report(tenant.name, [Finding("suspended", f"Tenant/{tenant.name}", namespace, message, admin_fix=fix)])
-    admin = await reading.is_admin(client)
+        return CheckReport(
+            tenant=tenant.name,
+            findings=[CheckFinding("suspended", f"Tenant/{tenant.name}", namespace, message, admin_fix=fix)],
+        )
+    admin = await PASS_GUARDS.held(client)
     if admin:
         await Judge(client).require_ready()
     cluster_scoped = {str(kind) for kind in await client.kinds("get") if not kind.namespaced}
@@ -71,19 +74,29 @@ async def check_manifests(client: Client, documents: Sequence[Document], namespa
     findings = list({(f.namespace, f.object, f.rule, f.message): f for f in findings}.values())
     order = {title: index for index, (_, title) in enumerate(titles)}
     findings.sort(key=lambda finding: order.get(finding.object, len(titles)))
-    return Report(tenant.name, findings, tenant_patch(tenant, platform, findings, split), titles)
+    return CheckReport(
+        tenant=tenant.name,
+        findings=findings,
+        tenant_patch=tenant_patch(tenant, platform, findings, split),
+        objects=titles,
+    )
 
 
-async def report_on(client: Client, name: str, findings: Sequence[Finding]) -> Report:
+async def report_on(client: Client, name: str, findings: list[CheckFinding]) -> CheckReport:
     """For an admin's findings on what a tenant's namespaces hold now."""
     tenant, platform, _ = await read_settings(client, name)
     split = await reading.read_split(client, tenant, platform, [])
-    return Report(name, findings, tenant_patch(tenant, platform, findings, split), blind_spots=TENANT_BLIND_SPOTS)
+    return CheckReport(
+        tenant=name,
+        findings=findings,
+        tenant_patch=tenant_patch(tenant, platform, findings, split),
+        blind_spots=TENANT_BLIND_SPOTS,
+    )
 
 
 async def _place(
     client: Client, objects: Sequence[Manifest], namespace: str, held: Collection[str]
-) -> tuple[list[Finding], dict[str, list[tuple[Manifest, Kind]]]]:
+) -> tuple[list[CheckFinding], dict[str, list[tuple[Manifest, Kind]]]]:
     """The objects by the tenant's namespace that they go to, and findings on those that go to none."""
     findings = []
     placed = defaultdict(list)
@@ -111,9 +124,9 @@ def _proposal(tenant: Tenant, platform: Platform, check: NamespaceCheck, held: C
 
 async def _judge_until_settled(
     checks: Sequence[NamespaceCheck], tenant: Tenant, platform: Platform, held: Collection[str], split: Split
-) -> list[Finding]:
+) -> list[CheckFinding]:
     """A grant can bring a rule into play: with a GPU budget, the pod must name its tier."""
-    met: list[Finding] = []
+    met: list[CheckFinding] = []
     proposed = tenant
     for _ in range(_MOST_ROUNDS):
         found = [f for check in checks for f in await check.judge_by(_proposal(proposed, platform, check, held))]
@@ -128,14 +141,14 @@ async def _judge_until_settled(
     return [*met, *found]
 
 
-def _one_new_tier(findings: list[Finding], platform: Platform) -> list[Finding]:
+def _one_new_tier(findings: list[CheckFinding], platform: Platform) -> list[CheckFinding]:
     """The largest first. A pod that names no tier can share it, and with two tiers it would have to name one."""
     asked = {tier for finding in findings for tier in finding.grant.get("budget", {}).get("gpus", ())}
     tiers = [tier for tier in platform.spec.gpu.tiers if tier.name in asked]
     largest = {tier.resource: tier.name for tier in tiers}
     instead = {tier.name: largest[tier.resource] for tier in tiers}
 
-    def moved(finding: Finding) -> Finding:
+    def moved(finding: CheckFinding) -> CheckFinding:
         if not (gpus := finding.grant.get("budget", {}).get("gpus")):
             return finding
         return replace(finding, grant=finding.grant | {"budget": {"gpus": {instead[tier]: 1 for tier in gpus}}})
@@ -148,7 +161,7 @@ def _is_audited(tenant: Tenant, namespace: str) -> bool:
     return entry is not None and entry.enforcement == "audit"
 
 
-def _for_its_namespace(finding: Finding, tenant: Tenant) -> Finding:
+def _for_its_namespace(finding: CheckFinding, tenant: Tenant) -> CheckFinding:
     is_ours = finding.rule != dry_runs.INVALID and not finding.rule.startswith("quota/")
     if _is_audited(tenant, finding.namespace) and finding.outcome == "refused" and is_ours:
         return replace(finding, outcome="warning", message=f"once the namespace is enforced: {finding.message}")

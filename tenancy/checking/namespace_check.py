@@ -5,22 +5,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.batch import each
-from platformkit.model import Kind, Manifest, Pod
-from platformkit.model.kinds import CLUSTER_ROLES, ROLE_BINDINGS, ROLES
+from platformkit.client.retries import each
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import AUTOSCALERS, CLUSTER_ROLES, PODS, ROLE_BINDINGS, ROLES
 from rbac import Access, Subject
 from rbac.access import allows
 from rbac.roles import ROLES as TENANT_ROLES
 from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.checking import autoscalers, dry_runs, reading, room, traffic
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.judge import Judge, is_judged
 from tenancy.checking.objects import title_of
-from tenancy.checking.proposal import Proposal
 from tenancy.checking.rights import Rights
 from tenancy.guards import samples
 from tenancy.planning import pod_security, workloads
+from tenancy.planning.cost import Proposal
 
 _WIDTH = 8
 _RULE = ("apiGroups", "resources", "verbs")
@@ -42,17 +42,17 @@ class NamespaceCheck:
     _changes: list[room.Change] = field(default_factory=list)
     _invalid: set[str] = field(default_factory=set)
     _to_judge: list[Manifest] = field(default_factory=list)
-    _refusals: list[dry_runs.Refusal] = field(default_factory=list)
+    _refusals: list[dry_runs.RefusedObject] = field(default_factory=list)
 
-    async def send(self, placed: Sequence[tuple[Manifest, Kind]], held: Collection[str]) -> list[Finding]:
+    async def send(self, placed: Sequence[tuple[Manifest, Kind]], held: Collection[str]) -> list[CheckFinding]:
         """The findings that no grant changes."""
         try:
             self.contents = await reading.read_contents(self.client, self.namespace)
         except Forbidden:
             message = "you may not read this namespace, so it could not be judged"
-            return [Finding("unknown", title_of(obj), self.namespace, message, "unknown") for obj, _ in placed]
+            return [CheckFinding("unknown", title_of(obj), self.namespace, message, "unknown") for obj, _ in placed]
 
-        async def send_one(item: tuple[Manifest, Kind]) -> list[Finding]:
+        async def send_one(item: tuple[Manifest, Kind]) -> list[CheckFinding]:
             try:
                 return await self._send(*item, held)
             except _MALFORMED:
@@ -62,21 +62,23 @@ class NamespaceCheck:
         owners_only = [title_of(obj) for obj, kind in placed if kind in _RBAC and not self._may_send(kind)]
         if owners_only:
             message = f"only an owner may apply {', '.join(owners_only)}; they were judged for one"
-            findings.append(Finding("owner-only", f"Namespace/{self.namespace}", self.namespace, message, "warning"))
+            findings.append(
+                CheckFinding("owner-only", f"Namespace/{self.namespace}", self.namespace, message, "warning")
+            )
         return findings
 
     @property
     def _guards_refuse(self) -> bool:
         return self.sender.is_member and not self.is_audited
 
-    def _malformed(self, obj: Manifest) -> Finding:
+    def _malformed(self, obj: Manifest) -> CheckFinding:
         message = "a field is missing or has the wrong type; `kubectl apply --dry-run=server` names it"
-        return Finding(dry_runs.INVALID, title_of(obj), self.namespace, message)
+        return CheckFinding(dry_runs.INVALID, title_of(obj), self.namespace, message)
 
     def _may_send(self, kind: Kind) -> bool:
         return allows(self.sender.rules, Access("create", kind.plural, kind.group))
 
-    async def _send(self, obj: Manifest, kind: Kind, held: Collection[str]) -> list[Finding]:
+    async def _send(self, obj: Manifest, kind: Kind, held: Collection[str]) -> list[CheckFinding]:
         findings = [] if self.rights.may_make(kind) else [self.rights.kind_finding(obj, kind)]
         if findings and not findings[0].admin_fix:  # nothing could make it pass
             return findings
@@ -89,15 +91,15 @@ class NamespaceCheck:
             found, role_exists = await self._role_of(obj)
             findings += found
         sent = self._may_send(kind) and not findings
-        if sent and (stored or kind != Pod.resource_kind):  # a new pod is sent below, as a workload's are
+        if sent and (stored or kind != PODS):  # a new pod is sent below, as a workload's are
             sendable = obj if role_exists or stored else obj | {"roleRef": samples.binding()["roleRef"]}
             if refusal := await dry_runs.try_object(self.sender.client, sendable, exists=stored is not None):
                 refusals.append(refusal)
         elif not (sent or findings or (kind in _RBAC and _is_plain(obj))):
             message = f"you may not make {kind}, so it could not be tried; ask an owner to check"
-            findings.append(Finding("unknown", title_of(obj), self.namespace, message, "unknown"))
+            findings.append(CheckFinding("unknown", title_of(obj), self.namespace, message, "unknown"))
         is_workload = workloads.is_workload(obj)
-        if is_workload and self._may_send(Pod.resource_kind):
+        if is_workload and self._may_send(PODS):
             with contextlib.suppress(*_MALFORMED):  # the Judge meets it too
                 refusals += await dry_runs.try_parts(self.sender.client, obj, set(map(title_of, self.in_files)))
         if invalid := next((refusal for refusal in refusals if refusal.is_invalid), None):
@@ -117,7 +119,7 @@ class NamespaceCheck:
             return await self.client.find(kind, name, namespace=self.namespace) if name else None
         return None
 
-    async def _role_of(self, binding: Manifest) -> tuple[list[Finding], bool]:
+    async def _role_of(self, binding: Manifest) -> tuple[list[CheckFinding], bool]:
         """Findings on the role that it binds, and whether the API server could find that role now."""
         kind = binding["roleRef"]["kind"]
         name = binding["roleRef"]["name"]
@@ -137,15 +139,15 @@ class NamespaceCheck:
             message = (
                 f"you may not read {kind} {name}, so whether an owner may bind it is unknown; ask an owner to check"
             )
-            return [Finding("role-rights", *where, message, "unknown")], False
+            return [CheckFinding("role-rights", *where, message, "unknown")], False
         if found is None:
             return [
-                Finding("role-rights", *where, f"there is no {kind} {name}, so no owner may bind it; add it")
+                CheckFinding("role-rights", *where, f"there is no {kind} {name}, so no owner may bind it; add it")
             ], False
         return [*self.rights.rule_findings(binding, found.get("rules") or ())], True
 
-    async def judge_by(self, proposal: Proposal) -> list[Finding]:
-        async def judge_one(obj: Manifest) -> list[Finding]:
+    async def judge_by(self, proposal: Proposal) -> list[CheckFinding]:
+        async def judge_one(obj: Manifest) -> list[CheckFinding]:
             named = obj | {"metadata": obj["metadata"] | {"name": title_of(obj).partition("/")[2]}}
             try:
                 found = await self.judge.findings(named, proposal)
@@ -156,7 +158,7 @@ class NamespaceCheck:
 
         return [finding for found in await each(judge_one, self._to_judge, _WIDTH) for finding in found]
 
-    def unexplained(self, judged: Sequence[Finding]) -> list[Finding]:
+    def unexplained(self, judged: Sequence[CheckFinding]) -> list[CheckFinding]:
         """The refusals that the Judge did not foresee."""
         guards = {
             (finding.object, finding.rule.partition("/")[0]) for finding in judged if finding.outcome != "warning"
@@ -165,7 +167,7 @@ class NamespaceCheck:
         found = [refusal.finding() for refusal in refusals]
         return [finding for finding in found if (finding.object, finding.rule) not in guards]
 
-    def may_not_start(self, proposal: Proposal) -> list[Finding]:
+    def may_not_start(self, proposal: Proposal) -> list[CheckFinding]:
         """The pods that would be admitted, and that the kubelet would refuse if their image runs as root."""
         if self.is_audited or not proposal.counts_on_fill_in or proposal.pod_security != "restricted":
             return []
@@ -177,17 +179,17 @@ class NamespaceCheck:
                         f"it names no user for {', '.join(dict.fromkeys(images))}, and starts only if the image "
                         "names one by number, other than 0; set runAsUser, or ask for allow.podSecurity: baseline"
                     )
-                    found.append(Finding("image-user", title_of(obj), self.namespace, message, "warning"))
+                    found.append(CheckFinding("image-user", title_of(obj), self.namespace, message, "warning"))
         return found
 
-    async def scaled_by_default_requests(self) -> list[Finding]:
+    async def scaled_by_default_requests(self) -> list[CheckFinding]:
         """An autoscaler and its workload, if either is in the files."""
         given = {title_of(change.obj): change.obj for change in self._changes}
         stored = {title_of(obj): obj for obj in self.contents.autoscalers} if self.contents else {}
-        found: list[Finding] = []
+        found: list[CheckFinding] = []
         for title, scaler in (stored | given).items():
             with contextlib.suppress(*_MALFORMED):  # it is refused as invalid
-                if scaler["kind"] != workloads.AUTOSCALERS.kind:
+                if scaler["kind"] != AUTOSCALERS.kind:
                     continue
                 target = scaler["spec"]["scaleTargetRef"]
                 workload = given.get("{kind}/{name}".format_map(target))
@@ -198,14 +200,14 @@ class NamespaceCheck:
                     found += autoscalers.on_default_requests([scaler], [workload], self.namespace)
         return found
 
-    def unreachable(self, proposal: Proposal) -> list[Finding]:
+    def unreachable(self, proposal: Proposal) -> list[CheckFinding]:
         if self.contents and not self.is_audited:
             with contextlib.suppress(*_MALFORMED):  # it is refused as invalid
                 objects = [change.obj for change in self._changes]
                 return [*traffic.unreachable(objects, self.contents.network_policies, proposal)]
         return []
 
-    def sums(self, proposal: Proposal) -> list[Finding]:
+    def sums(self, proposal: Proposal) -> list[CheckFinding]:
         if self.contents is None:
             return []
         sound = []

@@ -6,22 +6,23 @@ from datetime import datetime
 from typing import Literal
 
 from platformkit.client import Client
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import CRDS
+from platformkit.model.kinds import AUTOSCALERS, CRDS
 from platformkit.model.metadata import annotation, label, terminating
 from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, spell, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking import autoscalers, traffic, use
-from tenancy.checking.findings import Finding
+from tenancy.checking import autoscalers, traffic
+from tenancy.checking.demand import as_charged
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.inventory import GUARDED, Inventory, count_key, read_inventories
 from tenancy.checking.judge import Judge
-from tenancy.checking.proposal import Proposal
 from tenancy.checking.remedies import POD_SECURITY
-from tenancy.planning import limits, settings, workloads
+from tenancy.planning import cost, limits, settings, workloads
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.budget_split import split_budget
+from tenancy.planning.cost import Proposal
 from tenancy.planning.membership import Members
 from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.observed import ObservedTenant
@@ -34,19 +35,19 @@ from tenancy.verification.subjects import TenantSubjects
 
 async def breaches(
     client: Client, tenants: Mapping[str, Tenant], namespaces: Mapping[str, Collection[str]]
-) -> dict[str, list[Finding]]:
+) -> dict[str, list[CheckFinding]]:
     """By tenant. They keep working, so each is a warning."""
     cluster = await read(client)
     owners = {**cluster.subjects.tenant_by_namespace, **{one: name for name in tenants for one in namespaces[name]}}
     everyone = {**cluster.tenants, **tenants}
     members = {name: Members.anywhere(tenant.to_manifest()).everyone() for name, tenant in everyone.items()}
     grants = Grants(replace(cluster, subjects=TenantSubjects(owners, members), pending_removals={}))
-    found: dict[str, list[Finding]] = {name: [] for name in tenants}
+    found: dict[str, list[CheckFinding]] = {name: [] for name in tenants}
     for verdict in grants.findings(tenants):
         if verdict.outcome is Outcome.BREACHED:
             kind, *_, name = (verdict.object or "").split("/")
             message = f"`verify` would call it a breach: {verdict.message}"
-            finding = Finding("binding", f"{kind}/{name}", verdict.namespace or "the cluster", message, "warning")
+            finding = CheckFinding("binding", f"{kind}/{name}", verdict.namespace or "the cluster", message, "warning")
             for tenant in {*verdict.tenants, verdict.reaches or ""} & found.keys():
                 found[tenant].append(replace(finding, admin_fix=verdict.fix))
     return found
@@ -78,7 +79,7 @@ def targets(
 ) -> list[Target]:
     """The tenant's namespaces that exist, with those that it would adopt."""
     tenant = with_approvals(tenant, observed.budget_requests, now)
-    slices = split_budget(tenant, platform, observed, now, to_the_end=True).slices
+    slices = split_budget(tenant, platform, observed, now, all_passes=True).slices
     found = []
     for name, share in slices.items():
         config = namespace_config(tenant, platform, observed, name)
@@ -92,10 +93,10 @@ def targets(
 
 async def check_namespaces(
     client: Client, tenants: Sequence[tuple[Tenant, list[Target]]], *, depth: Literal["workloads", "all"] = "all"
-) -> dict[str, list[Finding]]:
+) -> dict[str, list[CheckFinding]]:
     """By tenant. Reading takes a number of requests that grows only by pages. The controller checks only workloads."""
     every = [target for _, found in tenants for target in found]
-    findings: dict[str, list[Finding]] = {tenant.name: [] for tenant, _ in tenants}
+    findings: dict[str, list[CheckFinding]] = {tenant.name: [] for tenant, _ in tenants}
     if not every:
         return findings
     judge = Judge(client)
@@ -103,7 +104,7 @@ async def check_namespaces(
     namespaces = [target.proposal.namespace for target in every]
     is_whole = depth == "all"
     counted = {key for target in every for key in _counts(target.proposal)} if is_whole else ()
-    kinds = [*workloads.KINDS, *((*GUARDED, workloads.AUTOSCALERS) if is_whole else ())]
+    kinds = [*workloads.KINDS, *((*GUARDED, AUTOSCALERS) if is_whole else ())]
     most_bytes = None if is_whole else MOST_BYTES
     inventories = await read_inventories(client, namespaces, kinds, counted, most_bytes=most_bytes)
     webhooks = await _called_services(client) if is_whole and not all(one.is_enforced for one in every) else []
@@ -115,11 +116,11 @@ async def check_namespaces(
         if inventory.is_partial:
             name = target.proposal.namespace
             message = "its workloads are too large for the controller to check them all"
-            found.append(Finding("unknown", f"Namespace/{name}", name, message, "unknown", is_workload=True))
+            found.append(CheckFinding("unknown", f"Namespace/{name}", name, message, "unknown", is_workload=True))
         found += _over_budget(target, inventory)
         if is_whole:
             found += _over_count(target.proposal, inventory)
-            scalers = inventory.objects[workloads.AUTOSCALERS.kind]
+            scalers = inventory.objects[AUTOSCALERS.kind]
             found += autoscalers.on_default_requests(scalers, inventory.workloads(), target.proposal.namespace)
         if is_whole and (not target.is_enforced or target.proposal.allow.egress == "listed"):
             cut = traffic.cut_off(inventory, target.proposal, webhooks)
@@ -132,13 +133,13 @@ async def check_namespaces(
     return findings
 
 
-def _takeover(target: Target) -> Iterator[Finding]:
+def _takeover(target: Target) -> Iterator[CheckFinding]:
     name = target.proposal.namespace
     for note in takeover_notes(target.live):
-        yield Finding("other-tool", f"Namespace/{name}", name, note, "warning")
+        yield CheckFinding("other-tool", f"Namespace/{name}", name, note, "warning")
 
 
-async def _refusals(judge: Judge, target: Target, inventory: Inventory) -> list[Finding]:
+async def _refusals(judge: Judge, target: Target, inventory: Inventory) -> list[CheckFinding]:
     fills_in = settings.fills_in(target.proposal.tenant, target.proposal.platform)
     proposal = replace(target.proposal, counts_on_fill_in=fills_in and _runs_as_filled_in(target, inventory))
     lists = await each(lambda obj: judge.findings_on_existing(obj, proposal), inventory.to_judge(), width=8)
@@ -149,17 +150,17 @@ async def _refusals(judge: Judge, target: Target, inventory: Inventory) -> list[
 def _runs_as_filled_in(target: Target, inventory: Inventory) -> bool:
     """Whether the pods that run now were admitted as `restricted`, which shows that their images can be."""
     is_restricted = label(target.live, "pod-security.kubernetes.io/enforce") == "restricted"
-    contexts = (c.get("securityContext", {}) for pod in use.running(inventory) for c in workloads.containers_of(pod))
+    contexts = (c.get("securityContext", {}) for pod in inventory.running() for c in workloads.containers_of(pod))
     is_filled = target.is_enforced and annotation(target.live, settings.FILL_IN) == "true"
     return is_filled and is_restricted and all(one.get("allowPrivilegeEscalation") is False for one in contexts)
 
 
-def _over_budget(target: Target, inventory: Inventory) -> Iterator[Finding]:
+def _over_budget(target: Target, inventory: Inventory) -> Iterator[CheckFinding]:
     proposal = target.proposal
     lifted = proposal.allow.lift
-    charged = (use.pod_use(use.as_charged(pod, inventory, proposal), proposal) for pod in use.running(inventory))
-    used = use.use_now(inventory, proposal) | total(charged)
-    needed = total([used, use.rollout_room(inventory.objects["Deployment"], proposal)])
+    charged = (cost.pod_use(as_charged(pod, inventory, proposal), proposal) for pod in inventory.running())
+    used = inventory.use_now(proposal) | total(charged)
+    needed = total([used, cost.rollout_room(inventory.objects["Deployment"], proposal)])
     for key in excess(needed, target.share):
         if (key.startswith(GPUS) and "gpu" in lifted) or (
             key in ("nodePorts", "loadBalancers") and "traffic" in lifted
@@ -171,7 +172,7 @@ def _over_budget(target: Target, inventory: Inventory) -> Iterator[Finding]:
         effect = "a pod that ends would not come back" if is_for_pods else "no more could be made"
         message = f"it uses {spell(key, used.get(key, ZERO))} of {key}, and its slice is {spell(key, share)}, so "
         message += effect if is_over else f"a rolling update, which takes {spell(key, needed[key])}, would stall"
-        yield Finding(
+        yield CheckFinding(
             f"budget/{key}",
             f"Namespace/{proposal.namespace}",
             proposal.namespace,
@@ -188,11 +189,11 @@ def _counts(proposal: Proposal) -> dict[str, int]:
     return {key: most for key, most in counts.items() if "/" not in key.removeprefix("count/") and "events" not in key}
 
 
-def _over_count(proposal: Proposal, inventory: Inventory) -> Iterator[Finding]:
+def _over_count(proposal: Proposal, inventory: Inventory) -> Iterator[CheckFinding]:
     for key, most in _counts(proposal).items():
-        count = len(list(use.running(inventory))) if key == "pods" else inventory.counts[count_key(key)]
+        count = len(inventory.running()) if key == "pods" else inventory.counts[count_key(key)]
         if count > most:
-            yield Finding(
+            yield CheckFinding(
                 "count",
                 f"Namespace/{proposal.namespace}",
                 proposal.namespace,

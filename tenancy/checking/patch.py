@@ -13,7 +13,7 @@ from platformkit.model.resource import describe
 from tenancy.api.budget import ZERO, Amounts, Budget, Slice, excess, larger, slice_of, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, TenantSpec
-from tenancy.checking.findings import Finding, merge_grants
+from tenancy.checking.findings import CheckFinding, merge_grants
 from tenancy.checking.remedies import NODE_PORT
 
 _MOST_ROUNDS = 100
@@ -32,7 +32,7 @@ class Split:
     """None if the home namespace cannot be read. No room in it is counted on then."""
 
 
-def tenant_patch(tenant: Tenant, platform: Platform, findings: Sequence[Finding], split: Split) -> Manifest | None:
+def tenant_patch(tenant: Tenant, platform: Platform, findings: Sequence[CheckFinding], split: Split) -> Manifest | None:
     return merge_patch(_spec(tenant), _spec(granted(tenant, platform, findings, split))) or None
 
 
@@ -40,7 +40,7 @@ def _spec(tenant: Tenant) -> Manifest:
     return {"spec": tenant.spec.to_manifest()}
 
 
-def granted(tenant: Tenant, platform: Platform, findings: Sequence[Finding], split: Split) -> Tenant:
+def granted(tenant: Tenant, platform: Platform, findings: Sequence[CheckFinding], split: Split) -> Tenant:
     """A namespace that `spec.namespaces` lists gets its grants in its entry, so that the others gain nothing."""
     grants: dict[str, list[Manifest]] = defaultdict(list)
     for finding in findings:

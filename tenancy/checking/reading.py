@@ -6,9 +6,20 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.batch import each
-from platformkit.model import Job, Kind, Manifest, PersistentVolumeClaim, Pod, parse_quantity
-from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, NETWORK_POLICIES, QUOTAS, READ_VERBS, WRITE_VERBS
+from platformkit.client.retries import each
+from platformkit.model import Manifest, parse_quantity
+from platformkit.model.kinds import (
+    AUTOSCALERS,
+    CLAIMS,
+    CLUSTER_ROLES,
+    JOBS,
+    NETWORK_POLICIES,
+    PODS,
+    QUOTAS,
+    READ_VERBS,
+    REPLICA_SETS,
+    WRITE_VERBS,
+)
 from platformkit.model.metadata import annotation
 from rbac import Subject, roles
 from rbac.roles import cluster_role_name
@@ -21,9 +32,8 @@ from tenancy.checking.patch import Split
 from tenancy.checking.room import Contents
 from tenancy.planning.ledger import load_ledger
 from tenancy.planning.ownership import namespace_for
-from tenancy.planning.workloads import AUTOSCALERS
+from tenancy.reconcile.rights import PASS_GUARDS
 
-_REPLICA_SETS = Kind("apps/v1", "ReplicaSet", "replicasets")
 _OWNERS_TRIED = 3
 
 
@@ -38,11 +48,6 @@ class Sender:
     """False for an admin who could act as no owner."""
 
 
-async def is_admin(client: Client) -> bool:
-    """As the guards tell one: by the right to change any namespace."""
-    return await client.may("patch", NAMESPACES)
-
-
 async def find_sender(client: Client, tenant: Tenant, namespace: str, *, admin: bool) -> Sender:
     if not admin:
         return Sender(client, await _rules(client, namespace))
@@ -51,7 +56,7 @@ async def find_sender(client: Client, tenant: Tenant, namespace: str, *, admin: 
     for subject in map(Subject.parse, owners[:_OWNERS_TRIED]):
         owner = client.impersonate(subject.user, subject.groups)
         with contextlib.suppress(Forbidden):
-            if not await is_admin(owner):
+            if not await PASS_GUARDS.held(owner):
                 return Sender(owner, await _rules(owner, namespace))
     role = await client.get(CLUSTER_ROLES, cluster_role_name("owner"))
     return Sender(client, role.get("rules") or [], is_member=False)
@@ -73,7 +78,7 @@ async def _rules(client: Client, namespace: str) -> list[Manifest]:
 
 
 async def read_contents(client: Client, namespace: str) -> Contents:
-    kinds = (QUOTAS, Pod.resource_kind, _REPLICA_SETS, Job.resource_kind, PersistentVolumeClaim.resource_kind)
+    kinds = (QUOTAS, PODS, REPLICA_SETS, JOBS, CLAIMS)
     lists = await each(lambda kind: client.list(kind, namespace=namespace), (*kinds, NETWORK_POLICIES, AUTOSCALERS))
     quotas, pods, replica_sets, jobs, claims, policies, autoscalers = lists
     return Contents(quotas, pods, [*replica_sets, *jobs], claims, policies, autoscalers)

@@ -10,11 +10,10 @@ from platformkit.model import Manifest, parse_quantity
 from platformkit.model.metadata import annotation
 from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS
-from tenancy.api.names import gpu_class
-from tenancy.checking.proposal import Proposal
-from tenancy.guards import GUARDS
+from tenancy.guards.table import GUARDS
+from tenancy.planning.cost import Proposal, tier_of
 from tenancy.planning.settings import allowed_domains, compute_limits
-from tenancy.planning.workloads import containers_of, may_land_on, requests_of
+from tenancy.planning.workloads import containers_of, requests_of
 
 POD_SECURITY = "pod-security/restricted"
 NODE_PORT = "services/node-port"
@@ -120,19 +119,6 @@ def _attributes_classes(obj: Manifest, _: Proposal) -> Remedy | None:
     ephemeral = [volume["ephemeral"]["volumeClaimTemplate"] for volume in volumes if volume.get("ephemeral")]
     named = (claim["spec"].get("volumeAttributesClassName") for claim in (obj, *ephemeral))
     return _allow(volume_attributes_classes=sorted(set(filter(None, named))))
-
-
-def tier_of(pod: Manifest, resource: str, proposal: Proposal) -> str | None:
-    """The tier that a pod's GPUs are charged to. Of those that it leaves open: one in the budget, or the smallest."""
-    gpu = proposal.platform.spec.gpu
-    tiers = [tier.name for tier in gpu.tiers if tier.resource == resource]
-    budget = proposal.platform.budget_of(proposal.tenant)
-    named = pod["spec"].get("priorityClassName", "").partition(".")[0]
-
-    def preference(tier: str) -> tuple[bool, ...]:
-        return not may_land_on(pod, gpu.tier_label, tier), named != gpu_class(tier), GPUS + tier not in budget
-
-    return min(tiers, key=preference, default=None)
 
 
 def _devices(pod: Manifest, proposal: Proposal) -> Remedy | None:

@@ -1,10 +1,13 @@
 """The result of a check: the findings, sorted by who can mend them, and the patch for the Tenant."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from operator import not_
+from typing import Literal
+
+from pydantic import Field, computed_field
 
 from platformkit.model import Manifest
-from tenancy.checking.findings import Finding
+from platformkit.model.results import Result, exit_code_of
+from tenancy.checking.findings import CheckFinding
 from tenancy.verification.junit import Case, Tag, to_xml
 
 _FILE_BLIND_SPOTS = (
@@ -24,28 +27,36 @@ TENANT_BLIND_SPOTS = (
 _TAGS: dict[str, Tag] = {"refused": "failure", "unknown": "error", "warning": "skipped"}
 
 
-@dataclass(frozen=True)
-class Report:
+class CheckReport(Result):
     tenant: str
-    findings: Sequence[Finding]
-    tenant_patch: Manifest | None = None
-    objects: Sequence[tuple[str, str]] = ()
+    findings: list[CheckFinding]
+    tenant_patch: Manifest | None = Field(None, exclude_if=not_)
+    """A merge patch for the Tenant that grants all that a Tenant can."""
+    objects: list[tuple[str, str]] = Field([], exclude=True)
     """The namespace and KIND/NAME of each object in the files."""
-    blind_spots: Sequence[str] = _FILE_BLIND_SPOTS
+    blind_spots: tuple[str, ...] = _FILE_BLIND_SPOTS
 
-    def with_outcome(self, outcome: str) -> list[Finding]:
+    def with_outcome(self, outcome: str) -> list[CheckFinding]:
         return [finding for finding in self.findings if finding.outcome == outcome]
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def needs_platform(self) -> list[Finding]:
+    def outcome(self) -> Literal["admitted", "refused", "unknown"]:
+        return ("admitted", "refused", "unknown")[self.exit_code]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def needs_platform(self) -> list[CheckFinding]:
         """What only an admin can give, outside the Tenant."""
         return [finding for finding in self.with_outcome("refused") if finding.admin_fix and not finding.grant]
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def cannot_be_granted(self) -> list[Finding]:
+    def cannot_be_granted(self) -> list[CheckFinding]:
         """What only the tenant can mend."""
         return [finding for finding in self.with_outcome("refused") if not (finding.admin_fix or finding.grant)]
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def risks(self) -> list[str]:
         """Of the patch."""
@@ -53,19 +64,7 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.with_outcome("refused") else 2 if self.with_outcome("unknown") else 0
-
-    def to_dict(self) -> Manifest:
-        return {
-            "tenant": self.tenant,
-            "outcome": ("admitted", "refused", "unknown")[self.exit_code],
-            "findings": [finding.to_dict() for finding in self.findings],
-            **({"tenantPatch": self.tenant_patch} if self.tenant_patch else {}),
-            "risks": self.risks,
-            "needsPlatform": [finding.to_dict() for finding in self.needs_platform],
-            "cannotBeGranted": [finding.to_dict() for finding in self.cannot_be_granted],
-            "blindSpots": list(self.blind_spots),
-        }
+        return exit_code_of(finding.outcome for finding in self.findings)
 
     def to_junit(self) -> str:
         """A suite for each namespace, with a case for each finding and for each object that has none."""
@@ -76,7 +75,7 @@ class Report:
         return to_xml("platformkit check", cases)
 
 
-def _case(finding: Finding) -> Case:
+def _case(finding: CheckFinding) -> Case:
     suite = finding.namespace or "cluster"
     name = f"{finding.object} {finding.rule}"
     return Case(suite, suite, name, _TAGS[finding.outcome], finding.message, "; ".join(finding.remedy()))

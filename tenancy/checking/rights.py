@@ -15,7 +15,7 @@ from platformkit.model.kinds import READ_VERBS, WRITE_VERBS, aggregation_label
 from rbac import Access
 from rbac.access import allows, spell_out
 from tenancy.api.platform import TenantKind
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import title_of
 
 _UNGUARDED = "every tenant gets these kinds, and an operator that acts on one does so with its own rights"
@@ -34,14 +34,14 @@ class Rights:
     def may_make(self, kind: Kind) -> bool:
         return allows(self.owner, Access("create", kind.plural, kind.group))
 
-    def kind_finding(self, obj: Manifest, kind: Kind) -> Finding:
+    def kind_finding(self, obj: Manifest, kind: Kind) -> CheckFinding:
         where = (title_of(obj), obj["metadata"]["namespace"])
         message = f"a tenant may not make {kind}; leave it out"
         if entry := self._entry(Access("create", kind.plural, kind.group)):
-            return Finding("kind", *where, message, admin_fix=_add(entry), risk=_UNGUARDED)
-        return Finding("kind", *where, message)
+            return CheckFinding("kind", *where, message, admin_fix=_add(entry), risk=_UNGUARDED)
+        return CheckFinding("kind", *where, message)
 
-    def rule_findings(self, obj: Manifest, rules: Iterable[Manifest]) -> Iterator[Finding]:
+    def rule_findings(self, obj: Manifest, rules: Iterable[Manifest]) -> Iterator[CheckFinding]:
         """For a Role, or a binding to a role with these rules: what an admin can give all tenants, and the rest."""
         missing = [access for access in dict.fromkeys(spell_out(rules)) if not allows(self.owner, access)]
         entries = {access: entry for access in missing if (entry := self._entry(access))}
@@ -51,12 +51,12 @@ class Rights:
             fix = _add(", ".join(dict.fromkeys(entries.values())))
             if parts := [access for access in entries if "/" in access.resource]:
                 fix += f", and {_aggregate(parts)}"
-            yield Finding("role-rights", *where, _take_out(entries), admin_fix=fix, risk=_UNGUARDED)
+            yield CheckFinding("role-rights", *where, _take_out(entries), admin_fix=fix, risk=_UNGUARDED)
         if risks:
             risk = "; ".join(dict.fromkeys(risks.values()))
-            yield Finding("role-rights", *where, _take_out(risks), admin_fix=_aggregate(risks), risk=risk)
+            yield CheckFinding("role-rights", *where, _take_out(risks), admin_fix=_aggregate(risks), risk=risk)
         if rest := [access for access in missing if access not in entries and access not in risks]:
-            yield Finding("role-rights", *where, _take_out(rest))
+            yield CheckFinding("role-rights", *where, _take_out(rest))
 
     def _risk(self, access: Access) -> str | None:
         """Of a right that `kinds` cannot name, and that undoes no guard. None for any other right."""
@@ -78,31 +78,31 @@ class Rights:
         return f'{{group: "{kind.group}", resource: {kind.resource}}}' if kind.is_safe else None
 
 
-def unknown_kind(obj: Manifest, served: Iterable[Kind]) -> Finding:
+def unknown_kind(obj: Manifest, served: Iterable[Kind]) -> CheckFinding:
     where = (title_of(obj), obj["metadata"]["namespace"])
     message = f"the cluster serves no {obj['kind']} in {obj['apiVersion']}"
     if meant := next((kind for kind in served if kind.kind.lower() == obj["kind"].lower()), None):
         advice = f"write apiVersion: {meant.api_version} and kind: {meant.kind}, and adapt the fields"
-        return Finding("unknown-kind", *where, f"{message}; {advice}")
+        return CheckFinding("unknown-kind", *where, f"{message}; {advice}")
     fix = "install its CRD, and add the kind to the Platform's spec.kinds"
-    return Finding("unknown-kind", *where, f"{message}; check the spelling, or leave it out", admin_fix=fix)
+    return CheckFinding("unknown-kind", *where, f"{message}; check the spelling, or leave it out", admin_fix=fix)
 
 
-def cluster_scoped(obj: Manifest) -> Finding:
+def cluster_scoped(obj: Manifest) -> CheckFinding:
     message = "it is cluster-scoped, and a tenant makes objects only in its namespaces; leave it out"
     if obj["kind"] in ("ClusterRole", "ClusterRoleBinding"):
         message += f", or make it a {obj['kind'].removeprefix('Cluster')}: many charts have a namespaced mode"
     if obj["kind"] == "CustomResourceDefinition":
         message += ", with `helm install --skip-crds` or the chart's own value, even once an admin has applied it"
     fix = "review it, and apply it for the tenant"
-    return Finding("cluster-scoped", title_of(obj), "", message, admin_fix=fix, risk="it acts on every tenant")
+    return CheckFinding("cluster-scoped", title_of(obj), "", message, admin_fix=fix, risk="it acts on every tenant")
 
 
-def other_namespace(obj: Manifest, namespace: str) -> Finding:
+def other_namespace(obj: Manifest, namespace: str) -> CheckFinding:
     named = obj["metadata"]["namespace"]
     advice = f"give `helm template` -n {namespace}" if named == "default" else "leave the object out"
     message = f"the namespace {named} is not this tenant's; take out metadata.namespace, or {advice}"
-    return Finding("other-namespace", title_of(obj), named, message)
+    return CheckFinding("other-namespace", title_of(obj), named, message)
 
 
 def _add(entry: str) -> str:

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from platformkit.model import Kind, Manifest, Pod, parse_quantity
-from platformkit.model.metadata import annotation
+from platformkit.model import Kind, Manifest, parse_quantity
+from platformkit.model.kinds import PODS
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, Slice, spell, total
-from tenancy.checking import use
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import is_from_helm, is_hook, name_of, title_of
-from tenancy.checking.proposal import Proposal
-from tenancy.planning import workloads
-from tenancy.planning.settings import REQUEST_LEVELS, STANDARD, compute_limits
+from tenancy.planning import cost, workloads
+from tenancy.planning.cost import Proposal
+from tenancy.planning.observed import request_level_of
+from tenancy.planning.settings import compute_limits
 
 _LIMITS = "limits."
 _BUDGET_KEYS = {quota: key for key, quota in QUOTA_KEYS.items()}
@@ -44,29 +45,42 @@ class Contents:
 
     @property
     def request_level(self) -> str:
-        levels = (annotation(quota, names.REQUESTS_ANNOTATION) for quota in self.quotas)
-        return next((level for level in levels if level in REQUEST_LEVELS), STANDARD)
+        return request_level_of(self.quotas)
 
 
-def findings(changes: Sequence[Change], contents: Contents, proposal: Proposal) -> list[Finding]:
-    """Amounts go by the budget's keys, and counts by the quota's."""
+class Shortfall(NamedTuple):
+    key: str
+    added: Fraction
+    free: Fraction
+
+
+def shortfalls(changes: Sequence[Change], contents: Contents, proposal: Proposal) -> list[Shortfall]:
+    """Does it fit? Each limit that has no room for what the changes add."""
+    added = _all_added(changes, contents, proposal)
+    limits = _limits(contents.quotas, added, proposal)
+    return [Shortfall(limit.key, added[limit.key], limit.free) for limit in limits if limit.is_short_of(added)]
+
+
+def _all_added(changes: Sequence[Change], contents: Contents, proposal: Proposal) -> Amounts:
     scaled = _autoscaled(changes)
     added = total(amounts for change in changes for amounts in _added(change, scaled, contents, proposal))
-    if any(is_from_helm(change.obj) for change in changes):  # it keeps each revision of a release in a Secret
-        added = total([added, _count("secrets")])
-    found = []
+    # Helm keeps each revision of a release in a Secret.
+    return total([added, _count("secrets")]) if any(is_from_helm(change.obj) for change in changes) else added
+
+
+def findings(changes: Sequence[Change], contents: Contents, proposal: Proposal) -> list[CheckFinding]:
+    """Amounts go by the budget's keys, and counts by the quota's."""
+    added = _all_added(changes, contents, proposal)
     limits = list(_limits(contents.quotas, added, proposal))
-    for limit in limits:
-        if added.get(limit.key, ZERO) > max(limit.hard - limit.used, ZERO):
-            found.append(_too_much(limit, added[limit.key], proposal))
+    found = [_too_much(limit, added[limit.key], proposal) for limit in limits if limit.is_short_of(added)]
     fits = "even once it fits, it leaves no" if found else "it fits, but leaves no"
-    for rule, extra, advice in _later(changes, scaled, proposal):
+    for rule, extra, advice in _later(changes, _autoscaled(changes), proposal):
         needed = {limit: limit.used + added.get(limit.key, ZERO) + extra.get(limit.key, ZERO) for limit in limits}
         short = {limit.key: amount for limit, amount in needed.items() if extra.get(limit.key) and amount > limit.hard}
         if short:
             amounts = (f"{spell(key.removeprefix(_LIMITS), amount)} of {key}" for key, amount in short.items())
             message = f"{fits} room for {advice}, or ask an admin for {' and '.join(amounts)} in all"
-            found.append(Finding(rule, f"Namespace/{proposal.namespace}", proposal.namespace, message, "warning"))
+            found.append(CheckFinding(rule, f"Namespace/{proposal.namespace}", proposal.namespace, message, "warning"))
     return found
 
 
@@ -76,6 +90,13 @@ class _Limit:
     key: str
     hard: Fraction
     used: Fraction
+
+    @property
+    def free(self) -> Fraction:
+        return max(self.hard - self.used, ZERO)
+
+    def is_short_of(self, added: Amounts) -> bool:
+        return added.get(self.key, ZERO) > self.free
 
 
 def _limits(quotas: Sequence[Manifest], added: Amounts, proposal: Proposal) -> Iterator[_Limit]:
@@ -99,37 +120,37 @@ def _limit(quota: Manifest, quota_key: str, key: str) -> _Limit:
     return _Limit(quota["metadata"]["name"], key, parse_quantity(hard), parse_quantity(used))
 
 
-def _too_much(limit: _Limit, added: Fraction, proposal: Proposal) -> Finding:
+def _too_much(limit: _Limit, added: Fraction, proposal: Proposal) -> CheckFinding:
     key = limit.key
     unit = key.removeprefix(_LIMITS)
     needed = limit.used + added
-    left = spell(unit, max(limit.hard - limit.used, ZERO))
+    left = spell(unit, limit.free)
     room = f"{left} of {spell(unit, limit.hard)} is left" if limit.hard else "the namespace may have none"
     message = f"these objects add {spell(unit, added)} of {key}, and {room}"
     where = (f"ResourceQuota/{limit.quota}", proposal.namespace)
     if limit.quota != names.OBJECT_NAME and not key.startswith(GPUS):
         fix = f"raise {key} in that quota, which is not the platform's, to {spell(unit, needed)}"
-        return Finding(f"quota/{key}", *where, f"{message}; ask for less", admin_fix=fix)
+        return CheckFinding(f"quota/{key}", *where, f"{message}; ask for less", admin_fix=fix)
     if not (unit in QUOTA_KEYS or key.startswith(GPUS)):
         grant = {"allow": {"counts": {key: int(needed)}}}
-        return Finding(f"count/{key}", *where, f"{message}; make fewer, or delete some", grant=grant)
+        return CheckFinding(f"count/{key}", *where, f"{message}; make fewer, or delete some", grant=grant)
     if key.startswith(_LIMITS):  # that quota is a multiple of the slice
         needed /= compute_limits(proposal.tenant, proposal.platform).factors().get(unit, 1)
     try:
         budget = Slice.covering({unit: needed}).to_manifest()
     except ValidationError:
-        return Finding(f"budget/{key}", *where, f"{message}; ask for less, as no budget can be that large")
+        return CheckFinding(f"budget/{key}", *where, f"{message}; ask for less, as no budget can be that large")
     advice = "do without" if not limit.hard else "ask for less, or free some" if limit.used else "ask for less"
-    return Finding(f"budget/{key}", *where, f"{message}; {advice}", grant={"budget": budget})
+    return CheckFinding(f"budget/{key}", *where, f"{message}; {advice}", grant={"budget": budget})
 
 
 def _added(change: Change, scaled: dict[str, range], contents: Contents, proposal: Proposal) -> Iterator[Amounts]:
     obj = change.obj
-    if change.stored is None and change.kind != Pod.resource_kind:
+    if change.stored is None and change.kind != PODS:
         yield _count(str(change.kind))
     if workloads.is_workload(obj):
         yield from _added_by_workload(change, _replicas(change, scaled), contents, proposal)
-    elif measure := {"services": use.service_use, "persistentvolumeclaims": use.claim_use}.get(str(change.kind)):
+    elif measure := {"services": cost.service_use, "persistentvolumeclaims": cost.claim_use}.get(str(change.kind)):
         yield measure(obj)
         if change.stored:
             yield _times(measure(change.stored), -1)
@@ -144,8 +165,7 @@ def _added_by_workload(change: Change, replicas: int, contents: Contents, propos
         yield _count(child)
     # What its pods hold, and not what its template says: the quota does not count those that are being refused.
     for pod in _pods_of(change.stored, contents) if change.stored else ():
-        finished = pod["status"]["phase"] in ("Succeeded", "Failed")
-        yield _times(_count("pods", running=False) if finished else _pod(pod, proposal), -1)
+        yield _times(_count("pods", running=False) if cost.has_finished(pod) else _pod(pod, proposal), -1)
     spec = obj.get("spec", {})
     first = spec.get("ordinals", {}).get("start", 0)
     stored = {claim["metadata"]["name"] for claim in contents.claims}
@@ -196,7 +216,7 @@ def _later(
     changes: Sequence[Change], scaled: dict[str, range], proposal: Proposal
 ) -> Iterator[tuple[str, Amounts, str]]:
     running = [change for change in changes if workloads.is_workload(change.obj)]
-    rollout = use.rollout_room((change.obj for change in running), proposal)
+    rollout = cost.rollout_room((change.obj for change in running), proposal)
     yield "rollout", rollout, "the extra pods of a rolling update; set maxSurge: 0 and maxUnavailable: 1"
     growth = []
     for change in running:
@@ -208,7 +228,7 @@ def _later(
 def _pod(pod: Manifest, proposal: Proposal) -> Amounts:
     volumes = pod["spec"].get("volumes") or ()
     claims = [_claim(volume["ephemeral"]["volumeClaimTemplate"]) for volume in volumes if volume.get("ephemeral")]
-    return total([use.pod_use(pod, proposal), _pod_limits(pod, proposal), _count("pods"), *claims])
+    return total([cost.pod_use(pod, proposal), _pod_limits(pod, proposal), _count("pods"), *claims])
 
 
 def _pod_limits(pod: Manifest, proposal: Proposal) -> Amounts:
@@ -225,7 +245,7 @@ def _pod_limits(pod: Manifest, proposal: Proposal) -> Amounts:
 
 
 def _claim(claim: Manifest) -> Amounts:
-    return use.claim_use(claim) | _count("persistentvolumeclaims")
+    return cost.claim_use(claim) | _count("persistentvolumeclaims")
 
 
 def _count(resource: str, *, running: bool = True) -> Amounts:

@@ -10,11 +10,11 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import NETWORK_POLICIES
 from platformkit.model.metadata import label, matches
 from tenancy.api.names import MANAGED_LABEL
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.objects import name_of, title_of
-from tenancy.checking.proposal import Proposal
 from tenancy.planning import workloads
+from tenancy.planning.cost import Proposal
 from tenancy.planning.network_policies import EXPOSED_LABEL
 from tenancy.planning.own_objects import unselected_pods
 
@@ -27,11 +27,11 @@ _OUTSIDE = ("LoadBalancer", "NodePort")
 _ROUTES = ("Ingress", "HTTPRoute", "GRPCRoute")
 
 
-def cut_off(inventory: Inventory, proposal: Proposal, webhooks: Sequence[Manifest]) -> Iterator[Finding]:
+def cut_off(inventory: Inventory, proposal: Proposal, webhooks: Sequence[Manifest]) -> Iterator[CheckFinding]:
     """`webhooks` are the references to Services by which the API server calls into the cluster."""
     policies = inventory.objects[NETWORK_POLICIES.kind]
     pods = [(obj, workloads.template_of(obj)["metadata"].get("labels", {})) for obj in inventory.workloads()]
-    blank = Finding("", "", proposal.namespace, "", "warning")
+    blank = CheckFinding("", "", proposal.namespace, "", "warning")
     open_pods = [labels for _, labels in pods if not _is_limited(labels, policies, "Ingress")]
     for service in inventory.objects["Service"]:
         selector = service["spec"].get("selector")
@@ -58,7 +58,7 @@ def cut_off(inventory: Inventory, proposal: Proposal, webhooks: Sequence[Manifes
         yield replace(blank, rule="traffic/egress", object=f"Namespace/{proposal.namespace}", message=message)
 
 
-def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposal: Proposal) -> Iterator[Finding]:
+def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposal: Proposal) -> Iterator[CheckFinding]:
     """The Services in a user's files that would not get the traffic they are for. `stored` are NetworkPolicies."""
     own = [obj for obj in (*objects, *stored) if obj["kind"] == NETWORK_POLICIES.kind and not label(obj, MANAGED_LABEL)]
     pods = [workloads.template_of(obj) for obj in objects if workloads.is_workload(obj)]
@@ -68,7 +68,7 @@ def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposa
         selector = service["spec"].get("selector")
         if not (selector and any(matches({"matchLabels": selector}, labels) for labels in closed)):
             continue
-        about = Finding("", title_of(service), proposal.namespace, "", "warning")
+        about = CheckFinding("", title_of(service), proposal.namespace, "", "warning")
         if service["spec"].get("type") in _OUTSIDE:
             message = f"its clients outside the cluster would be dropped; {_EXPOSE}, or {_ADMIT}"
             yield replace(about, rule="traffic/outside", message=message)
@@ -80,13 +80,13 @@ def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposa
 
 
 def _callers(
-    about: Finding,
+    about: CheckFinding,
     service: Manifest,
     served: list[dict[str, str]],
     inventory: Inventory,
     proposal: Proposal,
     webhooks: Sequence[Manifest],
-) -> Iterator[Finding]:
+) -> Iterator[CheckFinding]:
     name = service["metadata"]["name"]
     trusted = ", ".join(proposal.platform.spec.trusted_namespaces)
     is_exposed = all(label({"metadata": {"labels": labels}}, EXPOSED_LABEL) == "true" for labels in served)

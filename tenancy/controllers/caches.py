@@ -11,7 +11,7 @@ from platformkit.runtime import Context, Reader, Watch
 from tenancy.api import names
 from tenancy.api.tenant import TenantStatus
 from tenancy.planning.observed import ObservedTenant, group_by_tenant
-from tenancy.planning.status import Result
+from tenancy.planning.status import PassResult
 from tenancy.reconcile.statuses import write_statuses
 from tenancy.reconcile.tenant import TenantReconciler, same_spec
 from tenancy.reconcile.writer import Writer, changed_meanwhile
@@ -52,11 +52,11 @@ _SOON = 0.05
 
 async def run_pass(
     ctx: Context, reconciler: TenantReconciler, cached: Manifest | None, observed: ObservedTenant
-) -> Result:
+) -> PassResult:
     """It never waits: for whatever is left to do, it asks for a requeue."""
     writer = Writer(ctx.client)
     stored = cached
-    result = Result(reconciler.plan(cached, observed, datetime.now(UTC)))
+    result = PassResult(reconciler.plan(cached, observed, datetime.now(UTC)))
     try:
         if not result.plan.is_idle:
             stored, observed = await reconciler.read(observed.tenant)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from platformkit.model import Manifest, Namespace
+from platformkit.kinds.core_v1 import Namespace
+from platformkit.model import Manifest
 from platformkit.model.kinds import EVENTS
 from platformkit.runtime import Context, Controller, Key, Reader, Watch
 from tenancy.api import names
@@ -14,7 +15,9 @@ _IDENTITY = ("name", "namespace", "uid", "resourceVersion")
 def controller() -> Controller[Namespace]:
     counted = ",".join(f"source!={source}" for source in CLUSTER_SOURCES)
     events = Watch(EVENTS, _its_namespace, fields=counted, transform=_identity)
-    return Controller(Namespace, _reconcile, watches=[events], labels=names.TENANT_LABEL, name="event-counter")
+    return Controller(
+        Namespace, _reconcile, watches=[events], labels=names.TENANT_LABEL, name="event-counter", status=False
+    )
 
 
 async def _reconcile(namespace: Namespace, ctx: Context) -> None:

@@ -31,6 +31,8 @@ RULES = [
     _rule("batch", ["cronjobs", "jobs"], ["list"]),
     _rule("autoscaling", ["horizontalpodautoscalers"], ["list"]),
     _rule("", ["podtemplates"], ["create"]),
+    # With the pods, to count what a namespace in audit mode uses.
+    _rule("", ["persistentvolumeclaims", "services"], ["list"]),
     _rule(CAPSULE_TENANTS.group, ["tenants"], ["get", "list", "patch"]),
     _rule(CAPSULE_TENANTS.group, ["tenants/status"], ["get", "patch"]),
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),

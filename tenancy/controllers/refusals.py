@@ -16,7 +16,7 @@ from tenancy.checking.namespaces import check_namespaces, targets
 from tenancy.planning import settings
 from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.ownership import is_audited
-from tenancy.planning.status import Result
+from tenancy.planning.status import PassResult
 from tenancy.reconcile.writer import Writer
 
 REFUSED = "WorkloadsRefused"
@@ -40,7 +40,7 @@ class Refusals:
         self._looks.pop(tenant, None)
 
     async def report(
-        self, ctx: Context, status: TenantStatus, platform: Platform | PlatformkitError | None, result: Result
+        self, ctx: Context, status: TenantStatus, platform: Platform | PlatformkitError | None, result: PassResult
     ) -> None:
         plan = result.plan
         if not (plan.tenant and isinstance(platform, Platform) and result.is_finished) or result.error:
@@ -68,7 +68,7 @@ class Refusals:
                 set_state(status, "Ready", REFUSED, f"{advice}: {'; '.join(status.refused)}")
 
     async def _check(
-        self, ctx: Context, status: TenantStatus, platform: Platform, result: Result, enforced: list[str]
+        self, ctx: Context, status: TenantStatus, platform: Platform, result: PassResult, enforced: list[str]
     ) -> bool:
         plan = result.plan
         assert plan.tenant and plan.now
@@ -93,7 +93,7 @@ class Refusals:
         return True
 
 
-def _digest(result: Result, platform: Platform, enforced: list[str]) -> str:
+def _digest(result: PassResult, platform: Platform, enforced: list[str]) -> str:
     """Of what an admin decides. A Subnamespace's coming and going is the tenant's own affair."""
     plan = result.plan
     assert plan.tenant and plan.split

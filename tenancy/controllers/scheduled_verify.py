@@ -6,7 +6,8 @@ from datetime import datetime
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from platformkit.model import ConfigMap, Manifest
+from platformkit.model import Manifest
+from platformkit.model.kinds import CONFIG_MAPS
 from platformkit.runtime import Context, Controller, PermanentError, Watch
 from tenancy.api import names
 from tenancy.api.platform import Platform
@@ -48,7 +49,7 @@ def _seconds(time: str) -> float:
 def controller(last: LastVerify) -> Controller[Platform]:
     async def reconcile(_: Platform, ctx: Context) -> None:
         schedule, result = (
-            ctx.get(ConfigMap.resource_kind, name, namespace=names.SYSTEM_NAMESPACE)
+            ctx.get(CONFIG_MAPS, name, namespace=names.SYSTEM_NAMESPACE)
             for name in (names.VERIFY_SCHEDULE, names.VERIFY_RESULT)
         )
         try:
@@ -57,5 +58,5 @@ def controller(last: LastVerify) -> Controller[Platform]:
             message = f"ConfigMap {names.VERIFY_SCHEDULE} or {names.VERIFY_RESULT} was edited, and cannot be read"
             raise PermanentError(f"{message}: {error!r}") from None
 
-    watch = Watch(ConfigMap, lambda *_: ["default"], labels=names.VERIFY_LABEL, namespace=names.SYSTEM_NAMESPACE)
+    watch = Watch(CONFIG_MAPS, lambda *_: ["default"], labels=names.VERIFY_LABEL, namespace=names.SYSTEM_NAMESPACE)
     return Controller(Platform, reconcile, name="verify", watches=[watch], status=False)

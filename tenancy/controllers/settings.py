@@ -7,7 +7,7 @@ from platformkit.client import Unreadable
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import CRDS
+from platformkit.model.kinds import CRDS, NODES, SERVICES
 from platformkit.runtime import Key, Reader, Watch
 from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, shows_ipv6
@@ -15,7 +15,7 @@ from tenancy.api.tenant import Tenant
 from tenancy.controllers.caches import StoredTenant
 from tenancy.installation.install import refuse_downgrade
 from tenancy.planning.observed import COPIED_KINDS
-from tenancy.reconcile.observe import API_SERVICE, NODES, SERVICES
+from tenancy.reconcile.observe import API_SERVICE
 
 TENANT_CRD = Watch(CRDS, fields={"metadata.name": str(Tenant.resource_kind)})
 _ORIGINALS = {names.COPY_LABEL: "true"}

@@ -1,7 +1,10 @@
 """The tenant controller: it keeps each tenant's namespaces as planned, and reports in the Tenant's status."""
 
+import math
 from collections.abc import Iterable
 from datetime import UTC, datetime
+
+from cachetools import TTLCache
 
 from platformkit.client import Conflict
 from platformkit.client.tracing import continuing
@@ -11,6 +14,8 @@ from platformkit.model.metadata import label
 from platformkit.model.status import ready_condition
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api import names
+from tenancy.api.budget import Amounts
+from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches, run_pass
 from tenancy.controllers.metrics import TenantGauges
@@ -18,9 +23,11 @@ from tenancy.controllers.refusals import Refusals
 from tenancy.controllers.settings import CachedSettings
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, TENANT_WRITTEN_KINDS, ObservedTenant, trim_written
 from tenancy.planning.own_objects import OWN_KINDS, trim_own
-from tenancy.planning.ownership import namespace_for, origin_of, tenant_of
-from tenancy.planning.status import PROVISIONING, Readiness, Result, tenant_readiness, update_tenant_status
+from tenancy.planning.ownership import is_audited, namespace_for, origin_of, tenant_of
+from tenancy.planning.status import PROVISIONING, PassResult, Readiness, tenant_readiness, update_tenant_status
+from tenancy.reconcile.statuses import tell_members
 from tenancy.reconcile.tenant import TenantReconciler
+from tenancy.views.reading import measure_audited
 
 _KINDS = (*MANAGED_KINDS, *COPIED_KINDS)
 _SUBNAMESPACES = Subnamespace.resource_kind
@@ -31,6 +38,7 @@ _TENANTS_LISTING = Index(
 _FAILED = Readiness("Reconciling", "Failed")
 _SHORTEST_WAIT = 0.05
 _RETRY_WAIT = 10
+_MEASURE_SECONDS = 60
 _LONGEST_WAIT = 3600  # a timer does not follow the clock through a correction or a suspended machine
 _QUIET_ATTEMPTS = 8  # with no progress; some twenty seconds
 
@@ -38,6 +46,7 @@ _QUIET_ATTEMPTS = 8  # with no progress; some twenty seconds
 def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
     settings = CachedSettings()
     refusals = Refusals()
+    measured: TTLCache[str, Amounts] = TTLCache(math.inf, _MEASURE_SECONDS)
 
     async def reconcile(tenant: StoredTenant, ctx: Context) -> None:
         assert tenant.status
@@ -56,7 +65,11 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
         gauges.record_state(tenant.name, readiness)
         update_tenant_status(tenant.status, result, readiness, with_use=True)
         await refusals.report(ctx, tenant.status, reconciler.platform, result)
-        if result.plan.split:
+        await tell_members(ctx.client, result.plan.observed, readiness)
+        if result.plan.split and isinstance(reconciler.platform, Platform):
+            if any(map(is_audited, result.plan.observed.namespaces.values())):
+                await measure_audited(ctx.client, [result.plan.observed], reconciler.platform, measured)
+                ctx.requeue(_MEASURE_SECONDS)  # no watch tells of that use
             gauges.record_usage(cached, result.plan.split.budget, result.plan.observed)
         _come_back(ctx, result, readiness)
 
@@ -74,7 +87,7 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
     return Controller(StoredTenant, reconcile, name="tenant", watches=watches, gone=gone, reconcile_deleting=True)
 
 
-def _come_back(ctx: Context, result: Result, readiness: Readiness) -> None:
+def _come_back(ctx: Context, result: PassResult, readiness: Readiness) -> None:
     """After a failure, and when something expires. A Membership must end even while its Tenant is stalled."""
     due = result.plan.next_change
     wait = min(max((due - datetime.now(UTC)).total_seconds(), _SHORTEST_WAIT), _LONGEST_WAIT) if due else None
@@ -108,7 +121,7 @@ def _its_adopter(obj: Manifest, cached: Reader) -> Iterable[str]:
     return [tenant] if namespace and tenant and origin_of(tenant, namespace) != "created" else []
 
 
-def _readiness(tenant: Manifest, result: Result, attempt: int) -> Readiness:
+def _readiness(tenant: Manifest, result: PassResult, attempt: int) -> Readiness:
     """A Tenant that is Ready stays so through a short wait, such as for a new Subnamespace's quota."""
     readiness = tenant_readiness(result, suspended=bool(tenant["spec"].get("suspended")))
     before = ready_condition(tenant)

@@ -1,6 +1,6 @@
 """Guards on what is the platform's, and on who may get in.
 
-They exempt a keeper: a caller who may change any namespace, and so could take the tenant label off anyway.
+They exempt an admin: a caller who may change any namespace, and so could take the tenant label off anyway.
 """
 
 from tenancy.api.names import (
@@ -16,7 +16,7 @@ from tenancy.planning.membership import HASHED, LONGEST_NAME, NAME_PREFIX
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 _RBAC = "rbac.authorization.k8s.io"
 _FINALIZES = may("update", "namespaces/finalize")
-_KEEPS = f"variables.keeper || (request.operation == 'DELETE' && {_FINALIZES})"
+_KEEPS = f"variables.isAdmin || (request.operation == 'DELETE' && {_FINALIZES})"
 _OUR_CRDS = [
     "tenants.platformkit.io",
     "subnamespaces.platformkit.io",
@@ -48,7 +48,7 @@ FENCE_OBJECTS = Guard(
             f"request.resource.group != '' || {_KEEPS}",
             "quotas and LimitRanges belong to the platform; ask an admin to change the Tenant",
         ),
-        # For keepers too: a controller that names its children after a tenant's object would take the fence over.
+        # For admins too: a controller that names its children after a tenant's object would take the fence over.
         Rule(
             "owner",
             f"""!variables.reserved || request.operation == 'DELETE' || !{changed("metadata.ownerReferences")}
@@ -89,7 +89,7 @@ NAMESPACES = Guard(
         Rule(
             "metadata",
             f"""request.operation == 'DELETE' || !({changed("metadata.labels")} || {changed("metadata.annotations")}
-            || {changed("metadata.ownerReferences")}) || variables.keeper""",
+            || {changed("metadata.ownerReferences")}) || variables.isAdmin""",
             "the labels, annotations and owners of a tenant's namespace belong to the platform; "
             "ask an admin to change the Tenant",
             audited=False,
@@ -165,7 +165,7 @@ BINDINGS = Guard(
     [
         Rule(
             "stranger",
-            "size(variables.strangers) == 0 || variables.keeper",
+            "size(variables.strangers) == 0 || variables.isAdmin",
             "a binding may name people, their groups and this tenant's own service accounts",
             "'; take out ' + variables.strangers[0]",
         ),
@@ -173,7 +173,7 @@ BINDINGS = Guard(
         Rule(
             "removed-member",
             """size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0
-            || variables.keeper""",
+            || variables.isAdmin""",
             "an admin removed or demoted this member, and only a person who remains an owner can bind them again",
             "'; take out ' + variables.returning[0]",
             liftable=False,

@@ -115,7 +115,7 @@ SHARED = {
     "ownNamespaces": f"""({setting("namespaces")} != '' ? {setting("namespaces")}
         : variables.tenant + ',' + variables.tenant + '{SEPARATOR}*').split(',')""",
     "lifted": settings("lifted"),
-    "keeper": f"{may('patch', 'namespaces')} || {may('update', 'namespaces')}",
+    "isAdmin": f"{may('patch', 'namespaces')} || {may('update', 'namespaces')}",
     "node": "'system:nodes' in request.userInfo.?groups.orValue([])",
     "controlPlane": f"request.userInfo.username in {_CONTROLLERS}",
     "containers": """variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])

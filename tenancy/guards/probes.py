@@ -6,8 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from platformkit.client import Client
-from platformkit.model import Kind, Manifest, ServiceAccount, format_quantity, parse_quantity
-from platformkit.model.kinds import NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, WELL_KNOWN
+from platformkit.model import Kind, Manifest, format_quantity, parse_quantity
+from platformkit.model.kinds import (
+    DISRUPTION_BUDGETS,
+    NETWORK_POLICIES,
+    QUOTAS,
+    ROLE_BINDINGS,
+    SERVICE_ACCOUNTS,
+    WELL_KNOWN,
+)
 from platformkit.nodes.settings import POOL_KEY
 from rbac import Subject
 from tenancy.api.budget_request import BudgetRequest
@@ -35,7 +42,7 @@ from tenancy.planning.settings import (
 _OUR_KINDS = (Subnamespace, Membership, BudgetRequest)
 _KINDS = WELL_KNOWN | {
     ("v1", "Endpoints"): Kind("v1", "Endpoints", "endpoints"),
-    ("policy/v1", "PodDisruptionBudget"): Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
+    ("policy/v1", "PodDisruptionBudget"): DISRUPTION_BUDGETS,
     **{(cls.resource_kind.api_version, cls.__name__): cls.resource_kind for cls in _OUR_KINDS},
 }
 _LEAST_COMPUTE = {"cpu": "1m", "memory": "1Mi", "ephemeral-storage": "1Mi"}
@@ -344,7 +351,7 @@ class _Table:
         secret = manifest("v1", "Secret")
         budget = samples.disruption_budget
         long, short = (
-            Write("create", ServiceAccount.resource_kind, "default", "token", samples.token_request(seconds))
+            Write("create", SERVICE_ACCOUNTS, "default", "token", samples.token_request(seconds))
             for seconds in (token_seconds(self.tenant, self.platform) + 1, 600)
         )
         yield _probe("long-token", "credentials", "tokens: too long", long, short)

@@ -120,7 +120,7 @@ MEMBERS = Guard(
         Rule(
             "removed-member",
             """size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0
-            || variables.keeper""",
+            || variables.isAdmin""",
             "an admin removed or demoted this member, and only a person who remains an owner can let them in again",
             "'; take out ' + variables.returning[0]",
             liftable=False,
@@ -139,7 +139,7 @@ MEMBERS = Guard(
         # A Membership that is changed in any way is judged anew: a later end or a stronger role lets someone in too.
         "before": f"""variables.creating || (!({_IS_SUBNAMESPACE}) && {changed("spec")}) ? [] : {_named("old")}""",
         "restored": f"""variables.creating && variables.new.metadata.?annotations[?'{RESTORED_ANNOTATION}'].hasValue()
-            && variables.keeper""",
+            && variables.isAdmin""",
         "added": f"""(variables.restored ? [] : {_named("new")}).filter(name, !(name in variables.before)).map(name,
             name.startsWith('group:') ? name.substring(6)
             : name.startsWith('serviceaccount:') ? 'system:' + name.replace('/', ':') : name)""",
@@ -160,7 +160,7 @@ BUDGET_REQUESTS = Guard(
             "undecided",
             f"""request.operation != 'DELETE' || variables.old.?status.?approved.hasValue()
             || variables.old.?status.?denied.hasValue()
-            || variables.keeper || {may("update", "namespaces/finalize")}""",
+            || variables.isAdmin || {may("update", "namespaces/finalize")}""",
             "a request stays until an admin has approved or denied it; make another under a new name",
             audited=False,
         ),

@@ -251,7 +251,7 @@ EGRESS = Guard(
             + '|^fd00:([0-9a-f]{1,2}|[1-9][0-9a-f]{2,3})?:.*/(3[2-9]|[4-9][0-9]|1[0-9][0-9])$'""",
         # A changed allowance reaches the platform's policies before it reaches the namespace's annotations.
         "fromPlatform": f"""variables.new.metadata.name.startsWith('{OBJECT_NAME}')
-            && variables.new.metadata.?labels[?'{MANAGED_LABEL}'].hasValue() && variables.keeper""",
+            && variables.new.metadata.?labels[?'{MANAGED_LABEL}'].hasValue() && variables.isAdmin""",
         "identity": f"""{[network_policies.POD_IDENTITY_V4, network_policies.POD_IDENTITY_V6]}
             + ({setting("workload-identity")} == 'gke' ? {list(network_policies.GKE_METADATA)} : [])""",
         # A rule that predates the guard may stay, as long as it applies to the same pods.

@@ -57,7 +57,7 @@ _PROPOSED = {
     "namespaceName": f"""variables.proposed ? string(dyn(object).metadata.annotations['{GROUP}/namespace'])
         : request.namespace""",
     # The admin who asks is exempt from some rules, and the tenant is not.
-    "keeper": f"!variables.proposed && ({SHARED['keeper']})",
+    "isAdmin": f"!variables.proposed && ({SHARED['isAdmin']})",
 }
 _IS_TEMPLATE = "request.resource.resource != 'pods'"
 _AS_POD = {

@@ -8,21 +8,21 @@ from pydantic import ValidationError
 
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
-from tenancy.checking.findings import Finding, merge_grants
+from tenancy.checking.findings import CheckFinding, merge_grants
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import Judge
-from tenancy.checking.proposal import Proposal
-from tenancy.checking.remedies import remedy, tier_of
+from tenancy.checking.remedies import remedy
 from tenancy.importing.draft import Path, some
 from tenancy.planning import workloads
+from tenancy.planning.cost import Proposal, tier_of
 
 
 @dataclass
 class Allowances:
     grant: Manifest = field(default_factory=dict)
-    """As a Finding's."""
-    granted_for: list[Finding] = field(default_factory=list)
-    left: list[Finding] = field(default_factory=list)
+    """As a CheckFinding's."""
+    granted_for: list[CheckFinding] = field(default_factory=list)
+    left: list[CheckFinding] = field(default_factory=list)
     """What no allowance admits, and what could not be judged."""
 
     def comments(self) -> dict[Path, list[str]]:
@@ -66,7 +66,7 @@ async def least_allowances(judge: Judge, inventory: Inventory, propose: Callable
     return result
 
 
-def _with_a_grant(finding: Finding, obj: Manifest, proposal: Proposal) -> Finding:
+def _with_a_grant(finding: CheckFinding, obj: Manifest, proposal: Proposal) -> CheckFinding:
     """A check tells a GPU pod with no tier to name one. An import must admit it as it is."""
     if finding.grant or finding.outcome != "refused":
         return finding

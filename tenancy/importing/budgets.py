@@ -10,7 +10,7 @@ from platformkit.model import Manifest, parse_quantity
 from platformkit.model.metadata import label
 from tenancy.api.budget import GPUS, QUOTA_KEYS, SIZES, ZERO, Amounts, excess, larger, spell, total
 from tenancy.api.platform import Platform
-from tenancy.checking.demand import PODS
+from tenancy.checking.demand import POD_COUNT
 from tenancy.checking.inventory import Inventory, count_key
 from tenancy.importing.draft import Team, some
 from tenancy.importing.snapshot import count_limits
@@ -63,7 +63,7 @@ def budgets_of(
     unread: dict[str, list[str]] = defaultdict(list)
     from_use = {}
     for namespace in team.namespaces:
-        need = {key: amount for key, amount in needs[namespace].items() if key != PODS}
+        need = {key: amount for key, amount in needs[namespace].items() if key != POD_COUNT}
         quotas = _own_quotas(team, contents[namespace])
         hard = _hard(quotas.values(), need, platform)
         rounded = {key: math.ceil(n / _STEPS.get(key, 1)) * _STEPS.get(key, Fraction(1)) for key, n in need.items()}
@@ -102,12 +102,12 @@ def counts_of(team: Team, inventory: Inventory, need: Amounts, platform: Platfor
     """The object counts that must be higher than the Platform's, each with the reason."""
     found = {}
     for key, limit in count_limits(platform).items():
-        count = math.ceil(need.get(PODS, ZERO) * _GROWTH) if key == PODS else inventory.counts[count_key(key)]
+        count = math.ceil(need.get(POD_COUNT, ZERO) * _GROWTH) if key == POD_COUNT else inventory.counts[count_key(key)]
         count += _OUR_OBJECTS.get(key, 0)
         if count >= limit and count:
             found[key] = math.ceil(count * _GROWTH), f"the namespace needs {count}, and the usual limit is {limit}"
         for name, spec in _own_quotas(team, inventory).items():
-            hard = {count_key(one): value for one, value in spec.get("hard", {}).items() if PODS not in (one, key)}
+            hard = {count_key(one): value for one, value in spec.get("hard", {}).items() if POD_COUNT not in (one, key)}
             given = int(parse_quantity(spec.get("hard", {}).get(key) or hard.get(count_key(key), 0)))
             if given > max(limit, found.get(key, (0,))[0]) and not _is_scoped(spec):
                 found[key] = given, f"from {name}"

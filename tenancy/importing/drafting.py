@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from pydantic import ValidationError
 
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
 from tenancy.api.budget import MAX_NAMESPACES, ZERO, Amounts, Slice, larger, nonzero
@@ -16,12 +16,12 @@ from tenancy.api.tenant import Tenant
 from tenancy.checking.demand import demand
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import Judge
-from tenancy.checking.proposal import Proposal
 from tenancy.importing.allowances import Allowances, least_allowances
 from tenancy.importing.budgets import as_fields, budgets_of, counts_of
 from tenancy.importing.draft import Draft, Path, Team, some
 from tenancy.importing.members import Members
 from tenancy.planning import settings
+from tenancy.planning.cost import Proposal
 
 
 async def draft(

@@ -56,7 +56,7 @@ async def import_from(client: Client, source: str, name: str | None = None, owne
     try:
         found = await read(client, cluster.namespaces)
     except NotFound:
-        raise Refused(f"this cluster does not have {tool}'s CRDs; name the namespaces with --namespace") from None
+        raise Refused(f"this cluster does not have {tool}'s CRDs; name the namespaces", flag="--namespace") from None
     chosen = [team for team in found if name in (None, team.name)]
     if not chosen:
         known = f"choose from {some([team.name for team in found], 20)}" if found else "use --namespace"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from platformkit.client import Client, NotFound
-from platformkit.model import Kind, Manifest, Namespace
-from platformkit.model.kinds import LIMIT_RANGES, QUOTAS
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import AUTOSCALERS, LIMIT_RANGES, NAMESPACES, QUOTAS
 from platformkit.model.metadata import label, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
@@ -27,7 +27,7 @@ class Snapshot:
 
     @classmethod
     async def read(cls, client: Client) -> Self:
-        namespaces = {one["metadata"]["name"]: one for one in await client.list(Namespace.resource_kind)}
+        namespaces = {one["metadata"]["name"]: one for one in await client.list(NAMESPACES)}
         tenants = await stored_tenants(client)
         listed_by = {
             entry["name"]: name for name, one in tenants.items() for entry in one["spec"].get("namespaces", ())
@@ -64,7 +64,7 @@ class Snapshot:
 
 
 async def read_contents(client: Client, platform: Platform, namespaces: Collection[str]) -> dict[str, Inventory]:
-    kinds = (*workloads.KINDS, *GUARDED, QUOTAS, LIMIT_RANGES, workloads.AUTOSCALERS)
+    kinds = (*workloads.KINDS, *GUARDED, QUOTAS, LIMIT_RANGES, AUTOSCALERS)
     return await read_inventories(client, namespaces, kinds, count_limits(platform))
 
 

@@ -10,7 +10,7 @@ _OUTLASTS_ITS_SOURCE = {
     "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
     "kustomize.toolkit.fluxcd.io/prune": "disabled",
 }
-_UNMARKED_RELEASES = ("0.1.0", "0.2.0")
+_UNMARKED_RELEASE = "0.1.0"
 _SIGNS_OF_A_TOOL = (
     "argocd.argoproj.io/tracking-id",
     "argocd.argoproj.io/instance",
@@ -29,7 +29,7 @@ def marked(obj: Manifest, *, kept: bool) -> Manifest:
 def is_in_git(live: Manifest) -> bool:
     if annotation(live, names.GITOPS_ANNOTATION):
         return True
-    is_old = annotation(live, names.VERSION_ANNOTATION) in _UNMARKED_RELEASES
+    is_old = annotation(live, names.VERSION_ANNOTATION) == _UNMARKED_RELEASE
     return is_old and any(annotation(live, key) or label(live, key) for key in _SIGNS_OF_A_TOOL)
 
 

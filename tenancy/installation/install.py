@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from packaging.version import InvalidVersion, Version
 
 from platformkit.client import AlreadyExists, ApiError, Client, Conflict, UnknownKind
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts, retry_on_conflict
 from platformkit.crd import definition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest
@@ -28,14 +28,13 @@ from platformkit.model.metadata import ObjectKey, annotation, key_of, label, ter
 from platformkit.model.status import condition_of
 from platformkit.version import __version__
 from rbac import roles
-from tenancy import guards
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
 from tenancy.api.platform import FILL_IN_VERSION, NO_FILL_IN, NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.guards import fill_in
+from tenancy.guards import fill_in, table
 from tenancy.installation import gitops
 from tenancy.planning.diff import differs
 from tenancy.planning.settings import FILL_IN
@@ -84,7 +83,7 @@ def installation(
         *roles.cluster_roles(),
         *(fill_in.manifests(fill_in_version) if fill_in_version in fill_in.VERSIONS else ()),
         _object(CLUSTER_ROLES, roles.cluster_role_name(names.SUMMARY_ROLE), rules=[_READ_SUMMARY]),
-        *guards.manifests(),
+        *table.manifests(),
     ]
     return [
         *(stamped(obj, CORE) for obj in core),
@@ -185,30 +184,32 @@ async def ensure_installed(
     `saved_platform` is created if the cluster has none.
     """
     writer = Writer(client, dry_run=dry_run)
-    async for _ in attempts(_TIMEOUT, "the install to stop changing; is one of its CRDs being deleted?"):
-        with contextlib.suppress(Conflict):
-            live = {key_of(obj): obj for obj in await installed(client)}
-            platform = await stored_platform(client)
-            if comes_from_git(live.values()) and not force:
-                await _complete_from_git(writer, platform, extra, live, prune=upgrade)
-                break
-            if not platform.metadata.uid and saved_platform:
-                platform = Platform.from_manifest(saved_platform)
-            elif not (platform.metadata.uid or force):
-                await _refuse_if_platform_is_lost(writer, live)
-            if (old := _newest_release(list(live.values()))) and old != Version(__version__):
-                if not (upgrade or force):
-                    raise OlderInstall(
-                        f"the cluster has platformkit {old}, and this is {__version__}; upgrade it with "
-                        f"`platformkit install`, or use platformkit {old}"
-                    )
-                writer.warnings.append(
-                    f"the install goes from {old} to {__version__}; an older controller stops until it is upgraded too"
+
+    async def write(_: bool) -> Platform:
+        live = {key_of(obj): obj for obj in await installed(client)}
+        platform = await stored_platform(client)
+        if comes_from_git(live.values()) and not force:
+            await _complete_from_git(writer, platform, extra, live, prune=upgrade)
+            return platform
+        if not platform.metadata.uid and saved_platform:
+            platform = Platform.from_manifest(saved_platform)
+        elif not (platform.metadata.uid or force):
+            await _refuse_if_platform_is_lost(writer, live)
+        if (old := _newest_release(list(live.values()))) and old != Version(__version__):
+            if not (upgrade or force):
+                raise OlderInstall(
+                    f"the cluster has platformkit {old}, and this is {__version__}; upgrade it with "
+                    f"`platformkit install`, or use platformkit {old}"
                 )
-            declined = any(annotation(obj, FILL_IN_VERSION) == NO_FILL_IN for obj in live.values())
-            version = NO_FILL_IN if declined else await served_fill_in_version(client)
-            await _replace(writer, installation(platform, extra, fill_in_version=version), live)
-            break
+            writer.warnings.append(
+                f"the install goes from {old} to {__version__}; an older controller stops until it is upgraded too"
+            )
+        declined = any(annotation(obj, FILL_IN_VERSION) == NO_FILL_IN for obj in live.values())
+        version = NO_FILL_IN if declined else await served_fill_in_version(client)
+        await _replace(writer, installation(platform, extra, fill_in_version=version), live)
+        return platform
+
+    platform = await retry_on_conflict(write, _TIMEOUT)
     if not dry_run and (writer.result.changed or not platform.metadata.uid):
         await _await_effect(client, [change.name for change in writer.result if change.kind == CRDS.kind])
     if not dry_run and any(change.name == fill_in.NAME for change in writer.result.changed):
@@ -315,7 +316,10 @@ async def _addons_not_in_git(client: Client, extra: Sequence[Manifest]) -> list[
         if not (live and gitops.is_in_git(live)):
             addons.append((stamped(obj, "addon"), live))
         elif kind == "Deployment":
-            raise Refused(f"Helm or GitOps writes the Deployment {namespace}/{name}; change it there, or add --force")
+            raise Refused(
+                f"Helm or GitOps writes the Deployment {namespace}/{name}; change it there, or force this",
+                flag="--force",
+            )
     return addons
 
 
@@ -373,7 +377,9 @@ async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
     kind = await writer.client.resolve(wanted)
     if kind in CORE_KINDS or kind in fill_in.kinds(kind.api_version.rpartition("/")[2]):
         if live and terminating(live):
-            raise changed_meanwhile(live)
+            raise Conflict(
+                409, "Conflict", f"{live['kind']} {key_of(live)[2]} is being deleted; try again once it is gone"
+            )
         await writer.put(wanted, live)
         return
     # Workloads are full of the server's defaults, so the server is left to compare them.

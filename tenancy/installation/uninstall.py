@@ -4,19 +4,26 @@ import contextlib
 from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, NotFound
-from platformkit.client.batch import each
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts, each
 from platformkit.errors import Refused
-from platformkit.model import ChangeSet, ConfigMap, Deployment, Kind, Manifest, Secret, Service, ServiceAccount
+from platformkit.model import ChangeSet, Kind, Manifest
 from platformkit.model.kinds import (
     CLUSTER_ROLE_BINDINGS,
+    CONFIG_MAPS,
     CRDS,
+    CRON_JOBS,
+    DEPLOYMENTS,
+    DISRUPTION_BUDGETS,
+    INGRESSES,
     NAMESPACES,
     NETWORK_POLICIES,
     PRIORITY_CLASSES,
     READ_VERBS,
     ROLE_BINDINGS,
     ROLES,
+    SECRETS,
+    SERVICE_ACCOUNTS,
+    SERVICES,
 )
 from platformkit.model.metadata import key_of, label
 from rbac import Bindings
@@ -34,18 +41,18 @@ from tenancy.reconcile.storage import stored_tenants
 from tenancy.reconcile.writer import Writer
 
 ADDON_KINDS = (
-    Deployment.resource_kind,
-    Kind("batch/v1", "CronJob", "cronjobs"),
-    Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
-    Kind("networking.k8s.io/v1", "Ingress", "ingresses"),
+    DEPLOYMENTS,
+    CRON_JOBS,
+    DISRUPTION_BUDGETS,
+    INGRESSES,
     NETWORK_POLICIES,
-    Service.resource_kind,
-    Secret.resource_kind,
-    ConfigMap.resource_kind,
+    SERVICES,
+    SECRETS,
+    CONFIG_MAPS,
     CLUSTER_ROLE_BINDINGS,
     ROLE_BINDINGS,
     ROLES,
-    ServiceAccount.resource_kind,
+    SERVICE_ACCOUNTS,
 )
 # What a workload needs to elect a leader and to report. Neither grants a right nor yields a token.
 _HARMLESS_TO_WRITE = {"leases", "events", "configmaps"}

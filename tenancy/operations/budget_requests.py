@@ -1,15 +1,19 @@
 """Ask for more budget, and decide on what was asked."""
 
 import contextlib
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
+from typing import Literal
 
-from platformkit.client import AlreadyExists, Client, Conflict, Forbidden, NotFound
+from pydantic import computed_field
+
+from platformkit.client import AlreadyExists, Client, Forbidden, NotFound
 from platformkit.client.codec import decode
-from platformkit.client.polling import attempts
+from platformkit.client.retries import retry_on_conflict
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest, format_quantity
+from platformkit.model.patch import at_version
+from platformkit.model.results import Result
 from tenancy.api import names
 from tenancy.api.budget import nonzero
 from tenancy.api.budget_request import BudgetRequest
@@ -20,32 +24,35 @@ from tenancy.operations.subnamespaces import require_ahead
 from tenancy.planning.approvals import decision
 from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.observed import trim_written
+from tenancy.planning.status import state_of
+from tenancy.reconcile import rights
 from tenancy.reconcile.convergence import TIMEOUT
 from tenancy.reconcile.observe import read_offered
 from tenancy.reconcile.storage import stored_platform, stored_tenant, stored_tenants
-from tenancy.reconcile.summary import is_admin, read_summary
+from tenancy.reconcile.summary import read_summary
 from tenancy.reconcile.writer import Writer
-from tenancy.views.tenants import state_of
 
+RequestState = Literal["Pending", "Approved", "Denied", "Ended", "Refused"]
 _KIND = BudgetRequest.resource_kind
 
 
-@dataclass(frozen=True)
-class BudgetRequestView:
+class BudgetRequestView(Result):
     tenant: str
     name: str
     uid: str
     """Tells it from another that is made under the same name."""
-    state: str
-    """Pending, Approved, Denied, Ended or Refused."""
+    state: RequestState
     message: str
     budget: Manifest
     """The increase that was asked for."""
     reason: str
     expires: str | None
 
-    def to_dict(self) -> Manifest:
-        return dict(vars(self))
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def version(self) -> str:
+        """What an approval or a denial over HTTP sends back."""
+        return self.uid
 
 
 async def request_budget(client: Client, request: BudgetRequest) -> ChangeSet:
@@ -54,8 +61,8 @@ async def request_budget(client: Client, request: BudgetRequest) -> ChangeSet:
     names.check_name(tenant)
     require_ahead(request.spec.expires)
     if not nonzero(request.spec.budget.amounts()):
-        raise InputError("the request asks for nothing; name an increase, such as --cpu 4")
-    if await is_admin(client):
+        raise InputError("the request asks for nothing; name an increase, such as 4 for cpu", flag="--cpu 4")
+    if await rights.SEE_ALL_TENANTS.held(client):
         await stored_tenant(client, tenant)
         _check_tiers(request, await stored_platform(client))
     else:
@@ -82,14 +89,12 @@ def _check_tiers(request: BudgetRequest, platform: Platform) -> None:
 
 async def list_budget_requests(client: Client, tenant: str | None = None) -> list[BudgetRequestView]:
     """One tenant's, for any of its members; or all tenants', for an admin."""
-    admin = await is_admin(client)
+    admin = await rights.see_all_tenants(client, required_for=None if tenant else "requests")
     if tenant:
         names.check_name(tenant)
         stored = {tenant: await stored_tenant(client, tenant)} if admin else {}
-    elif admin:
-        stored = await stored_tenants(client)
     else:
-        raise InputError("only an admin can list every tenant's requests; pass --tenant")
+        stored = await stored_tenants(client)
     requests = await client.list(_KIND, namespace=tenant, transform=trim_written)
     views = [_view(obj, stored.get(obj["metadata"]["namespace"]), admin) for obj in requests]
     return sorted(views, key=lambda view: (view.state != "Pending", view.tenant, view.name))
@@ -111,8 +116,16 @@ def _view(request: Manifest, tenant: Manifest | None, admin: bool) -> BudgetRequ
         state, message = reported
     metadata = request["metadata"]
     spec = request["spec"]
-    about = _amounts(spec), spec["reason"], spec.get("expires")
-    return BudgetRequestView(metadata["namespace"], metadata["name"], metadata["uid"], state, message, *about)
+    return BudgetRequestView(
+        tenant=metadata["namespace"],
+        name=metadata["name"],
+        uid=metadata["uid"],
+        state=state,
+        message=message,
+        budget=_amounts(spec),
+        reason=spec["reason"],
+        expires=spec.get("expires"),
+    )
 
 
 async def find_budget_request(client: Client, tenant: str, name: str) -> BudgetRequestView:
@@ -142,13 +155,14 @@ async def deny_budget(
 
 
 async def _decide(client: Client, shown: BudgetRequestView, denial: Manifest | None, timeout: float) -> ChangeSet:
-    if not await client.may("patch", BudgetRequest, namespace=shown.tenant, subresource="status"):
-        raise Refused("only an admin can approve or deny a request")
+    if not await rights.DECIDE_BUDGET_REQUESTS.held(client, namespace=shown.tenant):
+        raise Forbidden(403, "Forbidden", "only an admin can approve or deny a request")
     writer = Writer(client)
     review: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
     by = {"by": (await client.create(review))["status"]["userInfo"]["username"][:512]}
     tenant = await stored_tenant(client, shown.tenant)
-    async for _ in attempts(timeout, f'BudgetRequest "{shown.name}" to stop changing'):
+
+    async def write(_: bool) -> None:
         live = await client.get(_KIND, shown.name, namespace=shown.tenant)
         spec = live["spec"]
         if (live["metadata"]["uid"], _amounts(spec), spec.get("expires")) != (shown.uid, shown.budget, shown.expires):
@@ -160,12 +174,12 @@ async def _decide(client: Client, shown: BudgetRequestView, denial: Manifest | N
             _check_tiers(decode(BudgetRequest, live), await stored_platform(client))
         approval = {"budget": spec["budget"], "expires": spec.get("expires")} | by
         status = {"approved": approval, "denied": None} if denial is None else {"approved": None, "denied": denial | by}
-        patch = {"metadata": {"resourceVersion": live["metadata"]["resourceVersion"]}, "status": status}
-        with contextlib.suppress(Conflict):
-            after = await client.patch(_KIND, shown.name, patch, namespace=shown.tenant, subresource="status")
-            writer.record("configured", live, after)
-            break
+        patch = at_version(live, {"status": status})
+        after = await client.patch(_KIND, shown.name, patch, namespace=shown.tenant, subresource="status")
+        writer.record("configured", live, after)
+
+    await retry_on_conflict(write, timeout)
     changes = writer.result
     refreshed = (await refresh(client, [shown.tenant], timeout=timeout)).or_raise()
-    changes.extend(ChangeSet(refreshed.changed, refreshed.warnings))
+    changes.extend(ChangeSet(changes=refreshed.changed, warnings=refreshed.warnings))
     return changes

@@ -54,7 +54,7 @@ class Files:
                     raise where.error(("metadata", "namespace"), "its Tenant is not among the files; add it")
                 observed[obj.namespace].subnamespaces.append(obj.to_manifest())
         plans = [
-            plan(tenant, platform, observed[tenant.name], datetime.now(UTC), to_the_end=True) for tenant in self.tenants
+            plan(tenant, platform, observed[tenant.name], datetime.now(UTC), all_passes=True) for tenant in self.tenants
         ]
         if problems := [warning for planned in plans for warning in planned.warnings()]:
             raise Refused("\n".join(problems))

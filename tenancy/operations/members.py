@@ -8,13 +8,13 @@ from datetime import datetime
 from functools import partial
 from typing import Literal
 
-from platformkit.client import AlreadyExists, Client, Conflict, Forbidden
-from platformkit.client.polling import attempts
+from platformkit.client import Client, Forbidden
+from platformkit.client.retries import attempts, retry_on_conflict
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from platformkit.model.metadata import terminating
-from platformkit.model.patch import merge_patch
+from platformkit.model.status import ready_condition
 from rbac import Subject
 from tenancy.api import names
 from tenancy.api.members import parse_member
@@ -24,16 +24,18 @@ from tenancy.operations.provisioning import refresh
 from tenancy.operations.results import Applied, TenantResult
 from tenancy.operations.subnamespaces import NO_CONTROLLER, require_ahead
 from tenancy.planning.actions import Removal
+from tenancy.planning.delegation import PARTLY_GRANTED
 from tenancy.planning.membership import Members, is_named, member_name
 from tenancy.planning.observed import ObservedTenant
+from tenancy.planning.status import state_of
+from tenancy.reconcile import rights
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.kept_bindings import remove_from_copies
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.role_bindings import reference, remove_subjects
 from tenancy.reconcile.storage import stored_tenant, stored_tenants
-from tenancy.reconcile.summary import is_admin, observe_tenant, read_summary
-from tenancy.reconcile.writer import Writer
-from tenancy.views.tenants import state_of
+from tenancy.reconcile.summary import observe_tenant, read_summary
+from tenancy.reconcile.writer import Writer, changed_meanwhile
 
 _KIND = Membership.resource_kind
 _NOT_OUT = "is `platformkit controller` running? Without it, only an admin's `member remove` ends the access"
@@ -59,17 +61,18 @@ async def add_member(
     ).to_manifest()
     wanted.pop("status", None)
     writer = Writer(client)
-    if admin := await is_admin(client):
+    if admin := await rights.RECONCILE.held(client):
         await stored_tenant(client, tenant)
         await refresh(client, [tenant], timeout=timeout)  # an earlier removal must be seen through first
-    async for _ in attempts(timeout, f'Membership "{name}" to stop changing'):
+
+    async def write(_: bool) -> None:
         live = await client.find(_KIND, name, namespace=tenant)
-        with contextlib.suppress(AlreadyExists, Conflict):
-            if live and (terminating(live) or state_of(live)[0] == "Ended"):
-                await writer.delete(live)
-                continue
-            await writer.put(wanted, live)
-            break
+        if live and (terminating(live) or state_of(live)[0] == "Ended"):
+            await writer.delete(live)
+            raise changed_meanwhile(live)  # a finalizer may hold it, so it is read again
+        await writer.put(wanted, live)
+
+    await retry_on_conflict(write, timeout, creates=True)
     changes = writer.result
     if admin:
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
@@ -78,7 +81,8 @@ async def add_member(
             raise Refused(f"the Membership was deleted at once, as when an admin has just removed {subject}")
         state, message = state_of(live)
         if state == "Ready":
-            changes.warnings += [note for note in message.split("; ") if note and not note.startswith("until ")]
+            ready = ready_condition(live)
+            changes.warnings += [message] if ready and ready.reason == PARTLY_GRANTED else []
             break
         if state != "Pending":
             await writer.delete(live)
@@ -99,9 +103,10 @@ async def remove_member(
     With `tenant=None`, an admin does that in every tenant. One failure does not stop the rest.
     """
     member = parse_member(subject)
-    admin = await is_admin(client)
+    admin = await rights.RECONCILE.held(client)
     if tenant is None and not admin:
-        raise Refused("only an admin can remove someone from every tenant; pass --tenant")
+        message = "only an admin can remove someone from every tenant; name a tenant"
+        raise Forbidden(403, "Forbidden", message, flag="--tenant")
     if tenant is not None:
         names.check_name(tenant)
         stored = {
@@ -124,8 +129,10 @@ async def remove_member(
         except PlatformkitError as failure:
             error = failure
         if error or writer.result.changed:
-            results.append(TenantResult(name, writer.result, error))
-    return Applied(ChangeSet([], await _what_is_left(client, member) if admin else []), results)
+            results.append(TenantResult(tenant=name, changes=writer.result, error=error))
+    return Applied(
+        installed=ChangeSet(changes=[], warnings=await _what_is_left(client, member) if admin else []), tenants=results
+    )
 
 
 async def _remove(
@@ -145,14 +152,14 @@ async def _remove(
     if stored and is_listed:
         if not without(stored["spec"], member)["owners"]:
             raise Refused(f"{member} is its only owner; name another in the Tenant, or suspend or delete it")
-        await _edit(writer, stored, member, timeout)
+        await writer.edit_spec(stored, partial(without, subject=member))
         writer.warnings.append(f'a file of Tenant "{name}" that still names {member} would bring them back')
     for membership in observed.memberships or ():
         if is_named(member, membership["spec"]["subject"]):
             await writer.delete(membership)
     for request in observed.subnamespaces:
         if without(request.get("spec", {}), member) != request.get("spec", {}):
-            await _edit(writer, request, member, timeout)
+            await writer.edit_spec(request, partial(without, subject=member))
     removal = Removal(name, frozenset([member_name(member)]))
     for binding in (one for one in bindings if not names.is_binding_name(one["metadata"]["name"])):
         await remove_subjects(writer, binding, removal)
@@ -162,20 +169,10 @@ async def _remove(
         return
     if admin:
         await revoke_access(writer, name, timeout)
-        applied = await refresh(writer.client, [name], timeout=timeout) if stored else Applied(ChangeSet())
+        applied = await refresh(writer.client, [name], timeout=timeout) if stored else Applied(installed=ChangeSet())
         writer.warnings += applied.changes.warnings
     async for _ in attempts(timeout, f"{member} to be out; {_NOT_OUT}"):
         if not await _bindings_naming(writer.client, member, list(observed.namespaces)):
-            return
-
-
-async def _edit(writer: Writer, obj: Manifest, member: Subject, timeout: float) -> None:
-    kind = await writer.client.resolve(obj)
-    name = obj["metadata"]["name"]
-    async for _ in attempts(timeout, f'{obj["kind"]} "{name}" to stop changing'):
-        live = await writer.client.get(kind, name, namespace=obj["metadata"].get("namespace"))
-        with contextlib.suppress(Conflict):
-            await writer.patch(live, {"spec": merge_patch(live["spec"], without(live["spec"], member))})
             return
 
 

@@ -3,8 +3,7 @@
 from collections import Counter
 
 from platformkit.client import Client, DeadlineExceeded, Forbidden, NotFound
-from platformkit.client.batch import each
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts, each
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import NAMESPACES
 from platformkit.model.metadata import label

@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic import ConfigDict
 
 from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.files.documents import read_documents
-from platformkit.model import Node
+from platformkit.model import Manifest, Resource
+from platformkit.model.kinds import NODES
 from platformkit.nodes.labelling import label_nodes
 from platformkit.nodes.marks import NodePlan, plan
 from tenancy.api.platform import Platform
@@ -14,9 +18,16 @@ from tenancy.installation.gitops import is_in_git
 from tenancy.reconcile.storage import stored_platform
 
 
+class _Node(Resource, version="v1", kind="Node", namespaced=False):
+    """Only what labelling reads, so that a file from any version of Kubernetes will do."""
+
+    model_config = ConfigDict(extra="allow")
+    spec: dict[str, Any] = {}
+
+
 async def plan_nodes(client: Client) -> list[NodePlan]:
     """What each node is, and what labelling it would change."""
-    return _plans(await client.list(Node), await stored_platform(client))
+    return _plans(await client.list(NODES), await stored_platform(client))
 
 
 def plan_nodes_in_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodePlan]:
@@ -25,9 +36,9 @@ def plan_nodes_in_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodeP
     platform = None
     for document in read_documents(sources):
         if document.data.get("kind") != Platform.resource_kind.kind:
-            node = document.parse(Node)
+            node = document.parse(_Node).to_manifest()
             if isinstance(status := document.data.get("status"), dict):
-                node.status = status  # Parsing drops it, and it names the resources that the node offers.
+                node["status"] = status  # Parsing drops it, and it names the resources that the node offers.
             nodes.append(node)
         elif platform is None:
             platform = document.parse(Platform)
@@ -52,5 +63,5 @@ async def relabel(client: Client, *, taint: bool | None = None, dry_run: bool = 
     return await label_nodes(client, spec.gpu, spec.node_labels, spec.node_pools, dry_run=dry_run)
 
 
-def _plans(nodes: Iterable[Node], platform: Platform) -> list[NodePlan]:
+def _plans(nodes: Iterable[Manifest], platform: Platform) -> list[NodePlan]:
     return [plan(node, platform.spec.gpu, platform.spec.node_labels, platform.spec.node_pools) for node in nodes]

@@ -1,12 +1,16 @@
-"""Create and update tenants: check the request, store it, and make the cluster match."""
+"""Create and update tenants, in four steps: validate, install, store, converge.
+
+A failure in one tenant does not stop the others, and access is taken away even where the rest fails.
+"""
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from platformkit.client import ApiError, Client, Unreachable
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import POLICIES
@@ -16,33 +20,39 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.checking.default_requests import raise_default_requests
 from tenancy.installation.install import KINDS_ROLES, OlderInstall, delete_unused_priority_classes, ensure_installed
-from tenancy.operations.look_ahead import Outlook, TenantChange, look_ahead, why_not_listed
+from tenancy.operations.impact import ImpactReport, TenantChange, check_impact
 from tenancy.operations.member_lists import store_members_if_fewer
 from tenancy.operations.results import Applied, TenantResult
 from tenancy.planning.membership import Members, shares_an_owner
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.plan import why_no_home
+from tenancy.planning.plan import Plan, why_no_home
 from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.convergence import TIMEOUT, converge, revoke_access
 from tenancy.reconcile.guard_readiness import server_version, untested_note
 from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_own_objects
-from tenancy.reconcile.storage import exists, is_stored_as, load_platform, no_such_tenant, store, stored_tenants
+from tenancy.reconcile.storage import exists, load_platform, no_such_tenant, store, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler
 from tenancy.reconcile.writer import Writer
 
 _WIDTH = 12  # tenants at once: more only queue at the quota controller, and each wait stays short however long the list
 
+OnResult = Callable[[TenantResult], object]
+
 
 @dataclass
 class _Job:
+    """One tenant's way through the steps. With no `tenant`, it is converged as it is stored."""
+
     name: str
     tenant: Tenant | None = None
     subnamespaces: list[Subnamespace] = field(default_factory=list)
     stored: Manifest | None = None
-    """The Tenant as it was when the run began."""
-    was_written: bool = False
+    observed: ObservedTenant = field(init=False)
+    change: TenantChange | None = None
+    """From `tenant`, once that is validated."""
+    impact: ImpactReport = field(default_factory=ImpactReport)
     error: PlatformkitError | None = None
-    """What stops the Tenant from being stored at all."""
+    """Why it goes no further."""
 
 
 async def provision(
@@ -68,8 +78,11 @@ async def create(
     timeout: float = TIMEOUT,
 ) -> ChangeSet:
     """Like `provision`, but Refused if the name is another tenant's. Repeating it finishes an interrupted run."""
-    run = _Run(client, adopt, dry_run, timeout, force, create_only=True)
-    return (await run.start([_Job(tenant.name, tenant)])).or_raise()
+    run = _Run(client, [_Job(tenant.name, tenant)], dry_run, timeout, adopt)
+    await run.read()
+    run.validate(create_only=True)
+    await run.install(force=force)
+    return (await run.for_each(partial(run.store, create_only=True), run.converge)).or_raise()
 
 
 async def apply(
@@ -80,24 +93,30 @@ async def apply(
     dry_run: bool = False,
     force: bool = False,
     timeout: float = TIMEOUT,
-    on_result: Callable[[TenantResult], object] | None = None,
+    on_result: OnResult | None = None,
 ) -> Applied:
     """Provision many tenants at once. All input is checked first; after that, one failure does not stop the rest.
 
     Only with `force` is a namespace of `spec.namespaces` first enforced although its workloads would be refused.
     """
-    jobs: dict[str, _Job] = {}
-    given = set()
-    for obj in objects:
-        if (key := (obj.kind, obj.namespace if isinstance(obj, Subnamespace) else None, obj.name)) in given:
-            raise InputError(f'{obj.kind} "{obj.name}" is given twice; keep one')
-        given.add(key)
-        if isinstance(obj, Tenant):
-            jobs.setdefault(obj.name, _Job(obj.name)).tenant = obj
-        else:
-            jobs.setdefault(obj.namespace or "", _Job(obj.namespace or "")).subnamespaces.append(obj)
-    _check_listed_once([job.tenant for job in jobs.values() if job.tenant])
-    return await _Run(client, adopt, dry_run, timeout, force, on_result=on_result).start(list(jobs.values()))
+    run = _Run(client, _jobs_of(objects), dry_run, timeout, adopt, on_result)
+    async with run.revoking_on_failure():
+        await run.read()
+        run.validate()
+        await run.install(force=force)
+        return await run.for_each(run.store, run.converge, run.raise_default_requests)
+
+
+async def apply_saved(
+    client: Client, tenants: Sequence[Tenant], *, adopt: bool, dry_run: bool, force: bool, on_result: OnResult
+) -> Applied:
+    """Like `apply`, for a restore. An entry that does not fit waits: the approval that made room comes later."""
+    run = _Run(client, [_Job(tenant.name, tenant) for tenant in tenants], dry_run, TIMEOUT, adopt, on_result)
+    async with run.revoking_on_failure():
+        await run.read()
+        run.validate(entries_may_wait=True)
+        await run.install(force=force)
+        return await run.for_each(run.store, run.converge, run.raise_default_requests)
 
 
 async def refresh(
@@ -106,10 +125,18 @@ async def refresh(
     *,
     dry_run: bool = False,
     timeout: float = TIMEOUT,
-    on_result: Callable[[TenantResult], object] | None = None,
+    on_result: OnResult | None = None,
 ) -> Applied:
     """Make the cluster match these Tenants as they are stored."""
-    return await _Run(client, False, dry_run, timeout, on_result=on_result).start([_Job(name) for name in tenants])
+    run = _Run(client, [_Job(name) for name in tenants], dry_run, timeout, on_result=on_result)
+    async with run.revoking_on_failure():
+        await run.read()
+        run.validate()
+        try:
+            await run.install()
+        except OlderInstall as error:  # a removal or a suspension does not wait for an upgrade
+            run.installed.warnings.append(str(error))
+        return await run.for_each(run.converge)
 
 
 async def install(
@@ -122,10 +149,15 @@ async def install(
     changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, upgrade=True)
     if note := untested_note(await server_version(client)):
         changes.warnings.append(f"{note}; run `platformkit verify` to see that isolation holds")
-    jobs = [_Job(name) for name in await stored_tenants(client)]
-    applied = await _Run(client, False, dry_run, TIMEOUT, after_install=True).start(jobs)
-    changes.extend(applied.installed)
-    return Applied(changes, applied.tenants)
+    run = _Run(client, [_Job(name) for name in await stored_tenants(client)], dry_run, TIMEOUT)
+    async with run.revoking_on_failure():
+        await run.read(may_lack_platform=True)
+        # A Tenant that is being deleted loses its access, which is all that an install can do for it.
+        applied = await run.for_each(partial(run.converge, may_be_deleted=True), run.raise_default_requests)
+        changes.warnings += await _leave_capsule(Writer(client, dry_run=dry_run), run.jobs)
+        changes.extend(applied.installed)
+        changes.extend(await delete_unused_priority_classes(client, run.platform, dry_run=dry_run))
+    return Applied(installed=changes, tenants=applied.tenants)
 
 
 async def refresh_others(client: Client, done: Collection[str] = ()) -> ChangeSet:
@@ -138,185 +170,105 @@ async def refresh_others(client: Client, done: Collection[str] = ()) -> ChangeSe
             warnings=[f"with no controller, quotas count the kind only after `platformkit install`: {error}"]
         )
     failed = [f"{result.tenant} was not brought up to date: {result.error}" for result in results if result.error]
-    return ChangeSet([change for result in results for change in result.changes.changed], failed)
-
-
-async def apply_saved(
-    client: Client,
-    tenants: Sequence[Tenant],
-    *,
-    adopt: bool,
-    dry_run: bool,
-    force: bool,
-    on_result: Callable[[TenantResult], object],
-) -> Applied:
-    """Like `apply`, for a restore. An entry that does not fit waits: the approval that made room comes later."""
-    run = _Run(client, adopt, dry_run, TIMEOUT, force, entries_may_wait=True, on_result=on_result)
-    return await run.start([_Job(tenant.name, tenant) for tenant in tenants])
+    return ChangeSet(changes=[change for result in results for change in result.changes.changed], warnings=failed)
 
 
 @dataclass
 class _Run:
+    """The steps, and what they share."""
+
     client: Client
-    adopt: bool
+    jobs: list[_Job]
     dry_run: bool
     timeout: float
-    force: bool = False
-    create_only: bool = False
-    after_install: bool = False
-    entries_may_wait: bool = False
-    on_result: Callable[[TenantResult], object] | None = None
-    _is_older_install: bool = field(default=False, init=False)
+    adopt: bool = False
+    on_result: OnResult | None = None
+    installed: ChangeSet = field(default_factory=ChangeSet, init=False)
+    platform: Platform = field(init=False)
+    _reconciler: TenantReconciler = field(init=False)
+    _revokes: bool = field(default=False, init=False)
+    _plans: dict[str, Plan] = field(default_factory=dict, init=False)
+    """By tenant, the last plan of converging."""
 
-    async def start(self, jobs: list[_Job]) -> Applied:
-        for job in jobs:
-            names.check_name(job.name)
-        try:
-            return await self._run(jobs)
-        except (InputError, Unreachable):
-            raise
-        except PlatformkitError as error:
-            with contextlib.suppress(PlatformkitError):
-                await self._read_stored(jobs)
-            if revoked := [job.name for job in jobs if await self._revoke_anyway(job, Writer(self.client))]:
-                raise Refused(f"{error}. Access was taken away all the same in {', '.join(revoked)}") from error
-            raise
-
-    async def _run(self, jobs: list[_Job]) -> Applied:
+    async def read(self, *, may_lack_platform: bool = False) -> None:
+        """The Platform, the stored Tenants, and all that they have or ask for."""
         client = self.client
-        wanted = [job.name for job in jobs]
+        wanted = [job.name for job in self.jobs]
+        for name in wanted:
+            names.check_name(name)
         observed, originals = await asyncio.gather(observe(client, wanted, copies=True), load_originals(client))
-        await self._read_stored(jobs)
-        platform = await self._platform()
-        for job in jobs:
-            _check_settings(job, platform)
-        given = [(job.tenant.to_manifest(), observed[job.name]) for job in jobs if job.tenant]
+        stored = await stored_tenants(client, wanted)
+        for job in self.jobs:
+            job.stored, job.observed = stored.get(job.name), observed[job.name]
+        self.platform = await load_platform(client)
+        if not (self.platform.metadata.uid or may_lack_platform) and await stored_tenants(client):
+            self.platform = await load_platform(client)  # a first run beside this one may have just made both
+            if not self.platform.metadata.uid:
+                raise Refused(NO_PLATFORM)
+        given = [(job.tenant.to_manifest(), job.observed) for job in self.jobs if job.tenant]
         await observe_missing_namespaces(client, given)
         await observe_own_objects(client, list(observed.values()))
-        for job in jobs:
-            job.error = self._refusal(job, platform, observed[job.name])
-        installed = ChangeSet()
-        if not (self.after_install or all(job.error for job in jobs)):  # a run that is refused installs nothing
-            installed = await self._install(jobs)
-            if not self.dry_run and (installed.changed or not platform.metadata.uid):
-                platform = await load_platform(client)  # the install has just made it, or added to what it can do
-        can_judge = not (self.dry_run and any(change.kind == POLICIES.kind for change in installed.changed))
-        changes = [self._change(job, observed[job.name]) for job in jobs if job.tenant and not job.error]
-        outlooks = await look_ahead(
-            client, platform, changes, dry_run=self.dry_run, force=self.force, can_judge=can_judge
+        self._reconciler = TenantReconciler(client, self.platform, originals, self.adopt, self.timeout)
+
+    def validate(self, *, create_only: bool = False, entries_may_wait: bool = False) -> None:
+        """Step 1. Bad input is raised. A Tenant that cannot be stored gets its `error`."""
+        for job in self.jobs:
+            if job.tenant is None:
+                job.error = None if job.stored else no_such_tenant(job.name)
+                continue
+            job.change = TenantChange(job.tenant, job.stored, job.observed, self.platform, self.adopt)
+            _check_settings(job.change)
+            if create_only and job.stored and job.change.changes_spec:
+                job.error = Refused(exists(job.name))
+            else:
+                job.error = _why_not_stored(job.change, entries_may_wait)
+
+    async def install(self, *, force: bool = False) -> None:
+        """Step 2. Add what the cluster lacks, unless every Tenant is refused. Its guards then judge each change."""
+        client = self.client
+        going = [job for job in self.jobs if not job.error]
+        if not going:
+            return
+        self.installed = await ensure_installed(client, dry_run=self.dry_run)
+        if not self.dry_run and (self.installed.changed or not self.platform.metadata.uid):
+            # The install has just made the Platform, or added to what it can do.
+            self.platform = self._reconciler.platform = await load_platform(client)
+        can_judge = not (self.dry_run and any(change.kind == POLICIES.kind for change in self.installed.changed))
+        changes = [job.change for job in going if job.change]
+        reports = await check_impact(
+            client, self.platform, changes, dry_run=self.dry_run, force=force, can_judge=can_judge
         )
-        installed.warnings += await self._leave_capsule(observed.values())
-        reconciler = TenantReconciler(client, platform, originals, self.adopt, self.timeout)
+        for job in going:
+            job.impact = reports.get(job.name, job.impact)
+            job.error = job.impact.refusal
 
-        async def one(job: _Job) -> TenantResult:
-            writer = Writer(client, dry_run=self.dry_run)
-            outlook = outlooks.get(job.name, Outlook())
-            error = job.error or outlook.refusal
-            try:
-                if not error:
-                    await self._provision(reconciler, writer, job, observed[job.name])
-            except PlatformkitError as failure:
-                error = failure
-            if error:
-                await self._revoke_anyway(job, writer)
-            writer.warnings += outlook.warnings
-            result = TenantResult(job.name, writer.result, error)
-            if self.on_result:
-                self.on_result(result)
-            return result
-
-        results = await each(one, jobs, width=_WIDTH)
-        if self.after_install or any(change.action == "deleted" for one in results for change in one.changes):
-            installed.extend(await delete_unused_priority_classes(client, platform, dry_run=self.dry_run))
-        offers_kinds = any(change.name in KINDS_ROLES for change in installed.changed)
-        if offers_kinds and not self.dry_run:
-            installed.extend(await refresh_others(client, wanted))
-        return Applied(installed, results)
-
-    async def _install(self, jobs: list[_Job]) -> ChangeSet:
-        """Work on Tenants that are stored already, such as a removal or a suspension, does not wait for an upgrade."""
-        try:
-            return await ensure_installed(self.client, dry_run=self.dry_run)
-        except OlderInstall as error:
-            if any(job.tenant for job in jobs):
-                raise
-            self._is_older_install = True
-            return ChangeSet(warnings=[str(error)])
-
-    async def _leave_capsule(self, observed: Iterable[ObservedTenant]) -> list[str]:
-        """For namespaces that an earlier release adopted. Returns warnings: a failure here holds up no tenant."""
-        writer = Writer(self.client, dry_run=self.dry_run)
-        adopted = [name for one in observed for name in one.adopted_namespaces() if name in one.namespaces]
-        try:
-            await leave_capsule(writer, adopted)
-        except ApiError as error:
-            writer.warnings.append(
-                f"Capsule may still list adopted namespaces, and delete them with its Tenants: {error}"
-            )
-        return writer.warnings
-
-    async def _read_stored(self, jobs: list[_Job]) -> None:
-        stored = await stored_tenants(self.client, [job.name for job in jobs])
-        for job in jobs:
-            job.stored = stored.get(job.name)
-
-    async def _platform(self) -> Platform:
-        platform = await load_platform(self.client)
-        if not (platform.metadata.uid or self.after_install) and await stored_tenants(self.client):
-            platform = await load_platform(self.client)  # a first run beside this one may have just made both
-            if not platform.metadata.uid:
-                raise Refused(NO_PLATFORM)
-        return platform
-
-    def _refusal(self, job: _Job, platform: Platform, observed: ObservedTenant) -> PlatformkitError | None:
-        """What stops a Tenant from being stored at all."""
-        if job.tenant is None:
-            return None if job.stored else no_such_tenant(job.name)
-        why = why_no_home(job.tenant, platform, observed, adopt=self.adopt)
-        if job.tenant.spec.namespaces and not why:
-            why = why_not_listed(self._change(job, observed), platform, may_wait=self.entries_may_wait)
-        if not job.stored and observed.is_terminating(job.name):
-            why = f'namespace "{job.name}" is being deleted; try again once it is gone'
-        elif self.create_only and job.stored and not is_stored_as(job.tenant, job.stored):
-            why = exists(job.name)
-        elif not (job.stored or self.adopt):
-            for name, namespace in observed.namespaces.items():
-                if not shares_an_owner(namespace, Members.of(job.tenant)):
-                    why = f'namespace "{name}" is left from a tenant with other owners; pass --adopt to hand it over'
-        return Refused(why) if why else None
-
-    def _change(self, job: _Job, observed: ObservedTenant) -> TenantChange:
-        assert job.tenant
-        return TenantChange(job.tenant, job.stored, observed, self.adopt)
-
-    async def _provision(
-        self, reconciler: TenantReconciler, writer: Writer, job: _Job, observed: ObservedTenant
-    ) -> None:
-        stored = job.stored
+    async def store(self, job: _Job, writer: Writer, *, create_only: bool = False) -> None:
+        """Step 3. Write the Tenant and its Subnamespaces."""
         if job.tenant:
-            stored = await store(
+            job.stored = await store(
                 writer,
                 job.tenant,
-                stored,
+                job.stored,
                 timeout=self.timeout,
-                create_only=self.create_only,
-                prune_metadata=not self.create_only,
+                create_only=create_only,
+                prune_metadata=not create_only,
             )
-            job.was_written = True
-        if job.subnamespaces and job.name not in observed.namespaces and not self.dry_run:
-            await converge(reconciler, writer, stored, observed)  # they live in the home namespace
-            stored, observed = await reconciler.read(job.name)
-        by_name = {obj["metadata"]["name"]: obj for obj in observed.subnamespaces}
+            job.tenant = None
+        if job.subnamespaces and job.name not in job.observed.namespaces and not self.dry_run:
+            await converge(self._reconciler, writer, job.stored, job.observed)  # they live in the home namespace
+            job.stored, job.observed = await self._reconciler.read(job.name)
+        by_name = {obj["metadata"]["name"]: obj for obj in job.observed.subnamespaces}
         for request in job.subnamespaces:
             live = by_name.get(request.name)
             by_name[request.name] = await store(writer, request, live, timeout=self.timeout, prune_metadata=True)
-        observed.subnamespaces = list(by_name.values())
-        final = await converge(reconciler, writer, stored, observed)
-        if not self._is_older_install and await raise_default_requests(writer, final, reconciler.platform):
-            final = await converge(reconciler, writer, *await reconciler.read(job.name))
+        job.observed.subnamespaces = list(by_name.values())
+
+    async def converge(self, job: _Job, writer: Writer, *, may_be_deleted: bool = False) -> None:
+        """Step 4. Plan and carry out until the cluster matches what is stored, and raise what cannot be had."""
+        final = self._plans[job.name] = await converge(self._reconciler, writer, job.stored, job.observed)
         if final.split is None:
-            if self.after_install:
-                return  # its access has ended, which is all that an install can do for it
+            if may_be_deleted:
+                return
             raise Refused(
                 f'tenant "{job.name}" is deleted, or being deleted; once it is gone, apply it again to make it anew'
             )
@@ -328,31 +280,81 @@ class _Run:
         if refused := final.unmet_entries()[0]:
             raise Refused("; ".join(refused))
 
+    async def raise_default_requests(self, job: _Job, writer: Writer) -> None:
+        """A namespace of an earlier release moves up to today's default requests, where its pods could restart."""
+        if await raise_default_requests(writer, self._plans[job.name], self.platform):
+            await converge(self._reconciler, writer, *await self._reconciler.read(job.name))
+
+    async def for_each(self, *steps: Callable[[_Job, Writer], Awaitable[None]]) -> Applied:
+        """Take the tenants through `steps`, several at a time. Then bring what they share up to date."""
+
+        async def one(job: _Job) -> TenantResult:
+            writer = Writer(self.client, dry_run=self.dry_run)
+            try:
+                for step in () if job.error else steps:
+                    await step(job, writer)
+            except PlatformkitError as error:
+                job.error = error
+            if job.error and self._revokes:
+                await self._revoke_anyway(job, writer)
+            writer.warnings += job.impact.warnings
+            result = TenantResult(tenant=job.name, changes=writer.result, error=job.error)
+            if self.on_result:
+                self.on_result(result)
+            return result
+
+        results = await each(one, self.jobs, width=_WIDTH)
+        if any(change.action == "deleted" for result in results for change in result.changes):
+            self.installed.extend(
+                await delete_unused_priority_classes(self.client, self.platform, dry_run=self.dry_run)
+            )
+        if any(change.name in KINDS_ROLES for change in self.installed.changed) and not self.dry_run:
+            self.installed.extend(await refresh_others(self.client, [job.name for job in self.jobs]))
+        return Applied(installed=self.installed, tenants=results)
+
+    @contextlib.asynccontextmanager
+    async def revoking_on_failure(self) -> AsyncIterator[None]:
+        """In the block, a tenant that fails, or a run that does, still loses the access that was to be taken away."""
+        self._revokes = not self.dry_run
+        try:
+            yield
+        except (InputError, Unreachable):
+            raise
+        except PlatformkitError as error:
+            with contextlib.suppress(PlatformkitError):
+                stored = await stored_tenants(self.client, [job.name for job in self.jobs])
+                for job in self.jobs:
+                    job.stored = stored.get(job.name)
+            jobs = self.jobs if self._revokes else []
+            if revoked := [job.name for job in jobs if await self._revoke_anyway(job, Writer(self.client))]:
+                message = f"{error}. Access was taken away all the same in {', '.join(revoked)}"
+                raise Refused(message, flag=error.flag) from error
+            raise
+
     async def _revoke_anyway(self, job: _Job, writer: Writer) -> bool:
-        """After a failure, still store the members and take access away, if that was asked. True if it was."""
-        if self.dry_run or self.create_only or not job.stored:
-            return False
+        """Store only the members, if they are fewer, and take access away. True if that changed anything."""
         with contextlib.suppress(PlatformkitError):
-            if job.tenant and not job.was_written:
-                await store_members_if_fewer(writer, job.tenant, job.stored)
-            await revoke_access(writer, job.name, self.timeout)
-            return bool(writer.result.changed)
+            if job.stored:
+                if job.tenant:
+                    await store_members_if_fewer(writer, job.tenant, job.stored)
+                await revoke_access(writer, job.name, self.timeout)
+                return bool(writer.result.changed)
         return False
 
 
-def _check_settings(job: _Job, platform: Platform) -> None:
-    """A profile or tier that the Platform lacks is bad input, unless the stored Tenant has it already."""
-    try:
-        if job.tenant:
-            platform.budget_of(job.tenant)
-    except UnknownSetting as error:
-        before: object = job.stored
-        after: object = job.tenant and job.tenant.to_manifest()
-        for step in error.path:
-            before = before.get(step) if isinstance(before, dict) else None
-            after = after.get(step) if isinstance(after, dict) else None
-        if job.stored is None or before != after:
-            raise InputError(f'tenant "{job.name}": {error}') from None
+def _jobs_of(objects: Sequence[Tenant | Subnamespace]) -> list[_Job]:
+    jobs: dict[str, _Job] = {}
+    given = set()
+    for obj in objects:
+        if (key := (obj.kind, obj.namespace if isinstance(obj, Subnamespace) else None, obj.name)) in given:
+            raise InputError(f'{obj.kind} "{obj.name}" is given twice; keep one')
+        given.add(key)
+        if isinstance(obj, Tenant):
+            jobs.setdefault(obj.name, _Job(obj.name)).tenant = obj
+        else:
+            jobs.setdefault(obj.namespace or "", _Job(obj.namespace or "")).subnamespaces.append(obj)
+    _check_listed_once([job.tenant for job in jobs.values() if job.tenant])
+    return list(jobs.values())
 
 
 def _check_listed_once(tenants: Sequence[Tenant]) -> None:
@@ -363,3 +365,42 @@ def _check_listed_once(tenants: Sequence[Tenant]) -> None:
                 raise InputError(
                     f'tenants "{holder}" and "{tenant.name}" both ask for namespace "{entry.name}"; keep one'
                 )
+
+
+def _check_settings(change: TenantChange) -> None:
+    """A profile or tier that the Platform lacks is bad input, unless the stored Tenant has it already."""
+    try:
+        change.platform.budget_of(change.tenant)
+    except UnknownSetting as error:
+        before: object = change.stored
+        after: object = change.tenant.to_manifest()
+        for step in error.path:
+            before = before.get(step) if isinstance(before, dict) else None
+            after = after.get(step) if isinstance(after, dict) else None
+        if change.stored is None or before != after:
+            raise InputError(f'tenant "{change.tenant.name}": {error}') from None
+
+
+def _why_not_stored(change: TenantChange, entries_may_wait: bool) -> Refused | None:
+    tenant, observed = change.tenant, change.observed
+    if not change.stored and observed.is_terminating(tenant.name):
+        return Refused(f'namespace "{tenant.name}" is being deleted; try again once it is gone')
+    for name, namespace in observed.namespaces.items() if not (change.stored or change.adopt) else ():
+        if not shares_an_owner(namespace, Members.of(tenant)):
+            message = f'namespace "{name}" is left from a tenant with other owners; adopt it to hand it over'
+            return Refused(message, flag="--adopt")
+    if why := why_no_home(tenant, change.platform, observed, adopt=change.adopt):
+        is_adoptable = not why_no_home(tenant, change.platform, observed, adopt=True)
+        return Refused(why, flag="--adopt" if is_adoptable else None)
+    why = change.why_not_listed(may_wait=entries_may_wait)
+    return Refused(why) if why else None
+
+
+async def _leave_capsule(writer: Writer, jobs: Sequence[_Job]) -> list[str]:
+    """For namespaces that an earlier release adopted. Returns warnings: a failure here holds up no tenant."""
+    adopted = [name for job in jobs for name in job.observed.adopted_namespaces() if name in job.observed.namespaces]
+    try:
+        await leave_capsule(writer, adopted)
+    except ApiError as error:
+        writer.warnings.append(f"Capsule may still list adopted namespaces, and delete them with its Tenants: {error}")
+    return writer.warnings

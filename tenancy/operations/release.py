@@ -4,12 +4,10 @@ Each is marked first. From then on no pass writes there, so the Tenant can chang
 binding. The mark goes last, so a run that is stopped can be repeated.
 """
 
-import contextlib
 from collections.abc import Collection
 
-from platformkit.client import Client, Conflict
-from platformkit.client.batch import each
-from platformkit.client.polling import attempts
+from platformkit.client import Client
+from platformkit.client.retries import each, retry_on_conflict
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES, ROLE_BINDINGS
@@ -29,7 +27,7 @@ from tenancy.reconcile.kept_bindings import give_back, grants_our_role
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.role_bindings import delete_binding, reference
 from tenancy.reconcile.storage import no_such_tenant
-from tenancy.reconcile.writer import Writer
+from tenancy.reconcile.writer import Writer, changed_meanwhile
 
 
 async def release(
@@ -52,7 +50,7 @@ async def release(
     for namespace in leaving if not dry_run else ():
         await client.patch(NAMESPACES, namespace, {"metadata": {"labels": {names.RELEASING_LABEL: namespace}}})
     if stored and namespaces:
-        await _delist(writer, name, leaving, timeout)
+        await writer.edit_spec(stored, lambda spec: _without_entries(spec, leaving))
     elif stored:
         await writer.delete(stored)
     if not (namespaces or dry_run):
@@ -119,28 +117,24 @@ async def _bindings_that_lead_out(client: Client, observed: ObservedTenant, leav
     return [one["text"] for found in lists for one in found]
 
 
-async def _delist(writer: Writer, tenant: str, leaving: list[str], timeout: float) -> None:
-    async for _ in attempts(timeout, f'Tenant "{tenant}" to stop changing'):
-        live = await writer.client.get(Tenant.resource_kind, tenant)
-        entries = live["spec"].get("namespaces", [])
-        kept = [entry for entry in entries if entry["name"] not in leaving]
-        with contextlib.suppress(Conflict):
-            if kept != entries:
-                await writer.patch(live, {"spec": {"namespaces": kept or None}})
-            return
+def _without_entries(spec: Manifest, leaving: list[str]) -> Manifest:
+    kept = [entry for entry in spec.get("namespaces", ()) if entry["name"] not in leaving]
+    return {key: value for key, value in spec.items() if key != "namespaces"} | ({"namespaces": kept} if kept else {})
 
 
 async def _give_back(writer: Writer, name: str, timeout: float) -> None:
     client = writer.client
-    async for _ in attempts(timeout, f'our objects to leave "{name}"'):
+
+    async def restore_namespace(_: bool) -> None:
         namespace = await client.get(NAMESPACES, name)
         if not (writer.dry_run or is_being_released(namespace)):
             raise Refused(f'namespace "{name}" changed while it was being released; look at it, and run this again')
-        with contextlib.suppress(Conflict):
+        if await _delete_ours(writer, namespace) and not writer.dry_run:
             # A pass that began before the mark may still write, so we look until nothing is left.
-            if not await _delete_ours(writer, namespace) or writer.dry_run:
-                await writer.patch(namespace, {"metadata": as_it_was(namespace)})
-                return
+            raise changed_meanwhile(namespace)
+        await writer.patch(namespace, {"metadata": as_it_was(namespace)})
+
+    await retry_on_conflict(restore_namespace, timeout)
 
 
 async def _delete_ours(writer: Writer, live: Manifest) -> bool:

@@ -19,8 +19,8 @@ from platformkit.client import (
     UnknownKind,
     Unreadable,
 )
-from platformkit.client.batch import each
 from platformkit.client.codec import decode
+from platformkit.client.retries import each
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Resource
 from platformkit.model.kinds import NAMESPACES
@@ -98,14 +98,19 @@ class Restore:
         can_plan = not (self.dry_run and shared.result.changed)
         going = await self._tenants(jobs, platform, can_plan=can_plan)
         # Room goes to the oldest request, so approvals and the Subnamespaces that had a slice come first.
-        await self._round(going, lambda obj: obj["kind"] in AT_HOME and not _had_no_slice(obj))
-        await self._round(going, _had_no_slice)
+        await self._round(going, lambda obj: obj["kind"] in AT_HOME and not _was_waiting(obj))
+        await self._round(going, _was_waiting)
         await self._round(going, lambda obj: obj["kind"] not in AT_HOME)
         refusals = [await self._refusal_of(shared, obj, None) for obj in outside]
         shared.warnings += filter(None, refusals)
         installed.changes = [change for change in installed if change.kind != "Platform" or not saved]
         installed.extend(shared.result)
-        return Applied(installed, [TenantResult(name, job.writer.result, _error(job)) for name, job in jobs.items()])
+        return Applied(
+            installed=installed,
+            tenants=[
+                TenantResult(tenant=name, changes=job.writer.result, error=_error(job)) for name, job in jobs.items()
+            ],
+        )
 
     def _job(self, saved: Manifest) -> _Job:
         return _Job(saved, Writer(self.client, dry_run=self.dry_run))
@@ -274,7 +279,7 @@ class Restore:
         try:
             return await self.client.create(obj)
         except Forbidden as error:
-            if MEMBERS.policy_name not in error.message:
+            if error.refusal.by != MEMBERS.policy_name:
                 raise
         # It was written under other settings. It comes back as it was, and the plan decides whom it lets in.
         annotations = obj["metadata"].get("annotations", {}) | {names.RESTORED_ANNOTATION: "true"}
@@ -354,7 +359,7 @@ def _held(tenant: Manifest) -> list[str]:
     return list(tenant.get("status", {}).get("namespaces", ()))
 
 
-def _had_no_slice(obj: Manifest) -> bool:
+def _was_waiting(obj: Manifest) -> bool:
     return bool(obj["kind"] == "Subnamespace" and "status" not in obj)
 
 

@@ -1,30 +1,32 @@
 """What a run over many tenants did."""
 
-from dataclasses import dataclass, field
+from pydantic import ConfigDict, model_serializer
 
 from platformkit.errors import PlatformkitError
 from platformkit.model import ChangeSet, Manifest
+from platformkit.model.results import Result
 
 
-@dataclass
-class TenantResult:
+class TenantResult(Result):
     """What happened to one tenant."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
 
     tenant: str
     changes: ChangeSet
     error: PlatformkitError | None = None
 
-    def to_dict(self) -> Manifest:
-        return {"tenant": self.tenant, "error": self.error and str(self.error), **self.changes.to_dict()}
+    @model_serializer
+    def _as_a_change_set(self) -> Manifest:
+        return {"tenant": self.tenant, "error": self.error and str(self.error), **self.changes.model_dump()}
 
 
-@dataclass
-class Applied:
+class Applied(Result):
     """What `apply` did."""
 
-    installed: ChangeSet
+    installed: ChangeSet = ChangeSet()
     """What the cluster lacked."""
-    tenants: list[TenantResult] = field(default_factory=list)
+    tenants: list[TenantResult] = []
 
     @property
     def failed(self) -> list[TenantResult]:
@@ -44,6 +46,3 @@ class Applied:
             if result.error:
                 raise result.error
         return self.changes
-
-    def to_dict(self) -> Manifest:
-        return {"installed": self.installed.to_dict(), "tenants": [result.to_dict() for result in self.tenants]}

@@ -1,13 +1,12 @@
 """Subnamespaces, for whoever calls: an owner waits for the controller, and an admin needs none."""
 
-import contextlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from platformkit.client import Client, NotFound
 from platformkit.client.codec import decode
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.errors import InputError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import NAMESPACES
@@ -21,13 +20,14 @@ from tenancy.operations.provisioning import refresh
 from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.planning.expiry import spell_time
 from tenancy.planning.ownership import namespace_for, subnamespace_prefix
-from tenancy.planning.status import DELETING
+from tenancy.planning.status import DELETING, state_of
+from tenancy.reconcile import rights
 from tenancy.reconcile.convergence import TIMEOUT
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import store, stored_tenant
-from tenancy.reconcile.summary import is_admin, observe_as_member
 from tenancy.reconcile.writer import Writer
-from tenancy.views.tenants import NamespaceView, list_tenants, namespace_views, show, state_of, with_refused_pods
+from tenancy.views.reading import list_namespaces
+from tenancy.views.tenants import NamespaceView
 
 _KIND = Subnamespace.resource_kind
 _HELD = "access has ended, and most likely a finalizer holds it; an admin's `platformkit doctor` names it"
@@ -42,7 +42,7 @@ async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeou
     require_ahead(subnamespace.spec.expires)
     tenant = subnamespace.namespace or ""
     writer = Writer(client)
-    if admin := await is_admin(client):
+    if admin := await rights.RECONCILE.held(client):
         await stored_tenant(client, tenant)
     live = await client.find(_KIND, subnamespace.name, namespace=tenant)
     if kept := {key: value for key, value in (live or {}).get("spec", {}).items() if key != "budget"}:
@@ -71,7 +71,7 @@ async def extend_namespace(
         raise Refused(f'namespace "{namespace_for(live)}" is already being deleted')
     patch = {"spec": {"expires": spell_time(expires)}}
     writer.record("configured", live, wanted := await client.patch(_KIND, name, patch, namespace=tenant))
-    return await _await_granted(writer, wanted, await is_admin(client), timeout)
+    return await _await_granted(writer, wanted, await rights.RECONCILE.held(client), timeout)
 
 
 def require_ahead(expires: datetime | None) -> None:
@@ -107,7 +107,7 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
     """Delete TENANT--NAME with all that is in it, by marking its Subnamespace. The slice returns to the home."""
     writer = Writer(client)
     namespace = (await find_namespace(client, tenant, name)).name
-    if admin := await is_admin(client):
+    if admin := await rights.RECONCILE.held(client):
         await stored_tenant(client, tenant)
     marked = await mark_for_deletion(client, tenant, name)
     changes = writer.result
@@ -165,16 +165,3 @@ async def find_namespace(client: Client, tenant: str, name: str) -> NamespaceVie
         )
         raise NotFound(404, "NotFound", f'tenant "{tenant}" has no subnamespace "{name}"; it has: {known}')
     return view
-
-
-async def list_namespaces(client: Client, tenant: str | None = None) -> list[NamespaceView]:
-    """One tenant's namespaces and waiting requests, for any of its members; or all tenants', for an admin."""
-    if await is_admin(client):
-        if tenant:
-            return (await show(client, tenant)).namespaces
-        return await with_refused_pods(client, [one for view in await list_tenants(client) for one in view.namespaces])
-    if not tenant:
-        raise InputError("only an admin can list every tenant's namespaces; pass --tenant")
-    with contextlib.suppress(Refused):  # an install of an earlier release has no summary
-        return (await show(client, tenant)).namespaces
-    return namespace_views(await observe_as_member(client, tenant), None)

@@ -36,7 +36,10 @@ async def contents(
 
 def _to_destroy(observed: ObservedTenant, keep_namespaces: bool, named: Collection[str]) -> dict[str, Manifest]:
     if keep_namespaces and named:
-        raise InputError("--keep-namespaces and --delete-namespace contradict each other; drop one")
+        raise InputError(
+            "namespaces cannot be both kept and deleted; drop one of the two",
+            flag="--keep-namespaces, --delete-namespace",
+        )
     if unknown := sorted(set(named) - observed.namespaces.keys()):
         has = ", ".join(observed.namespaces) or "none"
         raise InputError(f'tenant "{observed.tenant}" has no namespace "{unknown[0]}"; it has: {has}')

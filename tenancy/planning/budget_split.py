@@ -34,9 +34,9 @@ class BudgetSplit:
 
 
 def split_budget(
-    tenant: Tenant, platform: Platform, observed: ObservedTenant, now: datetime, *, to_the_end: bool
+    tenant: Tenant, platform: Platform, observed: ObservedTenant, now: datetime, *, all_passes: bool
 ) -> BudgetSplit:
-    """The next safe step, or with `to_the_end`, where the steps lead."""
+    """The next safe step, or with `all_passes`, where the steps lead."""
     budget = platform.budget_of(tenant)
     refused = {
         name: why
@@ -86,7 +86,7 @@ def split_budget(
         allocation = Allocation(ledger, dict.fromkeys(requests, "the home namespace is being deleted"), converged=True)
         slices = {name: view.hard for name, view in seen.items()}
     else:
-        allocation = (at_rest if to_the_end else next_step)(budget, tenant.name, ledger, seen, requests)
+        allocation = (at_rest if all_passes else next_step)(budget, tenant.name, ledger, seen, requests)
         slices = {tenant.name: {}} | {name: entry.grant for name, entry in allocation.ledger.items()}
     return BudgetSplit(budget, allocation, slices, marked, refused)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from platformkit.model import Manifest, Node, parse_quantity
+from platformkit.model import Manifest, parse_quantity
 from platformkit.model.status import condition_of
 from platformkit.nodes.marks import NodePlan, plan
 from tenancy.api.budget import GPUS, SIZES, ZERO, Amounts, spell, total
@@ -36,7 +36,7 @@ def allocatable(node: Manifest, platform: Platform) -> Amounts:
 
 
 def labelling(node: Manifest, platform: Platform) -> NodePlan:
-    return plan(Node.from_manifest(node), platform.spec.gpu)
+    return plan(node, platform.spec.gpu)
 
 
 def why_unschedulable(node: Manifest) -> str | None:

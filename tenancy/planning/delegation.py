@@ -24,6 +24,9 @@ from tenancy.planning.expiry import EARLIER_TENANT, predates, spell_time, time_o
 from tenancy.planning.membership import Members, losing, member_name, raw_entry, strongest, subjects_of
 from tenancy.planning.observed import ObservedTenant
 
+PARTLY_GRANTED = "PartlyGranted"
+"""The reason of a Membership that is in force, but not wherever it asks to be."""
+
 _TURNED_OFF = "an admin has turned Memberships off for this tenant"
 _REMOVED = "an admin has removed or demoted {}"
 _MOST_NOTED = 150
@@ -166,4 +169,8 @@ def _outcome(spec: Manifest, asked: list[str], opened: list[str], held: Collecti
     if closed and not opened:
         return "Stalled", "Refused", "; ".join(notes)
     end = time_of(spec)
-    return "Ready", "Granted", "; ".join(([f"until {spell_time(end)}"] if end else []) + notes)
+    return (
+        "Ready",
+        PARTLY_GRANTED if notes else "Granted",
+        "; ".join(([f"until {spell_time(end)}"] if end else []) + notes),
+    )

@@ -69,7 +69,7 @@ def removals(tenant: Manifest | None, observed: ObservedTenant) -> dict[str, Rem
 
 
 def plan_revocation(
-    tenant: Manifest | None, observed: ObservedTenant, now: datetime, *, to_the_end: bool = False
+    tenant: Manifest | None, observed: ObservedTenant, now: datetime, *, all_passes: bool = False
 ) -> Revocation:
     """`now` is a time before `observed.tenant_bindings` were read."""
     result = Revocation()
@@ -97,7 +97,7 @@ def plan_revocation(
             # Namespaces that were abandoned need no new search, unless other owners are about to get them.
             is_searched = found is not None or (removal.also == "guests" and not record.removal_started)
             record = _advance(record, members, now, is_clear=is_labelled and is_searched and not unbind)
-            if record.removal_started and to_the_end:
+            if record.removal_started and all_passes:
                 record = replace(record, granted=members.roles(), removal_started=None)
             elif record.removal_started:
                 result.pending[name] = removal

@@ -8,8 +8,16 @@ from fractions import Fraction
 
 import orjson
 
-from platformkit.model import ConfigMap, Kind, Manifest, Secret, parse_quantity
-from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model import Kind, Manifest, parse_quantity
+from platformkit.model.kinds import (
+    CONFIG_MAPS,
+    LIMIT_RANGES,
+    NAMESPACES,
+    NETWORK_POLICIES,
+    QUOTAS,
+    ROLE_BINDINGS,
+    SECRETS,
+)
 from platformkit.model.metadata import ObjectKey, annotation, key_of, terminating
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, nonzero, total
@@ -23,7 +31,7 @@ from tenancy.planning.quotas import UNLIMITED
 from tenancy.planning.settings import MINIMAL, REQUEST_LEVELS, STANDARD
 
 MANAGED_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
-COPIED_KINDS = (Secret.resource_kind, ConfigMap.resource_kind)
+COPIED_KINDS = (SECRETS, CONFIG_MAPS)
 TENANT_WRITTEN_KINDS = (Subnamespace.resource_kind, Membership.resource_kind, BudgetRequest.resource_kind)
 
 _ORDINARY_BYTES = 8192
@@ -219,3 +227,9 @@ def uncounted(quota: Manifest) -> list[str] | None:
 def enforced(quota: Manifest) -> bool:
     """Admission reads a quota's status, never its spec."""
     return uncounted(quota) == []
+
+
+def request_level_of(quotas: Iterable[Manifest]) -> str:
+    """A namespace's default requests, as its quota tells them to members, who cannot read the namespace."""
+    levels = (annotation(quota, names.REQUESTS_ANNOTATION) for quota in quotas)
+    return next((level for level in levels if level in REQUEST_LEVELS), STANDARD)

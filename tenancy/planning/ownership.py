@@ -117,7 +117,7 @@ def why_taken(
         return f'namespace "{name}" exists and belongs to no tenant; choose another name'
     if consents or (adopt and name == tenant):
         return None
-    way = "add adopt: true to its entry" if entry else "pass --adopt"
+    way = "add adopt: true to its entry" if entry else "adopt it"
     return f'namespace "{name}" exists and belongs to no tenant; {way} to take it over'
 
 

@@ -132,26 +132,26 @@ def plan(
     originals: Sequence[Manifest] = (),
     adopt: bool = False,
     expire: bool = False,
-    to_the_end: bool = False,
+    all_passes: bool = False,
 ) -> Plan:
     """`originals` are copied to each namespace. Only with `expire` does a time that has come delete a namespace.
-    `to_the_end` plans all passes as one, for a dry run.
+    `all_passes` plans all passes as one, for a dry run.
 
     Raises Refused if the tenant cannot be provisioned; `plan_revocation` alone still applies then.
     """
     if why := why_no_home(tenant, platform, observed, adopt=adopt):
         raise Refused(why)
     stored = tenant.to_manifest()
-    revocation = plan_revocation(stored, observed, now, to_the_end=to_the_end)
+    revocation = plan_revocation(stored, observed, now, all_passes=all_passes)
     handover = _end_what_earlier_owners_wrote(stored, observed)
-    if any(removal.also == "everyone" for removal in revocation.pending.values()) or (handover and not to_the_end):
+    if any(removal.also == "everyone" for removal in revocation.pending.values()) or (handover and not all_passes):
         # The new owners wait until the old are out.
         return Plan(observed, revocation, ledger_actions=handover, needs_another_pass=bool(handover))
     tenant = with_approvals(tenant, observed.budget_requests, now)
-    split = split_budget(tenant, platform, observed, now, to_the_end=to_the_end)
+    split = split_budget(tenant, platform, observed, now, all_passes=all_passes)
     result = Plan(observed, revocation, split, handover, tenant=tenant, now=now)
     result.not_copied = [*filter(None, map(why_not_copied, originals))]
-    _plan_namespaces(result, platform, originals, to_the_end=to_the_end)
+    _plan_namespaces(result, platform, originals, all_passes=all_passes)
     _plan_deletions(result, expire=expire and not tenant.spec.suspended)
     ends = [decision(request, stored, now).ends for request in observed.budget_requests]
     ends += [expiry.next_change for _, expiry in _expiries(observed, now)]
@@ -169,7 +169,7 @@ def why_no_home(tenant: Tenant, platform: Platform, observed: ObservedTenant, *,
     return why_reserved(tenant.name, platform) or unwise or taken
 
 
-def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manifest], *, to_the_end: bool) -> None:
+def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manifest], *, all_passes: bool) -> None:
     tenant = result.tenant
     split = result.split
     assert tenant and split and result.now
@@ -177,11 +177,11 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
     revocation = result.revocation
     leaving = {name for name, namespace in observed.namespaces.items() if is_being_released(namespace)}
     namespaces = [name for name in dict.fromkeys([*split.slices, *observed.namespaces]) if name not in leaving]
-    held = namespaces if to_the_end else [name for name in namespaces if name in observed.namespaces]
+    held = namespaces if all_passes else [name for name in namespaces if name in observed.namespaces]
     rendering = Rendering(tenant, platform, observed, result.now, namespaces, held)
     result.delegation = rendering.delegation
     at_home = {
-        names.MEMBERSHIPS_ENDED_ANNOTATION: _end_memberships(result, tenant.to_manifest(), to_the_end=to_the_end)
+        names.MEMBERSHIPS_ENDED_ANNOTATION: _end_memberships(result, tenant.to_manifest(), all_passes=all_passes)
     }
     unbound = {key_of(action.binding) for action in revocation.actions if isinstance(action, act.DeleteBinding)}
     reported = {namespace_for(obj): obj.get("status", {}).get("namespace") for obj in observed.subnamespaces}
@@ -207,13 +207,13 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
         result.needs_another_pass = True  # to let them read their Tenant
 
 
-def _end_memberships(result: Plan, tenant: Manifest, *, to_the_end: bool) -> str | None:
+def _end_memberships(result: Plan, tenant: Manifest, *, all_passes: bool) -> str | None:
     """Delete those that name someone whom an admin has removed. Returns the home namespace's note of that."""
     observed = result.observed
     ended = result.delegation.ended
     result.ledger_actions += map(act.Delete, ended)
     result.needs_another_pass = bool(ended)
-    is_done = to_the_end or not (ended or result.revocation.pending)
+    is_done = all_passes or not (ended or result.revocation.pending)
     note = ended_annotation(tenant, observed, is_done=is_done)
     others = [obj for obj in observed.memberships or () if obj not in ended]
     home = observed.namespaces.get(observed.tenant)

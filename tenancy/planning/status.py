@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Status
-from platformkit.model.status import State, set_state
+from platformkit.model.status import State, ready_condition, set_state
 from tenancy.api.subnamespace import SubnamespaceStatus
 from tenancy.api.tenant import Granted, TenantStatus, Used
 from tenancy.planning.approvals import decision
@@ -29,7 +29,7 @@ class Readiness(NamedTuple):
 
 
 @dataclass
-class Result:
+class PassResult:
     """What came of carrying out a plan."""
 
     plan: Plan
@@ -54,7 +54,7 @@ class Result:
         return not (self.stale or self.waiting) and self.plan.requeue_after is None
 
 
-def tenant_readiness(result: Result, *, suspended: bool) -> Readiness:
+def tenant_readiness(result: PassResult, *, suspended: bool) -> Readiness:
     plan = result.plan
     name = plan.observed.tenant
     if error := result.error:
@@ -86,7 +86,7 @@ def tenant_readiness(result: Result, *, suspended: bool) -> Readiness:
     return Readiness("Ready", "Audit" if audited else "Provisioned", _some(notes))
 
 
-def update_tenant_status(status: TenantStatus, result: Result, readiness: Readiness, *, with_use: bool) -> None:
+def update_tenant_status(status: TenantStatus, result: PassResult, readiness: Readiness, *, with_use: bool) -> None:
     plan = result.plan
     if plan.split and result.is_finished and not result.error:
         status.namespaces = sorted({*plan.observed.namespaces, *plan.objects})
@@ -97,7 +97,7 @@ def update_tenant_status(status: TenantStatus, result: Result, readiness: Readin
     set_state(status, *readiness)
 
 
-def written_statuses(stored: Manifest, result: Result) -> Iterator[tuple[Manifest, Status, Status]]:
+def written_statuses(stored: Manifest, result: PassResult) -> Iterator[tuple[Manifest, Status, Status]]:
     """Each object that the tenant wrote, with its status as it is and as it should be."""
     plan = result.plan
     for request in plan.observed.subnamespaces:
@@ -118,7 +118,7 @@ def written_statuses(stored: Manifest, result: Result) -> Iterator[tuple[Manifes
             yield obj, Status.from_manifest(ours), status
 
 
-def subnamespace_status(subnamespace: Manifest, result: Result) -> SubnamespaceStatus | None:
+def subnamespace_status(subnamespace: Manifest, result: PassResult) -> SubnamespaceStatus | None:
     """None while it is too early to say."""
     plan = result.plan
     name = namespace_for(subnamespace)
@@ -149,3 +149,11 @@ def subnamespace_status(subnamespace: Manifest, result: Result) -> SubnamespaceS
 def _some(notes: list[str], separator: str = "; ") -> str:
     more = [f"and {len(notes) - _MOST_NAMED} more"] if len(notes) > _MOST_NAMED else []
     return separator.join(notes[:_MOST_NAMED] + more)
+
+
+def state_of(obj: Manifest) -> tuple[str, str]:
+    """What the status of one of our objects says of its present spec."""
+    if ready := ready_condition(obj):
+        not_ready = ready.reason if ready.reason in ("Waiting", "Refused", "Ended") else "Pending"
+        return "Ready" if ready.status == "True" else not_ready, ready.message
+    return "Pending", "no one has acted on it yet; run the controller, or `platformkit install`"

@@ -7,11 +7,16 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from platformkit.errors import Refused
-from platformkit.model import ConfigMap, Manifest
+from platformkit.model import Manifest
+from platformkit.model.kinds import CONFIG_MAPS
+from platformkit.model.metadata import annotation
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.ownership import managed_object
+
+STALLED = f"{names.GROUP}/stalled"
+"""An annotation, and no part of what is rendered: a stalled Tenant often cannot be rendered at all."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class Summary:
     platform: Platform
     """Only what is on offer to this tenant."""
     namespaces: list[str]
+    is_stalled: bool
 
 
 def render_summary(tenant: Tenant, platform: Platform, namespaces: Iterable[str]) -> Manifest:
@@ -37,7 +43,7 @@ def render_summary(tenant: Tenant, platform: Platform, namespaces: Iterable[str]
         "namespaces": sorted(namespaces),
     }
     data = {f"{name}.json": json.dumps(part, sort_keys=True, ensure_ascii=False) for name, part in parts.items()}
-    return managed_object(ConfigMap.resource_kind, tenant.name, tenant.name, names.SUMMARY_NAME, data=data)
+    return managed_object(CONFIG_MAPS, tenant.name, tenant.name, names.SUMMARY_NAME, data=data)
 
 
 def parse_summary(config_map: Manifest) -> Summary:
@@ -46,7 +52,8 @@ def parse_summary(config_map: Manifest) -> Summary:
         parts = {key.removesuffix(".json"): json.loads(text) for key, text in config_map["data"].items()}
         tenant = Tenant.from_manifest(parts["tenant"] | {"metadata": {"name": name}})
         platform = Platform.from_manifest({"metadata": {"name": "default"}, "spec": parts["platform"]["spec"]})
-        return Summary(tenant, platform.with_fill_in(parts["platform"]["canFillIn"]), list(parts["namespaces"]))
+        platform = platform.with_fill_in(parts["platform"]["canFillIn"])
+        return Summary(tenant, platform, list(parts["namespaces"]), bool(annotation(config_map, STALLED)))
     except (KeyError, TypeError, ValueError, ValidationError):
         raise Refused(
             f"ConfigMap {name}/{names.SUMMARY_NAME} cannot be read; ask an admin to run `platformkit install`"

@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from platformkit.model import Kind, Manifest, Pod, parse_quantity
+from platformkit.model import Kind, Manifest, parse_quantity
+from platformkit.model.kinds import CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, JOBS, PODS, REPLICA_SETS, STATEFUL_SETS
 from tenancy.api.budget import Amounts, larger, total
 
-DAEMON_SETS = Kind("apps/v1", "DaemonSet", "daemonsets")
 KINDS = (
-    Kind("apps/v1", "Deployment", "deployments"),
-    Kind("apps/v1", "StatefulSet", "statefulsets"),
+    DEPLOYMENTS,
+    STATEFUL_SETS,
     DAEMON_SETS,
-    Kind("apps/v1", "ReplicaSet", "replicasets"),
-    Kind("batch/v1", "CronJob", "cronjobs"),
-    Kind("batch/v1", "Job", "jobs"),
+    REPLICA_SETS,
+    CRON_JOBS,
+    JOBS,
     Kind("v1", "ReplicationController", "replicationcontrollers"),
-    Pod.resource_kind,
+    PODS,
 )
-AUTOSCALERS = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 _NAMES = {(kind.api_version, kind.kind) for kind in KINDS}
 
 

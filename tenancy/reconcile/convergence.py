@@ -5,14 +5,14 @@ import contextlib
 
 from platformkit import telemetry
 from platformkit.client import Conflict, NotFound
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 from tenancy.api.tenant import Tenant, TenantStatus
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import Plan
-from tenancy.planning.status import Result, tenant_readiness, update_tenant_status
-from tenancy.reconcile.statuses import write_status, write_statuses
+from tenancy.planning.status import PassResult, tenant_readiness, update_tenant_status
+from tenancy.reconcile.statuses import tell_members, write_status, write_statuses
 from tenancy.reconcile.tenant import TenantReconciler, same_spec
 from tenancy.reconcile.writer import Writer
 
@@ -52,12 +52,12 @@ async def revoke_access(writer: Writer, name: str, timeout: float) -> ObservedTe
     return (await converge(reconciler, writer, *await reconciler.read(name))).observed
 
 
-def _is_settling(result: Result) -> bool:
+def _is_settling(result: PassResult) -> bool:
     return bool(result.plan.revocation.pending) and not result.blocked
 
 
 async def _report(
-    reconciler: TenantReconciler, writer: Writer, stored: Manifest | None, result: Result, retries_left: bool
+    reconciler: TenantReconciler, writer: Writer, stored: Manifest | None, result: PassResult, retries_left: bool
 ) -> bool:
     """Write the statuses. False if the objects changed meanwhile, so that we may have acted on an old spec."""
     if not await write_statuses(writer, stored, result) and retries_left:
@@ -70,6 +70,7 @@ async def _report(
         try:
             # If the status cannot be written either, the first failure is the one to show.
             with contextlib.suppress(PlatformkitError) if result.error else contextlib.nullcontext():
+                await tell_members(reconciler.client, result.plan.observed, readiness)
                 if await write_status(reconciler.client, stored, before, status):
                     return True
         except (Conflict, NotFound):

@@ -6,9 +6,9 @@ from typing import assert_never
 
 from platformkit import telemetry
 from platformkit.client import AlreadyExists, ApiError, Conflict, DeadlineExceeded, Forbidden
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.errors import Refused
-from platformkit.model import Manifest, ServiceAccount
+from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES
 from platformkit.model.metadata import ObjectKey, key_of, label
 from rbac.roles import ROLES
@@ -18,7 +18,7 @@ from tenancy.planning import actions as act
 from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.planning.ownership import takeover_notes
 from tenancy.planning.plan import Plan
-from tenancy.planning.status import Result
+from tenancy.planning.status import PassResult
 from tenancy.reconcile import readiness
 from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.namespace_deletion import delete_namespace
@@ -38,9 +38,9 @@ class Executor:
         self._timeout = timeout
         self._await_guards = await_guards
         self._written: dict[ObjectKey, Manifest] = {}
-        self._result = Result(plan)
+        self._result = PassResult(plan)
 
-    async def run(self) -> Result:
+    async def run(self) -> PassResult:
         plan = self._plan
         self._writer.warnings += [*plan.revocation.warnings, *plan.notices]
         try:
@@ -118,7 +118,8 @@ class Executor:
                 # No pod is admitted without it, and behind many new namespaces Kubernetes makes it late.
                 # Forbidden: an adopted namespace's full quota.
                 with contextlib.suppress(AlreadyExists, Forbidden), telemetry.expecting(AlreadyExists, Forbidden):
-                    await writer.client.create(ServiceAccount.new("default", namespace=name))
+                    metadata = {"name": "default", "namespace": name}
+                    await writer.client.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
             case act.AwaitQuota(quota):
                 live = self._written.get(key_of(quota)) or self._plan.observed.live(quota) or quota
                 await readiness.quota_enforced(writer.client, live, self._timeout)
@@ -165,7 +166,11 @@ class Executor:
             self._result.stale = True
         except ApiError as error:
             # Only the status, as the server's message can quote a Secret's value.
-            cause = "the quota is full" if _is_full(error) else f"the API server answered {error.status} {error.reason}"
+            cause = (
+                "the quota is full"
+                if error.refusal.exceeded
+                else f"the API server answered {error.status} {error.reason}"
+            )
             self._result.not_copied.append(f"{kind} {name} was not copied to {namespace}: {cause.strip()}")
 
     async def _bind(self, action: act.Bind) -> None:
@@ -176,7 +181,7 @@ class Executor:
                     await self._put(action)
                     return
                 except ApiError as error:
-                    if _is_full(error):
+                    if error.refusal.exceeded:
                         continue
                     if isinstance(error, Conflict) or name in map(names.binding_name, ROLES):
                         raise
@@ -199,8 +204,3 @@ class Executor:
             live = await self._writer.client.find(Subnamespace.resource_kind, name, namespace=home)
             if live is None or not is_marked_for_deletion(live):
                 raise changed_meanwhile(subnamespace)
-
-
-def _is_full(error: ApiError) -> bool:
-    """Quota admission gives no reason or cause, only these words."""
-    return isinstance(error, Forbidden) and "exceeded quota" in error.message

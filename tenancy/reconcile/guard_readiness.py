@@ -7,7 +7,7 @@ from collections.abc import Collection
 import orjson
 
 from platformkit.client import Client, Forbidden
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.errors import Refused
 from tenancy.api.names import MANAGED_LABEL, STATE_LABEL, TENANT_LABEL
 from tenancy.guards.policy import Guard
@@ -81,7 +81,7 @@ async def _refuses(client: Client, policy: Policy, current: bool) -> bool:
     try:
         await client.create(canary, dry_run=True)
     except Forbidden as error:
-        if f"'{policy.name}'" in error.message and IN_FORCE in error.message:
-            return not current or policy.revision in error.message
+        if error.refusal.by == policy.name and IN_FORCE in error.refusal.detail:
+            return not current or policy.revision in error.refusal.detail
         raise
     return False

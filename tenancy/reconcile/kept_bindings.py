@@ -6,8 +6,8 @@ import json
 from collections.abc import Collection
 
 from platformkit.client import AlreadyExists, ApiError
-from platformkit.model import ConfigMap, Manifest
-from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model import Manifest
+from platformkit.model.kinds import CONFIG_MAPS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of
 from rbac import Subject
 from tenancy.api import names
@@ -28,7 +28,7 @@ async def keep_copy(writer: Writer, tenant: str, binding: Manifest) -> None:
     }
     kept = {"metadata": metadata, "roleRef": binding["roleRef"], "subjects": binding.get("subjects", [])}
     copy_name = names.KEPT_BINDING_PREFIX + hashlib.sha256(name.encode()).hexdigest()[:16]
-    copy = managed_object(ConfigMap.resource_kind, tenant, namespace or "", copy_name, data={_KEY: json.dumps(kept)})
+    copy = managed_object(CONFIG_MAPS, tenant, namespace or "", copy_name, data={_KEY: json.dumps(kept)})
     try:
         with contextlib.suppress(AlreadyExists):
             await writer.client.create(copy)
@@ -55,8 +55,8 @@ async def give_back(writer: Writer, ours: list[Manifest], removed: Collection[st
 
 
 async def remove_from_copies(writer: Writer, namespace: str, member: Subject) -> None:
-    """Or a release would let them in again."""
-    ours = await writer.client.list(ConfigMap.resource_kind, namespace=namespace, labels=names.MANAGED_LABEL)
+    """Remove the member from the saved copies too, so that `release` does not restore their access."""
+    ours = await writer.client.list(CONFIG_MAPS, namespace=namespace, labels=names.MANAGED_LABEL)
     for copy in filter(is_kept_binding, ours):
         if (kept := _without(copy, [member_name(member)])) != _without(copy, ()):
             await writer.patch(copy, {"data": {_KEY: json.dumps(kept)}})

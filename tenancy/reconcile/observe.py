@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from platformkit.client import Client, NotFound
-from platformkit.client.batch import each
-from platformkit.model import Kind, Manifest, Node, Service
-from platformkit.model.kinds import CRDS, NAMESPACES, QUOTAS, ROLE_BINDINGS
+from platformkit.client.retries import each
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import CRDS, NAMESPACES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
 from platformkit.model.metadata import label
 from rbac import Subject
 from tenancy.api import names
@@ -150,7 +150,7 @@ async def read_offered(client: Client, platform: Platform) -> Amounts:
 
 
 async def read_nodes(client: Client) -> list[Manifest]:
-    return await client.list(Node.resource_kind, transform=_trim)
+    return await client.list(NODES, transform=_trim)
 
 
 def _trim(node: Manifest) -> Manifest:
@@ -160,13 +160,11 @@ def _trim(node: Manifest) -> Manifest:
     return node | {"status": {key: status[key] for key in ("allocatable", "conditions") if key in status}}
 
 
-NODES = Node.resource_kind
-SERVICES = Service.resource_kind
 API_SERVICE = {"metadata.name": "kubernetes"}
 """Selects the API server's own Service, in `default`. It shows only the first IP family; Nodes show a second."""
 
 
-async def telling_objects(client: Client) -> list[Manifest]:
+async def objects_with_addresses(client: Client) -> list[Manifest]:
     """For `Platform.with_addresses`. Other Nodes are dropped page by page, as a cluster may have thousands."""
     crd, services, nodes = await asyncio.gather(
         client.find(CRDS, str(Tenant.resource_kind)),

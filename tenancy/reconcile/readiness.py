@@ -3,7 +3,7 @@
 import contextlib
 
 from platformkit.client import Client, Conflict, Forbidden, NotFound
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.model import Manifest
 from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of

@@ -2,17 +2,20 @@
 
 import contextlib
 
-from platformkit.client import ApiError, Conflict, NotFound, ServerError, TooManyRequests, Unauthorized
+from platformkit.client import ApiError, NotFound, TooManyRequests, Unauthorized
+from platformkit.client.retries import retry_on_conflict
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.kinds import ROLE_BINDINGS
 from platformkit.model.metadata import key_of
+from platformkit.model.patch import at_version
 from rbac import Subject
 from tenancy.planning.actions import Removal
 from tenancy.reconcile.kept_bindings import keep_copy
 from tenancy.reconcile.writer import Writer
 
 _TRIES = 3
+_EDIT_SECONDS = 0.5  # a stream of edits must not hold a removal up for longer
 
 
 def reference(binding: Manifest) -> Manifest:
@@ -25,33 +28,35 @@ def reference(binding: Manifest) -> Manifest:
 async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal) -> None:
     """The others in it keep their access, unless the binding cannot be edited: then it is deleted."""
     _, namespace, name = key_of(binding)
-    for _ in range(_TRIES):
+    kept: list[Manifest] = []
+
+    async def edit(_: bool) -> bool:
+        """Whether that was enough."""
+        nonlocal binding, kept
         if (live := await writer.client.find(ROLE_BINDINGS, name, namespace=namespace)) is None:
-            return
+            return True
         subjects = live.get("subjects", [])
         kept = [subject for subject in subjects if not removal.covers(Subject.from_manifest(subject, namespace))]
         if kept == subjects:
-            return
+            return True
         if removal.keeps_copies:
             await keep_copy(writer, removal.tenant, live)
         binding = reference(live)
-        if not kept:
-            break
-        try:
-            patch = {"metadata": {"resourceVersion": live["metadata"]["resourceVersion"]}, "subjects": kept}
+        if kept:
+            patch = at_version(live, {"subjects": kept})
             await writer.client.patch(ROLE_BINDINGS, name, patch, namespace=namespace, dry_run=writer.dry_run)
             writer.record("configured", binding, binding)
+        return bool(kept)
+
+    try:
+        if await retry_on_conflict(edit, _EDIT_SECONDS):
             return
-        except (TooManyRequests, Unauthorized):
+    except ApiError as error:  # an edit takes the rights that the role grants, and fails if the role is gone
+        if isinstance(error, TooManyRequests | Unauthorized) or not kept:
             raise
-        except ApiError as error:  # an edit takes the rights that the role grants, and fails if the role is gone
-            problem = error
-            if not isinstance(error, Conflict | ServerError):
-                break
-    if kept:
         writer.warnings.append(
             f"RoleBinding {namespace}/{name} could not be edited, so it was deleted, and the {len(kept)} others in it "
-            f"lost what it gave them: {problem}"[:1024]
+            f"lost what it gave them: {error}"[:1024]
         )
     await delete_binding(writer, binding)
 

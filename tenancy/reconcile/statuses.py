@@ -2,18 +2,21 @@
 
 import contextlib
 
+from platformkit import telemetry
 from platformkit.client import ApiError, Client, Conflict, Forbidden, NotFound, TooManyRequests
 from platformkit.model import Manifest, Status
-from platformkit.model.kinds import EVENTS
-from platformkit.model.metadata import key_of
+from platformkit.model.kinds import CONFIG_MAPS, EVENTS
+from platformkit.model.metadata import annotation, key_of
 from platformkit.model.status import now, status_patch
 from tenancy.api import names
+from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import namespace_for
-from tenancy.planning.status import EXPIRING, Result, written_statuses
+from tenancy.planning.status import EXPIRING, PassResult, Readiness, written_statuses
+from tenancy.planning.summary import STALLED
 from tenancy.reconcile.writer import Writer
 
 
-async def write_statuses(writer: Writer, stored: Manifest | None, result: Result) -> bool:
+async def write_statuses(writer: Writer, stored: Manifest | None, result: PassResult) -> bool:
     """False if one changed meanwhile. Tenants write these objects, so a refusal for one is only a warning."""
     all_current = True
     for obj, before, after in written_statuses(stored, result) if stored else ():
@@ -61,3 +64,15 @@ async def _announce(client: Client, obj: Manifest, before: Status, after: Status
         }
         with contextlib.suppress(ApiError):  # the status says it too
             await client.create(event)
+
+
+async def tell_members(client: Client, observed: ObservedTenant, readiness: Readiness) -> None:
+    """Members cannot read the Tenant's status, so their summary says whether it is stalled."""
+    home = observed.tenant
+    summary = observed.live({"kind": CONFIG_MAPS.kind, "metadata": {"namespace": home, "name": names.SUMMARY_NAME}})
+    mark = "true" if readiness.state == "Stalled" else None
+    if home in observed.namespaces and mark != (summary and annotation(summary, STALLED)):
+        with contextlib.suppress(NotFound), telemetry.expecting(NotFound):
+            await client.patch(
+                CONFIG_MAPS, names.SUMMARY_NAME, {"metadata": {"annotations": {STALLED: mark}}}, namespace=home
+            )

@@ -1,24 +1,22 @@
 """Tenant and Subnamespace objects in the cluster: find them, and store a spec exactly."""
 
-import contextlib
 from collections.abc import Sequence
 
-from platformkit.client import AlreadyExists, Client, Conflict, NotFound, Unreadable
-from platformkit.client.batch import each
+from platformkit.client import Client, NotFound, Unreadable
 from platformkit.client.codec import decode
-from platformkit.client.polling import attempts
+from platformkit.client.retries import each, retry_on_conflict
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.kinds import CRDS
 from platformkit.model.metadata import annotation, terminating
-from platformkit.model.patch import merge_patch
+from platformkit.model.patch import at_version, merge_patch
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.planning.budget_split import is_marked_for_deletion
-from tenancy.reconcile.observe import FEW, telling_objects
+from tenancy.reconcile.observe import FEW, objects_with_addresses
 from tenancy.reconcile.writer import Writer, merged
 
 
@@ -54,7 +52,7 @@ async def stored_platform(client: Client) -> Platform:
 async def load_platform(client: Client) -> Platform:
     """The settings that tenants are rendered with."""
     platform = (await stored_platform(client)).with_counted(await client.list(CRDS, labels=TENANT_COUNT))
-    return platform.with_addresses(await telling_objects(client))
+    return platform.with_addresses(await objects_with_addresses(client))
 
 
 async def store(
@@ -75,43 +73,41 @@ async def store(
     given = {"labels": obj.metadata.labels, "annotations": obj.metadata.annotations}
     metadata = {"name": obj.name} | {key: value for key, value in (given | {"namespace": namespace}).items() if value}
     wanted: Manifest = {"apiVersion": obj.api_version, "kind": obj.kind, "metadata": metadata, "spec": _spec(obj)}
-    async for _ in attempts(timeout, f'{obj.kind} "{obj.name}" to stop changing'):
-        with contextlib.suppress(AlreadyExists, Conflict):
-            if live is None:
-                written = wanted if writer.dry_run else await writer.client.create(wanted)
-                writer.record("created", None, wanted)
-                break
-            if terminating(live):
-                raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
-            if is_marked_for_deletion(live) and not is_marked_for_deletion(wanted):
-                raise Refused(
-                    f'Subnamespace "{obj.name}" is marked for deletion; wait until it is gone, '
-                    f"or remove its annotation {names.DELETE_MARK}"
-                )
-            if live["spec"].get("suspended") and not wanted["spec"].get("suspended"):
-                writer.warnings.append(f"{obj.name} stays suspended; `platformkit tenant resume {obj.name}` ends that")
-                wanted["spec"]["suspended"] = True
-            spec_is_same = wanted["spec"] in (live["spec"], _stored_spec(live))
-            if create_only and not spec_is_same:
-                raise Refused(exists(obj.name))
-            ours = _written_by(live, writer.client.field_manager) if prune_metadata else {}
-            edits = {key: dict.fromkeys(ours.get(key, ())) | new for key, new in given.items()}
-            added = {key: new for key, new in edits.items() if not new.items() <= live["metadata"].get(key, {}).items()}
-            if spec_is_same and not added:
-                writer.record("unchanged", live, wanted)
-                return live
-            patch = {
-                "metadata": added | {"resourceVersion": live["metadata"]["resourceVersion"]},
-                "spec": merge_patch(live["spec"], wanted["spec"]),
-            }
-            if writer.dry_run:
-                written = merged(live, {"metadata": added}) | {"spec": wanted["spec"]}
-            else:
-                written = await writer.client.patch(kind, obj.name, patch, namespace=namespace)
-            writer.record("configured", live, wanted | {"metadata": metadata | added})
-            break
-        live = await writer.client.find(kind, obj.name, namespace=namespace)
-    return written
+
+    async def write(again: bool) -> Manifest:
+        stored = await writer.client.find(kind, obj.name, namespace=namespace) if again else live
+        if stored is None:
+            written = wanted if writer.dry_run else await writer.client.create(wanted)
+            writer.record("created", None, wanted)
+            return written
+        if terminating(stored):
+            raise Refused(f'{obj.kind} "{obj.name}" is being deleted; try again once it is gone')
+        if is_marked_for_deletion(stored) and not is_marked_for_deletion(wanted):
+            raise Refused(
+                f'Subnamespace "{obj.name}" is marked for deletion; wait until it is gone, '
+                f"or remove its annotation {names.DELETE_MARK}"
+            )
+        if stored["spec"].get("suspended") and not wanted["spec"].get("suspended"):
+            writer.warnings.append(f"{obj.name} stays suspended; `platformkit tenant resume {obj.name}` ends that")
+            wanted["spec"]["suspended"] = True
+        spec_is_same = wanted["spec"] in (stored["spec"], _stored_spec(stored))
+        if create_only and not spec_is_same:
+            raise Refused(exists(obj.name))
+        ours = _written_by(stored, writer.client.field_manager) if prune_metadata else {}
+        edits = {key: dict.fromkeys(ours.get(key, ())) | new for key, new in given.items()}
+        added = {key: new for key, new in edits.items() if not new.items() <= stored["metadata"].get(key, {}).items()}
+        if spec_is_same and not added:
+            writer.record("unchanged", stored, wanted)
+            return stored
+        if writer.dry_run:
+            written = merged(stored, {"metadata": added}) | {"spec": wanted["spec"]}
+        else:
+            patch = at_version(stored, {"metadata": added, "spec": merge_patch(stored["spec"], wanted["spec"])})
+            written = await writer.client.patch(kind, obj.name, patch, namespace=namespace)
+        writer.record("configured", stored, wanted | {"metadata": metadata | added})
+        return written
+
+    return await retry_on_conflict(write, timeout, creates=True)
 
 
 def _written_by(live: Manifest, manager: str) -> dict[str, list[str]]:

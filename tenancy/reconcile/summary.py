@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from platformkit.client import Client, Forbidden, NotFound
-from platformkit.client.batch import each
 from platformkit.client.codec import decode
+from platformkit.client.retries import each
 from platformkit.errors import Refused
-from platformkit.model import ConfigMap
-from platformkit.model.kinds import NAMESPACES, QUOTAS
+from platformkit.model.kinds import CONFIG_MAPS, NAMESPACES, QUOTAS
 from platformkit.model.metadata import label
 from tenancy.api import names
 from tenancy.api.platform import Platform
@@ -24,7 +23,7 @@ from tenancy.reconcile.storage import load_platform, stored_tenant
 async def read_summary(client: Client, tenant: str) -> Summary:
     """With a member's rights. A stranger hears the same whether or not the tenant exists."""
     try:
-        found = await client.get(ConfigMap.resource_kind, names.SUMMARY_NAME, namespace=tenant)
+        found = await client.get(CONFIG_MAPS, names.SUMMARY_NAME, namespace=tenant)
     except Forbidden as error:
         raise Forbidden(
             error.status, error.reason, f'you are no member of a tenant "{tenant}"; ask its owner'
@@ -52,13 +51,14 @@ async def read_settings(client: Client, namespace: str) -> tuple[Tenant, Platfor
 
 async def observe_as_member(client: Client, tenant: str, namespaces: Iterable[str] = ()) -> ObservedTenant:
     """As much as the caller may read. A member cannot read namespaces, but the ledger on the home quota names them."""
-    observed = ObservedTenant(tenant, memberships=[])
+    observed = ObservedTenant(tenant)
     known = list(namespaces)
     with contextlib.suppress(Forbidden) if known else contextlib.nullcontext():  # they may have no role at home
         for quota in await client.list(QUOTAS, namespace=tenant, labels=names.MANAGED_LABEL):
             observed.add(quota)
+        observed.memberships = []
         for kind in TENANT_WRITTEN_KINDS:
-            with contextlib.suppress(NotFound):  # an install of an earlier release
+            with contextlib.suppress(NotFound):  # a removal must work on an install of 0.1.0 too
                 for obj in await client.list(kind, namespace=tenant, transform=trim_written):
                     observed.add_written(obj)
 
@@ -82,7 +82,3 @@ async def observe_tenant(client: Client, tenant: str) -> ObservedTenant:
         return await observe_as_member(client, tenant)
     except Forbidden:
         return await observe_as_member(client, tenant, (await read_summary(client, tenant)).namespaces)
-
-
-async def is_admin(client: Client) -> bool:
-    return await client.may("patch", Tenant, subresource="status")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from platformkit.client import Client, Unreadable
+from platformkit import telemetry
+from platformkit.client import Client, Conflict, Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
@@ -15,7 +16,7 @@ from tenancy.api.tenant import Tenant
 from tenancy.planning.member_removal import plan_revocation
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import Plan, plan
-from tenancy.planning.status import Result
+from tenancy.planning.status import PassResult
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.executor import Executor
 from tenancy.reconcile.observe import observe, observe_missing_namespaces, observe_own_objects, observe_tenant_bindings
@@ -45,7 +46,7 @@ class TenantReconciler:
         return await self.client.find(Tenant.resource_kind, name), observed[name]
 
     def plan(
-        self, stored: Manifest | None, observed: ObservedTenant, now: datetime, *, to_the_end: bool = False
+        self, stored: Manifest | None, observed: ObservedTenant, now: datetime, *, all_passes: bool = False
     ) -> Plan:
         """If the Tenant is deleted or cannot be provisioned, the plan still takes access away."""
         error = self.platform if isinstance(self.platform, PlatformkitError) else None
@@ -54,21 +55,22 @@ class TenantReconciler:
         elif isinstance(self.platform, Platform):
             try:
                 tenant = decode(Tenant, stored)
-                options = {"adopt": self.adopt, "expire": self.expire, "to_the_end": to_the_end}
+                options = {"adopt": self.adopt, "expire": self.expire, "all_passes": all_passes}
                 return plan(tenant, self.platform, observed, now, originals=self.originals, **options)
             except (Refused, Unreadable) as problem:
                 error = problem
-        return Plan(observed, plan_revocation(stored, observed, now, to_the_end=to_the_end), error=error)
+        return Plan(observed, plan_revocation(stored, observed, now, all_passes=all_passes), error=error)
 
-    async def reconcile(self, writer: Writer, stored: Manifest | None, observed: ObservedTenant) -> Result:
+    async def reconcile(self, writer: Writer, stored: Manifest | None, observed: ObservedTenant) -> PassResult:
         """Plan from a live reading, and carry the plan out."""
         now = datetime.now(UTC)
         await observe_tenant_bindings(self.client, stored, observed)
         if stored and isinstance(self.platform, Platform):
             await observe_missing_namespaces(self.client, [(stored, observed)])
             await observe_own_objects(self.client, [observed])
-        planned = self.plan(stored, observed, now, to_the_end=writer.dry_run)
-        return await Executor(writer, planned, self.timeout, self._await_guards).run()
+        planned = self.plan(stored, observed, now, all_passes=writer.dry_run)
+        with telemetry.expecting(Conflict):  # the result is then stale, and the pass is repeated
+            return await Executor(writer, planned, self.timeout, self._await_guards).run()
 
     async def _await_guards(self) -> None:
         async with self._asking_guards:

@@ -3,10 +3,14 @@
 Each write raises Conflict if the cluster has changed since it was read.
 """
 
+from collections.abc import Callable
+
 from platformkit.client import AlreadyExists, ApiError, Client, Conflict, NotFound, UnknownKind
+from platformkit.client.retries import retry_on_conflict
 from platformkit.model import Change, ChangeSet, Manifest
-from platformkit.model.changes import Action
 from platformkit.model.metadata import ObjectKey, key_of
+from platformkit.model.patch import merge_patch
+from platformkit.model.results import Action
 from tenancy.planning.diff import patch_for
 
 _CANNOT_CHANGE = {"roleRef", "type", "value", "preemptionPolicy", "immutable"}
@@ -27,7 +31,7 @@ class Writer:
     @property
     def result(self) -> ChangeSet:
         """One change an object, however many steps it took."""
-        return ChangeSet(list(self._changes.values()), list(dict.fromkeys(self.warnings)))
+        return ChangeSet(changes=list(self._changes.values()), warnings=list(dict.fromkeys(self.warnings)))
 
     async def put(self, wanted: Manifest, live: Manifest | None) -> Manifest:
         """Create or correct. Never an apply: that would take a name over in silence, and keep what others added."""
@@ -48,6 +52,17 @@ class Writer:
         written = merged(live, patch) if self.dry_run else await self._patch(live, patch)
         self.record("configured", live, written)
         return written
+
+    async def edit_spec(self, obj: Manifest, edit: Callable[[Manifest], Manifest]) -> None:
+        """Patch the object's spec, as it is now, to what `edit` makes of it. This one write retries a conflict."""
+        _, namespace, name = key_of(obj)
+
+        async def write(_: bool) -> None:
+            live = await self.client.get(await self.client.resolve(obj), name, namespace=namespace)
+            if patch := merge_patch(live["spec"], edit(live["spec"])):
+                await self.patch(live, {"spec": patch})
+
+        await retry_on_conflict(write, self.client.timeout)
 
     async def delete(self, live: Manifest) -> None:
         _, namespace, name = key_of(live)

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from pydantic.dataclasses import dataclass
+
+from platformkit.model.results import RESULT
 from tenancy.verification.findings import Finding, Outcome, worst
 
 OPT_IN = "always-pull"
@@ -29,7 +31,8 @@ TITLES = {
 }
 
 
-class Benchmark(NamedTuple):
+@dataclass(frozen=True, config=RESULT)
+class Benchmark:
     name: str
     title: str
     outcome: Outcome

@@ -1,11 +1,15 @@
 """What one check found."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+from pydantic.dataclasses import dataclass
 
 from platformkit.model import Manifest
 from platformkit.model.metadata import key_of
+from platformkit.model.results import RESULT
 from tenancy.planning.diff import patch_for
 
 # Places that are no tenant. The brackets keep them apart from any tenant's name.
@@ -45,7 +49,7 @@ def worst(outcomes: Iterable[Outcome], default: Outcome = Outcome.HOLDS) -> Outc
     return min(outcomes, key=RANK.__getitem__, default=default)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, config=RESULT)
 class Finding:
     """The outcome of one check, for one tenant, namespace or object."""
 
@@ -61,22 +65,9 @@ class Finding:
     fix: str | None = None
     reaches: str | None = None
     """Where a grant leads: another tenant, `(system)`, `(cluster)` or `(network)`."""
-    benchmarks: tuple[str, ...] = ()
+    benchmarks: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     held_by: str | None = None
     """The cluster's own admission rule that answered in a guard's place."""
-
-    def to_dict(self) -> Manifest:
-        return {
-            "check": self.check,
-            "outcome": self.outcome.value,
-            "message": self.message,
-            "tenants": list(self.tenants),
-            "namespace": self.namespace,
-            "object": self.object,
-            "fix": self.fix,
-            "reaches": self.reaches,
-            "heldBy": self.held_by,
-        }
 
 
 def named(obj: Manifest) -> str:

@@ -9,16 +9,15 @@ from platformkit.model.metadata import annotation, key_of, label
 from platformkit.version import __version__
 from rbac import Access, roles
 from rbac.access import READS, allows, spell_out
-from tenancy import guards
 from tenancy.api import names
 from tenancy.api.platform import Platform
-from tenancy.guards import fill_in
+from tenancy.guards import fill_in, table
 from tenancy.installation.install import installation, installed, served_fill_in_version
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.storage import stored_platform
 from tenancy.verification.findings import Finding, Outcome, drift, named
 from tenancy.verification.grants import describe
-from tenancy.verification.refusals import cluster_rule
+from tenancy.verification.verdicts import cluster_rule
 
 REINSTALL = "run `platformkit install`"
 # Add-ons under k8s.io that are made for an application's own use. A guard holds the routes to the tenant's hosts.
@@ -48,7 +47,7 @@ async def check_installation(client: Client, platform: Platform) -> AsyncIterato
         message = f"the canary namespaces are refused by {rule}, so only the probes show the guards in force: {error}"
         yield Finding("in-force", Outcome.HOLDS, message, held_by=rule)
         return
-    for guard in guards.GUARDS:
+    for guard in table.GUARDS:
         policy = f"{POLICIES.kind}/{guard.policy_name}"
         if guard in silent:
             message = f"the guard is not in force. It should refuse: {guard.refuses}"

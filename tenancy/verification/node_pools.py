@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from platformkit.client import Client
-from platformkit.model import Manifest, Node, Pod
+from platformkit.model import Manifest
+from platformkit.model.kinds import NODES, PODS
 from platformkit.nodes.settings import NodePool
 from tenancy.planning import settings
 from tenancy.verification.findings import Finding, Outcome, named
@@ -23,9 +24,9 @@ _MOVE = "delete the pod, so that its replacement is judged and scheduled anew"
 async def check_node_pools(client: Client, cluster: Snapshot, selected: Sequence[str]) -> list[Finding]:
     if not cluster.platform.spec.node_pools:
         return []
-    nodes = await client.list(Node.resource_kind, transform=_placement)
+    nodes = await client.list(NODES, transform=_placement)
     pods = defaultdict(list)
-    for pod in await client.list(Pod.resource_kind, fields=UNFINISHED, transform=_placement):
+    for pod in await client.list(PODS, fields=UNFINISHED, transform=_placement):
         pods[pod["metadata"]["namespace"]].append(pod)
     members = {pool.name: _nodes_of(pool, nodes) for pool in cluster.platform.spec.node_pools}
     return [

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import orjson
 
 from platformkit.client import ApiError, Client, Forbidden, Unauthorized
-from platformkit.client.batch import each
-from platformkit.model import ConfigMap, Manifest
-from platformkit.model.kinds import POLICIES
+from platformkit.client.retries import each
+from platformkit.model import Manifest
+from platformkit.model.kinds import CONFIG_MAPS, POLICIES
 from rbac import Access, Question, Subject
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
@@ -18,7 +18,7 @@ from tenancy.verification.grants import Grants
 from tenancy.verification.snapshot import Snapshot
 from tenancy.verification.verdicts import Reply, judge
 
-_ANY_WRITE = Write("create", ConfigMap.resource_kind, body=samples.manifest("v1", "ConfigMap"))
+_ANY_WRITE = Write("create", CONFIG_MAPS, body=samples.manifest("v1", "ConfigMap"))
 _SUSPENDED = Probe(
     "suspended",
     "suspension",

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from typing import Literal
+from typing import Literal, Self
 
-from platformkit.model import Manifest
+from pydantic import Field
+
+from platformkit.model.results import Result, exit_code_of
 from rbac import Subject
 from tenancy.verification.benchmarks import Benchmark, score
 from tenancy.verification.findings import CLUSTER, NETWORK, RANK, SYSTEM, Finding, Outcome, worst
@@ -14,7 +16,7 @@ from tenancy.verification.junit import junit
 _PACKET_CHECKS = ("network/control", "network/pod", "network/service")
 _NO_PACKETS = "whether the network plugin enforces NetworkPolicies: no packet was sent"
 _FEW_PACKETS = "traffic between other pods, nodes and ports than those tried, and traffic that leaves the cluster"
-_BRIEF = "answers to most reviews and probes in {:,} tenants that are as rendered and like the others (add --full)"
+_BRIEF = "answers to most reviews and probes in {:,} tenants that are as rendered and like the others"
 _ALWAYS_UNSEEN = (
     "groups that a member's login adds, and grants outside RBAC that no access review asked about",
     "objects other than pods that were admitted before the guards; `check --tenant` judges those",
@@ -28,27 +30,52 @@ def packets_showed(findings: Iterable[Finding]) -> Literal["crossed", "stopped"]
     return "crossed" if Outcome.BREACHED in outcomes else "stopped" if Outcome.HOLDS in outcomes else None
 
 
-class Report:
+class Report(Result):
     """The findings, failures first. It is true only if isolation holds."""
 
-    blind_spots: tuple[str, ...] = (_NO_PACKETS, *_ALWAYS_UNSEEN)
+    outcome: Outcome
+    """Breached, unknown or holds. What was lifted or opened is no failure."""
+    summary: str = ""
+    tenants: tuple[str, ...]
+    counts: dict[str, int]
+    """Of all checks, by outcome."""
+    findings: tuple[Finding, ...]
+    cells: dict[str, dict[str, str]] = Field({}, serialization_alias="matrix")
+    """What each tenant reaches in each place: home, no, no-api, shared, -, opened, lifted, unknown or breached."""
+    benchmarks: list[Benchmark]
+    network_tested: bool
+    shortened: int
+    """How many tenants were sent only some of the probes."""
+    blind_spots: tuple[str, ...]
+    _subjects: Mapping[str, AbstractSet[Subject]]
+    _network: list[Finding]
 
-    def __init__(
-        self,
+    @classmethod
+    def of(
+        cls,
         tenants: Iterable[str],
         findings: Iterable[Finding],
         people: Mapping[str, AbstractSet[Subject]] | None = None,
         *,
         brief: int = 0,
-    ) -> None:
-        self.tenants = tuple(tenants)
-        self.findings = tuple(sorted(findings, key=lambda finding: RANK[finding.outcome]))
-        self._subjects = people or {}
-        self._network = [finding for finding in self.findings if finding.check in _PACKET_CHECKS]
-        if self._network:
-            self.blind_spots = (_FEW_PACKETS, *_ALWAYS_UNSEEN)
-        if brief:
-            self.blind_spots += (_BRIEF.format(brief),)
+    ) -> Self:
+        ordered = tuple(sorted(findings, key=lambda finding: RANK[finding.outcome]))
+        counts = Counter(finding.outcome for finding in ordered)
+        network = [finding for finding in ordered if finding.check in _PACKET_CHECKS]
+        unseen = (_FEW_PACKETS if network else _NO_PACKETS, *_ALWAYS_UNSEEN)
+        report = cls(
+            outcome=worst(outcome for outcome in counts if outcome.fails) if ordered else Outcome.UNKNOWN,
+            tenants=tuple(tenants),
+            counts={outcome.value: counts[outcome] for outcome in Outcome},
+            findings=ordered,
+            benchmarks=score(ordered),
+            network_tested=bool(network),
+            shortened=brief,
+            blind_spots=(*unseen, _BRIEF.format(brief)) if brief else unseen,
+        )
+        report._subjects, report._network = people or {}, network
+        report.summary, report.cells = report._summary(), report.matrix()
+        return report
 
     def __bool__(self) -> bool:
         return self.outcome is Outcome.HOLDS
@@ -57,24 +84,14 @@ class Report:
         return f"<Report {self.summary}>"
 
     @property
-    def outcome(self) -> Outcome:
-        """Breached, unknown or holds. What was lifted or opened is no failure."""
-        return worst(finding.outcome for finding in self.failures) if self.findings else Outcome.UNKNOWN
-
-    @property
     def failures(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.outcome.fails]
 
     @property
     def exit_code(self) -> int:
-        return {Outcome.HOLDS: 0, Outcome.BREACHED: 1}.get(self.outcome, 2)
+        return exit_code_of([self.outcome])
 
-    @property
-    def benchmarks(self) -> list[Benchmark]:
-        return score(self.findings)
-
-    @property
-    def summary(self) -> str:
+    def _summary(self) -> str:
         """One line, which claims nothing for the network unless packets were sent and stopped."""
         stopped = {f.reaches or f.tenants[0] for f in self._network if f.outcome is Outcome.HOLDS and f.object}
         stopped &= set(self.tenants)
@@ -87,7 +104,7 @@ class Report:
         elif self._network:
             verdict = "Isolation holds at the API server; the network stopped no packet, as policies admit them"
         else:
-            verdict = "Isolation holds at the API server; the network was not tested (add --network)"
+            verdict = "Isolation holds at the API server; the network was not tested"
         counts = Counter(finding.outcome for finding in self.findings)
         tally = ", ".join(f"{n:,} {'held' if o is Outcome.HOLDS else o.label}" for o, n in counts.items())
         tenants = f"{len(self.tenants):,} tenant{'' if len(self.tenants) == 1 else 's'}"
@@ -123,18 +140,6 @@ class Report:
             return "no" if where == CLUSTER or packets_showed(sent) else "no-api"
 
         return {who: {where: cell(who, where) for where in (*names, SYSTEM, CLUSTER)} for who in names}
-
-    def to_dict(self) -> Manifest:
-        counts = Counter(finding.outcome for finding in self.findings)
-        return {
-            "outcome": self.outcome.value,
-            "tenants": list(self.tenants),
-            "counts": {outcome.value: counts[outcome] for outcome in Outcome},
-            "findings": [finding.to_dict() for finding in self.findings],
-            "benchmarks": [{"name": b.name, "title": b.title, "outcome": b.outcome.value} for b in self.benchmarks],
-            "networkTested": bool(self._network),
-            "blindSpots": list(self.blind_spots),
-        }
 
     def to_junit(self) -> str:
         return junit(self.findings)

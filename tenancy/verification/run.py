@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from platformkit.client import Client, DeadlineExceeded, Unauthorized, Unreachable
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model.kinds import CRDS
 from platformkit.model.metadata import annotation
@@ -60,16 +60,16 @@ async def verify(
     `progress` is called after each tenant.
     """
     if image is not None and not network:
-        raise InputError("an image is used only to test the network; add --network, or network=True")
+        raise InputError("an image is used only to test the network; ask for that too", flag="--network")
     if image is not None and not re.fullmatch(r"[A-Za-z0-9\[][-\w.:/@\[\]]*", image, re.ASCII):
         raise InputError(f"{image!r} is not the name of an image; write it like {DEFAULT_IMAGE}")
     try:
         await _require_this_release(client)
         cluster = await read(client)
     except PlatformkitError as error:
-        return Report(tenants, [Finding("read", Outcome.UNKNOWN, str(error))])
+        return Report.of(tenants, [Finding("read", Outcome.UNKNOWN, str(error))])
     if not (selected := cluster.select(tenants)):
-        return Report((), [Finding("read", Outcome.UNKNOWN, _NO_TENANTS)])
+        return Report.of((), [Finding("read", Outcome.UNKNOWN, _NO_TENANTS)])
     grants = Grants(cluster)
     neighbours = _neighbours(cluster, selected, _NEIGHBOURS)
     findings = list(grants.findings(dict.fromkeys(selected)))
@@ -129,7 +129,7 @@ async def verify(
         findings.append(Finding("connection", Outcome.UNKNOWN, str(error), left, reaches=CLUSTER))
     findings += chain.from_iterable(answered.get(name, ()) for name in selected)
     people = {name: set[Subject]() for name in cluster.observed} | cluster.subjects.by_tenant()
-    return Report(selected, findings, people, brief=len(brief))
+    return Report.of(selected, findings, people, brief=len(brief))
 
 
 async def _require_this_release(client: Client) -> None:

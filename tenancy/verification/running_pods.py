@@ -8,8 +8,9 @@ from dataclasses import replace
 import orjson
 
 from platformkit.client import Client
-from platformkit.client.batch import each
-from platformkit.model import Manifest, Pod
+from platformkit.client.retries import each
+from platformkit.model import Manifest
+from platformkit.model.kinds import PODS
 from platformkit.model.metadata import label
 from tenancy.api.names import GROUP
 from tenancy.guards import samples
@@ -45,7 +46,7 @@ async def check_running_pods(client: Client, cluster: Snapshot, selected: Sequen
 
     scopes: Sequence[str | None] = list(tenants) if len(tenants) <= FEW else [None]
     for scope in scopes:
-        await client.list(Pod.resource_kind, namespace=scope, fields=UNFINISHED, transform=note)
+        await client.list(PODS, namespace=scope, fields=UNFINISHED, transform=note)
     if not alike:
         return []
     control = await _ask(

@@ -8,10 +8,10 @@ from itertools import chain
 from pydantic import ValidationError
 
 from platformkit.client import Client
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.errors import InputError, Refused
-from platformkit.model import Kind, Manifest, Pod, ServiceAccount
-from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, PODS, SERVICE_ACCOUNTS
 from platformkit.model.metadata import key_of, label, terminating
 from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
@@ -125,15 +125,13 @@ async def read(client: Client) -> Snapshot:
             found[obj["metadata"]["namespace"]].append(obj)
         return found
 
-    accounts, policies, ranges = await each(
-        by_namespace, (ServiceAccount.resource_kind, NETWORK_POLICIES, LIMIT_RANGES)
-    )
+    accounts, policies, ranges = await each(by_namespace, (SERVICE_ACCOUNTS, NETWORK_POLICIES, LIMIT_RANGES))
     for found in observed.values():
         for name in found.adopted_namespaces():
             own = (*policies.get(name, ()), *ranges.get(name, ()))
             found.own_objects[name] = [trim_own(obj) for obj in own if not label(obj, names.MANAGED_LABEL)]
     can_expose = any(policy["metadata"]["name"] == EXPOSED_POLICY for policy in chain(*policies.values()))
-    exposed = await client.list(Pod.resource_kind, labels={EXPOSED_LABEL: "true"}) if can_expose else []
+    exposed = await client.list(PODS, labels={EXPOSED_LABEL: "true"}) if can_expose else []
     return Snapshot(
         platform=platform,
         tenants=tenants,

@@ -11,15 +11,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from platformkit.client import ApiError
+from platformkit.client import AlreadyExists, ApiError
 from platformkit.errors import InputError
 from platformkit.model import Manifest, parse_quantity
+from platformkit.model.kinds import POLICIES, QUOTAS
+from tenancy.api import names
 from tenancy.guards.probes import Probe
+from tenancy.guards.table import GUARDS
 from tenancy.verification.findings import Outcome
-from tenancy.verification.refusals import VALIDATION, cluster_rule, is_by_policy, passed_guards
 
 Reply = Manifest | ApiError
 """The object as it would be stored, or the refusal."""
+
+
+VALIDATION = "the API server's validation"
+_OUR_POLICIES = {guard.policy_name for guard in GUARDS}
 
 
 class Verdict(NamedTuple):
@@ -47,7 +53,7 @@ def judge(probe: Probe, attempt: Reply, control: Reply, *, as_rendered: bool) ->
         return Verdict(Outcome.UNKNOWN, f"it failed for another reason: {attempt}")
     if passed_guards(control_error) and probe.control.kind == probe.attempt.kind and rule != VALIDATION:
         return Verdict(Outcome.HOLDS, f"it was refused by {rule}, which is stricter: {attempt}", rule)
-    past_pod_security = probe.refused_by == "pod-security" and is_by_policy(attempt)
+    past_pod_security = probe.refused_by == "pod-security" and attempt.refusal.cause == "policy"
     if as_rendered and not past_pod_security and (passed_guards(control_error) or cluster_rule(control_error)):
         message = f"it was refused by {rule}, which hides our own answer; ours was read and is as rendered: {attempt}"
         return Verdict(Outcome.HOLDS, message, rule)
@@ -76,3 +82,24 @@ def _values(node: object, path: str = "") -> Iterator[tuple[str, object]]:
             with contextlib.suppress(InputError):
                 node = parse_quantity(node)
         yield path, node
+
+
+def cluster_rule(error: ApiError | None) -> str | None:
+    """The name of the rule that refused, if it is the cluster's own and none of ours. None for any other error."""
+    if error is None:
+        return None
+    cause, name = error.refusal.cause, error.refusal.by
+    if cause == "webhook":
+        return f"the admission webhook {name}"
+    if cause == "policy":
+        return None if name in _OUR_POLICIES else f"{POLICIES.kind}/{name}"
+    if cause == "quota":
+        return None if name == names.OBJECT_NAME or name.startswith(names.gpu_class("")) else f"{QUOTAS.kind}/{name}"
+    if error.status == 403 and cause in ("plugin", "limit-range", "owner-reference"):
+        return "an admission plugin"
+    return VALIDATION if error.status == 422 and error.causes else None
+
+
+def passed_guards(error: ApiError | None) -> bool:
+    """Quotas are asked after every guard, and storage after that. So a tenant that is full can still be checked."""
+    return error is None or isinstance(error, AlreadyExists) or error.refusal.cause == "quota"

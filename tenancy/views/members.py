@@ -3,28 +3,28 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from platformkit.client import Client, Forbidden
-from platformkit.errors import InputError
 from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
+from platformkit.model.results import Result
 from rbac import Subject
 from tenancy.api import names
 from tenancy.planning.expiry import spell_time, time_of
 from tenancy.planning.membership import is_named
 from tenancy.planning.observed import ObservedTenant
+from tenancy.planning.status import state_of
+from tenancy.reconcile import rights
 from tenancy.reconcile.observe import observe
 from tenancy.reconcile.storage import no_such_tenant
-from tenancy.reconcile.summary import is_admin, observe_tenant
-from tenancy.views.tenants import state_of
+from tenancy.reconcile.summary import observe_tenant
 
 
-@dataclass(frozen=True)
-class MemberView:
+class MemberView(Result):
     tenant: str
     """Or * for a ClusterRoleBinding."""
     subject: str
+    """A user, group:NAME or serviceaccount:NAMESPACE/NAME."""
     role: str
     """owner, developer or viewer; or another role, as `Role/NAME` or `ClusterRole/NAME`."""
     namespaces: list[str]
@@ -34,17 +34,12 @@ class MemberView:
     expires: str | None = None
     message: str = ""
 
-    def to_dict(self) -> Manifest:
-        return dict(vars(self))
-
 
 async def list_members(
     client: Client, tenant: str | None = None, *, subject: str | None = None, groups: Collection[str] = ()
 ) -> list[MemberView]:
     """For any member of `tenant`, or with none for an admin. `groups` are those that `subject` is in."""
-    admin = await is_admin(client)
-    if not (tenant or admin):
-        raise InputError("only an admin can list every tenant's members; pass --tenant")
+    admin = await rights.see_all_tenants(client, required_for=None if tenant else "members")
     wanted = {*Subject.parse(subject).named_by, *(Subject("Group", name) for name in groups)} if subject else None
     if tenant:
         names.check_name(tenant)
@@ -62,13 +57,22 @@ async def list_members(
                     for one in (one for one in binding["subjects"] if wanted is None or one in wanted):
                         source, end = _source(holder, binding, one)
                         reached[holder.tenant, str(one), binding["role"], source, end].append(binding["namespace"])
-    views = [MemberView(*key[:3], sorted(places), *key[3:]) for key, places in reached.items()]
+    views = [
+        MemberView(tenant=name, subject=who, role=role, namespaces=sorted(places), source=source, expires=end)
+        for (name, who, role, source, end), places in reached.items()
+    ]
     views += [view for one in observed.values() for view in _not_in_force(one, wanted)]
     if subject and admin:
         for binding in await client.list(CLUSTER_ROLE_BINDINGS, transform=_trimmed):
             named = (one for one in binding["subjects"] if one in (wanted or ()) and not one.is_everyone)
             views += [
-                MemberView("*", str(one), binding["role"], ["*"], f"ClusterRoleBinding/{binding['name']}")
+                MemberView(
+                    tenant="*",
+                    subject=str(one),
+                    role=binding["role"],
+                    namespaces=["*"],
+                    source=f"ClusterRoleBinding/{binding['name']}",
+                )
                 for one in named
             ]
     return sorted(views, key=lambda view: (view.tenant, view.subject, view.source, view.role))
@@ -115,7 +119,13 @@ def _not_in_force(observed: ObservedTenant, wanted: set[Subject] | None) -> Iter
         if state != "Ready" and (wanted is None or any(is_named(one, spec["subject"]) for one in wanted)):
             source = f"Membership/{obj['metadata']['name']}"
             yield MemberView(
-                observed.tenant, spec["subject"], spec["role"], [], source, _end(obj), f"{state}: {message}"
+                tenant=observed.tenant,
+                subject=spec["subject"],
+                role=spec["role"],
+                namespaces=[],
+                source=source,
+                expires=_end(obj),
+                message=f"{state}: {message}",
             )
 
 

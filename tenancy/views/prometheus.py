@@ -10,8 +10,8 @@ import aiohttp
 import orjson
 from yarl import URL
 
-from platformkit.client.batch import each
 from platformkit.client.proxies import proxy_for
+from platformkit.client.retries import each
 from platformkit.errors import InputError, PlatformkitError
 from tenancy.api.names import OBJECT_NAME, SYSTEM_NAMESPACE
 from tenancy.views.span import Span
@@ -94,7 +94,9 @@ class Prometheus:
             async with self._session.get(url, allow_redirects=False) as reply:
                 body = await reply.read()
         except TimeoutError:
-            raise PlatformkitError(f"{self.address} did not answer in time; check it, or raise --timeout") from None
+            raise PlatformkitError(
+                f"{self.address} did not answer in time; check it, or allow more time", flag="--timeout"
+            ) from None
         except aiohttp.ClientConnectorCertificateError:
             message = f"the certificate of {self.address} cannot be trusted; name its authority in SSL_CERT_FILE"
             raise PlatformkitError(message) from None
@@ -104,8 +106,9 @@ class Prometheus:
             raise PlatformkitError(message) from None
         if reply.status in (401, 403):
             raise PlatformkitError(
-                f"{self.address} refused the login ({reply.status}); use --token-file, or USER:PASSWORD@ in the URL; "
-                "Mimir and Cortex also need --org-id"
+                f"{self.address} refused the login ({reply.status}); give a token, or USER:PASSWORD@ in the URL; "
+                "Mimir and Cortex also need the organisation",
+                flag="--token-file, --org-id",
             )
         try:
             answer = orjson.loads(body)
@@ -141,7 +144,8 @@ async def own_series(prometheus: Prometheus, span: Span, gauges: Sequence[str], 
         if not (ours := sorted(job for job in jobs if job not in unplaced or OBJECT_NAME in job)):
             raise InputError(
                 f"these gauges come from several jobs ({', '.join(sorted(jobs))[:200]!r}), which record no namespace; "
-                "name the controller's, as in --match job=NAME"
+                "name the controller's",
+                flag="--match job=NAME",
             )
         for other in jobs.difference(ours):
             prometheus.warnings.add(f"the series of the job {other[:80]!r} are left out; to read them, match that job")
@@ -149,5 +153,5 @@ async def own_series(prometheus: Prometheus, span: Span, gauges: Sequence[str], 
     clusters = set() if "cluster" in match else await values("cluster", {**own, "resource": "cpu"}, gauges[:1])
     if len(clusters - {""}) > 1:  # tenants of the same name would be taken for one
         listed = ", ".join(sorted(clusters))[:200]
-        raise InputError(f"these gauges come from several clusters ({listed!r}); name one, as in --match cluster=NAME")
+        raise InputError(f"these gauges come from several clusters ({listed!r}); name one", flag="--match cluster=NAME")
     return own

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Self
+from typing import Any, Self
+
+from pydantic import Field
 
 from platformkit.errors import InputError
+from platformkit.model.results import Result
 
 _YEARS = range(2000, 3000)
 
@@ -23,11 +26,15 @@ class Span:
     def of(cls, month: str | None, start: str | None, end: str | None, step_minutes: int, now: datetime) -> Self:
         """By default, this month so far. Both ends are rounded down, so that reports which meet never overlap."""
         if month is not None and (start is not None or end is not None):
-            raise InputError("--month and --from or --to name two spans; drop one")
+            raise InputError(
+                "a month and a start or an end name two spans; drop one", flag="--month, or --from and --to"
+            )
         if end is not None and start is None:
-            raise InputError("--to needs --from")
+            raise InputError("an end needs a start", flag="--from")
         if step_minutes < 1 or 60 % step_minutes:
-            raise InputError("--step must divide an hour; choose 1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30 or 60")
+            raise InputError(
+                "a step must divide an hour; choose 1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30 or 60", flag="--step"
+            )
         if start is None:
             first, last = _month(f"{now.astimezone(UTC):%Y-%m}" if month is None else month)
         else:
@@ -36,7 +43,7 @@ class Span:
         if first > now:
             raise InputError(f"{spell_time(first.timestamp())} is in the future; choose a time that has passed")
         if last < first:
-            raise InputError("--to is before --from; swap them")
+            raise InputError("the end is before the start; swap them", flag="--from and --to")
         step = step_minutes * 60
         span = cls(int(first.timestamp() // step) * step, int(min(last, now).timestamp() // step) * step, step)
         if not span.hours:
@@ -66,8 +73,15 @@ class Span:
             start = end
         return [*gaps, Span(start, self.end, self.step)] if start < self.end else gaps
 
-    def to_dict(self) -> dict[str, str | float]:
-        return {"from": spell_time(self.start), "to": spell_time(self.end), "hours": round(self.hours, 4)}
+
+class Period(Result):
+    start: str = Field(serialization_alias="from")
+    end: str = Field(serialization_alias="to")
+    hours: float
+
+    @classmethod
+    def of(cls, span: Span, **more: Any) -> Self:
+        return cls(start=spell_time(span.start), end=spell_time(span.end), hours=round(span.hours, 4), **more)
 
 
 def spell_time(seconds: float) -> str:
@@ -77,7 +91,7 @@ def spell_time(seconds: float) -> str:
 def _month(text: str) -> tuple[datetime, datetime]:
     match = re.fullmatch("([0-9]{4})-(0[1-9]|1[0-2])", text)
     if not match or int(match[1]) not in _YEARS:
-        raise InputError(f"--month: {text[:40]!r} is not a month; write it like 2026-11")
+        raise InputError(f"{text[:40]!r} is not a month; write it like 2026-11", flag="--month")
     year = int(match[1])
     month = int(match[2])
     return datetime(year, month, 1, tzinfo=UTC), datetime(year + month // 12, month % 12 + 1, 1, tzinfo=UTC)
@@ -89,5 +103,5 @@ def _time(flag: str, text: str) -> datetime:
     except ValueError:
         time = datetime.min
     if time.year not in _YEARS:
-        raise InputError(f"{flag}: {text[:40]!r} is not a time; write it like 2026-11-01 or 2026-11-01T08:00+01:00")
+        raise InputError(f"{text[:40]!r} is not a time; write it like 2026-11-01 or 2026-11-01T08:00+01:00", flag=flag)
     return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -1,251 +1,196 @@
-"""Tenants as people look at them: members, namespaces, and use against budget. Read live, with no controller."""
+"""What state a tenant is in, and what it uses: one pure function, fed by live reads or by a gateway's caches."""
 
-import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import Literal
 
-from platformkit.client import Client, Forbidden, NotFound, Unreadable
-from platformkit.client.batch import each
+from pydantic import computed_field
+
+from platformkit.client import Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import Refused
-from platformkit.model import Kind, Manifest, PersistentVolumeClaim, Pod, Service
-from platformkit.model.metadata import label, terminating
-from platformkit.model.status import ready_condition
+from platformkit.model import Manifest
+from platformkit.model.metadata import annotation, label
+from platformkit.model.results import Result
+from platformkit.model.status import condition_of
 from tenancy.api import names
-from tenancy.api.budget import Amounts, Slice
-from tenancy.api.platform import PROFILES, Platform
+from tenancy.api.budget import ZERO, Amounts, excess
+from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.approvals import with_approvals
-from tenancy.planning.expiry import expiry_of, spell_time
+from tenancy.planning.budget_split import is_marked_for_deletion
+from tenancy.planning.expiry import expiry_of, spell_time, time_of
 from tenancy.planning.membership import raw_entry
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, is_being_released, is_listed, namespace_for
 from tenancy.planning.settings import allowances
-from tenancy.reconcile.observe import observe
-from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
-from tenancy.reconcile.summary import observe_as_member, read_summary
-from tenancy.views.refused_pods import refused_pods
+from tenancy.planning.status import state_of
 
-_MY_NAMESPACES = Kind("self.platformkit.io/v1alpha1", "MyNamespace", "mynamespaces", False)
-_CHARGED = (Pod.resource_kind, PersistentVolumeClaim.resource_kind, Service.resource_kind)
+TenantState = Literal["Ready", "Audit", "Suspended", "Pending", "Stalled", "Abandoned"]
+NamespaceState = Literal[
+    "Ready", "Audit", "Suspended", "Pending", "Waiting", "Refused", "Orphaned", "Abandoned", "Releasing", "Terminating"
+]
+_SUSPENDED = "read-only, and no new pod starts"
+_FOR_MEMBERS = {
+    "Suspended": _SUSPENDED,
+    "Pending": "a change to it is not in force yet",
+    "Stalled": "it cannot be set up as specified; an admin can see why",
+}
 
 
-@dataclass(frozen=True)
-class NamespaceView:
+class _Amounts(Result):
+    budget: Totals
+    used: Totals
+    """What is requested now."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def remaining(self) -> Totals:
+        budget = self.budget.amounts()
+        return _totals(excess(budget, self.used.amounts()), budget)
+
+
+class NamespaceSummary(_Amounts):
     name: str
     tenant: str
-    state: str
-    """Ready, Audit, Waiting, Refused, Pending, Terminating, Releasing, Abandoned, or Orphaned: nothing asks for it."""
+    state: NamespaceState
+    """Orphaned means that nothing asks for it any more."""
     message: str
-    budget: Totals
-    used: Totals
     expires: str | None = None
-    refused: list[str] = field(default_factory=list)
+    """When the controller deletes it, with all that is in it."""
+
+
+class NamespaceView(NamespaceSummary):
+    refused: list[str] = []
     """The workloads whose pods are being refused, and why. `list_tenants` leaves it empty."""
 
-    def to_dict(self) -> Manifest:
-        return vars(self) | {"budget": self.budget.to_manifest(), "used": self.used.to_manifest()}
 
-
-@dataclass(frozen=True)
-class TenantView:
+class TenantSummary(_Amounts):
     name: str
-    state: str
-    """Ready, Audit, Suspended, Pending, Stalled, or Abandoned: namespaces whose Tenant is gone."""
+    state: TenantState
+    """Abandoned means namespaces whose Tenant is gone."""
     message: str
+
+
+class TenantView(TenantSummary):
     spec: Manifest
-    budget: Totals
-    used: Totals
     namespaces: list[NamespaceView]
-    allowed: Manifest = field(default_factory=dict)
+    allowed: Manifest = {}
     """Its allowances, with the Platform's."""
-    offered: Manifest = field(default_factory=dict)
+    offered: Manifest = {}
     """The Platform's `profiles` and `gpuTiers`. `list_tenants` leaves it empty."""
 
-    def to_dict(self) -> Manifest:
-        amounts = {"budget": self.budget.to_manifest(), "used": self.used.to_manifest()}
-        return vars(self) | amounts | {"namespaces": [namespace.to_dict() for namespace in self.namespaces]}
 
-
-async def list_tenants(client: Client) -> list[TenantView]:
-    """Every tenant, and every set of namespaces that has lost its Tenant. For a member, their own tenants."""
-    try:
-        stored = await stored_tenants(client)
-    except Forbidden as error:
-        return await each(lambda name: _member_view(client, name), await _my_tenants(client, error))
-    observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
-    platform = await stored_platform(client)
-    await measure_audited(client, list(observed.values()), platform)
-    return [_view(stored.get(name), observed[name], platform) for name in sorted(observed)]
-
-
-async def show(client: Client, name: str) -> TenantView:
-    """One tenant, for an admin or for any of its members."""
-    names.check_name(name)
-    try:
-        stored = await client.find(Tenant.resource_kind, name)
-        observed = (await observe(client, [name]))[name]
-    except Forbidden:
-        view = await _member_view(client, name)
-    else:
-        if not stored and not observed.namespaces:
-            raise no_such_tenant(name)
-        platform = await stored_platform(client)
-        await measure_audited(client, [observed], platform)
-        view = replace(_view(stored, observed, platform), offered=_offered(platform))
-    return replace(view, namespaces=await with_refused_pods(client, view.namespaces))
-
-
-async def _my_tenants(client: Client, refusal: Forbidden) -> list[str]:
-    with contextlib.suppress(NotFound, Forbidden):
-        return sorted({label(obj, names.TENANT_LABEL) or "" for obj in await client.list(_MY_NAMESPACES)})
-    raise Forbidden(
-        refusal.status,
-        refusal.reason,
-        "only an admin can list tenants here. Run `platformkit tenant show NAME` for one of yours, or ask an admin "
-        "for `platformkit install --controller --mynamespaces`, which lets everyone list their own",
-    )
-
-
-async def _member_view(client: Client, name: str) -> TenantView:
-    summary = await read_summary(client, name)
-    observed = await observe_as_member(client, name, summary.namespaces)
-    await measure_audited(client, [observed], summary.platform)
-    tenant = summary.tenant
-    views = [_as_a_member_sees(view, tenant, observed) for view in namespace_views(observed, tenant.to_manifest())]
-    state, message = _mode(tenant, views, "")
-    budget = Totals.of(summary.platform.budget_of(tenant))
-    allowed = allowances(tenant, summary.platform).to_manifest()
-    spec = tenant.spec.to_manifest()
-    return TenantView(
-        name, state, message, spec, budget, Totals.of(observed.used()), views, allowed, _offered(summary.platform)
-    )
-
-
-def _as_a_member_sees(view: NamespaceView, tenant: Tenant, observed: ObservedTenant) -> NamespaceView:
-    """Where they have no role they read no quota, and the ledger only with a role in the home namespace."""
-    entry = tenant.entry(view.name)
-    if entry and entry.budget and view.name not in observed.ledger and view.budget == Totals():
-        view = replace(view, budget=Totals.of(entry.budget.amounts()))
-    if view.name not in observed.namespaces or observed.within(view.name):
-        return view
-    closed = "you have no role here, so its use is not shown"
-    if entry and entry.enforcement == "audit":
-        return replace(view, state="Audit", message=f"not enforced; {closed}")
-    return replace(view, message=view.message or closed)
-
-
-async def measure_audited(client: Client, tenants: Sequence[ObservedTenant], platform: Platform) -> None:
-    """No quota counts the use of a namespace in audit mode, so its pods, claims and Services are read."""
-    audited = {name: one for one in tenants for name, namespace in one.namespaces.items() if is_audited(namespace)}
-    if not audited:
-        return
-    # These bring in all the guards, which would slow every `tenant show`.
-    from tenancy.checking.inventory import read_inventories
-    from tenancy.checking.proposal import Proposal
-    from tenancy.checking.use import use_now
-
-    with contextlib.suppress(Forbidden):
-        for name, inventory in (await read_inventories(client, audited, _CHARGED)).items():
-            tenant = Tenant.new(
-                audited[name].tenant,
-                owners=["unread"],
-                budget=Slice.covering(audited[name].slice_of(name)).to_manifest(),
-            )
-            with contextlib.suppress(Refused):  # its tier has left the Platform
-                proposal = Proposal(tenant, platform, name, requests=audited[name].request_level(name))
-                audited[name].measured[name] = use_now(inventory, proposal)
-
-
-async def with_refused_pods(client: Client, views: list[NamespaceView]) -> list[NamespaceView]:
-    refused = await refused_pods(client, [view.name for view in views])
-    return [replace(view, refused=refused[view.name]) for view in views]
-
-
-def _offered(platform: Platform) -> Manifest:
-    budgets = {
-        name: Totals.of(platform.budget_of(Tenant.new("any", owners=["any"], profile=name))).to_manifest()
-        for name in PROFILES | platform.spec.profiles
-    }
-    return {"profiles": budgets, "gpuTiers": [tier.to_manifest() for tier in platform.spec.gpu.tiers]}
-
-
-def _mode(tenant: Tenant, views: list[NamespaceView], message: str) -> tuple[str, str]:
-    """The state of a tenant that is ready."""
-    audited = [view.name for view in views if view.state == "Audit"]
-    if tenant.spec.suspended or not audited:
-        return "Suspended" if tenant.spec.suspended else "Ready", message
-    return "Audit", message if message.startswith("not enforced") else f"not enforced in {', '.join(audited)}"
-
-
-def _view(stored: Manifest | None, observed: ObservedTenant, platform: Platform) -> TenantView:
-    budget: Amounts = {}
+def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Platform | None) -> TenantView:
+    """With no `platform`, or one that lacks its profile, the budget is the last that was granted."""
+    now = datetime.now(UTC)
+    requests = {namespace_for(obj): obj for obj in observed.subnamespaces}
+    listed = [entry["name"] for entry in stored["spec"].get("namespaces", ())] if stored else []
+    namespaces = [
+        _namespace_view(observed, stored, name, requests.get(name), now)
+        for name in sorted({*observed.namespaces, *requests, *listed})
+    ]
+    state, message = _tenant_state(observed, stored, namespaces)
+    budget = Totals.from_manifest((stored or {}).get("status", {}).get("budget") or {}).amounts()
     allowed = {}
-    views = namespace_views(observed, stored)
-    state = "Abandoned"
-    message = "its Tenant is gone; apply it again to take the namespaces back, or delete it"
-    if stored:
-        state, message = state_of(stored)
-        state = "Stalled" if state in ("Refused", "Waiting") else state
-        try:
-            tenant = with_approvals(decode(Tenant, stored), observed.budget_requests, datetime.now(UTC))
+    try:
+        if stored and platform:
+            tenant = decode(Tenant, stored)
+            # A member's summary holds the approvals already, and not the time by which they would be judged.
+            if "creationTimestamp" in stored["metadata"] and observed.memberships is not None:
+                tenant = with_approvals(tenant, observed.budget_requests, now)
             budget = platform.budget_of(tenant)
             allowed = allowances(tenant, platform).to_manifest()
-            if state == "Ready":
-                state, message = _mode(tenant, views, message)
-        except (Unreadable, Refused) as error:
-            state = "Stalled"
-            message = str(error)
-        home = observed.namespaces.get(observed.tenant)
-        if state != "Stalled" and (home is None or terminating(home)):
-            state = "Pending"
-            message = "it has no home namespace; `platformkit tenant apply` or the controller makes it"
-    spec = stored["spec"] if stored else {}
+    except (Unreadable, Refused) as error:
+        state, message = "Stalled", str(error)
     return TenantView(
-        observed.tenant, state, message, spec, Totals.of(budget), Totals.of(observed.used()), views, allowed
+        name=observed.tenant,
+        state=state,
+        message=message,
+        budget=Totals.of(budget),
+        used=_totals(observed.used(), budget),
+        spec=stored["spec"] if stored else {},
+        namespaces=namespaces,
+        allowed=allowed,
     )
 
 
-def namespace_views(observed: ObservedTenant, tenant: Manifest | None) -> list[NamespaceView]:
-    requests = {namespace_for(obj): obj for obj in observed.subnamespaces}
-    listed = [entry["name"] for entry in tenant["spec"].get("namespaces", ())] if tenant else []
-    views = []
-    for name in sorted({*observed.namespaces, *requests, *listed}):
-        state, message = _namespace_state(observed, tenant, name, requests.get(name))
-        expiry = expiry_of(requests[name], None, datetime.now(UTC)) if name in requests else None
-        amounts = Totals.of(observed.slice_of(name)), Totals.of(observed.used_in(name))
-        expires = spell_time(expiry.time) if expiry else None
-        views.append(NamespaceView(name, observed.tenant, state, message, *amounts, expires))
-    return views
+def message_for_members(state: TenantState, namespaces: Sequence[NamespaceSummary]) -> str:
+    """The Tenant's own message can name other tenants, and namespaces in which a member has no role."""
+    return _not_enforced(namespaces) if state == "Audit" else _FOR_MEMBERS.get(state, "")
+
+
+def _totals(amounts: Amounts, budget: Amounts) -> Totals:
+    """A tier of the budget shows as 0, and does not vanish."""
+    return Totals.of(dict.fromkeys(budget, ZERO) | amounts)
+
+
+def _not_enforced(namespaces: Sequence[NamespaceSummary]) -> str:
+    audited = [view.name for view in namespaces if view.state == "Audit"]
+    return f"not enforced in {', '.join(audited)}" if audited else ""
+
+
+def _tenant_state(
+    observed: ObservedTenant, stored: Manifest | None, namespaces: list[NamespaceView]
+) -> tuple[TenantState, str]:
+    if stored is None:
+        return "Abandoned", "its Tenant is gone; apply it again to take the namespaces back, or delete it"
+    state, message = state_of(stored)
+    if state in ("Refused", "Waiting"):
+        return "Stalled", message
+    if observed.tenant not in observed.namespaces or observed.is_terminating(observed.tenant):
+        return "Pending", "it has no home namespace; `platformkit tenant apply` or the controller makes it"
+    if state != "Ready":
+        return "Pending", message
+    if stored["spec"].get("suspended"):
+        return "Suspended", message or _SUSPENDED
+    if not_enforced := _not_enforced(namespaces):
+        says_so = condition_of(stored, "Ready").get("reason") == "Audit"
+        return "Audit", message if says_so else "; ".join(filter(None, (not_enforced, message)))
+    return "Ready", message
+
+
+def _namespace_view(
+    observed: ObservedTenant, tenant: Manifest | None, name: str, request: Manifest | None, now: datetime
+) -> NamespaceView:
+    state, message = _namespace_state(observed, tenant, name, request)
+    end = expiry.time if request and (expiry := expiry_of(request, None, now)) else None
+    if observed.memberships is None and name in observed.namespaces:  # the Subnamespaces could not be read
+        record = annotation(observed.namespaces[name], names.EXPIRES_ANNOTATION)
+        end = time_of({"expires": record.partition(" ")[0]}) if record else None
+    share = observed.slice_of(name)
+    return NamespaceView(
+        name=name,
+        tenant=observed.tenant,
+        state=state,
+        message=message,
+        budget=Totals.of(share),
+        used=_totals(observed.used_in(name), share),
+        expires=spell_time(end) if end else None,
+    )
 
 
 def _namespace_state(
     observed: ObservedTenant, tenant: Manifest | None, name: str, request: Manifest | None
 ) -> tuple[str, str]:
     namespace = observed.namespaces.get(name)
-    if namespace and terminating(namespace):
+    state, message = state_of(request) if request else ("Ready", "")
+    if observed.is_terminating(name) or (request and is_marked_for_deletion(request)):
         return "Terminating", ""
     if namespace and is_being_released(namespace):
         return "Releasing", f"finish it with `platformkit tenant release {observed.tenant}`"
     if namespace and label(namespace, names.STATE_LABEL) == "abandoned":
         return "Abandoned", ""
-    if request:
-        return state_of(request)
+    if state != "Ready":
+        return state, message
     if namespace is None:
-        return "Pending", "it is listed, and the tenant does not have it yet"
+        return "Pending", "it is asked for, and the tenant does not have it yet"
+    if tenant and tenant["spec"].get("suspended"):
+        return "Suspended", "not enforced" if is_audited(namespace) else message
     if is_audited(namespace):
-        return "Audit", "not enforced"
-    if names.SEPARATOR in name:
+        return "Audit", "not enforced" if name in observed.measured else "not enforced; its use could not be read"
+    if names.SEPARATOR in name and not request and observed.memberships is not None:
         return "Orphaned", "its Subnamespace is gone; create that again, or delete the namespace"
     if tenant and is_listed(observed.tenant, name) and raw_entry(tenant, name) is None:
         return "Orphaned", "it has left spec.namespaces; list it again, release it, or delete it"
-    return "Ready", ""
-
-
-def state_of(obj: Manifest) -> tuple[str, str]:
-    """What the status of one of our objects says of its present spec."""
-    if ready := ready_condition(obj):
-        not_ready = ready.reason if ready.reason in ("Waiting", "Refused", "Ended") else "Pending"
-        return "Ready" if ready.status == "True" else not_ready, ready.message
-    return "Pending", "no one has acted on it yet; run the controller, or `platformkit install`"
+    return "Ready", message

@@ -7,16 +7,18 @@ reported in one step, as in a failover, the larger counts. Prometheus does the s
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
-from platformkit.client.batch import each
+from pydantic import Field
+
+from platformkit.client.retries import each
 from platformkit.errors import InputError
-from platformkit.model import Manifest
+from platformkit.model.results import Result
 from tenancy.api import gauges
 from tenancy.api.budget import QUOTA_KEYS, SIZES
 from tenancy.views.prometheus import Labels, Match, Prometheus, own_series, selector
-from tenancy.views.span import Span
+from tenancy.views.span import Period, Span
 
 _STEPS_IN_A_SEARCH = 2016  # far below the 11,000 points that Prometheus allows
 _STEPS_IN_A_SUM = 288  # with 20,000 series, a tenth of the samples that Prometheus lets one query hold
@@ -25,52 +27,30 @@ _LABEL = "label:"
 _Owner = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class UsageRow:
-    owner: _Owner
-    """A value for each of the report's `columns`."""
+class UsageRow(Result):
+    """Of a tenant; of a tenant's namespace; or of a label's value, which is empty for tenants without it."""
+
+    tenant: str | None = None
+    namespace: str | None = None
+    label: str | None = None
     resource: str
+    unit: Literal["core-hours", "GiB-hours", "hours"]
     budgeted: float
     requested: float
-    hours: float
-    """For how long the owner was reported at all."""
-
-    @property
-    def unit(self) -> str:
-        return "core-hours" if self.resource == "cpu" else "GiB-hours" if self.resource in SIZES else "hours"
-
-    def to_dict(self) -> Manifest:
-        amounts = {"budgeted": self.budgeted, "requested": self.requested, "reportedHours": self.hours}
-        return {"resource": self.resource, "unit": self.unit} | {key: round(n, 4) for key, n in amounts.items()}
+    reported_hours: float
+    """For how long its owner was reported at all."""
 
 
-@dataclass(frozen=True)
-class UsageReport:
-    span: Span
+class UsageReport(Period):
+    step_seconds: int
     by: str
-    columns: tuple[str, ...]
-    """What a row's `owner` holds: tenant; tenant and namespace; or label, which is empty for tenants without it."""
+    columns: tuple[str, ...] = Field(exclude=True)
+    """The fields that say whose a row is."""
     rows: list[UsageRow]
-    gaps: list[Span]
+    gap_hours: float
+    gaps: list[Period]
     """When no tenant was reported. Nothing is counted for these."""
     warnings: list[str]
-
-    @property
-    def gap_hours(self) -> float:
-        return sum(gap.hours for gap in self.gaps)
-
-    def records(self) -> list[Manifest]:
-        return [dict(zip(self.columns, row.owner, strict=True)) | row.to_dict() for row in self.rows]
-
-    def to_dict(self) -> Manifest:
-        return self.span.to_dict() | {
-            "stepSeconds": self.span.step,
-            "by": self.by,
-            "rows": self.records(),
-            "gapHours": round(self.gap_hours, 4),
-            "gaps": [gap.to_dict() for gap in self.gaps],
-            "warnings": self.warnings,
-        }
 
 
 class _Queries:
@@ -98,7 +78,7 @@ class _Queries:
             self.owner_labels = ("value",)
             self._key = by.removeprefix(_LABEL)
         elif by != "tenant":
-            raise InputError(f"--by: {by[:80]!r} is not a grouping; write tenant, namespace or label:KEY")
+            raise InputError(f"{by[:80]!r} is not a grouping; write tenant, namespace or label:KEY", flag="--by")
         self.gauges = [budget, used, *([gauges.TENANT_LABEL] if self._key else [])]
         cpu = {"resource": "cpu"}
         self.anyone_reported = f"count(count_over_time({selector(budget, match, cpu)}{self._window}))"
@@ -156,11 +136,27 @@ async def read_usage(
     budgeted = await hours_of(queries.budgeted)
     requested = await hours_of(queries.requested)
     rows = [
-        UsageRow(*key, budgeted.get(key, 0), requested.get(key, 0), reported.get((key[0], "cpu"), 0))
-        for key in sorted({*budgeted, *requested}, key=_order)
+        UsageRow(
+            **dict(zip(queries.columns, owner, strict=True)),
+            resource=resource,
+            unit="core-hours" if resource == "cpu" else "GiB-hours" if resource in SIZES else "hours",
+            budgeted=round(budgeted.get((owner, resource), 0), 4),
+            requested=round(requested.get((owner, resource), 0), 4),
+            reported_hours=round(reported.get((owner, "cpu"), 0), 4),
+        )
+        for owner, resource in sorted({*budgeted, *requested}, key=_order)
     ]
     gaps = span.gaps(covered)
-    return UsageReport(span, by, queries.columns, rows, gaps, [*sorted(prometheus.warnings), *_hints(by, rows, gaps)])
+    return UsageReport.of(
+        span,
+        step_seconds=span.step,
+        by=by,
+        columns=queries.columns,
+        rows=rows,
+        gap_hours=round(sum(gap.hours for gap in gaps), 4),
+        gaps=list(map(Period.of, gaps)),
+        warnings=[*sorted(prometheus.warnings), *_hints(by, rows, gaps)],
+    )
 
 
 def _order(key: tuple[_Owner, str]) -> tuple[_Owner, int, str]:
@@ -171,10 +167,43 @@ def _order(key: tuple[_Owner, str]) -> tuple[_Owner, int, str]:
 
 def _hints(by: str, rows: list[UsageRow], gaps: list[Span]) -> list[str]:
     hints = []
-    if rows and by.startswith(_LABEL) and not any(row.owner[0] for row in rows):
+    if rows and by.startswith(_LABEL) and not any(row.label for row in rows):
         hints.append(f"no tenant had the label {by.removeprefix(_LABEL)} in this span; check its spelling")
     # Samples that are further apart than a step leave gaps at even distances.
     distances = Counter(later.start - earlier.start for earlier, later in pairwise(gaps))
     if any(count >= 10 and distance <= 3600 for distance, count in distances.items()):
-        hints.append("the gaps recur evenly, so samples may be further apart than a step; raise --step")
+        hints.append("the gaps recur evenly, so samples may be further apart than a step; choose a longer step")
     return hints
+
+
+class Series(Result):
+    """In cores, bytes or a count: the mean of each of the span's steps, or None where it has no sample."""
+
+    resource: str
+    budgeted: list[float | None]
+    requested: list[float | None]
+
+
+async def read_history(
+    prometheus: Prometheus, span: Span, tenant: str | None, match: Mapping[str, str]
+) -> list[Series]:
+    """One tenant's, or the sum of all. A resource that is zero throughout is left out."""
+    own = await own_series(prometheus, span, (gauges.TENANT_BUDGET, gauges.TENANT_USED), match)
+
+    async def read(gauge: str) -> dict[str, dict[int, float]]:
+        samples = selector(gauge, own, {} if tenant is None else {"tenant": tenant})
+        # Where two replicas reported in one step, as in a failover, the larger counts.
+        query = f"sum by (resource) (max by (tenant, resource) (avg_over_time({samples}[{span.step}s])))"
+        return {labels.get("resource", ""): values for labels, values in await prometheus.over(query, span)}
+
+    both = await read(gauges.TENANT_BUDGET), await read(gauges.TENANT_USED)
+    present = {resource for found in both for resource, values in found.items() if any(values.values())}
+
+    def series(resource: str) -> Series:
+        budgeted, requested = ([found.get(resource, {}).get(time) for time in span.step_ends()] for found in both)
+        return Series(resource=resource, budgeted=budgeted, requested=requested)
+
+    return [
+        series(resource)
+        for resource in (*(key for key in QUOTA_KEYS if key in present), *sorted(present - QUOTA_KEYS.keys()))
+    ]

@@ -1,19 +1,25 @@
-"""What the status of a Deployment, StatefulSet or Job means, in plain words. Pure."""
+"""Why a workload has no ready pod, in plain words: for `tenant show`, and for the status of a kind that runs pods."""
 
+import contextlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from platformkit.client.denials import POLICY_DENIED
+from platformkit.client import Client, Forbidden
+from platformkit.client.refusals import parse_refusal
+from platformkit.client.retries import each
 from platformkit.model import Manifest
+from platformkit.model.kinds import CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, EVENTS, PODS
+from platformkit.model.metadata import key_of
 from platformkit.model.status import condition_of
 from tenancy.api import names
+from tenancy.planning.workloads import KINDS
 from tenancy.views.pods import worst_problem
 
-# The pod's name is new at each try. Left in, it would change the status without end.
-_POD = re.compile(r'^(?:[^"]*: )?(?:pods?|persistentvolumeclaims?) "[^"]*" is (?:forbidden|invalid): ', re.IGNORECASE)
-_POLICY = re.compile(rf"^.*?{POLICY_DENIED}")
-_QUOTA = re.compile(r"exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)")
+_TOLD_BY_EVENTS = {kind.kind: kind for kind in KINDS if kind not in (DEPLOYMENTS, CRON_JOBS, PODS)}
+_LONGEST = 600
+_MOST = 20
+_FEW = 20
 
 
 class Obstacle(NamedTuple):
@@ -60,7 +66,11 @@ def _stateful_set(stateful_set: Manifest, pods: Iterable[Manifest], refused: Obs
     if wanted == total == available and updated >= wanted - held_back:
         return None
     # An Event outlives its cause, so it counts only while nothing else explains a missing pod.
-    if refused and available == total < wanted:
+    if (
+        refused
+        and total < wanted
+        and (available == total or stateful_set["spec"].get("podManagementPolicy") == "Parallel")
+    ):
         return refused
     progress = f"{available} of {wanted} replicas are available"
     if available >= wanted:
@@ -84,10 +94,28 @@ def _job(job: Manifest, pods: Iterable[Manifest], refused: Obstacle | None) -> O
     return _waiting("JobRunning", f"{succeeded} of {wanted} pods have succeeded, and {active} are active", pods)
 
 
+def _other(workload: Manifest, pods: Iterable[Manifest], refused: Obstacle | None) -> Obstacle | None:
+    """A DaemonSet, or a ReplicaSet or ReplicationController that stands alone."""
+    status = workload.get("status", {})
+    if workload["kind"] == DAEMON_SETS.kind:
+        keys = ("desiredNumberScheduled", "currentNumberScheduled", "numberAvailable")
+        wanted, total, available = (status.get(key, 0) for key in keys)
+    else:
+        wanted, total, available = (
+            workload["spec"]["replicas"],
+            status.get("replicas", 0),
+            status.get("availableReplicas", 0),
+        )
+    if refused and total < wanted:
+        return refused
+    return _waiting("RollingOut", f"{available} of {wanted} pods are available", pods) if available < wanted else None
+
+
 JUDGES: dict[str, Callable[[Manifest, Iterable[Manifest], Obstacle | None], Obstacle | None]] = {
     "Deployment": _deployment,
     "StatefulSet": _stateful_set,
     "Job": _job,
+    **dict.fromkeys(("DaemonSet", "ReplicaSet", "ReplicationController"), _other),
 }
 """By kind. Each gets the workload, its pods' summaries, and the last refusal of a pod that an Event told of."""
 
@@ -107,15 +135,63 @@ def _waiting(reason: str, progress: str, pods: Iterable[Manifest]) -> Obstacle:
 
 def refusal(subject: str, message: str) -> Obstacle:
     """The API server's refusal of `subject`, without the parts that mean nothing to a tenant."""
-    message = message[:4096]  # it can quote all that the tenant wrote
-    if not (quota := _QUOTA.search(message)):
-        return Obstacle("Refused", f"the cluster refused {subject}: {_POLICY.sub('', _POD.sub('', message))}")
-    asked, used, limit = (dict(pair.partition("=")[::2] for pair in part.split(",")) for part in quota.groups()[1:])
-    tier = quota[1].removeprefix(names.gpu_class("")) if quota[1].startswith(names.gpu_class("")) else None
+    found = parse_refusal(message[:4096])
+    if not found.exceeded:
+        return Obstacle("Refused", f"the cluster refused {subject}: {found.detail}")
+    tier = found.by.removeprefix(names.gpu_class("")) if found.by.startswith(names.gpu_class("")) else None
     shortfalls = "; ".join(
         f"{f'{tier} GPUs' if tier else key.removeprefix('requests.').removeprefix('count/')}: "
-        f"needs {amount} more, with {used.get(key)} of {limit.get(key)} in use"
-        for key, amount in asked.items()
+        f"needs {requested} more, with {used} of {limit} in use"
+        for key, requested, used, limit in found.exceeded
     )
     advice = "ask for less, or for a larger budget"
     return Obstacle("OverBudget", f"the namespace's budget has no room for {subject} ({shortfalls}); {advice}")
+
+
+async def refused_pods(client: Client, namespaces: Collection[str]) -> dict[str, list[str]]:
+    """By namespace, the workloads whose pods are being refused now, and why; as far as the caller may read."""
+    found: dict[str, list[str]] = {name: [] for name in namespaces}
+
+    def if_refused(workload: Manifest, refused: Obstacle | None = None) -> Manifest | None:
+        obstacle = JUDGES[workload["kind"]](workload, (), refused)
+        if not (obstacle and obstacle.reason in ("Refused", "OverBudget")):
+            return None
+        kind, namespace, name = key_of(workload)
+        return {"namespace": namespace, "line": f"{kind} {name}: {obstacle.message}"[:_LONGEST]}
+
+    async def read(scope: str | None) -> None:
+        failures = await client.list(DEPLOYMENTS, namespace=scope, transform=if_refused)
+        # The other kinds say it only in Events, which outlast the trouble.
+        events = await client.list(EVENTS, namespace=scope, fields={"reason": "FailedCreate"}, transform=_from_event)
+        latest = {one["key"]: one for one in sorted(events, key=lambda event: event["time"])}
+        for (kind, namespace, name), event in latest.items():
+            if namespace in found and sum(one["namespace"] == namespace for one in failures) < _MOST:
+                live = await client.find(_TOLD_BY_EVENTS[kind], name, namespace=namespace)
+                owners = [owner["kind"] for owner in live["metadata"].get("ownerReferences", ())] if live else []
+                if live and live["metadata"]["uid"] == event["uid"] and DEPLOYMENTS.kind not in owners:
+                    failures += filter(None, [if_refused(live, event["refusal"])])
+        for failure in failures:
+            found.get(failure["namespace"], []).append(failure["line"])
+
+    async def read_if_allowed(scope: str | None) -> None:
+        with contextlib.suppress(Forbidden):
+            await read(scope)
+
+    is_wide = len(namespaces) > _FEW and await client.may("list", EVENTS)
+    scopes: Sequence[str | None] = [None] if is_wide else list(namespaces)
+    await each(read_if_allowed, scopes, width=8)
+    return {name: lines[:_MOST] for name, lines in found.items()}
+
+
+def _from_event(event: Manifest) -> Manifest | None:
+    about = event["involvedObject"]
+    if about.get("kind") not in _TOLD_BY_EVENTS or not re.fullmatch(
+        r"[a-z0-9][-.a-z0-9]{0,252}", about.get("name", "")
+    ):
+        return None
+    return {
+        "key": (about["kind"], event["metadata"]["namespace"], about["name"]),
+        "uid": about.get("uid"),
+        "time": event.get("lastTimestamp") or event["metadata"]["creationTimestamp"],
+        "refusal": refusal("its pods", event.get("message", "")[: 2 * _LONGEST]),
+    }

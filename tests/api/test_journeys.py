@@ -204,7 +204,7 @@ async def test_an_admin_creates_finds_suspends_and_verifies_a_tenant(as_, world,
     async def state_is(state):
         return ok(await boss.get("/tenants/green"))["state"] == state
 
-    for action, state in (("suspend", "suspended"), ("resume", "active")):
+    for action, state in (("suspend", "Suspended"), ("resume", "Ready")):
         ok(await boss.post(f"/tenants/green/{action}"))
         await eventually(lambda: state_is(state))  # noqa: B023
     report = ok(await boss.post("/verify", json={"tenants": ["green"]}))
@@ -252,7 +252,9 @@ async def test_a_member_sees_the_history_of_their_own_tenant_and_namespaces_only
     assert (cpu["budgeted"][0], cpu["requested"][0]) == (6, 1)
     problem(await usage("olga"), 403)
     problem(await usage("olga", tenant=world.red, by="label:a"), 403)
-    assert re.search("^`to` is before `from`", problem(await usage("boss", to="2020-01-01"), 422)["detail"])
+    assert re.search(
+        "^the end is before the start; swap them$", problem(await usage("boss", to="2020-01-01"), 422)["detail"]
+    )
     assert "366 days" in problem(await usage("boss", **{"from": "2020-01-01"}), 422)["detail"]
     # All of it is from before this Tenant was made, so it was another's.
     assert ok(await usage("olga", tenant=world.red))["rows"] == []

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 
-from platformkit.api.routing import LARGEST_BODY
+from platformkit.api.problems import LARGEST_BODY
 from platformkit.client import TooManyRequests
 from platformkit.gateway import logins
 from platformkit.gateway.limits import Limits

@@ -10,7 +10,7 @@ import httpx
 import yaml
 
 from platformkit.client.tracing import links
-from platformkit.gateway.rules import SERVE_RULES
+from platformkit.gateway.directory import SERVE_RULES
 from platformkit.webservice import WebService
 from rbac.access import spell_out
 from tests.api.conftest import ok, problem

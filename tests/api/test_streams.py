@@ -52,7 +52,7 @@ async def test_a_stream_ends_soon_after_its_users_binding_goes(as_, world, clien
         assert await tenants.next() == ("synced", {"objects": 0})
         await client.create(binding("guest", world.blue, "viewer", user))
         [seen] = await tenants.until("change")
-        assert (seen["name"], seen["object"]["role"], seen["object"]["state"]) == (world.blue, "viewer", "active")
+        assert (seen["name"], seen["object"]["role"], seen["object"]["state"]) == (world.blue, "viewer", "Ready")
         await eventually(lambda: may(client, user, "watch", "pods", world.blue))
         kinds = "&".join(f"kind={kind}" for kind in ("Tenant", "Pod", "Event", "Subnamespace", "Membership"))
         async with reading(guest, f"/namespaces/{world.blue}/changes?{kinds}&kind=BudgetRequest") as reader:

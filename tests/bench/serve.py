@@ -20,7 +20,7 @@ import psutil
 import tenancy
 from platformkit import Client, distribution
 from platformkit.api.sse import STALL_SECONDS
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.sandbox import Sandbox
 from platformkit.webservice import WebService
 from tests.api.streams import unread
@@ -81,7 +81,7 @@ async def tenant_list(http, server, proxy, admin, count):
     while after := pages[-1]["next"]:
         pages.append(await get(http, f"{server.url}/api/v1/tenants", admin, limit=500, after=after))
     seconds = time.perf_counter() - start
-    listed = sum(tenant["state"] == "active" for page in pages for tenant in page["items"])
+    listed = sum(tenant["state"] == "Ready" for page in pages for tenant in page["items"])
     sent = [seen for seen in proxy.requests if seen.headers.get("Authorization") == bearer(admin)["Authorization"]]
     print(f"{listed} tenants in {len(pages)} pages: {seconds:.2f} s")
     print(f"  requests to the API server: {len(sent)} as the admin, {len(proxy.requests)} in all")

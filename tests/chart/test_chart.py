@@ -16,7 +16,7 @@ from platformkit.version import __version__
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tests.support.commands import ROOT
 from tests.support.helm import RELEASE, helm, rendered
-from tests.test_docs import BLOCK
+from tests.support.manual import BLOCK
 
 STALE = f"the chart and `platformkit install` disagree; run: {COMMAND}"
 MUTATING = "--api-versions=admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy"

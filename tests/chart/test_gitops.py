@@ -134,8 +134,8 @@ def test_an_install_from_before_the_mark_is_known_by_the_tool_that_synced_it():
         return {"kind": "ClusterRole", "metadata": metadata}
 
     flux = {"kustomize.toolkit.fluxcd.io/name": "platform"}
-    assert comes_from_git([role("0.2.0", **flux)])
-    assert not comes_from_git([role("0.2.0"), role(__version__, **flux)])
+    assert comes_from_git([role("0.1.0", **flux)])
+    assert not comes_from_git([role("0.1.0"), role(__version__, **flux)])
 
 
 async def test_the_controller_exports_the_last_verify_while_there_is_a_schedule(client):
@@ -151,7 +151,7 @@ async def test_the_controller_exports_the_last_verify_while_there_is_a_schedule(
         assert value('outcome{outcome="breached"}') is None
         made = now()
         await eventually(lambda: now() > made)
-        await record_verify(client, Report(["acme"], [Finding("install", Outcome.BREACHED, "changed")]))
+        await record_verify(client, Report.of(["acme"], [Finding("install", Outcome.BREACHED, "changed")]))
         await eventually(lambda: value('outcome{outcome="breached"}'))
         assert value('outcome{outcome="holds"}') == 0
         assert first_due < value("due_timestamp_seconds") == value("last_run_timestamp_seconds") + 600

@@ -5,7 +5,7 @@ import pytest
 from platformkit import ConfigMap
 from platformkit.client import Unreadable
 from platformkit.client.paging import PAGE_BYTES
-from platformkit.client.polling import backoff
+from platformkit.client.retries import backoff
 from platformkit.model import Resource
 
 

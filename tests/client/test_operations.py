@@ -16,7 +16,7 @@ from platformkit.client import (
     Unreachable,
 )
 from platformkit.client.errors import ApiError, DeadlineExceeded
-from platformkit.model import Deployment, Secret, ServiceAccount
+from platformkit.model import Deployment, Secret, Service, ServiceAccount
 from platformkit.model.patch import merge_patch
 from tests.support.tenants import pod
 from tests.support.waiting import eventually
@@ -59,7 +59,7 @@ async def test_an_error_carries_the_servers_reason(client, ns):
 
 async def test_a_misspelt_field_is_refused_not_dropped(client, ns):
     with pytest.raises(ApiError, match="dta"):
-        await client.create(ConfigMap.new("one", namespace=ns, dta={}))
+        await client.create(ConfigMap.new("one", namespace=ns).to_manifest() | {"dta": {}})
 
 
 async def test_a_dry_run_stores_nothing(client, ns):
@@ -135,7 +135,7 @@ async def test_an_unknown_kind_says_so(client):
     with pytest.raises(UnknownKind, match="install its CRD"):
         await client.list("absents")
     with pytest.raises(UnknownKind):
-        await client.create({"apiVersion": "example.com/v1", "kind": "Absent"})
+        await client.create({"apiVersion": "example.com/v1", "kind": "Absent", "metadata": {"name": "a"}})
 
 
 async def test_fifty_updates_at_once_lose_nothing(client, ns):
@@ -189,7 +189,7 @@ def test_a_change_from_one_to_true_is_a_change():
 
 
 def test_a_new_object_takes_its_spec_whole():
-    assert Deployment.new("a", spec={"replicas": 2}) == Deployment.new("a", replicas=2)
+    assert Service.new("a", spec={"type": "NodePort"}) == Service.new("a", type="NodePort")
     assert Widget.new("a", spec=Widget.new("b", size=2).spec) == Widget.new("a", size=2)
 
 

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import subprocess
@@ -8,7 +9,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from platformkit import ConfigMap
+from platformkit.client import Conflict
 from tests.support.proxy import status
+from tests.support.spans import Spans
 
 # In a process of its own, because a tracer provider is set once and for all.
 PROGRAM = """
@@ -65,3 +69,24 @@ def test_an_operation_is_one_exported_span_over_its_tries_and_logs_name_its_trac
     assert all(trace_id in seen.headers["traceparent"] for seen in proxy.requests)
     token = proxy.requests[0].headers["Authorization"].split()[1]
     assert token not in result.stderr and token.encode() not in b"".join(bodies)
+
+
+async def test_a_conflict_that_was_retried_is_an_attempt_and_no_error(client, sandbox_namespace, tracer):
+    await client.create(ConfigMap.new("count", namespace=sandbox_namespace, data={"n": "0"}))
+    spans = Spans()
+
+    def add_one(live):
+        live.data["n"] = str(int(live.data["n"]) + 1)
+
+    await asyncio.gather(*(client.update(ConfigMap, "count", add_one, namespace=sandbox_namespace) for _ in range(30)))
+    assert (await client.get(ConfigMap, "count", namespace=sandbox_namespace)).data == {"n": "30"}
+    retries = [event for span in spans.named("update") for event in span.events if event.name == "conflict"]
+    assert len(retries) == len(spans.named("PATCH")) - 30 > 0 and spans.failed() == []
+
+    async def always_second(live):
+        await client.update(ConfigMap, "count", add_one, namespace=sandbox_namespace)
+        live.data["late"] = "true"
+
+    with pytest.raises(Conflict):
+        await client.without_retries(timeout=1).update(ConfigMap, "count", always_second, namespace=sandbox_namespace)
+    assert [name for name, _ in spans.failed()] == ["update ConfigMap"]

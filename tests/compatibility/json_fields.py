@@ -1,17 +1,19 @@
 """The fields of every command's JSON output, from one session on a real cluster.
 
-`python -m tests.compatibility.json_fields` adds new fields to json_fields.txt. It never removes a line.
+`python -m tests.compatibility.json_fields` adds new fields to json_fields.yaml. It never removes one.
 """
 
 import json
 import tempfile
 from pathlib import Path
 
+import yaml
+
 from platformkit.sandbox import Sandbox
 from tenancy.guards import samples
-from tests.support.commands import ROOT, run_cli
+from tests.support.commands import run_cli
 
-SNAPSHOT = Path(__file__).with_suffix(".txt")
+SNAPSHOT = Path(__file__).with_suffix(".yaml")
 OURS = {"apiVersion": "platformkit.io/v1alpha1"}
 BUDGET = {"cpu": "8", "gpus": {"large": 1}}
 TENANT = OURS | {"kind": "Tenant", "metadata": {"name": "acme"}, "spec": {"owners": ["bo"], "budget": BUDGET}}
@@ -127,11 +129,22 @@ def current(sandbox, folder):
 
 
 def stored():
-    return set(SNAPSHOT.read_text().splitlines())
+    return {f"{command}: {field}" for command, found in yaml.safe_load(SNAPSHOT.read_text()).items() for field in found}
+
+
+def store(lines):
+    """Only the innermost fields, each of which stands for those around it."""
+    by_command = {}
+    for line in sorted(lines):
+        command, _, field = line.partition(": ")
+        path, _, what = field.rpartition(" ")
+        start = f"{command}: {path.rstrip('.')}"
+        says_more = (f"{start}.", f"{start}[", *([f"{start} "] if what == "present" else []))
+        if not any(other.startswith(says_more) for other in lines - {line}):
+            by_command.setdefault(command, []).append(field)
+    SNAPSHOT.write_text(yaml.safe_dump(by_command, default_flow_style=None, width=120))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, Sandbox(Path(scratch, "sandbox")) as running:
-        lines = stored() | current(running, Path(scratch))
-    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(lines)))
-    print(f"{SNAPSHOT.relative_to(ROOT)} has {len(lines)} lines")
+        store(stored() | current(running, Path(scratch)))

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from platformkit.api.operations.reports import Series, UsageHistory
+from platformkit.api.operations.reports import UsageHistory
 from platformkit.cli.app import app
 from platformkit.console.pages import commands, service_form, times
 from platformkit.console.pages.amounts import Gauge
 from platformkit.console.pages.charts import charts
-from platformkit.console.pages.forms import FieldRefused
 from platformkit.console.pages.rendering import sentence
+from platformkit.errors import FieldRefused
 from platformkit.webservice.api import WebServiceSpec
+from tenancy.views.usage import Series
 
 NASTY = "-a'b\" $(c); d"
 

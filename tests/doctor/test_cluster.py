@@ -18,8 +18,8 @@ from platformkit.model import ConfigMap, Namespace, Service
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CRDS, LEASES, POLICY_BINDINGS
 from platformkit.sandbox import processes
 from platformkit.version import __version__
-from tenancy import guards
 from tenancy.api import names
+from tenancy.guards import table
 from tenancy.installation.install import ensure_installed
 from tenancy.reconcile import guard_readiness
 from tests.doctor.backend import about, bundle, examine, finding, registered, serve, verdicts, webhook
@@ -216,7 +216,7 @@ async def test_our_own_install_is_checked_with_nothing_written(client, own_sandb
         )
         assert [each.code for each in (await examine(client, "install")).findings] == ["install-version"] * expected
 
-    guard = guards.GUARDS[-1].policy_name
+    guard = table.GUARDS[-1].policy_name
     await client.patch(POLICY_BINDINGS, guard, {"spec": {"validationActions": ["Audit"]}})
     assert guard in (await finding(client, "install", "guards", "guard-silent")).cause
     with FaultProxy(own_sandbox, tmp_path) as proxy:

@@ -6,9 +6,10 @@ import inspect
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from kubernetes_asyncio.client import CoreV1Api
 
 from platformkit import ConfigMap
-from platformkit.client import AlreadyExists, Conflict, Forbidden, TooManyRequests, logs
+from platformkit.client import AlreadyExists, Conflict, Forbidden, logs
 from platformkit.gateway import Gateway, Session
 from platformkit.model import Deployment, Pod, ServiceAccount
 from tenancy import BudgetRequest, BudgetRequestView, Tenant
@@ -127,7 +128,16 @@ def calls_on(user, tenant):
     thing = ConfigMap.new("thing", namespace=tenant, data={"k": "hush"})
     where = {"namespace": tenant}
     request = BudgetRequest.new("more", namespace=tenant, budget={"cpu": 1}, reason="hush")
-    shown = BudgetRequestView(tenant, "more", "uid", "Pending", "", {"cpu": "1"}, "hush", None)
+    shown = BudgetRequestView(
+        tenant=tenant,
+        name="more",
+        uid="uid",
+        state="Pending",
+        message="",
+        budget={"cpu": "1"},
+        reason="hush",
+        expires=None,
+    )
     return {
         "apply": lambda: user.apply(thing),
         "create": lambda: user.create(thing),
@@ -137,6 +147,8 @@ def calls_on(user, tenant):
         "post": lambda: user.post(ServiceAccount, "default", "token", {}, **where),
         "delete": lambda: user.delete(ConfigMap, "thing", **where),
         "get": lambda: user.get(ConfigMap, "thing", **where),
+        "find": lambda: user.find(ConfigMap, "thing", **where),
+        "api_client": lambda: CoreV1Api(user.api_client()).list_namespaced_config_map(tenant),
         "list": lambda: user.list(ConfigMap, **where),
         "page": lambda: user.page(ConfigMap, **where),
         "events": lambda: user.events(**where),
@@ -184,8 +196,7 @@ async def test_every_call_counts_against_the_rate(sandbox, red):
         user = await enter(gateway, user=red.owner)
         await user.namespaces()
         for call in calls_on(user, red.name).values():
-            with pytest.raises(TooManyRequests):
-                await call()
+            assert (await failure_of(call())).status == 429
 
 
 async def test_the_audit_line_has_the_subresource_and_the_name_that_the_server_chose(owner, red, caplog):

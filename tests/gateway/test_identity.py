@@ -1,13 +1,13 @@
 import asyncio
+import dataclasses
 import json
 import time
-from types import SimpleNamespace
 
 import pytest
 
 from platformkit import ConfigMap, InputError, PlatformkitError
 from platformkit.client import ConfigError, Forbidden, Unauthorized
-from platformkit.gateway import Failure, Gateway, logins
+from platformkit.gateway import Failure, Gateway
 from tests.support.proxy import status
 from tests.support.waiting import unique
 
@@ -83,14 +83,14 @@ async def test_another_tenants_name_is_answered_like_one_that_does_not_exist(gat
             user.create_namespace(name, "dev"),
             user.delete_namespace(name, "dev"),
         )
-        told = [(await failure_of(call)).to_dict() for call in calls]
+        told = [dataclasses.asdict(await failure_of(call)) for call in calls]
         return json.dumps([*told, await user.may("get", "pods", namespace=name)]).replace(name, "NAME")
 
     async with gateway.session(token=red.token) as user:
         assert await answers(user, blue.name) == await answers(user, "no-such-tenant")
 
 
-async def test_a_token_is_reviewed_once_for_many_sessions_and_then_again(proxy, red, monkeypatch):
+async def test_a_token_is_reviewed_once_for_many_sessions_and_then_again(proxy, red):
     async with Gateway.connect(proxy.kubeconfig) as gateway:
         proxy.requests.clear()
         for _ in range(3):
@@ -99,8 +99,7 @@ async def test_a_token_is_reviewed_once_for_many_sessions_and_then_again(proxy, 
         who, is_admin = (name for name in asked if name != "v1")  # v1 is discovery
         assert (who, is_admin) == ("selfsubjectreviews", "selfsubjectaccessreviews")
         proxy.inject(status(401), lambda seen: red.token in seen.headers["Authorization"])
-        later = time.monotonic() + 11
-        monkeypatch.setattr(logins, "time", SimpleNamespace(monotonic=lambda: later))
+        gateway._logins._known.expire(time.monotonic() + 11)
         with pytest.raises(Unauthorized):
             await enter(gateway, token=red.token)
 

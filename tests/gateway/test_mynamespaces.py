@@ -36,7 +36,7 @@ async def test_kubectl_lists_just_the_callers_namespaces_with_role_and_budget(sa
     async with Manager(name="mynamespaces", services=[service]).running(client):
         heading, first, second = await eventually(rows, timeout=120)
         assert heading[:6] == ["NAME", "TENANT", "ROLE", "STATE", "CPU", "MEMORY"]
-        assert first[:6] == [owned.name, owned.name, "owner", "active", "3", "5Gi"]
+        assert first[:6] == [owned.name, owned.name, "owner", "Ready", "3", "5Gi"]
         assert second[:3] == [shared.name, shared.name, "viewer"]
         one = json.loads((await kubectl(login, "get", "mynamespace", owned.name, "-ojson")).stdout)
         assert one["remaining"]["memory"] == "5Gi"

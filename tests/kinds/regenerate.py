@@ -28,6 +28,8 @@ OURS = {"ObjectMeta": "ObjectMeta", "Quantity": "Quantity", "IntOrString": "int 
 # The schema calls these required, and the server stores an object without them.
 OPTIONAL = {("LimitRangeSpec", "limits")}
 SECRET = {("Secret", "data"), ("Secret", "stringData")}
+# So that `config_map.data["key"] = value` works on an empty one too.
+NEVER_NONE = {("ConfigMap", "data"), *SECRET}
 
 
 class BuiltIn(Classes):
@@ -74,8 +76,11 @@ def adjust(cls):
         inner = attribute.type.inner
         if (cls.name, attribute.key) in OPTIONAL:
             attribute.required = False
+        if (cls.name, attribute.key) in NEVER_NONE:
+            attribute.default = "{}"
+            attribute.options = ("exclude_if=lambda data: not data",)
         if (cls.name, attribute.key) in SECRET:
-            attribute.options = ("repr=False",)
+            attribute.options += ("repr=False",)
         # The schema calls nearly every spec optional, though the server always has one.
         if attribute.key == "spec" and isinstance(inner, Class):
             if any(each.required for each in inner.attributes):

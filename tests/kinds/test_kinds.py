@@ -7,6 +7,7 @@ from typing import Annotated
 import pytest
 import yaml
 
+import platformkit
 from platformkit import CustomResource, Immutable, Model, ObjectMeta, model
 from platformkit.client import ApiError
 from platformkit.crd import definition, diff, register
@@ -97,14 +98,21 @@ async def test_each_kind_is_written_and_read_back_as_the_server_has_it(client, s
         assert cls.from_manifest(stored).to_manifest() == without_nulls(stored), name
 
 
-async def test_an_edit_keeps_what_a_newer_kubernetes_added_and_both_classes_read_one_object(client, sandbox_namespace):
+def test_an_edit_keeps_what_a_newer_kubernetes_added():
     spec = {"containers": [{"name": "a", "imagePullPolicy": "Sometimes", "newer": 1}]}
     pod = core_v1.Pod.from_manifest({"spec": spec})
     pod.spec.containers[0].image = "b"
     assert pod.to_manifest()["spec"] == {"containers": [spec["containers"][0] | {"image": "b"}]}
 
-    await client.apply(core_v1.Service.new("a", namespace=sandbox_namespace, cluster_ip="None"))
-    assert (await client.get(model.Service, "a", namespace=sandbox_namespace)).spec["clusterIP"] == "None"
+
+def test_a_kind_has_one_class_wherever_it_is_imported_from():
+    assert platformkit.ConfigMap is model.ConfigMap is core_v1.ConfigMap
+    kinds = [cls for cls in map(model.__getattr__, model.__all__) if hasattr(cls, "resource_kind")]
+    assert len(kinds) == 14 and all(cls.__module__.startswith("platformkit.kinds.") for cls in kinds)
+    empty = model.ConfigMap.new("a")
+    assert "data" not in empty.to_manifest()
+    empty.data["key"] = "value"
+    assert empty.to_manifest()["data"] == {"key": "value"} and model.ConfigMap.new("b").data == {}
 
 
 def test_a_secret_does_not_show_its_values():
@@ -149,7 +157,9 @@ async def test_a_crd_validates_the_templates_that_it_embeds(client, sandbox, gro
 
 
 def test_nothing_loads_the_typed_kinds_or_the_importer_unasked():
-    code = "import sys, platformkit.distribution, platformkit.cli.crd; from platformkit import *; print(*sys.modules)"
+    code = (
+        "import sys, platformkit.cli.crd, tenancy; tenancy.create; from platformkit import Manager; print(*sys.modules)"
+    )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "platformkit.crd.resource" in loaded
     assert [

@@ -52,7 +52,7 @@ batch_v1.Job.new("a", template={"spec": pod})
 batch_v1.Job.new("a")  # error: Missing named argument "template"
 core_v1.ConfigMap.new("a", data={})
 core_v1.ConfigMap.new("a", date={})  # error: Unexpected keyword argument "date"
-model.Service.new("a", clusterIP="None")
+model.Service.new("a", cluster_ip="None")
 
 AwkwardModelSpec(class_="a", owner=None, ca_urls=["b"], port=80)
 AwkwardModel.new("a", class_="a", owner=None)

@@ -18,7 +18,7 @@ from platformkit import Client
 from platformkit.console.app import open_app
 from platformkit.console.login import provider as oidc
 from platformkit.console.settings import Oidc, Settings
-from platformkit.gateway.rules import SERVE_RULES
+from platformkit.gateway.directory import SERVE_RULES
 from platformkit.sandbox import Sandbox, components
 from tenancy.installation.install import ensure_installed
 from tests.login.provider import SECRET, running_provider

@@ -208,7 +208,7 @@ async def test_a_developer_deploys_follows_scales_and_deletes(sandbox, client, t
     await follow(page, "Services")
     await follow(page, "Delete")
     await confirm(page, namespace, "Delete namespace")
-    await expect(row(page, namespace)).to_contain_text("Deleting")
+    await expect(row(page, namespace)).to_contain_text("Terminating")
 
 
 async def test_an_owner_lets_someone_in_and_out_by_keyboard(sandbox, client, tenant, visit, tmp_path):

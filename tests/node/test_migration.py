@@ -5,7 +5,7 @@ import pytest
 import tenancy
 from tenancy.importing.run import import_from
 from tenancy.installation.install import ensure_installed
-from tenancy.operations.tenant_check import check_tenant
+from tenancy.operations.impact import check_tenant
 from tests.node import pods
 from tests.support import images
 from tests.support.tenants import may

@@ -9,7 +9,7 @@ import pytest
 
 import tenancy
 from platformkit import distribution
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 from platformkit.model import Service
 from platformkit.model.kinds import POLICIES, QUOTAS
 from platformkit.sandbox import Sandbox

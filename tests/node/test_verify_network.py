@@ -159,7 +159,7 @@ async def test_an_image_that_cannot_be_pulled_is_named(client, impatient):
     assert (report.exit_code, finding.tenants) == (2, (tenant.name,))
     assert "Image" in finding.message
     assert "--image" in finding.fix
-    assert not report.to_dict()["networkTested"]
+    assert not report.model_dump(mode="json")["networkTested"]
     assert await leftovers(client) == []
 
 

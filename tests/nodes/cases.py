@@ -1,7 +1,5 @@
 """Nodes for tests. The expected sizes in this folder are model-labelled."""
 
-from platformkit.model import Node
-
 
 def nvidia(product=None, memory=None, **more):
     labels = {"product": product, "memory": memory} | {key.replace("_", "-"): value for key, value in more.items()}
@@ -9,4 +7,4 @@ def nvidia(product=None, memory=None, **more):
 
 
 def node(name, labels, **fields):
-    return Node.model_validate({"metadata": {"name": name, "labels": labels}, **fields})
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}, **fields}

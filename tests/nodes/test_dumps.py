@@ -25,10 +25,10 @@ def test_a_dump_needs_no_cluster():
 
 def test_a_platform_among_the_files_gives_the_tiers(tmp_path):
     platform = PLATFORM | {"spec": {"gpu": {"prefix": "gpu.homelab", "tiers": [{"name": "any", "minGib": 0}]}}}
-    documents = [node("one", nvidia(memory=8188)).to_manifest(), platform]
+    documents = [node("one", nvidia(memory=8188)), platform]
     (path := tmp_path / "all.yaml").write_text(yaml.safe_dump_all(documents), "utf-8-sig", newline="\r\n")
     [plan] = plan_nodes_in_files([path])
-    assert plan.labels == {"gpu.homelab/tier": "any", "gpu.homelab/vram": "8g", "gpu.homelab/vram-gib": "8"}
+    assert plan.changes.labels == {"gpu.homelab/tier": "any", "gpu.homelab/vram": "8g", "gpu.homelab/vram-gib": "8"}
 
 
 @pytest.mark.parametrize(

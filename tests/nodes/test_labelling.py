@@ -1,6 +1,7 @@
 import pytest
 
 from platformkit.model import Node
+from platformkit.model.kinds import NODES
 from platformkit.nodes import GpuSettings, LabelRule
 from platformkit.nodes.labelling import label_node
 from platformkit.nodes.marks import plan
@@ -32,23 +33,23 @@ class Machine:
         await self.client.patch(Node, self.name, {"metadata": {"labels": labels}})
 
     async def label(self, settings=DEFAULT, **options):
-        await label_node(self.client, await self.read(), settings, **options)
+        await label_node(self.client, await self.client.get(NODES, self.name), settings, **options)
         return (await self.read()).metadata.labels
 
     async def taints(self):
-        return {taint["key"] for taint in (await self.read()).spec.get("taints", [])} - {"node.kubernetes.io/not-ready"}
+        return {taint.key for taint in ((await self.read()).spec.taints or [])} - {"node.kubernetes.io/not-ready"}
 
 
 @pytest.fixture
 async def machine(client):
     made = await client.create(node(unique("gpu"), CARD, spec={"taints": [{"key": "theirs", "effect": "NoSchedule"}]}))
-    yield Machine(client, made.name)
-    await client.delete(Node, made.name)
+    yield Machine(client, made["metadata"]["name"])
+    await client.delete(Node, made["metadata"]["name"])
 
 
 async def test_labelling_adds_three_labels_and_then_has_nothing_to_do(machine):
     assert await machine.label() == CARD | {TIER: "large", VRAM: "24g", GIB: "24"}
-    assert plan(await machine.read(), DEFAULT).patch == {}
+    assert plan((await machine.read()).to_manifest(), DEFAULT).patch == {}
 
 
 async def test_a_dry_run_changes_nothing(machine):
@@ -59,7 +60,7 @@ async def test_everything_of_ours_goes_when_the_card_does(machine):
     tainting = GpuSettings(taint=True)
     await machine.label(tainting)
     assert await machine.taints() == {"theirs", tainting.taint_key}
-    assert plan(await machine.read(), tainting).patch == {}
+    assert plan((await machine.read()).to_manifest(), tainting).patch == {}
     await machine.set(dict.fromkeys(nvidia("", 0)))
     assert await machine.label(tainting) == {"gpu.platformkit.io/owner": "lab"}
     assert await machine.taints() == {"theirs"}
@@ -77,7 +78,7 @@ async def test_a_label_set_by_hand_stays_until_it_is_removed(machine):
     await machine.label()
     await machine.set({TIER: "small"})
     assert (await machine.label())[TIER] == "small"
-    assert "set by an admin" in plan(await machine.read(), DEFAULT).gpu.why
+    assert "set by an admin" in plan((await machine.read()).to_manifest(), DEFAULT).gpu.why
     await machine.set({TIER: None})
     assert (await machine.label())[TIER] == "large"
 
@@ -91,7 +92,7 @@ async def test_the_tier_follows_a_size_set_by_hand(machine):
 async def test_an_override_made_after_the_node_was_read_is_not_lost(client, machine):
     stale = await machine.read()
     await machine.set({TIER: "none"})
-    done = await label_node(client, stale, DEFAULT)
+    done = await label_node(client, stale.to_manifest(), DEFAULT)
     assert done.gpu.tier is None
     assert (await machine.read()).metadata.labels[TIER] == "none"
 
@@ -99,7 +100,7 @@ async def test_an_override_made_after_the_node_was_read_is_not_lost(client, mach
 async def test_a_node_that_left_meanwhile_is_passed_over(client, machine):
     stale = await machine.read()
     await client.delete(Node, machine.name)
-    assert await label_node(client, stale, DEFAULT) is None
+    assert await label_node(client, stale.to_manifest(), DEFAULT) is None
 
 
 async def test_a_rules_label_goes_with_the_rule(machine):
@@ -118,9 +119,9 @@ async def test_a_rules_label_goes_with_the_rule(machine):
     ],
 )
 def test_a_rule_gives_the_first_value_that_fits(labels, value):
-    assert plan(node("n", labels), DEFAULT, [DISK]).labels.get(DISK.label) == value
+    assert plan(node("n", labels), DEFAULT, [DISK]).changes.labels.get(DISK.label) == value
 
 
 def test_a_rule_can_build_on_the_gpu_labels():
     rule = LabelRule.model_validate({"label": "example.com/llm", "values": [{"value": "yes", "atLeast": {GIB: 24}}]})
-    assert plan(node("n", CARD), DEFAULT, [rule]).labels["example.com/llm"] == "yes"
+    assert plan(node("n", CARD), DEFAULT, [rule]).changes.labels["example.com/llm"] == "yes"

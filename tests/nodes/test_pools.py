@@ -9,10 +9,10 @@ POOLS = [NodePool(name="a"), NodePool(name="b"), NodePool(name="pci", label="gro
 
 def labelled(live, pools=POOLS):
     planned = plan(live, GpuSettings(), pools=pools)
-    live.spec |= planned.patch.get("spec", {})
-    annotations = live.metadata.annotations | planned.patch.get("metadata", {}).get("annotations", {})
-    live.metadata.annotations = {key: value for key, value in annotations.items() if value}
-    return planned.taints
+    live.setdefault("spec", {}).update(planned.patch.get("spec", {}))
+    annotations = live["metadata"].get("annotations", {}) | planned.patch.get("metadata", {}).get("annotations", {})
+    live["metadata"]["annotations"] = {key: value for key, value in annotations.items() if value}
+    return planned.changes.taints
 
 
 def test_a_nodes_taint_follows_its_pool():
@@ -20,12 +20,12 @@ def test_a_nodes_taint_follows_its_pool():
     assert labelled(live) == {f"{POOL}=a": True}
     assert plan(live, GpuSettings(), pools=POOLS).patch == {}
     assert plan(live, GpuSettings()).patch == {}
-    live.metadata.labels[POOL] = "b"
+    live["metadata"]["labels"][POOL] = "b"
     assert labelled(live) == {f"{POOL}=a": False, f"{POOL}=b": True}
     assert labelled(live, []) == {f"{POOL}=b": False}
 
 
 def test_a_taint_that_the_node_came_with_is_never_taken_off():
     live = node("n", {"group": "pci"})
-    live.spec["taints"] = [{"key": "dedicated", "value": "pci", "effect": "NoSchedule"}]
+    live["spec"] = {"taints": [{"key": "dedicated", "value": "pci", "effect": "NoSchedule"}]}
     assert [labelled(live), labelled(live, [])] == [{}, {}]

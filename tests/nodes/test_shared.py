@@ -33,7 +33,7 @@ def test_the_tier_counts_the_resource_that_the_node_offers(labels, allocatable, 
 
 
 def test_with_no_tier_for_shares_a_dumped_node_gets_none_and_says_why(tmp_path):
-    dumped = node("a", nvidia("NVIDIA-L4"), status={"allocatable": {SHARED: "8"}}).to_manifest()
+    dumped = node("a", nvidia("NVIDIA-L4"), status={"allocatable": {SHARED: "8"}})
     (path := tmp_path / "nodes.json").write_text(json.dumps(dumped))
     [found] = plan_nodes_in_files([path])
     assert (found.gpu.tier, found.gpu.vram_gib) == (None, 24)

@@ -4,10 +4,10 @@ from importlib import import_module
 
 import pytest
 
-from tests.compatibility.public_names import packages
+from tests.compatibility.capture_manual import packages
 from tests.support.commands import run_cli
 
-HEAVY = {"authlib", "aiohttp", "pydantic"}
+HEAVY = {"authlib", "aiohttp", "pydantic", "kubernetes_asyncio"}
 
 # Forked from one interpreter that has loaded only other projects' libraries, which is most of the cost.
 ALONE = """
@@ -19,7 +19,7 @@ for name in sys.argv[1:]:
         package = importlib.import_module(name)
         for public in getattr(package, "__all__", ()):
             getattr(package, public)
-        unwanted = {"authlib"} | ({"tenancy", "rbac"} if name == "platformkit" else set())
+        unwanted = {"authlib", "kubernetes_asyncio"} | ({"tenancy", "rbac"} if name == "platformkit" else set())
         assert not unwanted & sys.modules.keys(), f"{name} imports {unwanted & sys.modules.keys()}"
         print(name, flush=True)
         os._exit(0)
@@ -37,7 +37,9 @@ def test_reading_a_tenant_loads_neither_the_guards_nor_the_proof():
     program = "import sys, tenancy; tenancy.show; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split()
     assert "tenancy.views.tenants" in loaded
-    assert not {"tenancy.guards", "tenancy.verification", "structlog", "opentelemetry"} & set(loaded)
+    assert not {"tenancy.guards", "tenancy.verification", "structlog", "opentelemetry", "platformkit.kinds"} & set(
+        loaded
+    )
 
 
 @pytest.mark.parametrize(

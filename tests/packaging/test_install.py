@@ -9,10 +9,10 @@ import zipfile
 
 import pytest
 
-from tests.compatibility.public_names import ROOTS
 from tests.support.commands import ROOT
 from tests.support.waiting import unique
 
+ROOTS = ("platformkit", "tenancy", "rbac")
 CONSOLE = ROOT / "platformkit" / "console"
 
 

@@ -58,10 +58,10 @@ async def test_defaults_and_respelling_are_not_drift_but_a_dropped_field_is(clie
         await client.patch(Gadget, "g", {"spec": {"size": 2}}, namespace=ns)
         await settled(client, ns, "g")
         assert list((await client.get(Secret, "g", namespace=ns)).data) == ["key2"]
-        assert "ports" not in (await client.get(NetworkPolicy, "g", namespace=ns)).spec["ingress"][0]
+        assert (await client.get(NetworkPolicy, "g", namespace=ns)).spec.ingress[0].ports is None
 
         await client.patch(Service, "g", {"spec": {"selector": {"extra": "key"}}}, namespace=ns)
-        service = await client.wait(Service, "g", lambda s: s.spec["selector"] == {"app": "g"}, namespace=ns)
+        service = await client.wait(Service, "g", lambda s: s.spec.selector == {"app": "g"}, namespace=ns)
         assert service.metadata.labels["another"] == "tool"
 
 
@@ -149,7 +149,8 @@ async def test_an_object_made_again_under_its_name_is_new(client, ns):
 async def test_a_second_field_manager_keeps_a_field_that_the_first_lets_go(client, proxied, proxy, ns):
     async def hand_over(gadget, ctx):
         if gadget.spec.note:
-            await ctx.apply(Deployment.new("g", replicas=0), field_manager="handover")
+            held = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "g"}, "spec": {"replicas": 0}}
+            await ctx.apply(held, field_manager="handover")
         await ctx.apply(deployment("g", **{} if gadget.spec.note else {"replicas": 0}))
 
     await client.create(Gadget.new("g", namespace=ns))
@@ -157,7 +158,7 @@ async def test_a_second_field_manager_keeps_a_field_that_the_first_lets_go(clien
         await settled(client, ns, "g")
         await client.patch(Gadget, "g", {"spec": {"note": "autoscaled"}}, namespace=ns)
         await settled(client, ns, "g")
-        assert (await client.get(Deployment, "g", namespace=ns)).spec["replicas"] == 0  # the default is 1
+        assert (await client.get(Deployment, "g", namespace=ns)).spec.replicas == 0  # the default is 1
         writes = len(proxy.writes)
         await poke(client, running, ns, "g")
         assert len(proxy.writes) == writes
@@ -198,7 +199,7 @@ async def test_a_fight_over_a_list_slows_down_and_names_the_other_side(client, n
         await ctx.apply(NetworkPolicy.new("g", podSelector={}, ingress=[{"ports": [{"port": 80}]}]))
 
     async def fight():
-        if len((await client.get(NetworkPolicy, "g", namespace=ns)).spec["ingress"]) == 1:
+        if len((await client.get(NetworkPolicy, "g", namespace=ns)).spec.ingress) == 1:
             theirs = [{"op": "add", "path": "/spec/ingress/-", "value": {}}]
             await client.patch(NetworkPolicy, "g", theirs, namespace=ns, patch_type="json", field_manager="rival")
             rounds.append(theirs)
@@ -211,5 +212,5 @@ async def test_a_fight_over_a_list_slows_down_and_names_the_other_side(client, n
         await settled(client, ns, "g")
         assert '"rival" keeps changing NetworkPolicy' in await eventually(fight)
         assert len(rounds) < 10
-        await client.wait(NetworkPolicy, "g", lambda policy: len(policy.spec["ingress"]) == 1, namespace=ns)
+        await client.wait(NetworkPolicy, "g", lambda policy: len(policy.spec.ingress) == 1, namespace=ns)
         await settled(client, ns, "g")

@@ -90,7 +90,7 @@ async def test_an_older_child_comes_to_block_its_owners_deletion_with_no_new_gen
     async with run(client, ns, reconcile, owns=[Deployment]):
         await settled(client, ns, "g")
     older = [{"op": "remove", "path": "/metadata/ownerReferences/0/blockOwnerDeletion"}]
-    await client.wait(Deployment, "g", lambda live: live.status.get("observedGeneration"), namespace=ns)
+    await client.wait(Deployment, "g", lambda live: live.status and live.status.observed_generation, namespace=ns)
     before = await client.patch(Deployment, "g", older, namespace=ns, patch_type="json")
     async with run(client, ns, reconcile, owns=[Deployment]):
         after = await client.wait(

@@ -2,6 +2,7 @@ import asyncio
 import secrets
 
 import pytest
+from kubernetes_asyncio.client import V1ConfigMap, V1ObjectMeta
 
 from platformkit import ConfigMap, Controller, Manager, Owned
 from platformkit.model import PersistentVolumeClaim, Secret
@@ -209,3 +210,22 @@ async def test_children_that_outlive_their_owner_go_to_the_next_of_its_name_and_
 
         await client.delete(Secret, "login", namespace=ns)  # it still wakes its owner
         await eventually(lambda: client.find(Secret, "login", namespace=ns))
+
+
+async def test_a_child_may_be_a_model_of_kubernetes_asyncio(client, proxied, proxy, ns):
+    seen = []
+
+    async def parts(gadget, ctx):
+        for part in gadget.spec.parts:
+            child = V1ConfigMap(metadata=V1ObjectMeta(name=part), data={"size": str(gadget.spec.size)})
+            seen.append(await ctx.apply(child))
+        seen.extend(ctx.list(V1ConfigMap))
+
+    await client.create(Gadget.new("g", namespace=ns, parts=["a", "b"]))
+    async with run(proxied, ns, parts, owns=[V1ConfigMap]):
+        await settled(client, ns, "g")
+        await edit(client, ns, parts=["b"])
+        await settled(client, ns, "g")
+    assert seen and all(isinstance(child, V1ConfigMap) for child in seen)
+    assert not await client.find(ConfigMap, "a", namespace=ns) and await client.find(ConfigMap, "b", namespace=ns)
+    assert sum(write.path.endswith("/configmaps/b") for write in proxy.writes) == 1

@@ -7,8 +7,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from examples.widget import Widget
 from platformkit import ConfigMap, Controller, Manager, RetryError, Settings
-from platformkit.client import ApiError
 from platformkit.client.tracing import TRACEPARENT, links
+from platformkit.errors import InputError
 from platformkit.model.kinds import LEASES
 from tests.client.test_tracing import collector  # noqa: F401
 from tests.runtime.kinds import Gadget, idle, passes, poke, run, settled, with_map
@@ -194,10 +194,10 @@ async def test_only_the_pass_that_answers_a_change_joins_its_trace(client, ns, t
     assert traces[0] == trace_of(made) != traces[-1]
 
 
-async def test_a_traced_write_of_malformed_metadata_gets_the_servers_own_refusal(client, ns, tracer):
+async def test_a_traced_write_of_malformed_metadata_is_refused_as_bad_input(client, ns, tracer):
     made = await client.create(Gadget.new("g", namespace=ns))
     for metadata in ("text", {"resourceVersion": made.metadata.resource_version, "annotations": ["a"]}):
-        with pytest.raises(ApiError):
+        with pytest.raises(InputError):
             await client.patch(Gadget, "g", {"metadata": metadata, "spec": {"size": 2}}, namespace=ns)
 
 

@@ -1,7 +1,7 @@
 import inspect
 import secrets
 
-from platformkit.client.polling import attempts
+from platformkit.client.retries import attempts
 
 
 async def eventually(check, timeout=60):

@@ -30,7 +30,7 @@ async def add_node(client, name, labels):
     await client.patch(Node, name, {"status": {"capacity": room, "allocatable": room}}, subresource="status")
 
     def ready(live):
-        live.spec["taints"] = [t for t in live.spec.get("taints", []) if not t["key"].startswith("node.kubernetes.io/")]
+        live.spec.taints = [t for t in (live.spec.taints or []) if not t.key.startswith("node.kubernetes.io/")]
 
     await client.update(Node, name, ready)
 
@@ -102,7 +102,7 @@ class Team:
 
         async def bound():
             pods = await self.client.list(Pod, namespace=self.name)
-            return len(pods) == count and all(pod.spec.get("nodeName") for pod in pods) and pods
+            return len(pods) == count and all(pod.spec.node_name for pod in pods) and pods
 
         return await eventually(bound)
 

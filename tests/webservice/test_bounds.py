@@ -63,8 +63,8 @@ async def test_an_object_stored_before_the_bounds_still_runs(client, team, contr
         await set_bound(500)
     await eventually(refused)
     await team.edit(image="shop:2", nodeSelector={"disk": "ssd"})
-    deployment = await team.wait(Deployment, lambda live: "nodeSelector" in live.spec["template"]["spec"])
-    assert len(deployment.spec["template"]["spec"]["containers"][0]["env"]) == len(MANY)
+    deployment = await team.wait(Deployment, lambda live: live.spec.template.spec.node_selector)
+    assert len(deployment.spec.template.spec.containers[0].env) == len(MANY)
     await team.wait(WebService, lambda live: live.status.observed_generation == 2)
     await team.client.delete(WebService, "shop", namespace=team.name)
 

@@ -103,5 +103,5 @@ def test_overridden_fields_are_named_without_their_values():
 
 def test_a_tenant_counts_once_for_a_field_however_often_it_overrides_it():
     uses = [("a", "a", "one", ("x", "y")), ("a", "a--dev", "two", ("x",)), ("b", "b", "one", ("y",))]
-    report = HatchReport([HatchUse(*use) for use in uses])
+    report = HatchReport(uses=[HatchUse(*use) for use in uses])
     assert list(report.tenants_by_field.items()) == [("y", ["a", "b"]), ("x", ["a"])]

@@ -94,7 +94,7 @@ async def test_nothing_is_made_while_the_tenant_is_suspended_or_gone(client, tea
     await as_admin.edit(replicas=3)
     await as_admin.says("Suspended")
     assert await as_admin.lacks(Service)
-    assert (await as_admin.find(Deployment)).spec["replicas"] == 2
+    assert (await as_admin.find(Deployment)).spec.replicas == 2
 
     await tenancy.resume(client, team.name)
     await team.wait(Service)
@@ -102,7 +102,7 @@ async def test_nothing_is_made_while_the_tenant_is_suspended_or_gone(client, tea
     await as_admin.says("TenantGone")
     await as_admin.edit(replicas=4)
     await as_admin.says("TenantGone")
-    assert (await as_admin.find(Deployment)).spec["replicas"] == 3
+    assert (await as_admin.find(Deployment)).spec.replicas == 3
 
     await tenancy.provision(client, Tenant.new(team.name, owners=["alice"], developers=["bob"]))
-    await team.wait(Deployment, lambda live: live.spec["replicas"] == 4)
+    await team.wait(Deployment, lambda live: live.spec.replicas == 4)

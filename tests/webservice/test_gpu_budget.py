@@ -47,7 +47,7 @@ async def test_twenty_pods_at_once_get_exactly_the_budget_and_land_on_their_tier
     assert await admitted(team.client, [pod(team.name, "large") for _ in range(20)]) == 2
     assert await admitted(team.client, [pod(team.name, "small") for _ in range(20)]) == 3
     assert await admitted(team.client, [pod(team.name, gpus=0) for _ in range(5)]) == 5
-    landed = [(each.spec.get("nodeSelector", {}).get(TIER, ""), each.spec["nodeName"]) for each in await team.pods(10)]
+    landed = [((each.spec.node_selector or {}).get(TIER, ""), each.spec.node_name) for each in await team.pods(10)]
     assert sorted(landed) == [("", "plain")] * 5 + [("large", "a5000")] * 2 + [("small", "laptop")] * 3
 
 
@@ -57,7 +57,7 @@ async def test_a_pod_that_asks_wrongly_is_admitted_once_it_adds_what_it_is_told(
         await team.client.create(pod(team.name))
     advice = yaml.safe_load("{" + refusal.value.message.partition("add to its spec: ")[2] + "}")
     await team.client.create(pod(team.name, **advice))
-    assert [each.spec["nodeName"] for each in await team.pods(1)] == ["a5000"]
+    assert [each.spec.node_name for each in await team.pods(1)] == ["a5000"]
 
 
 async def test_no_other_spelling_gets_around_the_budget(new_team):

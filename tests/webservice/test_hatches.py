@@ -33,7 +33,7 @@ async def test_a_hatch_shows_as_a_label_and_a_condition_for_as_long_as_it_is_use
     await team.wait(
         WebService, lambda service: not (service.metadata.labels or service.status.condition("EscapeHatch"))
     )
-    assert len((await team.find(Deployment)).spec["template"]["spec"]["containers"]) == 1
+    assert len((await team.find(Deployment)).spec.template.spec.containers) == 1
 
 
 async def test_one_unreadable_web_service_does_not_spoil_the_report(team):
@@ -85,7 +85,7 @@ async def test_eject_hands_everything_over_and_restarts_no_pod(sandbox, team, co
     (path := tmp_path / "shop.yaml").write_text(printed)
     sandbox.kubectl("--as=bob", "apply", "--server-side", "--dry-run=server", "-f", str(path))
     sandbox.kubectl("--as=bob", "apply", "-f", str(path))
-    await team.wait(Deployment, lambda live: live.status["observedGeneration"] == live.metadata.generation)
+    await team.wait(Deployment, lambda live: live.status.observed_generation == live.metadata.generation)
     now = await team.pods(3)
     assert {pod.metadata.uid for pod in now if not pod.metadata.deletion_timestamp} == {
         pod.metadata.uid for pod in pods

@@ -2,6 +2,7 @@ import dataclasses
 
 from platformkit import Manager, Settings
 from platformkit.model import Node
+from platformkit.model.kinds import NODES
 from platformkit.webservice import reconcile
 from tests.runtime.kinds import idle, passes
 from tests.support.waiting import eventually
@@ -15,7 +16,7 @@ async def test_a_gpu_service_is_woken_by_a_nodes_labels_and_not_by_its_heartbeat
     team = await new_team(budget={"gpus": {"xlarge": 1}})
     await team.deploy(gpu={"tier": "xlarge"})
     real = reconcile.controller()
-    nodes = [watch for watch in real.watches if watch.kind is Node]
+    nodes = [watch for watch in real.watches if watch.kind == NODES]
     controller = dataclasses.replace(real, reconcile=note, watches=nodes, group_by=None, status=False)
     async with Manager(controller).running(client, Settings(namespaces=[team.name])) as running:
         await idle(running, 1)

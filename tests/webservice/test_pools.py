@@ -30,9 +30,11 @@ async def test_a_held_tenants_web_service_and_network_check_run_in_its_pools(cli
         await team.deploy(replicas=1, gpu={"minVram": "40Gi"})
     for team in (one, two):
         [pod] = await team.pods(1)
-        assert pod.spec["nodeName"] == "a40"
-        assert {"key": "platformkit.io/pool", "operator": "Equal", "value": "a40s"} in pod.spec["tolerations"]
-    assert "Gt" in str((await two.find(Deployment)).spec["template"]["spec"]["affinity"])
+        assert pod.spec.node_name == "a40"
+        assert {"key": "platformkit.io/pool", "operator": "Equal", "value": "a40s"} in pod.to_manifest()["spec"][
+            "tolerations"
+        ]
+    assert "Gt" in str((await two.find(Deployment)).spec.template.spec.affinity)
 
     chooser = SiteChooser(client, await snapshot.read(client), DEFAULT_IMAGE, Timing())
     sites, findings = await chooser.choose([one.name, two.name])

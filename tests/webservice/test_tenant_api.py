@@ -59,7 +59,7 @@ class Lab:
         async def bound():
             labels = {f"lab.example.com/{kind.__name__.lower()}": name}
             pods = await self.admin.list(Pod, namespace=self.namespace, labels=labels)
-            return next((pod for pod in pods if pod.spec.get("nodeName")), None)
+            return next((pod for pod in pods if pod.spec.node_name), None)
 
         return await eventually(bound)
 
@@ -105,7 +105,7 @@ async def test_a_job_is_followed_to_its_end(lab):
 async def test_a_notebook_gets_its_gpu_and_host_and_stops_when_its_tenant_is_suspended(lab, client, team):
     await lab.create(Notebook, "lab", gpu_request={"minVram": "20Gi"})
     pod = await lab.pod(Notebook, "lab")
-    assert pod.spec["nodeName"] == "a5000"
+    assert pod.spec.node_name == "a5000"
     await lab.kubelet_writes(pod, NOT_PULLED[0])
     assert '"lab:1" cannot be pulled' in await lab.says(Notebook, "lab", "ImageNotPulled")
     await lab.kubelet_writes(pod, {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]})
@@ -115,5 +115,5 @@ async def test_a_notebook_gets_its_gpu_and_host_and_stops_when_its_tenant_is_sus
 
     await lab.create(Training, "paused")
     await tenancy.suspend(client, team)
-    await client.wait(StatefulSet, "lab", lambda live: live.spec["replicas"] == 0, namespace=team)
+    await client.wait(StatefulSet, "lab", lambda live: live.spec.replicas == 0, namespace=team)
     await lab.says(Training, "paused", "Suspended")

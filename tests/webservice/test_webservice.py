@@ -52,7 +52,7 @@ async def test_it_is_ready_only_while_its_deployment_is(sandbox, team, controlle
 
     await team.deploy(healthPath="/healthz", env={"MODE": "live"})
     first, second = await team.pods(2)
-    assert (await team.find(Service)).spec["selector"].items() <= first.metadata.labels.items()
+    assert (await team.find(Service)).spec.selector.items() <= first.metadata.labels.items()
     assert await team.find(NetworkPolicy)
     await team.start([first])
     await team.wait(WebService, lambda service: service.status.available_replicas == 1)
@@ -80,15 +80,15 @@ async def test_it_is_ready_only_while_its_deployment_is(sandbox, team, controlle
 async def test_what_is_turned_off_is_pruned_and_what_is_edited_is_put_back(team, controllers):
     await team.deploy(public=True, autoscaling={"maxReplicas": 5})
     host = f"shop.{team.name}.apps.example.com"
-    assert (await team.wait(Ingress)).spec["rules"][0]["host"] == host
-    assert (await team.wait(HorizontalPodAutoscaler)).spec["minReplicas"] == 2
+    assert (await team.wait(Ingress)).spec.rules[0].host == host
+    assert (await team.wait(HorizontalPodAutoscaler)).spec.min_replicas == 2
     await team.wait(WebService, lambda service: service.status.url == f"http://{host}")
 
     await team.edit(public=False, autoscaling=None)
     await eventually(lambda: team.lacks(Ingress))
     await eventually(lambda: team.lacks(HorizontalPodAutoscaler))
     await team.client.patch(Deployment, "shop", {"spec": {"replicas": 7}}, namespace=team.name)
-    await team.wait(Deployment, lambda live: live.spec["replicas"] == 2)
+    await team.wait(Deployment, lambda live: live.spec.replicas == 2)
 
 
 async def test_the_autoscaler_gets_the_replicas_with_no_dip_and_keeps_them(team, controllers):
@@ -96,7 +96,7 @@ async def test_the_autoscaler_gets_the_replicas_with_no_dip_and_keeps_them(team,
     before = {pod.name for pod in await team.pods(3)}
     await team.edit(autoscaling={"maxReplicas": 6})
     await team.wait(HorizontalPodAutoscaler)
-    assert (await team.find(Deployment)).spec["replicas"] == 3
+    assert (await team.find(Deployment)).spec.replicas == 3
     assert {pod.name for pod in await team.pods(3) if not pod.metadata.deletion_timestamp} == before
 
     await team.admin.patch(
@@ -108,10 +108,8 @@ async def test_the_autoscaler_gets_the_replicas_with_no_dip_and_keeps_them(team,
         field_manager="autoscaler",
     )
     await team.edit(image="shop:2")
-    rolled = await team.wait(
-        Deployment, lambda live: live.spec["template"]["spec"]["containers"][0]["image"] == "shop:2"
-    )
-    assert rolled.spec["replicas"] == 5
+    rolled = await team.wait(Deployment, lambda live: live.spec.template.spec.containers[0].image == "shop:2")
+    assert rolled.spec.replicas == 5
 
 
 async def test_a_quota_refusal_is_told_in_plain_words(new_team, controllers):
@@ -128,10 +126,10 @@ async def test_gpu_services_land_on_a_card_that_is_enough(new_team, controllers)
     await team.deploy("named", replicas=1, gpu={"tier": "small"})
     await team.deploy("sized", replicas=3, gpu={"minVram": "40Gi"})
     await team.deploy("raw", replicas=1, gpu={"minVram": "24Gi"}, nodeSelector={"nvidia.com/gpu.memory": "32607"})
-    landed = sorted((pod.name.partition("-")[0], pod.spec["nodeName"]) for pod in await team.pods(5))
+    landed = sorted((pod.name.partition("-")[0], pod.spec.node_name) for pod in await team.pods(5))
     assert landed == [("named", "laptop"), ("raw", "rtx5090"), *[("sized", "a40")] * 3]
     await team.wait(WebService, lambda service: service.status.gpu_tier == "xlarge", "raw")
-    assert (await team.find(Deployment, "named")).spec["strategy"]["rollingUpdate"]["maxSurge"] == 0
+    assert (await team.find(Deployment, "named")).spec.strategy.rolling_update.max_surge == 0
 
     await team.edit("named", replicas=2)
     assert "small GPUs: needs 1 more, with 1 of 1 in use" in await team.says("OverBudget", "named")
@@ -171,7 +169,7 @@ async def test_sidecars_too_are_pulled_afresh_where_the_tenant_must(new_team, co
     team = await new_team(allow={"alwaysPull": True})
     await team.deploy(replicas=1, podOverrides={"spec": {"containers": [{"name": "logs", "image": "logs:1"}]}})
     [pod] = await team.pods(1)
-    assert [each["imagePullPolicy"] for each in pod.spec["containers"]] == ["Always", "Always"]
+    assert [each.image_pull_policy for each in pod.spec.containers] == ["Always", "Always"]
 
 
 async def test_a_restarted_controller_rewrites_no_child(client, new_team, proxy, proxied):

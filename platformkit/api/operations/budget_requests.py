@@ -1,49 +1,22 @@
 """An owner asks for more budget, and an admin decides."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from platformkit.api.operations.results import Done
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, Limit, Name
-from platformkit.api.schemas import Body, Page, View, cut
+from platformkit.api.schemas import Body, Page, cut
 from platformkit.api.versions import Version
 from platformkit.client import Conflict, NotFound
 from platformkit.errors import InputError
 from platformkit.gateway import Session
+from platformkit.model import ChangeSet
 from tenancy import BudgetRequest, BudgetRequestView
 from tenancy.api.budget_request import BudgetRequestSpec
-
-State = Literal["Pending", "Approved", "Denied", "Ended", "Refused"]
-
-
-class Increase(View):
-    """As it was written, which need not be a valid budget."""
-
-    cpu: str | int | None = None
-    memory: str | int | None = None
-    ephemeral_storage: str | int | None = None
-    storage: str | int | None = None
-    node_ports: int | None = None
-    load_balancers: int | None = None
-    namespaces: int | None = None
-    gpus: dict[str, int] = {}
+from tenancy.operations.budget_requests import RequestState
 
 
-class BudgetRequestSummary(View):
-    tenant: str
-    name: str
-    state: State
-    message: str
-    budget: Increase
-    reason: str
-    expires: str | None
-    """When the increase ends."""
-    version: Version
-    """Tells it from another that is made under the same name."""
-
-
-class BudgetRequestPage(Page[BudgetRequestSummary]): ...
+class BudgetRequestPage(Page[BudgetRequestView]): ...
 
 
 class NewBudgetRequest(Body):
@@ -70,31 +43,29 @@ class BudgetDenial(BudgetApproval):
 async def list_budget_requests(
     session: Caller,
     tenant: Name | None = None,
-    state: State | None = None,
+    state: RequestState | None = None,
     limit: Limit = PAGE_SIZE,
     after: After = None,
 ) -> BudgetRequestPage:
     """One tenant's, or for an admin all. Those that wait for an answer come first."""
     found = [one for one in await session.list_budget_requests(tenant) if state in (None, one.state)]
     items, cursor = cut(found, lambda one: (str(one.state != "Pending"), one.tenant, one.name), limit, after)
-    return BudgetRequestPage(
-        items=[BudgetRequestSummary(**one.to_dict(), version=one.uid) for one in items], next=cursor
-    )
+    return BudgetRequestPage(items=items, next=cursor)
 
 
-async def request_budget(session: Caller, tenant: Name, body: NewBudgetRequest) -> Done:
+async def request_budget(session: Caller, tenant: Name, body: NewBudgetRequest) -> ChangeSet:
     """For an owner. It does not wait for an admin's answer."""
-    return Done.of(await session.request_budget(BudgetRequest.new(body.name, namespace=tenant, **dict(body.spec))))
+    return await session.request_budget(BudgetRequest.new(body.name, namespace=tenant, **dict(body.spec)))
 
 
-async def approve_budget(session: Caller, tenant: Name, name: Name, body: BudgetApproval) -> Done:
+async def approve_budget(session: Caller, tenant: Name, name: Name, body: BudgetApproval) -> ChangeSet:
     """For an admin. It answers once the quotas have risen."""
-    return Done.of(await session.approve_budget(await _shown(session, tenant, name, body.version)))
+    return await session.approve_budget(await _shown(session, tenant, name, body.version))
 
 
-async def deny_budget(session: Caller, tenant: Name, name: Name, body: BudgetDenial) -> Done:
+async def deny_budget(session: Caller, tenant: Name, name: Name, body: BudgetDenial) -> ChangeSet:
     """For an admin. It also takes an approval back."""
-    return Done.of(await session.deny_budget(await _shown(session, tenant, name, body.version), reason=body.reason))
+    return await session.deny_budget(await _shown(session, tenant, name, body.version), reason=body.reason)
 
 
 async def _shown(session: Session, tenant: str, name: str, version: str) -> BudgetRequestView:

@@ -9,17 +9,17 @@ from typing_extensions import TypeAliasType
 from platformkit.api.operations.namespaces import get_namespace
 from platformkit.api.operations.pods import EventView, PodView
 from platformkit.api.operations.subnamespaces import SubnamespaceSummary
-from platformkit.api.operations.tenants import TenantView
 from platformkit.api.operations.webservices import WebServiceSummary
 from platformkit.api.parameters import Caller, Label, Name
 from platformkit.api.schemas import View
 from platformkit.api.sse import EventStream, event
 from platformkit.gateway import Session
+from platformkit.gateway.directory import TenantAccess
 from platformkit.gateway.shared_watches import Topic, Update
 from platformkit.gateway.streams import Stream
 from platformkit.gateway.subscriptions import subscribe
-from platformkit.model import Kind, Manifest, Pod
-from platformkit.model.kinds import EVENTS
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import EVENTS, PODS
 from platformkit.webservice import WebService
 from tenancy import BudgetRequest, Membership, Subnamespace
 
@@ -44,7 +44,7 @@ class _Change(View):
 
 class TenantChange(_Change):
     kind: Literal["Tenant"]
-    object: TenantView | None
+    object: TenantAccess | None
 
 
 class WebServiceChange(_Change):
@@ -83,10 +83,10 @@ class Synced(View):
     objects: int
 
 
-# The service's account needs to watch each of these: see gateway/rules.py.
+# The service's account needs to watch each of these: see gateway/directory.py.
 _VIEWS: dict[str, tuple[Kind, Callable[[Manifest], object]]] = {
     "WebService": (WebService.resource_kind, WebServiceSummary.of),
-    "Pod": (Pod.resource_kind, PodView.of),
+    "Pod": (PODS, PodView.of),
     "Event": (EVENTS, EventView.of),
     "Subnamespace": (Subnamespace.resource_kind, SubnamespaceSummary.of),
     "Membership": (Membership.resource_kind, Revision.of),
@@ -143,7 +143,6 @@ async def _events(lists: AsyncGenerator[list[Update], None]) -> AsyncGenerator[b
 
 def _encoded(update: Update) -> bytes:
     if update.encoded is None:
-        view = TenantView.of(update.object) if update.kind == "Tenant" and update.object else update.object
-        data = {"kind": update.kind, "namespace": update.namespace, "name": update.name, "object": view}
+        data = {"kind": update.kind, "namespace": update.namespace, "name": update.name, "object": update.object}
         update.encoded = event("change", data)
     return update.encoded

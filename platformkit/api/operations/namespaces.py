@@ -4,8 +4,7 @@ from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Label, 
 from platformkit.api.schemas import Page, View, cut
 from platformkit.errors import Refused
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.acting import acting
-from platformkit.gateway.visible import looking
+from platformkit.gateway.session import as_user, visible_to
 from tenancy.api import names
 from tenancy.planning.settings import in_namespace, lifted_guards
 from tenancy.reconcile.summary import read_settings
@@ -32,16 +31,16 @@ async def list_namespaces(
     session: Caller, tenant: Name | None = None, limit: Limit = PAGE_SIZE, after: After = None
 ) -> NamespacePage:
     """Those in which the caller has a role, by name. An admin who names a tenant gets all of its namespaces."""
-    async with looking(session, "list", "Namespace") as visible:
-        found = visible.own_namespaces() if tenant is None else visible.tenant(tenant).namespaces
+    async with visible_to(session, "list", "Namespace") as visible:
+        found = await visible.own_namespaces() if tenant is None else (await visible.tenant(tenant)).namespaces
         items, cursor = cut(found, lambda one: (one.name,), limit, after)
         return NamespacePage(items=items, next=cursor)
 
 
 async def get_namespace(session: Caller, namespace: Label) -> NamespaceAccess:
     """With its share of the budget, its use and its end. Someone else's is a 404."""
-    async with looking(session, "get", "Namespace", namespace) as visible:
-        return visible.namespace(namespace)
+    async with visible_to(session, "get", "Namespace", namespace) as visible:
+        return await visible.namespace(namespace)
 
 
 async def delete_namespace(session: Caller, namespace: Label, dry_run: DryRun = False) -> None:
@@ -55,7 +54,7 @@ async def delete_namespace(session: Caller, namespace: Label, dry_run: DryRun = 
 async def list_gpu_tiers(session: Caller, namespace: Label) -> GpuTiers:
     """All of the platform's tiers, with what this namespace has of each."""
     access = await get_namespace(session, namespace)
-    with acting(session, "get", "Platform", None, namespace) as client:
+    with as_user(session, "get", "Platform", None, namespace) as client:
         tenant, platform, _ = await read_settings(client, namespace)
     unlimited = "gpu" in lifted_guards(in_namespace(tenant, tenant.entry(namespace)), platform)
     return GpuTiers(

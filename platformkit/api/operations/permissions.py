@@ -5,31 +5,31 @@ import asyncio
 from platformkit.api.parameters import Caller, Label
 from platformkit.api.schemas import View
 from platformkit.gateway import Session
-from platformkit.gateway.acting import acting
-from platformkit.model import Deployment, Node, Pod, Resource
+from platformkit.gateway.session import as_user
+from platformkit.model.kinds import DEPLOYMENTS, PODS
 from platformkit.webservice import WebService
-from tenancy import BudgetRequest, Membership, Subnamespace, Tenant
+from tenancy import BudgetRequest, Membership, Subnamespace
+from tenancy.reconcile import rights
+from tenancy.reconcile.rights import Right
 
-_Rights = dict[str, tuple[str, type[Resource], str]]
-
-_IN_THE_CLUSTER: _Rights = {
-    "see_all_tenants": ("list", Tenant, ""),
-    "create_tenants": ("create", Tenant, ""),
-    "suspend_tenants": ("patch", Tenant, ""),
-    "decide_budget_requests": ("patch", BudgetRequest, "status"),
-    "see_capacity": ("list", Node, ""),
+_IN_THE_CLUSTER = {
+    "see_all_tenants": rights.SEE_ALL_TENANTS,
+    "create_tenants": rights.CREATE_TENANTS,
+    "suspend_tenants": rights.EDIT_TENANTS,
+    "decide_budget_requests": rights.DECIDE_BUDGET_REQUESTS,
+    "see_capacity": rights.SEE_CAPACITY,
 }
-_IN_A_NAMESPACE: _Rights = {
-    "read": ("list", WebService, ""),
-    "read_logs": ("get", Pod, "log"),
-    "deploy": ("create", WebService, ""),
-    "edit": ("patch", WebService, ""),
-    "restart": ("patch", Deployment, ""),
-    "delete": ("delete", WebService, ""),
-    "create_namespaces": ("create", Subnamespace, ""),
-    "change_namespaces": ("patch", Subnamespace, ""),
-    "manage_members": ("create", Membership, ""),
-    "request_budget": ("create", BudgetRequest, ""),
+_IN_A_NAMESPACE = {
+    "read": Right("list", WebService.resource_kind),
+    "read_logs": Right("get", PODS, "log"),
+    "deploy": Right("create", WebService.resource_kind),
+    "edit": Right("patch", WebService.resource_kind),
+    "restart": Right("patch", DEPLOYMENTS),
+    "delete": Right("delete", WebService.resource_kind),
+    "create_namespaces": Right("create", Subnamespace.resource_kind),
+    "change_namespaces": Right("patch", Subnamespace.resource_kind),
+    "manage_members": Right("create", Membership.resource_kind),
+    "request_budget": Right("create", BudgetRequest.resource_kind),
 }
 
 
@@ -71,10 +71,8 @@ async def get_permissions(session: Caller, namespace: Label) -> Permissions:
     return Permissions(**await _ask(session, _IN_A_NAMESPACE, namespace))
 
 
-async def _ask(session: Session, rights: _Rights, namespace: str | None) -> dict[str, bool]:
+async def _ask(session: Session, asked: dict[str, Right], namespace: str | None) -> dict[str, bool]:
     """One review for each. A review of all rules would miss what a cloud's own authorizer grants."""
-    with acting(session, "may", None, None, namespace) as client:
-        answers = await asyncio.gather(
-            *(client.may(verb, kind, namespace=namespace, subresource=part) for verb, kind, part in rights.values())
-        )
-    return dict(zip(rights, answers, strict=True))
+    with as_user(session, "may", None, None, namespace) as client:
+        answers = await asyncio.gather(*(right.held(client, namespace=namespace) for right in asked.values()))
+    return dict(zip(asked, answers, strict=True))

@@ -9,16 +9,14 @@ from fastapi import Query
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, Label, Limit, PodName
 from platformkit.api.schemas import Page, View, cut
 from platformkit.api.sse import EventStream, event
-from platformkit.gateway.acting import acting
-from platformkit.gateway.reads import last_seen
-from platformkit.model import Manifest, Pod
-from platformkit.model.kinds import EVENTS
+from platformkit.gateway.session import as_user, last_seen
+from platformkit.model import Manifest
+from platformkit.model.kinds import EVENTS, PODS
 from platformkit.model.metadata import label, terminating
 from platformkit.model.status import LONGEST_MESSAGE, condition_of
 from platformkit.webservice import api
 from tenancy.views import pods
 
-_KIND = Pod.resource_kind
 _END_OF_TIME = 10**12
 
 
@@ -120,13 +118,13 @@ async def list_pods(
 ) -> PodPage:
     """By name."""
     labels = {api.SERVICE_LABEL: web_service} if web_service else None
-    page = await session.page(_KIND, namespace=namespace, labels=labels, size=limit, after=after)
+    page = await session.page(PODS, namespace=namespace, labels=labels, size=limit, after=after)
     return PodPage(items=list(map(PodView.of, page.items)), next=page.next)
 
 
 async def get_pod(session: Caller, namespace: Label, name: PodName) -> PodView:
     """With the state of each container."""
-    return PodView.of(await session.get(_KIND, name, namespace=namespace))
+    return PodView.of(await session.get(PODS, name, namespace=namespace))
 
 
 async def list_events(
@@ -139,7 +137,7 @@ async def list_events(
 ) -> EventPage:
     """Kubernetes Events, newest first."""
     fields = {f"involvedObject.{key}": value for key, value in (("kind", kind), ("name", name)) if value}
-    with acting(session, "list", EVENTS, None, namespace) as client:
+    with as_user(session, "list", EVENTS, None, namespace) as client:
         found = await client.list(EVENTS, namespace=namespace, fields=fields, transform=_trimmed)
     views = [each["view"] for each in found]
     items, cursor = cut(

@@ -1,95 +1,41 @@
-"""Usage, from Prometheus, and capacity."""
+"""Reports, each of which sends many requests: usage, capacity, `check` for pasted manifests, and `verify`."""
 
-import re
+import asyncio
 import time
 from datetime import UTC, datetime
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from fastapi import Query
 from pydantic import Field
 
-from platformkit.api.parameters import Caller, History, Name
+import tenancy
+from platformkit.api.parameters import Caller, History, Label, Name
 from platformkit.api.prometheus import connected
-from platformkit.api.schemas import View
+from platformkit.api.schemas import Body, View
 from platformkit.client import Forbidden
 from platformkit.errors import InputError
+from platformkit.files.documents import documents_of
+from platformkit.files.syntax import Source
 from platformkit.gateway import Session
-from platformkit.gateway.acting import acting, reporting
-from platformkit.gateway.caller import require
-from platformkit.gateway.visible import looking
-from platformkit.model.kinds import QUOTAS
+from platformkit.gateway.session import as_user, report_slot, visible_to
 from tenancy import Tenant
-from tenancy.views.capacity import read_capacity
-from tenancy.views.history import read_history
+from tenancy.checking.manifests import check_manifests as judge
+from tenancy.checking.report import CheckReport
+from tenancy.reconcile.rights import SEE_ALL_TENANTS, SEE_BUDGET
+from tenancy.verification import Outcome
+from tenancy.views.capacity import Capacity, read_capacity
 from tenancy.views.span import Span
-from tenancy.views.usage import read_usage
+from tenancy.views.usage import Series, UsageReport, read_history, read_usage
 
 MOST_HOURS = 366 * 24
 _STEP_MINUTES = 5
 _POINTS = 120
 
 
-class Period(View):
-    start: str = Field(alias="from")
-    end: str = Field(alias="to")
-    hours: float
-
-
-class UsageRow(View):
-    tenant: str | None = None
-    namespace: str | None = None
-    label: str | None = None
-    resource: str
-    unit: Literal["core-hours", "GiB-hours", "hours"]
-    budgeted: float
-    requested: float
-    reported_hours: float
-
-
-class Usage(Period):
-    by: str
-    rows: list[UsageRow]
-    gap_hours: float
-    gaps: list[Period]
-    """When Prometheus has no data. Nothing is counted for these."""
-    warnings: list[str]
-
-
-class Series(View):
-    """In cores, bytes or a count. There is a value for each of `times`, and null where Prometheus has none."""
-
-    resource: str
-    budgeted: list[float | None]
-    requested: list[float | None]
-
-
 class UsageHistory(View):
     times: list[int]
     """The end of each step, in Unix seconds."""
     series: list[Series]
-
-
-class NodeCounts(View):
-    schedulable: int
-    unschedulable: dict[str, int]
-    """By reason."""
-
-
-class ResourceCapacity(View):
-    """In cores, bytes or a count."""
-
-    resource: str
-    offered: float | None
-    """Null for what nodes do not provide, such as volumes."""
-    budgeted: float
-    requested: float
-
-
-class Capacity(View):
-    nodes: NodeCounts
-    tenants: int
-    resources: list[ResourceCapacity]
-    warnings: list[str]
 
 
 class _Scope(NamedTuple):
@@ -107,20 +53,16 @@ async def get_usage(
     start: Annotated[str | None, Query(alias="from", max_length=40, description="Such as 2026-11-01.")] = None,
     end: Annotated[str | None, Query(alias="to", max_length=40, description="By default, now.")] = None,
     by: Annotated[str, Query(pattern="^(tenant|namespace|label:[!-~]+)$", max_length=330)] = "tenant",
-) -> Usage:
+) -> UsageReport:
     """Budgeted and requested hours: one tenant's for its members, or for an admin all."""
-    try:
-        span = Span.of(month, start, end, _STEP_MINUTES, datetime.now(UTC))
-    except InputError as error:
-        raise InputError(re.sub(r"--(month|from|to)\b", r"`\1`", str(error))) from None
+    span = Span.of(month, start, end, _STEP_MINUTES, datetime.now(UTC))
     if span.hours > MOST_HOURS:
         raise InputError(f"the span is longer than {MOST_HOURS // 24} days, which is the limit; ask for it in parts")
     scope = await _scope(session, tenant, admins_only=by.startswith("label:"))
-    with reporting(session):
+    with report_slot(session):
         async with connected(prometheus) as source:
             match = prometheus.match if prometheus else {}
-            report = await read_usage(source, _since(span, scope.since), by, tenant=tenant, match=match)
-    usage = Usage.model_validate(report.to_dict())
+            usage = await read_usage(source, _since(span, scope.since), by, tenant=tenant, match=match)
     if scope.namespaces is not None:
         usage.rows = [row for row in usage.rows if row.namespace is None or row.namespace in scope.namespaces]
     return usage
@@ -137,32 +79,32 @@ async def get_history(
     step = max(hours * 3600 // _POINTS, 60)
     end = int(time.time()) // step * step
     span = _since(Span(end - hours * 3600, end, step), scope.since)
-    with reporting(session):
+    with report_slot(session):
         async with connected(prometheus) as source:
             found = (
                 await read_history(source, span, tenant, prometheus.match if prometheus else {}) if span.hours else []
             )
-    return UsageHistory(times=list(span.step_ends()), series=[Series(**series._asdict()) for series in found])
+    return UsageHistory(times=list(span.step_ends()), series=found)
 
 
 async def get_capacity(session: Caller) -> Capacity:
     """For an admin: all tenants' budgets and requests, beside what the nodes offer."""
-    with acting(session, "report", "Node") as client:
-        await require(client, "list", Tenant.resource_kind)
-        return Capacity.model_validate((await read_capacity(client)).to_dict())
+    with as_user(session, "report", "Node") as client:
+        await SEE_ALL_TENANTS.require(client)
+        return await read_capacity(client)
 
 
 async def _scope(session: Session, tenant: str | None, *, admins_only: bool = False) -> _Scope:
     """Prometheus knows no users, so the API server is asked whether this one may read the same figures live."""
-    with acting(session, "report", Tenant, tenant) as client:
-        if await client.may("list", Tenant):
+    with as_user(session, "report", Tenant, tenant) as client:
+        if await SEE_ALL_TENANTS.held(client):
             return _Scope()
         if tenant is None or admins_only:
             raise Forbidden(403, "Forbidden", "only an admin sees all tenants' use, or groups it by label; name yours")
-        await require(client, "list", QUOTAS, namespace=tenant)
-    async with looking(session, "get", "Tenant", tenant) as visible:
-        access = visible.tenant(tenant)
-        created = visible.created(access)
+        await SEE_BUDGET.require(client, namespace=tenant)
+    async with visible_to(session, "get", "Tenant", tenant) as visible:
+        access = await visible.tenant(tenant)
+        created = visible.directory.created(tenant)
     # What lies before is the history of another tenant that had this name.
     since = datetime.fromisoformat(created).timestamp() if created else time.time()
     return _Scope(since, None if access.role == "owner" else {namespace.name for namespace in access.namespaces})
@@ -171,3 +113,42 @@ async def _scope(session: Session, tenant: str | None, *, admins_only: bool = Fa
 def _since(span: Span, since: float) -> Span:
     first_whole_step = -int(-since // span.step) * span.step
     return Span(min(max(span.start, first_whole_step), span.end), span.end, span.step)
+
+
+MOST_OBJECTS = 200
+
+
+class Manifests(Body):
+    manifests: str
+    """YAML or JSON, as in a file."""
+
+
+async def check_manifests(session: Caller, namespace: Label, body: Manifests) -> CheckReport:
+    """All that the namespace would refuse, with the fixes. It changes nothing."""
+    with as_user(session, "check", None, None, namespace) as client, report_slot(session):
+        await SEE_BUDGET.require(client, namespace=namespace)
+        source = Source("manifests", body.manifests.encode(errors="replace"))
+        documents = await asyncio.to_thread(documents_of, [source])
+        if len(documents) > MOST_OBJECTS:
+            raise InputError(f"these are more than {MOST_OBJECTS} objects, which is the limit; use `platformkit check`")
+        return await judge(client, documents, namespace)
+
+
+MOST_FINDINGS = 1000
+
+
+class Verification(Body):
+    tenants: list[Name] = Field(default_factory=list, max_length=1000)
+    """By default, all."""
+
+
+async def verify_isolation(session: Caller, body: Verification) -> tenancy.Report:
+    """For an admin: check on the live cluster that tenants are isolated. It changes nothing and starts no pod.
+
+    `findings` has those that do not simply hold: worst first, and at most 1,000.
+    """
+    with as_user(session, "verify", tenancy.Tenant) as client, report_slot(session):
+        await SEE_ALL_TENANTS.require(client)
+        report = await tenancy.verify(client, *body.tenants)
+    report.findings = tuple(one for one in report.findings if one.outcome is not Outcome.HOLDS)[:MOST_FINDINGS]
+    return report

@@ -6,17 +6,17 @@ from pydantic import Field
 
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Limit, Name
 from platformkit.api.schemas import Body, Page, View
-from platformkit.api.versions import Version, at_version, version_of
+from platformkit.api.versions import Version, version_of, write_if_unchanged
 from platformkit.client import Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import Refused
-from platformkit.gateway.acting import acting
+from platformkit.gateway.session import as_user
 from platformkit.model import Manifest
 from tenancy import Subnamespace
 from tenancy.api import names
 from tenancy.api.subnamespace import SubnamespaceSpec
 from tenancy.operations.subnamespaces import require_ahead
-from tenancy.views.tenants import state_of
+from tenancy.planning.status import state_of
 
 _KIND = Subnamespace.resource_kind
 
@@ -93,12 +93,12 @@ async def edit_subnamespace(
 ) -> SubnamespaceView:
     """Change its budget, its end or its members. The change is in force once the state is Ready again."""
     require_ahead(body.spec.expires)
-    with acting(session, "replace", Subnamespace, name, tenant, dry_run=dry_run) as client:
+    with as_user(session, "replace", Subnamespace, name, tenant, dry_run=dry_run) as client:
 
         async def write(live: Manifest) -> Manifest:
             return await client.replace(live | {"spec": body.spec.to_manifest()}, dry_run=dry_run)
 
-        return _view(await at_version(client, _KIND, tenant, name, body.version, write))
+        return _view(await write_if_unchanged(client, _KIND, tenant, name, body.version, write))
 
 
 def _view(obj: Manifest) -> SubnamespaceView:

@@ -1,5 +1,6 @@
 """WebServices."""
 
+import contextlib
 import re
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
@@ -9,13 +10,18 @@ from pydantic import AfterValidator, Field
 
 from platformkit.api.parameters import PAGE_SIZE, After, Caller, DryRun, Label, Limit
 from platformkit.api.schemas import Body, Page, View
-from platformkit.api.versions import Version, at_version, version_of
+from platformkit.api.versions import Version, version_of, write_if_unchanged
+from platformkit.client import Client, Unreadable
+from platformkit.client.codec import decode
 from platformkit.errors import InputError, Refused
-from platformkit.gateway.acting import acting
-from platformkit.model import Deployment, Manifest
-from platformkit.model.metadata import terminating
+from platformkit.gateway.session import as_user
+from platformkit.model import Manifest
+from platformkit.model.kinds import DEPLOYMENTS
+from platformkit.model.metadata import is_owned_by, terminating
+from platformkit.model.patch import at_version
 from platformkit.model.status import ready_condition, stalled_condition
 from platformkit.webservice import WebService, api
+from platformkit.webservice.room import require_room
 
 _KIND = WebService.resource_kind
 _NAME = "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
@@ -113,46 +119,50 @@ async def get_web_service(session: Caller, namespace: Label, name: Label) -> Web
 async def deploy_web_service(
     session: Caller, namespace: Label, body: NewWebService, dry_run: DryRun = False
 ) -> WebServiceView:
-    """It answers at once. The state then says when the replicas are ready, or why they are not."""
+    """Refused if it does not fit the budget. Else it answers at once, and the state says when it is ready."""
     service = WebService.new(body.name, namespace=namespace, **dict(body.spec))
-    return _view((await session.create(service, dry_run=dry_run)).to_manifest())
+    with as_user(session, "create", WebService, body.name, namespace, dry_run=dry_run) as client:
+        await require_room(client, service)
+        return _view((await client.create(service, dry_run=dry_run)).to_manifest())
 
 
 async def edit_web_service(
     session: Caller, namespace: Label, name: Label, body: WebServiceEdit, dry_run: DryRun = False
 ) -> WebServiceView:
     """Replace the spec. If someone has changed it since `version`, that is a 409."""
-    with acting(session, "replace", WebService, name, namespace, dry_run=dry_run) as client:
+    with as_user(session, "replace", WebService, name, namespace, dry_run=dry_run) as client:
 
         async def write(live: Manifest) -> Manifest:
+            await _require_room(client, live, body.spec.to_manifest())
             # Not a merge patch, which cannot store the null that removes a field in podOverrides.
             return await client.replace(live | {"spec": body.spec.to_manifest()}, dry_run=dry_run)
 
-        return _view(await at_version(client, _KIND, namespace, name, body.version, write))
+        return _view(await write_if_unchanged(client, _KIND, namespace, name, body.version, write))
 
 
 async def scale_web_service(session: Caller, namespace: Label, name: Label, body: Scale) -> WebServiceView:
     """Set the number of replicas, and nothing else."""
-    with acting(session, "scale", WebService, name, namespace) as client:
+    with as_user(session, "scale", WebService, name, namespace) as client:
 
         async def write(live: Manifest) -> Manifest:
-            patch = {"metadata": {"resourceVersion": _seen(live)}, "spec": {"replicas": body.replicas}}
+            await _require_room(client, live, live["spec"] | {"replicas": body.replicas})
+            patch = at_version(live, {"spec": {"replicas": body.replicas}})
             return await client.patch(_KIND, name, patch, namespace=namespace)
 
-        return _view(await at_version(client, _KIND, namespace, name, body.version, write))
+        return _view(await write_if_unchanged(client, _KIND, namespace, name, body.version, write))
 
 
 async def restart_web_service(session: Caller, namespace: Label, name: Label) -> None:
     """Replace its pods one by one, as `kubectl rollout restart` does."""
-    with acting(session, "restart", WebService, name, namespace) as client:
+    with as_user(session, "restart", WebService, name, namespace) as client:
         uid = (await client.get(_KIND, name, namespace=namespace))["metadata"]["uid"]
-        deployment = await client.find(Deployment, name, namespace=namespace)
-        if not (deployment and any(owner.uid == uid for owner in deployment.metadata.owner_references)):
+        deployment = await client.find(DEPLOYMENTS, name, namespace=namespace)
+        if not (deployment and is_owned_by(deployment, uid)):
             raise Refused(f'WebService "{name}" has no pods to restart; its message says why')
         # Finer than kubectl's seconds, so that a second restart is never the same as the first.
         template = {"metadata": {"annotations": {_RESTARTED: datetime.now(UTC).isoformat()}}}
-        patch = {"metadata": {"uid": deployment.metadata.uid}, "spec": {"template": template}}
-        await client.patch(Deployment.resource_kind, name, patch, namespace=namespace)
+        patch = {"metadata": {"uid": deployment["metadata"]["uid"]}, "spec": {"template": template}}
+        await client.patch(DEPLOYMENTS, name, patch, namespace=namespace)
 
 
 async def delete_web_service(
@@ -162,12 +172,17 @@ async def delete_web_service(
     version: Annotated[str | None, Query(max_length=100, description="Only if it is still as it was read.")] = None,
 ) -> None:
     """With its pods and its address."""
-    with acting(session, "delete", WebService, name, namespace) as client:
+    with as_user(session, "delete", WebService, name, namespace) as client:
 
         async def write(live: Manifest) -> None:
             await client.delete(_KIND, name, namespace=namespace, resource_version=_seen(live) if version else None)
 
-        await at_version(client, _KIND, namespace, name, version, write)
+        await write_if_unchanged(client, _KIND, namespace, name, version, write)
+
+
+async def _require_room(client: Client, live: Manifest, spec: Manifest) -> None:
+    with contextlib.suppress(Unreadable):  # what kubectl stored must still be corrected
+        await require_room(client, decode(WebService, live | {"spec": spec}), decode(WebService, live))
 
 
 def _seen(obj: Manifest) -> str:

@@ -9,10 +9,10 @@ import asyncio
 import dataclasses
 import secrets
 import time
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import FIFOCache
 from starlette.requests import Request
 
 from platformkit import telemetry
@@ -76,7 +76,7 @@ class Logins:
         self.picker_csrf_token = secrets.token_urlsafe()
         self._cookie = Cookie(settings, "login", LONGEST_SECONDS)
         self._renewals: dict[str, asyncio.Task[Tokens]] = {}
-        self._logged_out: OrderedDict[str, None] = OrderedDict()
+        self._logged_out = FIFOCache[str, None](_REMEMBERED_LOGOUTS)
 
     def read(self, request: Request) -> Login | None:
         stored = self._cookie.read(request)
@@ -119,8 +119,6 @@ class Logins:
         self._cookie.clear(request)
         if login:
             self._logged_out[login.csrf_token] = None
-            if len(self._logged_out) > _REMEMBERED_LOGOUTS:
-                self._logged_out.popitem(last=False)
         if not (self.provider and login and (tokens := login.tokens)):
             return True
         if renewal := self._renewals.pop(tokens.id_token, None):

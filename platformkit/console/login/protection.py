@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from platformkit import telemetry
 from platformkit.api import problem_response
+from platformkit.api.routing import within_body_limit
 from platformkit.client.proxies import is_loopback
 from platformkit.console.login.cookies import PENDING
 from platformkit.console.settings import Settings
@@ -17,7 +18,6 @@ from platformkit.console.settings import Settings
 log = telemetry.get_logger(__name__)
 
 SAFE_METHODS = ("GET", "HEAD")
-LARGEST_FORM = 2**20
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
@@ -62,7 +62,7 @@ class Protection:
         if refusal := self._refusal(request):
             await problem_response(HTTPException(403, refusal))(scope, receive, send_with_headers)
         else:
-            await self._app(scope, receive if is_api(request) else _limited(receive), send_with_headers)
+            await within_body_limit(self._app, scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> str | None:
         headers = request.headers
@@ -87,18 +87,3 @@ def is_api(request: Request) -> bool:
 def in_background(request: Request) -> bool:
     """Whether a page's script made the request."""
     return request.headers.get("sec-fetch-mode", "navigate") != "navigate"
-
-
-def _limited(receive: Receive) -> Receive:
-    """The API has a limit of its own."""
-    size = 0
-
-    async def receive_within_limit() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > LARGEST_FORM:
-            raise HTTPException(413, "the form is larger than 1 MiB; send less")
-        return message
-
-    return receive_within_limit

@@ -6,7 +6,6 @@ from starlette.exceptions import HTTPException
 
 from platformkit.console.pages import (
     budgets,
-    check,
     commands,
     errors,
     logs,
@@ -17,7 +16,7 @@ from platformkit.console.pages import (
     services,
     tenants,
 )
-from platformkit.console.pages.rights import Rights
+from platformkit.console.pages.viewer import Rights
 from platformkit.errors import PlatformkitError
 
 
@@ -25,7 +24,7 @@ def install(app: FastAPI) -> None:
     app.state.render = rendering.render
     app.state.rights = Rights()
     app.mount("/static", rendering.Static())
-    for module in (tenants, members, budgets, namespaces, services, logs, check, reports, commands):
+    for module in (tenants, members, budgets, namespaces, services, logs, reports, commands):
         app.include_router(module.router, include_in_schema=False)
     for kind in (PlatformkitError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, errors.explain)

@@ -11,15 +11,16 @@ from platformkit.api.parameters import After, Name
 from platformkit.client import NotFound
 from platformkit.console.pages import times
 from platformkit.console.pages.amounts import GPUS
-from platformkit.console.pages.forms import FieldRefused, budget_fields, budget_in
+from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
+from platformkit.errors import FieldRefused
 from platformkit.model import parse_quantity
+from tenancy import BudgetRequestView
 from tenancy.api.budget import Amounts
+from tenancy.views.capacity import Capacity
 
 router = APIRouter()
-
-_Request = budget_requests.BudgetRequestSummary
 
 
 @router.get("/tenants/{tenant}/budget")
@@ -88,15 +89,15 @@ async def _list(viewer: Viewer, tenant: str | None, after: str | None = None) ->
     )
 
 
-async def _capacity(viewer: Viewer) -> reports.Capacity | None:
+async def _capacity(viewer: Viewer) -> Capacity | None:
     if not (await viewer.me()).see_capacity:
         return None
     return await viewer.once("capacity", lambda: reports.get_capacity(viewer.session))
 
 
-def _increase(request: _Request) -> Amounts:
-    written = request.budget.to_manifest()
-    written |= {GPUS + tier: count for tier, count in written.pop("gpus").items()}
+def _increase(request: BudgetRequestView) -> Amounts:
+    written = dict(request.budget)
+    written |= {GPUS + tier: count for tier, count in written.pop("gpus", {}).items()}
     increase = {}
     for key, text in written.items():
         with contextlib.suppress(ValueError):  # the request's state then says that it is refused

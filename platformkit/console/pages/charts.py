@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from platformkit.api.operations import reports
 from platformkit.console.pages import amounts
+from tenancy.views.usage import Series
 
 _Run = list[tuple[float, float]]
 
@@ -30,12 +31,12 @@ def charts(history: reports.UsageHistory) -> list[Chart]:
     return [_chart(by_key[key], history.times) for key in amounts.in_order(by_key)]
 
 
-def _is_worth_drawing(series: reports.Series) -> bool:
+def _is_worth_drawing(series: Series) -> bool:
     main = series.resource in ("cpu", "memory", "storage") or series.resource.startswith(amounts.GPUS)
     return main and any([*series.budgeted, *series.requested])
 
 
-def _chart(series: reports.Series, times: Sequence[int]) -> Chart:
+def _chart(series: Series, times: Sequence[int]) -> Chart:
     key = series.resource
     highest = max(filter(None, [*series.budgeted, *series.requested]))
     name, size = amounts.unit(key, highest)

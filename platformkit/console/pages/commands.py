@@ -10,7 +10,8 @@ from fastapi.responses import PlainTextResponse
 
 from platformkit.console.login.visitor import Visiting
 from platformkit.console.pages import service_form
-from platformkit.console.pages.forms import FieldRefused, budget_in, sent_in, subjects_in
+from platformkit.console.pages.forms import budget_in, sent_in, subjects_in
+from platformkit.errors import FieldRefused
 from platformkit.files.writing import dump_yaml
 from platformkit.webservice import WebService
 

@@ -3,22 +3,16 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from fractions import Fraction
 
 from fastapi import Request
 from pydantic import ValidationError
 
 from platformkit.api.problems import Problem
 from platformkit.client import AlreadyExists, Unauthorized
+from platformkit.client.refusals import parse_refusal
 from platformkit.console.pages import amounts
-from platformkit.errors import InputError, PlatformkitError
+from platformkit.errors import FieldRefused, PlatformkitError
 from platformkit.model import Manifest
-
-
-class FieldRefused(InputError):
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
 
 
 class Form:
@@ -48,7 +42,7 @@ class Form:
             raise
         except FieldRefused as error:
             self.status = 422
-            self.errors[error.field if error.field in self.values else ""] = str(error)
+            self.errors[self._field_for(error.field) or otherwise] = str(error)
         except (PlatformkitError, ValidationError) as error:
             problem = Problem.of(error)
             self.status = problem.status
@@ -78,7 +72,7 @@ class Form:
 
 def _plainly(message: str) -> str:
     """Without the openings of the API server and of pydantic, which name what the form has not shown."""
-    return re.sub("^Input should", "it must", re.sub(r'^\S+ "[^"]*" is forbidden: ', "", message))
+    return re.sub("^Input should", "it must", parse_refusal(message).detail)
 
 
 async def sent_in(request: Request) -> dict[str, str]:
@@ -105,13 +99,6 @@ def budget_in(values: Mapping[str, str]) -> Manifest:
 def whole_number(text: str) -> int | str:
     """Anything else stays text, for the model to refuse."""
     return int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text
-
-
-def require_room(field: str, key: str, needed: Fraction, room: Fraction | int, where: str) -> None:
-    """The cluster would take what does not fit, and let it wait."""
-    if needed > room:
-        message = f"this takes {amounts.amount(key, needed)} in all, and {where.format(amounts.amount(key, room))}"
-        raise FieldRefused(field, f"{message}; ask for less, or for more budget")
 
 
 def subjects_in(text: str) -> list[str]:

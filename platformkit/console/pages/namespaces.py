@@ -5,17 +5,18 @@ import contextlib
 from fastapi import APIRouter, Response
 
 from platformkit.api.operations import namespaces, pods, subnamespaces, webservices
-from platformkit.api.operations.results import Done
 from platformkit.api.parameters import Label, Name
 from platformkit.client import Forbidden, NotFound
 from platformkit.console.pages import times
-from platformkit.console.pages.amounts import GPUS, in_order
-from platformkit.console.pages.forms import budget_fields, budget_in, require_room
+from platformkit.console.pages.amounts import GPUS, amount, in_order
+from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import InTenant, in_namespace, in_tenant, live_in, require
 from platformkit.console.pages.viewer import FORM, MOST_ROWS, Context, Viewer, Viewing
+from platformkit.errors import FieldRefused
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.acting import acting
+from platformkit.gateway.session import as_user
 from tenancy.api import names
+from tenancy.api.budget import excess
 from tenancy.operations.namespace_contents import count_contents
 
 router = APIRouter()
@@ -69,8 +70,10 @@ async def create(viewer: Viewing, tenant: Name) -> Response:
         with form.refusals(otherwise="name"):
             spec = {"budget": budget_in(form.values), "expires": times.after(form["expires"])}
             request = subnamespaces.NewSubnamespace.model_validate({"name": form["name"], "spec": spec})
-            for key, needed in request.spec.budget.amounts().items():
-                require_room(f"budget.{key}", key, needed, free.get(key, 0), "the tenant has {} free")
+            needed = request.spec.budget.amounts()
+            for key in excess(needed, free):  # the cluster would store the request, and let it wait
+                sums = f"this takes {amount(key, needed[key])}, and the tenant has {amount(key, free.get(key, 0))} free"
+                raise FieldRefused(f"budget.{key}", f"{sums}; ask for less, or for more budget")
             await subnamespaces.create_subnamespace(viewer.session, tenant, request)
             return await viewer.go(at.path)
     return await viewer.show("new_namespace.html", at=at, form=form, keys=keys, free=free, lifetimes=lifetimes)
@@ -84,7 +87,7 @@ async def extend(viewer: Viewing, tenant: Name, name: Name) -> Response:
         with form.refusals(otherwise="expires"):
             expires = times.after(form.require("expires", "choose a length of time"))
             assert expires
-            result = Done.of(await viewer.session.extend_namespace(tenant, name, expires))
+            result = await viewer.session.extend_namespace(tenant, name, expires)
             return await viewer.go(f"/namespaces/{request.namespace}", "extended", result)
     hours_left = times.seconds_until(request.expires) / 3600 if request.expires else 0
     lifetimes = times.lifetimes(at.may.namespace_hours, longer_than=hours_left + 1)
@@ -102,7 +105,7 @@ async def delete(viewer: Viewing, tenant: Name, name: Name) -> Response:
             return await viewer.go(at.path, "namespace-deleted")
     contents = None
     if any(one.name == request.namespace for one in at.tenant.namespaces):
-        with acting(viewer.session, "list", "Namespace", request.namespace) as client:
+        with as_user(viewer.session, "list", "Namespace", request.namespace) as client:
             contents = await count_contents(client, request.namespace)
     return await viewer.show("delete_namespace.html", at=at, form=form, asked=request, contents=contents)
 
@@ -120,7 +123,7 @@ async def _changing(viewer: Viewer, tenant: str, name: str) -> tuple[InTenant, s
 async def _may_change(viewer: Viewer, namespace: NamespaceAccess) -> str | None:
     """The name of its Subnamespace, if the viewer may extend and delete it."""
     tenant, _, name = namespace.name.partition(names.SEPARATOR)
-    if name and namespace.state == "active":
+    if name and namespace.state in ("Ready", "Pending", "Waiting", "Refused"):
         with contextlib.suppress(Forbidden, NotFound):
             return (await _changing(viewer, tenant, name))[1].name
     return None

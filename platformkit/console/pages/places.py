@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from fastapi import Response
 
 from platformkit.api.operations import changes, namespaces, permissions, tenants
-from platformkit.client import Forbidden
+from platformkit.client import Forbidden, NotFound, Unreadable
 from platformkit.console.pages.viewer import Context, Viewer
 from platformkit.errors import Refused
 from platformkit.gateway import NamespaceAccess
-from platformkit.gateway.acting import acting
+from platformkit.gateway.directory import TenantAccess
+from platformkit.gateway.session import as_user
 from tenancy import Allow
 from tenancy.planning.settings import NAMESPACE_HOURS, allowances
 from tenancy.reconcile.summary import read_settings
@@ -39,9 +40,14 @@ class TenantRights:
 
 @dataclass(frozen=True)
 class InTenant:
-    tenant: tenants.TenantView
+    tenant: TenantAccess
     home: NamespaceAccess | None
     may: TenantRights
+
+    @property
+    def is_suspended(self) -> bool:
+        """A tenant that is stalled can be suspended too."""
+        return self.home is not None and self.home.state == "Suspended"
 
     @property
     def path(self) -> str:
@@ -67,7 +73,7 @@ async def in_tenant(viewer: Viewer, name: str) -> InTenant:
     allow, tiers = await viewer.remembered(("settings", name), lambda: _settings(viewer, name))
     limit = NAMESPACE_HOURS if allow.namespace_hours is None else allow.namespace_hours
     hours = math.inf if may.manage_members else limit
-    active = home.state == "active"
+    active = home.state in ("Ready", "Audit")
     rights = TenantRights(
         read=may.read,
         create_namespaces=may.create_namespaces and active and hours > 0,
@@ -102,8 +108,13 @@ def require(allowed: bool, action: str, whom: str) -> None:
 
 async def _settings(viewer: Viewer, tenant: str) -> tuple[Allow, tuple[str, ...]]:
     try:
-        with acting(viewer.session, "get", "Platform", None, tenant) as client:
+        with as_user(viewer.session, "get", "Platform", None, tenant) as client:
             stored, platform, _ = await read_settings(client, tenant)
-    except (Forbidden, Refused):  # it is half made, or its Tenant is gone, and its pages must still show
+    except (
+        Forbidden,
+        NotFound,
+        Refused,
+        Unreadable,
+    ):  # it is half made, or its Tenant is gone, and its pages must still show
         return Allow(), ()
     return allowances(stored, platform), tuple(tier.name for tier in platform.spec.gpu.tiers)

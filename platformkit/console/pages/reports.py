@@ -1,16 +1,17 @@
-"""Capacity, use over time, and the proof of isolation."""
+"""Capacity, use over time, the proof of isolation, and the check of a pasted manifest."""
 
 from collections import defaultdict
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from platformkit.api.operations import reports, verify
-from platformkit.api.parameters import Name
+from platformkit.api.operations import reports
+from platformkit.api.parameters import Label, Name
 from platformkit.api.problems import Rejected
 from platformkit.console.pages.charts import charts
-from platformkit.console.pages.places import in_tenant, require
+from platformkit.console.pages.places import in_namespace, in_tenant, require
 from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
+from platformkit.files.writing import dump_yaml
 
 router = APIRouter()
 
@@ -50,8 +51,8 @@ async def verify_isolation(viewer: Viewing) -> Response:
     causes = defaultdict(list)
     if viewer.posted:
         with form.refusals(otherwise="tenants"):
-            chosen = verify.Verification(tenants=form["tenants"].replace(",", " ").split())
-            report = await verify.verify_isolation(viewer.session, chosen)
+            chosen = reports.Verification(tenants=form["tenants"].replace(",", " ").split())
+            report = await reports.verify_isolation(viewer.session, chosen)
             for finding in report.findings:  # one stray binding fails many checks in many tenants
                 allowance = finding.message if finding.outcome == "lifted" else ""
                 causes[finding.outcome, finding.object or finding.namespace or finding.check, allowance].append(finding)
@@ -71,3 +72,17 @@ async def _history(viewer: Viewer, tenant: str | None, hours: int) -> Context:
             return {"failure": error.failure.message}
 
     return context | await viewer.once("history", read)
+
+
+@router.api_route("/namespaces/{namespace}/check", methods=FORM)
+async def check_manifests(viewer: Viewing, namespace: Label) -> Response:
+    at = await in_namespace(viewer, namespace)
+    form = viewer.form({"manifests": ""})
+    report = None
+    if viewer.posted:
+        with form.refusals(otherwise="manifests"):
+            form.require("manifests", "paste YAML or JSON")
+            pasted = reports.Manifests(manifests=form.values["manifests"])
+            report = await reports.check_manifests(viewer.session, namespace, pasted)
+    patch = dump_yaml([report.tenant_patch]) if report and report.tenant_patch else None
+    return await viewer.show("check.html", at=at, form=form, report=report, patch=patch)

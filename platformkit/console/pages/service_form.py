@@ -5,7 +5,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from platformkit.console.pages.forms import FieldRefused, whole_number
+from platformkit.console.pages.forms import whole_number
+from platformkit.errors import FieldRefused
 from platformkit.model import Manifest
 
 BY_MEMORY = "(by memory)"

@@ -9,9 +9,10 @@ from platformkit.api.parameters import Label
 from platformkit.client import NotFound
 from platformkit.console.pages import service_form
 from platformkit.console.pages.amounts import GPUS
-from platformkit.console.pages.forms import FieldRefused, Form, require_room, whole_number
-from platformkit.console.pages.places import InNamespace, in_namespace, live_in, require
+from platformkit.console.pages.forms import Form, whole_number
+from platformkit.console.pages.places import in_namespace, live_in, require
 from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
+from platformkit.errors import FieldRefused
 from platformkit.model import Manifest, parse_quantity
 from platformkit.webservice import api
 from platformkit.workloads import GpuRequest
@@ -28,7 +29,6 @@ async def deploy(viewer: Viewing, namespace: Label) -> Response:
     if viewer.posted:
         with form.refusals():
             service = webservices.NewWebService.model_validate({"name": form["name"], "spec": _spec({}, form)})
-            _require_room(at, service.spec, new=True)
             await webservices.deploy_web_service(viewer.session, namespace, service)
             return await viewer.go(f"{at.path}/services/{service.name}")
     return await viewer.show("deploy.html", at=at, form=form, gpus=await _gpu_choices(viewer, namespace, None))
@@ -42,8 +42,6 @@ async def show_and_scale(viewer: Viewing, namespace: Label, name: Label) -> Resp
         with form.refusals(otherwise="replicas"):
             at = await in_namespace(viewer, namespace)
             scale = webservices.Scale.model_validate({"replicas": whole_number(form["replicas"])})
-            if scale.replicas > service.replicas:
-                _require_room(at, service.spec.model_copy(update={"replicas": scale.replicas}), field="replicas")
             await webservices.scale_web_service(viewer.session, namespace, name, scale)
             return await viewer.go(f"{at.path}/services/{name}")
 
@@ -78,8 +76,6 @@ async def edit(viewer: Viewing, namespace: Label, name: Label) -> Response:
     if viewer.posted:
         with form.refusals():
             body = webservices.WebServiceEdit.model_validate({"version": form["version"], "spec": _spec(stored, form)})
-            if (body.spec.replicas, _each(body.spec)) != (service.replicas, _each(service.spec)):
-                _require_room(at, body.spec)
             await webservices.edit_web_service(viewer.session, namespace, name, body)
             return await viewer.go(f"{at.path}/services/{name}", "saved")
     gpus = await _gpu_choices(viewer, namespace, service.spec.gpu)
@@ -134,20 +130,9 @@ def _spec(stored: Manifest, form: Form) -> Manifest:
     return service_form.changed(stored, form.values)
 
 
-def _each(spec: api.WebServiceSpec, tier: str | None = None) -> dict[str, Fraction]:
+def _each(spec: api.WebServiceSpec, tier: str | None) -> dict[str, Fraction]:
     """What one replica reserves. `tier` is the one that the controller chose."""
     each = {"cpu": parse_quantity(spec.resources.cpu), "memory": parse_quantity(spec.resources.memory)}
     if spec.gpu and (tier := spec.gpu.tier or tier):
         each[GPUS + tier] = Fraction(spec.gpu.count)
     return each
-
-
-def _require_room(at: InNamespace, spec: api.WebServiceSpec, *, new: bool = False, field: str = "") -> None:
-    """A service that runs counts in the use itself, so it is held only to the whole budget."""
-    budget = at.namespace.budget.amounts()
-    room = at.namespace.remaining.amounts() if new else budget
-    where = "the namespace has {} free" if new else "the namespace's whole budget is {}"
-    for key, amount in _each(spec).items():
-        if budget.get(key):  # a namespace in audit mode has none
-            own_field = "gpu.count" if key.startswith(GPUS) else f"resources.{key}"
-            require_room(field or own_field, key, amount * spec.replicas, room[key], where)

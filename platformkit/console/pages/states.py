@@ -12,17 +12,19 @@ class State(NamedTuple):
 
 
 _STATES = {
-    # Tenants and namespaces
-    "active": State("Active", "good"),
-    "suspended": State("Suspended", "warn"),
-    "abandoned": State("Abandoned", "bad"),
-    "terminating": State("Deleting", "busy"),
-    "pending": State("Not set up", "warn"),
+    # Tenants and namespaces, in the words of `tenant show`
+    "Ready": State("Ready", "good"),
+    "Audit": State("Audit", "warn"),
+    "Suspended": State("Suspended", "warn"),
+    "Pending": State("Pending", "busy"),
+    "Stalled": State("Stalled", "bad"),
+    "Orphaned": State("Orphaned", "warn"),
+    "Abandoned": State("Abandoned", "bad"),
+    "Releasing": State("Releasing", "busy"),
+    "Terminating": State("Terminating", "busy"),
     # Requests for namespaces, and for budget
-    "Ready": State("Closed to you", "quiet"),  # or the namespace itself would be shown
     "Waiting": State("Waiting for room", "warn"),
-    "Deleting": State("Deleting", "busy"),
-    "Pending": State("Waiting for an admin", "busy"),
+    "Deleting": State("Terminating", "busy"),
     "Approved": State("Approved", "good"),
     "Denied": State("Denied", "bad"),
     "Refused": State("Refused", "bad"),
@@ -56,7 +58,11 @@ def of(state: str) -> State:
 
 def of_request(state: str) -> State:
     """Of a Subnamespace whose namespace the viewer does not have."""
-    return State("Creating", "busy") if state == "Pending" else of(state)
+    return {"Pending": State("Creating", "busy"), "Ready": State("Closed to you", "quiet")}.get(state) or of(state)
+
+
+def of_budget_request(state: str) -> State:
+    return State("Waiting for an admin", "busy") if state == "Pending" else of(state)
 
 
 def of_service(service: webservices.WebServiceSummary) -> State:

@@ -8,9 +8,8 @@ from platformkit.console.pages.amounts import GPUS, gauges, phrase
 from platformkit.console.pages.forms import budget_fields, budget_in, subjects_in
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import FORM, Context, Viewing
-from platformkit.gateway.acting import acting
-from platformkit.model.status import ready_condition
-from tenancy import Budget, Tenant
+from platformkit.gateway.session import as_user
+from tenancy import Budget
 from tenancy.api.platform import PROFILES
 from tenancy.reconcile.storage import stored_platform
 
@@ -36,7 +35,7 @@ async def connect(viewer: Viewing) -> Response:
 @router.api_route("/new-tenant", methods=FORM)
 async def create(viewer: Viewing) -> Response:
     require((await viewer.me()).create_tenants, "create tenants", "an admin")
-    with acting(viewer.session, "get", "Platform") as client:
+    with as_user(viewer.session, "get", "Platform") as client:
         platform = await stored_platform(client)
     keys = ["cpu", "memory", "storage", *(GPUS + tier.name for tier in platform.spec.gpu.tiers)]
     form = viewer.form({"name": "", "owners": "", "developers": "", "profile": "small"} | budget_fields(keys))
@@ -58,20 +57,12 @@ async def create(viewer: Viewing) -> Response:
 
 @router.get("/tenants/{tenant}")
 async def overview(viewer: Viewing, tenant: Name) -> Response:
-    async def trouble() -> str | None:
-        """Only an admin can read the Tenant's own word on it."""
-        with acting(viewer.session, "get", Tenant, tenant) as client:
-            stored = await client.find(Tenant.resource_kind, tenant)
-        ready = ready_condition(stored) if stored else None
-        return ready.message if ready and ready.status != "True" else None
-
     async def read() -> Context:
         at = await in_tenant(viewer, tenant)
         asked = await viewer.objects("Subnamespace", subnamespaces.list_subnamespaces, tenant) if at.may.read else []
         return {
             "at": at,
             "requests": {request.namespace: request for request in asked},
-            "trouble": await viewer.once("Tenant", trouble) if (await viewer.me()).see_all_tenants else None,
             "form": viewer.form({}),
         }
 

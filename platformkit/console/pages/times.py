@@ -3,7 +3,7 @@
 import math
 from datetime import UTC, datetime, timedelta
 
-from platformkit.console.pages.forms import FieldRefused
+from platformkit.errors import FieldRefused
 from tenancy.planning.expiry import time_of
 
 _HOURS = (8, 24, 72, 168, 720)

@@ -5,23 +5,56 @@ import contextlib
 import functools
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Mapping, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
+from cachetools import LRUCache
 from fastapi import Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from platformkit.api.operations import changes, permissions
-from platformkit.api.operations.results import Done
 from platformkit.api.sse import EventStream, event
 from platformkit.client import Unreachable
 from platformkit.console.login.visitor import Visiting, Visitor
 from platformkit.console.pages.forms import Form, sent_in
 from platformkit.console.pages.rendering import address, html, render
-from platformkit.console.pages.rights import Rights
 from platformkit.gateway import NamespaceAccess
 from platformkit.gateway.shared_watches import Update
+from platformkit.model import ChangeSet
 
 T = TypeVar("T")
+
+_SHORTEST_SECONDS = 1
+_LONGEST_SECONDS = 60
+_MOST_ANSWERS = 10_000
+
+
+class _Answer(NamedTuple):
+    value: Any
+    since: float
+    until: float
+
+
+class Rights:
+    """Answers to "may this user do that?". They only choose what a page offers: the cluster judges a write.
+
+    Caches a result for as long as it has been unchanged, as the authorizer may learn of a new role after us.
+    """
+
+    def __init__(self) -> None:
+        self._answers = LRUCache[Hashable, _Answer](_MOST_ANSWERS)
+
+    async def get(self, question: Hashable, ask: Callable[[], Awaitable[T]]) -> T:
+        known = self._answers.get(question)
+        if known is None or known.until <= time.monotonic():
+            value = await ask()
+            now = time.monotonic()
+            since = known.since if known and known.value == value else now
+            known = _Answer(value, since, now + min(max(now - since, _SHORTEST_SECONDS), _LONGEST_SECONDS))
+            self._answers[question] = known
+        answer: T = known.value
+        return answer
+
+
 Context = dict[str, Any]
 
 FORM = ["GET", "POST"]
@@ -41,7 +74,7 @@ _DONE = {
     "namespace-deleted": "The namespace is being deleted. Its budget returns once it is gone.",
     "requested": "Sent. An admin's answer will appear here.",
     "restarted": "Its pods are being replaced, one by one.",
-    "resumed": "The tenant is active again.",
+    "resumed": "The tenant is no longer suspended.",
     "saved": "Saved.",
     "service-deleted": "The service is deleted.",
     "tenant-created": "The tenant is ready. Its members can deploy.",
@@ -113,7 +146,7 @@ class Viewer:
         self._followed = {kind: {} for kind in kinds}
         return EventStream(updates, functools.partial(self._pages, template, read))
 
-    async def go(self, path: str, done: str = "", result: Done | None = None) -> Response:
+    async def go(self, path: str, done: str = "", result: ChangeSet | None = None) -> Response:
         """After a write. Warnings do not fit in an address, so they get a page of their own."""
         if result and result.warnings:
             return await self.show("warnings.html", said=_DONE.get(done), warnings=result.warnings, next=path)

@@ -8,10 +8,9 @@ from platformkit.doctor.metrics import Metrics
 from platformkit.doctor.report import Finding, graded, some
 from platformkit.doctor.webhooks import Webhook, registered
 from platformkit.errors import PlatformkitError
-from platformkit.model import ConfigMap, Deployment, Node, Pod, Secret
-from platformkit.model.kinds import LEASES, NAMESPACES
+from platformkit.model.kinds import CONFIG_MAPS, DEPLOYMENTS, LEASES, NAMESPACES, NODES, PODS, SECRETS
 
-_SYSTEM_KINDS = [LEASES, *(cls.resource_kind for cls in (Pod, ConfigMap, Secret, Deployment))]
+_SYSTEM_KINDS = [LEASES, PODS, CONFIG_MAPS, SECRETS, DEPLOYMENTS]
 
 
 async def check(cluster: Cluster) -> AsyncIterator[Finding]:
@@ -65,8 +64,8 @@ def _too_broad(webhook: Webhook, namespaces: dict[str, dict[str, str]]) -> Itera
     if not webhook.fails_closed or webhook.spec.get("matchConditions") or not webhook.selects("objectSelector", {}):
         return
     home = webhook.spec["clientConfig"].get("service", {}).get("namespace")
-    blocked = ["nodes"] if webhook.operations(Node.resource_kind) else []
-    for namespace, kinds in (("kube-system", _SYSTEM_KINDS), (home, [Pod.resource_kind])):
+    blocked = ["nodes"] if webhook.operations(NODES) else []
+    for namespace, kinds in (("kube-system", _SYSTEM_KINDS), (home, [PODS])):
         if namespace in namespaces and webhook.selects("namespaceSelector", namespaces[namespace]):
             blocked += [f"{kind.plural} in {namespace}" for kind in kinds if webhook.operations(kind)]
     if blocked:

@@ -10,7 +10,8 @@ from platformkit.client.discovery import api_path
 from platformkit.doctor import backends
 from platformkit.doctor.cluster import API_SERVICES, Cluster
 from platformkit.doctor.report import Finding
-from platformkit.model import ConfigMap, Manifest
+from platformkit.model import Manifest
+from platformkit.model.kinds import CONFIG_MAPS
 from platformkit.model.status import condition_of
 
 _DEADLINE = 10
@@ -64,8 +65,8 @@ async def _call(cluster: Cluster, api_version: str) -> str:
 
 async def _front_proxy_advice(cluster: Cluster) -> str:
     with contextlib.suppress(Forbidden):
-        published = await cluster.client.find(ConfigMap, _FRONT_PROXY, namespace="kube-system")
-        if not (published and published.data.get("requestheader-client-ca-file")):
+        published = await cluster.client.find(CONFIG_MAPS, _FRONT_PROXY, namespace="kube-system")
+        if not (published and published.get("data", {}).get("requestheader-client-ca-file")):
             return "start kube-apiserver with the --requestheader-* and --proxy-client-* flags"
     return (
         f"let its server read the ConfigMap kube-system/{_FRONT_PROXY} and bind it to system:auth-delegator; "

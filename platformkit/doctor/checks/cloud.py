@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator
 from platformkit.client import ApiError, NotFound
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
-from platformkit.model import Kind, Manifest, Node, Pod, Service
-from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import DAEMON_SETS, NAMESPACES, NETWORK_POLICIES, NODES, PODS, SERVICES
 from platformkit.model.metadata import annotation, label, matches
 from tenancy.api import names
 from tenancy.guards import samples
 from tenancy.guards.traffic import EGRESS
 from tenancy.planning.network_policies import EXPOSED_LABEL
-from tenancy.planning.workloads import DAEMON_SETS
 from tenancy.verification.network.plugins import NOT_ENFORCED, plugins_without_policies
 
 _NODE_POOLS = Kind("karpenter.sh/v1", "NodePool", "nodepools", False)
@@ -45,7 +44,7 @@ async def _network_plugin(cluster: Cluster, namespaces: dict[str, Manifest]) -> 
 
 async def _workload_identity(cluster: Cluster, namespaces: dict[str, Manifest]) -> AsyncIterator[Finding]:
     allowed = [name for name, namespace in namespaces.items() if _setting(namespace, "workload-identity") == "gke"]
-    nodes = await cluster.all(Node.resource_kind) if allowed else []
+    nodes = await cluster.all(NODES) if allowed else []
     if bare := [node["metadata"]["name"] for node in nodes if label(node, _GKE_METADATA_LABEL) != "true"]:
         yield Finding(
             "fault",
@@ -83,7 +82,7 @@ def _declares(pool: Manifest, key: str, value: str) -> bool:
 
 
 async def _exposed_services(cluster: Cluster, namespaces: dict[str, Manifest]) -> AsyncIterator[Finding]:
-    for service in await cluster.all(Service.resource_kind):
+    for service in await cluster.all(SERVICES):
         namespace = service["metadata"]["namespace"]
         selector = service["spec"].get("selector")
         if namespace not in namespaces or not selector or service["spec"]["type"] not in ("LoadBalancer", "NodePort"):
@@ -95,7 +94,7 @@ async def _exposed_services(cluster: Cluster, namespaces: dict[str, Manifest]) -
         ]
         shut = [
             pod["metadata"]["name"]
-            for pod in await cluster.client.list(Pod.resource_kind, namespace=namespace, labels=selector)
+            for pod in await cluster.client.list(PODS, namespace=namespace, labels=selector)
             if not any(matches(each, pod["metadata"]["labels"]) for each in opened)
         ]
         if shut:
@@ -127,7 +126,7 @@ async def _own_egress(cluster: Cluster, namespaces: dict[str, Manifest]) -> Asyn
             await cluster.client.create(copy, dry_run=True)
         except ApiError as error:
             subject = f"NetworkPolicy {_name(policy)}"
-            if f"ValidatingAdmissionPolicy '{EGRESS.policy_name}'" in error.message:
+            if error.refusal.by == EGRESS.policy_name:
                 cause = "it opens the cloud's metadata service, and the egress guard would refuse it today"
                 step = "remove its egress rules; the platform's policy allows all other egress"
                 yield Finding("fault", "metadata-open", subject, cause, step)

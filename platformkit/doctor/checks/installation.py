@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding, some
 from platformkit.errors import Refused
-from platformkit.model import Deployment
-from platformkit.model.kinds import CRDS, LEASES, NAMESPACES
+from platformkit.model.kinds import CRDS, DEPLOYMENTS, LEASES, NAMESPACES
 from platformkit.version import __version__
-from tenancy import Tenant, guards
+from tenancy import Tenant
 from tenancy.api import names
+from tenancy.guards import table
 from tenancy.installation.install import ensure_installed, installed
 from tenancy.reconcile import guard_readiness
 
@@ -52,7 +52,7 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     elif drift:
         yield Finding("fault", "install-changed", "install", some(drift), f"{_INSTALL}, and find out what changed it")
     silent = await guard_readiness.silent_guards(cluster.without_retries)
-    cluster.measurements["guardsInForce"] = f"{len(guards.GUARDS) - len(silent)} of {len(guards.GUARDS)}"
+    cluster.measurements["guardsInForce"] = f"{len(table.GUARDS) - len(silent)} of {len(table.GUARDS)}"
     if silent:
         cause = f"a request that must be refused got past {some(sorted({guard.policy_name for guard in silent}))}"
         yield Finding("fault", "guard-silent", "guards", cause, f"{_INSTALL}, then `platformkit verify`")
@@ -70,7 +70,7 @@ async def _controller(cluster: Cluster) -> list[Finding]:
         return []
     cluster.measurements["controller"] = "not seen"
     effect = "isolation holds, but Subnamespaces wait and nothing is repaired"
-    deployment = await client.find(Deployment, CONTROLLER, namespace=home)
+    deployment = await client.find(DEPLOYMENTS, CONTROLLER, namespace=home)
     if held or deployment:
         cause = f"its lease was last renewed at {lease['renewTime']}" if held else "it is deployed, but holds no lease"
         step = (

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from platformkit.client import Client
+from platformkit.client.codec import kind_of
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import EVENTS, LEASES
-from platformkit.runtime.cache import kind_of
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.owned import by_kind
 
@@ -34,7 +34,7 @@ def needed(
             verbs.setdefault((scope, kind.group, kind.plural + subresource), set()).update(wanted)
 
     for controller in controllers:
-        kind = controller.kind.resource_kind
+        kind = kind_of(controller.kind)
         need(kind, "list", "watch")
         reads_live = controller.cache_bytes is not None or (
             controller.finalize and (controller.labels or controller.transform)

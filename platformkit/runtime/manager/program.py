@@ -17,7 +17,6 @@ from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import Manifest
 from platformkit.runtime.manager import shipping
-from platformkit.runtime.manager.pacing import PacedLoop
 from platformkit.runtime.manager.settings import Settings
 
 
@@ -42,8 +41,7 @@ def start(
 
     telemetry.configure(manager.name, level=log_level, log_format=log_format)
     gc.freeze()  # what the imports made is never garbage, so the collector need not walk it again and again
-    with asyncio.Runner(loop_factory=PacedLoop) as runner:
-        runner.run(run())
+    asyncio.run(run())
 
 
 def main(manager: Program, arguments: Sequence[str] | None) -> NoReturn:

@@ -2,9 +2,9 @@
 
 import hashlib
 import ssl
-import time
 
 from aiohttp import web
+from cachetools import TTLCache
 
 from platformkit.certificates import issue
 from platformkit.client import Client, tls
@@ -25,7 +25,7 @@ def self_signed() -> ssl.SSLContext:
 class Scrapers:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._allowed_until: dict[bytes, float] = {}
+        self._allowed: TTLCache[bytes, None] = TTLCache(1000, _REMEMBERED_SECONDS)
 
     async def require(self, request: web.Request) -> None:
         """Raises the reply for a caller who may not scrape."""
@@ -33,14 +33,12 @@ class Scrapers:
         if scheme.lower() != "bearer" or not (token.strip() and token.isascii()):
             raise _unauthorized()
         key = hashlib.sha256(token.encode()).digest()
-        now = time.monotonic()
-        self._allowed_until = {known: end for known, end in self._allowed_until.items() if end > now}
-        if key not in self._allowed_until:
+        if key not in self._allowed:
             try:
                 await self._review(token.strip())
             except PlatformkitError:
                 raise web.HTTPServiceUnavailable(text="the API server could not be asked about this token\n") from None
-            self._allowed_until[key] = now + _REMEMBERED_SECONDS
+            self._allowed[key] = None
 
     async def _review(self, token: str) -> None:
         login = await self._ask("authentication.k8s.io", "TokenReview", {"token": token})

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 from platformkit.crd import CustomResource, definition, tenant_roles
 from platformkit.crd.comparison import refuse_unconverted
 from platformkit.errors import InputError
-from platformkit.model import Deployment, Kind, Manifest
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import DEPLOYMENTS
 from platformkit.model.metadata import DNS_LABEL
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.manager.settings import Settings, host_and_port
@@ -53,7 +54,7 @@ def shipped(
     `tenants` names the kinds to grant to tenants.
     """
     if not image or not image.isprintable() or " " in image:
-        raise InputError(f"{image!r} is not an image; write it like registry.example.com/{manager.name}:0.2.0")
+        raise InputError(f"{image!r} is not an image; write it like registry.example.com/{manager.name}:1.0")
     if not re.fullmatch(DNS_LABEL, namespace):
         raise InputError(f"{namespace!r} cannot name a namespace; use up to 63 lower-case letters, digits and dashes")
     if replicas < 1:
@@ -80,16 +81,19 @@ def shipped(
     grace = math.ceil(settings.shutdown_seconds) + _EXIT_SECONDS + (_DRAIN_SECONDS if services else 0)
     template = {"metadata": {"labels": _selector(manager)}, "spec": _pod(manager, account, container, grace)}
     selector = {"matchLabels": _selector(manager)}
-    deployment = Deployment.new(
-        manager.name, namespace=namespace, replicas=replicas, selector=selector, template=template
-    )
+    deployment = {
+        "apiVersion": DEPLOYMENTS.api_version,
+        "kind": DEPLOYMENTS.kind,
+        "metadata": {"name": manager.name, "namespace": namespace},
+        "spec": {"replicas": replicas, "selector": selector, "template": template},
+    }
     return [
         *crds.values(),
         *granted,
         *manager.rbac(settings, namespace=namespace, account=account),
         *(obj for obj in served if not _is_crd(obj)),
         _metrics_service(manager, namespace),
-        deployment.to_manifest(),
+        deployment,
     ]
 
 

@@ -8,7 +8,8 @@ from aiohttp import web
 
 from platformkit.client import Client
 from platformkit.errors import PlatformkitError
-from platformkit.model import ConfigMap, Kind, Manifest
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import CONFIG_MAPS
 from platformkit.serving.wire import Failure, User
 
 SETTINGS_NAMESPACE = "kube-system"
@@ -29,8 +30,8 @@ class FrontProxy:
 
     @classmethod
     async def read(cls, client: Client) -> "FrontProxy":
-        found = await client.find(ConfigMap, SETTINGS_NAME, namespace=SETTINGS_NAMESPACE)
-        data = found.data if found else {}
+        found = await client.find(CONFIG_MAPS, SETTINGS_NAME, namespace=SETTINGS_NAMESPACE)
+        data = found.get("data", {}) if found else {}
         if not (authority := data.get("requestheader-client-ca-file")):
             raise PlatformkitError(
                 f"this cluster cannot serve aggregated APIs: {SETTINGS_NAMESPACE}/{SETTINGS_NAME} names no front-proxy "

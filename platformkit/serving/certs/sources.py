@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from platformkit.certificates import KeyPair
-from platformkit.client import AlreadyExists, Client, Conflict
-from platformkit.client.polling import attempts
+from platformkit.client import Client
+from platformkit.client.retries import retry_on_conflict
 from platformkit.errors import InputError, Refused
-from platformkit.model import Secret
+from platformkit.model.kinds import SECRETS
 from platformkit.serving.certs.rotation import advance, bundle_of, certificates_in
 from platformkit.serving.registration import Address
 from platformkit.serving.wire import log
@@ -27,26 +27,23 @@ class Keys:
 
 async def shared_keys(client: Client, address: Address, lifetime: timedelta) -> Keys:
     """Read the Secret, and write it if something is due. Of replicas that race, one wins and the rest read again."""
-    async for _ in attempts(client.timeout, f"other replicas to stop writing the Secret {address.secret}"):
-        found = await client.find(Secret, address.secret, namespace=address.namespace)
-        if found and not address.owns(found.to_manifest()):
+
+    async def renew(_: bool) -> dict[str, bytes]:
+        found = await client.find(SECRETS, address.secret, namespace=address.namespace)
+        if found and not address.owns(found):
             raise Refused(
                 f"the Secret {address.namespace}/{address.secret} was not made by this server; "
                 "mount it and pass certificate_dir=, or delete it"
             )
-        secret = found or Secret.from_manifest(
-            address.new(Secret.resource_kind, address.secret, type="kubernetes.io/tls")
-        )
-        stored = {key: base64.b64decode(value) for key, value in secret.data.items()}
+        secret = found or address.new(SECRETS, address.secret, type="kubernetes.io/tls")
+        stored = {key: base64.b64decode(value) for key, value in secret.get("data", {}).items()}
         data = advance(stored, address.dns_name, lifetime, datetime.now(UTC))
-        if data == stored:
-            break
-        secret.data = {key: base64.b64encode(value).decode() for key, value in data.items()}
-        try:
+        if data != stored:
+            secret["data"] = {key: base64.b64encode(value).decode() for key, value in data.items()}
             await (client.replace(secret) if found else client.create(secret))
-        except (AlreadyExists, Conflict):
-            continue
-        break
+        return data
+
+    data = await retry_on_conflict(renew, client.timeout, creates=True)
     return Keys(KeyPair(data["tls.crt"], data["tls.key"]), data["ca.crt"])
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from platformkit.client import Client
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 from tenancy.verification.findings import REAPPLY, Finding, Outcome, named

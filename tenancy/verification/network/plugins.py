@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from platformkit.client import Client
-from platformkit.model import ConfigMap, Manifest
+from platformkit.model import Manifest
+from platformkit.model.kinds import CONFIG_MAPS, DAEMON_SETS
 from tenancy.api import names
-from tenancy.planning.workloads import DAEMON_SETS
 from tenancy.verification.findings import NETWORK, Finding, Outcome, named
 
 NOT_ENFORCED = "this network plugin does not enforce NetworkPolicies, so tenants' pods can reach each other"
@@ -36,7 +36,7 @@ async def check_plugin(client: Client, tenants_namespaces: Collection[str]) -> l
         replace(sign, object=named(plugin), fix=f"{fix}; {_TRY}")
         for plugin, fix in plugins_without_policies(await client.list(DAEMON_SETS), tenants_namespaces)
     ]
-    record = await client.find(ConfigMap.resource_kind, names.VERIFY_RESULT, namespace=names.SYSTEM_NAMESPACE)
+    record = await client.find(CONFIG_MAPS, names.VERIFY_RESULT, namespace=names.SYSTEM_NAMESPACE)
     last = record.get("data", {}).get("network") if record else None
     if record and last == "crossed":
         message = "packets crossed between tenants in the last recorded run that sent any"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from platformkit.client import ApiError, Client, Unauthorized
-from platformkit.client.batch import each
+from platformkit.client.retries import each
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.kinds import NAMESPACES, QUOTAS
 from tenancy.api import names

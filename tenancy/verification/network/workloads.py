@@ -6,14 +6,12 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from platformkit.client import ApiError, Client, Unauthorized
-from platformkit.client.batch import each
-from platformkit.model import Job, Manifest, Pod, Service
+from platformkit.client.retries import each
+from platformkit.model import Manifest
+from platformkit.model.kinds import JOBS, PODS, SERVICES
 from platformkit.model.metadata import terminating
 from tenancy.verification.network.pods import CONTAINER, RUN_LABEL, Role, Site, Timing
 
-_JOBS = Job.resource_kind
-_PODS = Pod.resource_kind
-_SERVICES = Service.resource_kind
 _STARTING = ("ContainerCreating", "PodInitializing")
 _REMOVAL_TIMEOUT = 60
 PAUSE = 0.5
@@ -63,7 +61,7 @@ class Workloads:
                 return f"the {role} in {site.namespace} ended or was deleted"
             if pod["status"]["podIPs"] != started["status"]["podIPs"]:
                 return f"the {role} in {site.namespace} got another address"
-        live = await self._client.list(_SERVICES, labels=self._selector)
+        live = await self._client.list(SERVICES, labels=self._selector)
         specs = {service["metadata"]["uid"]: service["spec"] for service in live}
         for site, service in self.services.items():
             if (site, "server") in self.pods and specs.get(service["metadata"]["uid"]) != service["spec"]:
@@ -100,15 +98,15 @@ class Workloads:
     async def _remove(self, site: Site, role: Role) -> None:
         name = site.name(role)
         # In the foreground, so that the Job is there for as long as its pod is.
-        await self._client.delete(_JOBS, name, namespace=site.namespace, propagation="Foreground")
+        await self._client.delete(JOBS, name, namespace=site.namespace, propagation="Foreground")
         if role == "server":
-            await self._client.delete(_SERVICES, name, namespace=site.namespace)
-        while await self._client.find(_JOBS, name, namespace=site.namespace):
+            await self._client.delete(SERVICES, name, namespace=site.namespace)
+        while await self._client.find(JOBS, name, namespace=site.namespace):
             await asyncio.sleep(PAUSE)
 
     async def _live_pods(self) -> dict[str, Manifest]:
         """By the uid of their Job."""
-        pods = await self._client.list(_PODS, labels=self._selector)
+        pods = await self._client.list(PODS, labels=self._selector)
         return {owner["uid"]: pod for pod in pods for owner in pod["metadata"].get("ownerReferences", ())}
 
     async def _why_no_pod(self, site: Site, role: Role) -> str:

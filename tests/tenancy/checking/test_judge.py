@@ -7,9 +7,9 @@ import pytest
 from tenancy import Platform, Tenant
 from tenancy.checking.findings import merge_grants
 from tenancy.checking.judge import Judge
-from tenancy.checking.proposal import Proposal
 from tenancy.guards import samples
 from tenancy.installation.install import ensure_installed
+from tenancy.planning.cost import Proposal
 from tests.tenancy.guards.fenced import as_admin
 
 PLAIN = {"securityContext": None}

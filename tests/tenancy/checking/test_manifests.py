@@ -121,7 +121,7 @@ async def pods_come(client, namespace, count):
 async def test_a_chart_passes_before_its_accounts_and_roles_exist_and_nothing_is_made(client, caller, shop, check):
     report = await check(caller, shop, *CLEAN)
     assert (report.exit_code, report.tenant_patch) == (0, None), report.findings
-    assert "tenantPatch" not in report.to_dict()
+    assert "tenantPatch" not in report.model_dump(mode="json")
     assert await client.list("deployments", namespace=shop) == await client.list("roles", namespace=shop) == []
 
 
@@ -347,7 +347,7 @@ async def test_no_value_of_a_secret_is_shown(client, shop, check):
         named(secret, "gpu") | {"stringData": {"NVIDIA_VISIBLE_DEVICES": value}},
     )
     assert rules(report) == {("Secret/pull", "invalid"), ("Secret/gpu", "gpu-keys/key")}
-    said = json.dumps(report.to_dict()) + report.to_junit()
+    said = json.dumps(report.model_dump(mode="json")) + report.to_junit()
     for bad in ({"stringData": {"pin": 4711}}, {"data": {"password": value}}, {"stringData": value}):
         with pytest.raises(InputError, match=r"all\.json:1: (data|stringData)") as caught:
             await check(client, shop, secret | bad)

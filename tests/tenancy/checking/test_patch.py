@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from tenancy import Platform, Tenant
 from tenancy.api.budget import Slice, slice_of
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.patch import Split, granted, tenant_patch
 
 PLATFORM = Platform.new("default")
@@ -18,7 +18,7 @@ def shop(**spec):
 
 
 def needs(namespace, rule="rule", **grant):
-    return Finding(rule, "Kind/name", namespace, "", grant=grant)
+    return CheckFinding(rule, "Kind/name", namespace, "", grant=grant)
 
 
 def test_no_grant_is_no_patch():

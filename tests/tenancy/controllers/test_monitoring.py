@@ -26,7 +26,7 @@ from platformkit.model.kinds import QUOTAS
 from platformkit.runtime import Settings
 from platformkit.sandbox.binaries import DEFAULT_KUBERNETES
 from tenancy import Membership, Subnamespace, Tenant
-from tenancy.api import names
+from tenancy.api import gauges, names
 from tenancy.controllers.metrics import FAMILIES, TenantGauges
 from tenancy.operations.verify_record import record_verify
 from tenancy.planning.observed import ObservedTenant
@@ -40,8 +40,8 @@ from tests.support.controller import scrape as scrape_by_https
 from tests.support.helm import rendered
 from tests.support.logins import service_account
 from tests.support.prometheus import running_prometheus
-from tests.support.tenants import pod
-from tests.support.waiting import eventually
+from tests.support.tenants import new_tenant, pod
+from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import as_admin
 
 ALERTS = CHART / "files/alerts.yaml"
@@ -141,7 +141,7 @@ async def test_each_trouble_fires_its_alert_and_shows_on_the_dashboard(client, p
         return scrape(running)
 
     async def verified(outcome):
-        await record_verify(client, Report(["full"], [Finding("install", outcome, "as the test says")]))
+        await record_verify(client, Report.of(["full"], [Finding("install", outcome, "as the test says")]))
         return await until("platformkit_verify_outcome", outcome=outcome.value)
 
     async def touch(tenant):
@@ -289,3 +289,13 @@ def test_a_gauge_from_a_tenants_pod_neither_fires_nor_silences_an_alert(tmp_path
     tests = {"rule_files": [str(ALERTS)], "tests": [case(series, {25: ["ControllerDown"]})]}
     (tmp_path / "tests.yaml").write_text(json.dumps(tests))
     promtool("test", "rules", str(tmp_path / "tests.yaml"))
+
+
+async def test_the_gauges_count_what_a_namespace_in_audit_mode_uses(client):
+    name = unique("audited")
+    await client.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
+    await new_tenant(client, namespaces=[{"name": name, "adopt": True, "enforcement": "audit", "budget": {"cpu": 1}}])
+    await client.create(pod("busy", name, cpu=2))
+    async with controller(client) as running:
+        series = {gauges.NAMESPACE_LABEL: name, "resource": "cpu"}
+        await eventually(lambda: total(scrape(running), gauges.NAMESPACE_USED, **series) == 2)

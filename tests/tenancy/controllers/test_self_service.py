@@ -270,7 +270,11 @@ async def test_gitops_adopts_and_the_status_and_an_event_name_what_enforcing_bro
 
         async def named():
             views = await tenancy.list_namespaces(client.impersonate("alice"), name)
-            return any(line.startswith("Deployment pinned: nodeName") for view in views for line in view.refused)
+            return any(
+                line.startswith("Deployment pinned: the cluster refused its pods: nodeName")
+                for view in views
+                for line in view.refused
+            )
 
         await eventually(named)
         await tenancy.release(client, name)

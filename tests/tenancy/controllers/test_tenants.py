@@ -44,8 +44,8 @@ async def test_install_gives_two_replicas_whose_account_cannot_touch_the_guards_
     client, cli
 ):
     deployment = await client.get(Deployment, "platformkit", namespace="platformkit-system")
-    assert deployment.spec["replicas"] == 2
-    assert {"livenessProbe", "readinessProbe"} <= deployment.spec["template"]["spec"]["containers"][0].keys()
+    assert deployment.spec.replicas == 2
+    assert {"liveness_probe", "readiness_probe"} <= deployment.spec.template.spec.containers[0].model_fields_set
     account = client.impersonate("system:serviceaccount:platformkit-system:platformkit")
     with pytest.raises(Forbidden):
         await account.delete(POLICIES, (await client.list(POLICIES))[0]["metadata"]["name"], dry_run=True)

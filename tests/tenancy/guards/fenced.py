@@ -17,7 +17,7 @@ from tenancy.guards.table import BY_NAME
 from tenancy.installation.install import ensure_installed
 from tenancy.planning.manifests import render
 from tenancy.reconcile import guard_readiness
-from tenancy.reconcile.observe import telling_objects
+from tenancy.reconcile.observe import objects_with_addresses
 from tenancy.reconcile.readiness import quota_enforced
 from tests.support.waiting import eventually, unique
 
@@ -49,7 +49,7 @@ async def make(client, platform=None, name=None, **spec):
     members = {f"{role}s": [f"{name}-{role}"] for role in ("owner", "developer", "viewer")}
     fenced = Fenced(Tenant.new(name, **members, **spec), Platform.new("default", **PLATFORM | (platform or {})))
     if fenced.tenant.spec.allow.fill_in is not None:
-        fenced.platform = fenced.platform.with_addresses(await telling_objects(client))
+        fenced.platform = fenced.platform.with_addresses(await objects_with_addresses(client))
     for obj in render(fenced.tenant, fenced.platform):
         written = await client.apply(obj)
         if obj["kind"] == QUOTAS.kind:

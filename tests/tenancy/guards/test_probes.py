@@ -7,8 +7,8 @@ from platformkit.client import ApiError
 from tenancy.api.allow import Lift
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.guards import GUARDS
 from tenancy.guards.probes import probes, send
+from tenancy.guards.table import GUARDS
 
 STRICT = {
     "budget": {"gpus": {"large": 2, "small": 1}, "nodePorts": 2},

@@ -10,7 +10,7 @@ from platformkit.errors import InputError, Refused
 from tenancy.api.allow import Allow, Lift
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.guards import GUARDS
+from tenancy.guards.table import GUARDS
 from tenancy.planning.settings import annotations
 from tenancy.reconcile.guard_readiness import check_version
 

@@ -4,8 +4,9 @@ import pytest
 
 from platformkit.model.kinds import NAMESPACES
 from tenancy import Platform, Tenant
-from tenancy.guards import GUARDS, samples, warnings
+from tenancy.guards import samples, warnings
 from tenancy.guards.probes import probes
+from tenancy.guards.table import GUARDS
 from tenancy.planning.settings import annotations
 from tests.support.waiting import eventually
 from tests.tenancy.guards.fenced import passes, refused

@@ -11,7 +11,7 @@ from rbac import Subject
 from tenancy import Platform, Tenant
 from tenancy.guards import samples
 from tenancy.importing.run import import_from, import_namespaces
-from tenancy.operations.tenant_check import check_tenant
+from tenancy.operations.impact import check_tenant
 from tests.support.tenants import hard, may
 from tests.support.waiting import unique
 from tests.tenancy.importing.existing import (

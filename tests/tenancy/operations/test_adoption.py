@@ -12,7 +12,7 @@ from platformkit.errors import InputError, PlatformkitError
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS
 from tenancy import Tenant
 from tenancy.guards import samples
-from tenancy.operations.tenant_check import check_tenant
+from tenancy.operations.impact import check_tenant
 from tests.support.old_namespaces import deployment, manifest, old_namespace, own_binding, own_policy, picture
 from tests.support.tenants import binding, changed, hard, may, new_tenant, pod
 from tests.support.waiting import eventually, unique
@@ -136,7 +136,7 @@ async def test_audit_refuses_nothing_enforcing_takes_force_and_release_leaves_no
 
     enforced = changed(tenant, namespaces=[adopted(name)])
     assert f"Deployment {name}/web" in "".join((await tenancy.provision(client, enforced, dry_run=True)).warnings)
-    with pytest.raises(Refused, match=r"(?s)Deployment .*/web.*--force"):
+    with pytest.raises(Refused, match=r"(?s)Deployment .*/web.*force it"):
         await tenancy.provision(client, enforced)
     assert (await client.get(Tenant, tenant.name)).spec.namespaces[0].enforcement == "audit"
     await tenancy.provision(client, enforced, force=True)
@@ -243,7 +243,7 @@ async def test_check_names_budget_counts_bindings_and_other_tools(client):
         "it uses 32Gi of memory",
         "it has 2 of count/rolebindings",
         f"RoleBinding {name}/boss: `verify` would call it a breach",
-        "takes --force",
+        "must be forced",
     ):
         assert words in text
 

@@ -9,6 +9,7 @@ from aiohttp import web
 import tenancy
 from platformkit import ConfigMap, InputError, Refused
 from platformkit.client import Client, DeadlineExceeded, Forbidden, Invalid, NotFound, Unreadable
+from platformkit.kinds.core_v1 import ResourceRequirements
 from platformkit.model import Namespace, Pod, Service
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
 from tenancy import Tenant
@@ -32,7 +33,7 @@ async def loses_access(client, user, namespace, verb="list"):
 async def test_the_instant_create_returns_the_owner_can_deploy_and_the_limits_hold(client):
     tenant = await new_tenant(client, budget={"cpu": 1})
     made = await owner(client, tenant).create(pod("no-resources", tenant.name))
-    assert made.spec["containers"][0]["resources"]["requests"].keys() == {"cpu", "memory", "ephemeral-storage"}
+    assert made.spec.containers[0].resources.requests.keys() == {"cpu", "memory", "ephemeral-storage"}
     with pytest.raises(Forbidden, match="exceeded quota"):
         await owner(client, tenant).create(pod("big", tenant.name, cpu="1"))
     with pytest.raises(Forbidden, match="PodSecurity"):
@@ -49,11 +50,11 @@ async def test_the_instant_create_returns_the_owner_can_deploy_and_the_limits_ho
 async def test_a_pod_that_states_its_requests_once_for_all_its_containers_is_admitted(client):
     tenant = await new_tenant(client)
     whole = pod("whole", tenant.name)
-    whole.spec["containers"].append(whole.spec["containers"][0] | {"name": "second"})
-    whole.spec["resources"] = {"requests": {"cpu": "10m", "memory": "16Mi"}}
+    whole.spec.containers.append(whole.spec.containers[0].model_copy(update={"name": "second"}))
+    whole.spec.resources = ResourceRequirements(requests={"cpu": "10m", "memory": "16Mi"})
     if not await serves_pod_level_resources(client):
         pytest.skip("this Kubernetes has no pod-level resources")
-    assert (await owner(client, tenant).create(whole)).spec["resources"] == whole.spec["resources"]
+    assert (await owner(client, tenant).create(whole)).spec.resources == whole.spec.resources
 
 
 async def serves_pod_level_resources(client):
@@ -63,10 +64,10 @@ async def serves_pod_level_resources(client):
 async def test_gpus_are_reported_in_use_where_their_guards_are_lifted(client):
     tenant = await new_tenant(client, allow={"lift": ["gpu"]})
     hungry = pod("gpu", tenant.name)
-    hungry.spec["containers"][0]["resources"] = {"limits": {"nvidia.com/gpu": 2}}
+    hungry.spec.containers[0].resources = ResourceRequirements(limits={"nvidia.com/gpu": 2})
     await owner(client, tenant).create(hungry)
     assert (await tenancy.show(client, tenant.name)).used.gpus == {"nvidia.com/gpu": 2}
-    assert (await tenancy.provision(client, tenant)).to_dict()["warnings"] == []
+    assert (await tenancy.provision(client, tenant)).warnings == []
 
 
 async def test_twenty_pods_at_once_against_a_budget_for_two(client):
@@ -182,7 +183,7 @@ async def test_an_existing_namespace_is_taken_only_by_adoption_which_names_what_
     await client.create(Pod.new("as-root", namespace=name, containers=[{"name": "a", "image": "a"}]))
     await client.create(Service.new("outside", namespace=name, ports=[{"port": 80}], externalIPs=["192.0.2.1"]))
     tenant = Tenant.new(name, owners=["alice"])
-    with pytest.raises(Refused, match="--adopt"):
+    with pytest.raises(Refused, match="adopt it"):
         await tenancy.create(proxied, tenant)
     assert proxy.writes == []
     assert "as-root" in "\n".join((await tenancy.create(client, tenant, adopt=True, dry_run=True)).warnings)

@@ -14,7 +14,6 @@ from tenancy.api import names
 from tenancy.guards import samples
 from tenancy.installation.install import installed
 from tenancy.operations.backup import back_up
-from tenancy.operations.provisioning import refresh
 from tests.support.commands import run_cli
 from tests.support.controller import controller
 from tests.support.tenants import changed, hard, may, new_tenant
@@ -82,12 +81,18 @@ POD_LEVEL = samples.pod(resources={"requests": {"cpu": "10m"}})
 async def test_default_requests_rise_only_as_far_as_every_pod_can_restart(client, before, workload, after):
     if workload["metadata"]["name"] == "pod-level" and not await has_pod_level_requests(client):
         pytest.skip("this Kubernetes has no pod-level requests")
-    name = (await filled_under(client, before, workload, allow={"fillIn": False})).name
-    changes = (await refresh(client, [name])).or_raise()
+    tenant = await filled_under(client, before, workload, allow={"fillIn": False})
+    name = tenant.name
+    await tenancy.suspend(client, name)
+    await tenancy.provision(client, tenant)
+    await tenancy.resume(client, name)
+    limits = (await client.get(LIMIT_RANGES, "platformkit", namespace=name))["spec"]["limits"]
+    assert limits[0]["defaultRequest"]["cpu"] == before["cpu"], "nothing rises in a suspension"
+    changes = await tenancy.provision(client, tenant)
     assert any("keeps default requests" in warning for warning in changes.warnings) == (after != "100m")
     limits = (await client.get(LIMIT_RANGES, "platformkit", namespace=name))["spec"]["limits"]
     assert limits[0]["defaultRequest"]["cpu"] == after
-    assert not (await refresh(client, [name])).or_raise().changed
+    assert not (await tenancy.provision(client, tenant)).changed
     for pod in await client.list("pods", namespace=name):
         await client.delete("pods", pod["metadata"]["name"], namespace=name, grace_seconds=0)
     await running(client, name, workload["spec"]["replicas"])
@@ -229,7 +234,7 @@ async def test_capsule_no_longer_lists_what_was_adopted_so_starting_it_again_del
     assert "hnc.x-k8s.io/subnamespace-of" not in (await client.get(NAMESPACES, first))["metadata"]["annotations"]
 
     await lists(first, second)  # as an earlier release left it
-    await refresh(client, [tenant.name])
+    await tenancy.install(client)
     assert await record() == ([second], finalizers)
 
     # Someone has deleted Capsule's Tenant, which hangs on its finalizer, and still owns the last namespace.

@@ -128,7 +128,7 @@ def test_a_new_namespace_knows_who_was_removed():
     observed = provisioned(tenant())
     observed.namespaces["acme"]["metadata"]["annotations"]["platformkit.io/removed-members"] = "owner=eve"
     observed.subnamespaces.append(Subnamespace.new("dev", namespace="acme").to_manifest())
-    made = plan(tenant(), PLATFORM, observed, NOW, to_the_end=True).objects["acme--dev"][0]
+    made = plan(tenant(), PLATFORM, observed, NOW, all_passes=True).objects["acme--dev"][0]
     assert AccessRecord.of(made).removed == {"eve": "owner"}
 
 
@@ -211,7 +211,7 @@ def test_only_a_subnamespace_with_the_exact_mark_deletes_a_namespace():
 
 def test_a_namespace_that_exists_is_taken_only_by_adoption():
     observed = ObservedTenant("acme", other_namespaces={"acme": namespace("acme")})
-    with pytest.raises(Refused, match="--adopt"):
+    with pytest.raises(Refused, match="adopt it"):
         plan(tenant(), PLATFORM, observed, NOW)
     assert steps(plan(tenant(), PLATFORM, observed, NOW, adopt=True))[0] == "AdoptNamespace Namespace"
 

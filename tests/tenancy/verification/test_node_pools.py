@@ -26,8 +26,8 @@ def sandbox(tmp_path_factory):
 async def scheduled(client, namespace, name, **spec):
     """The pod's node, or None once the scheduler has found none."""
     await client.create(samples.with_metadata(samples.pod(**spec), name=name, namespace=namespace))
-    pod = await client.wait(Pod, name, lambda live: live.status.get("conditions"), namespace=namespace)
-    return pod.spec.get("nodeName")
+    pod = await client.wait(Pod, name, lambda live: live.status.conditions, namespace=namespace)
+    return pod.spec.node_name
 
 
 async def test_verify_agrees_with_the_scheduler(client):

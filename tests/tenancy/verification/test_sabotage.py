@@ -215,7 +215,7 @@ async def test_among_many_a_tenant_is_asked_less_and_each_sabotage_of_it_is_stil
     assert len(probed(brief)) < len(probed(full)) / 3
     assert found(brief, Outcome.LIFTED) == found(full, Outcome.LIFTED) != []
     assert brief.benchmarks == full.benchmarks
-    assert ("--full" in brief.blind_spots[-1], "--full" in full.blind_spots[-1]) == (True, False)
+    assert ("as rendered" in brief.blind_spots[-1], "as rendered" in full.blind_spots[-1]) == (True, False)
 
     open_level = {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "privileged"}}}
     async with patched(client, NAMESPACES, "globex", open_level) as name:

@@ -34,7 +34,7 @@ def report_with():
             for who, namespace in strays
         ]
         cluster = Snapshot(platform, tenants, observed, Bindings(roles, bound), subjects)
-        return Report(NAMES, Grants(cluster).findings(tenants), subjects.by_tenant())
+        return Report.of(NAMES, Grants(cluster).findings(tenants), subjects.by_tenant())
 
     return report
 

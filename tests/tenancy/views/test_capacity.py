@@ -11,7 +11,9 @@ from tests.tenancy.planning.test_capacity import L4, PLATFORM, node
 def test_each_resource_that_is_offered_budgeted_or_requested_has_a_row():
     nodes = [node(L4, **{"nvidia.com/gpu": "2"}), node(spec={"unschedulable": True}), node(ready="False")]
     budgets = {"a": Slice(cpu=40, gpus={"small": 1}).amounts(), "b": Slice(cpu=40, storage="1Gi").amounts()}
-    report = capacity_of(nodes, PLATFORM, budgets, Slice(cpu="1500m", gpus={"amd.com/gpu": 1}).amounts()).to_dict()
+    report = capacity_of(nodes, PLATFORM, budgets, Slice(cpu="1500m", gpus={"amd.com/gpu": 1}).amounts()).model_dump(
+        mode="json"
+    )
     assert [tuple(row.values()) for row in report["resources"]] == [
         ("cpu", 47.5, 80, 1.5),
         ("memory", 65000000 * 1024, 0, 0),

@@ -15,7 +15,7 @@ from tenancy import Slice, Tenant
 from tenancy.controllers.metrics import TenantGauges
 from tenancy.planning.observed import ObservedTenant
 from tenancy.views.prometheus import Prometheus
-from tenancy.views.span import Span
+from tenancy.views.span import Period, Span
 from tenancy.views.spreadsheet import to_csv
 from tenancy.views.usage import read_usage
 from tests.support.commands import run_cli
@@ -97,7 +97,7 @@ async def report(url, by="tenant", start="2025-03-01", end="2025-03-01T10:00", c
 
 
 def hours(found, resource="cpu"):
-    rows = [row for row in found.records() if row["resource"] == resource]
+    rows = [row for row in [row.model_dump(exclude_none=True) for row in found.rows] if row["resource"] == resource]
     return {row[found.columns[-1]]: (row["budgeted"], row["requested"], row["reportedHours"]) for row in rows}
 
 
@@ -105,7 +105,9 @@ async def test_a_failover_counts_once_a_gap_not_at_all_and_a_deleted_tenant_whil
     found = await report(url)
     assert hours(found) == {"acme": (36, 13.5, 9), "brief": (40, 40, 4), "plain": (9, 0, 9)}
     assert hours(found, "memory")["acme"] == (18, 0, 9)
-    assert found.to_dict()["gaps"] == [{"from": "2025-03-01T06:00:00Z", "to": "2025-03-01T07:00:00Z", "hours": 1}]
+    assert found.model_dump(mode="json")["gaps"] == [
+        {"from": "2025-03-01T06:00:00Z", "to": "2025-03-01T07:00:00Z", "hours": 1}
+    ]
     assert found.warnings == []
 
 
@@ -138,13 +140,13 @@ async def test_reports_that_meet_add_up_wherever_they_meet(url):
 async def test_a_span_of_more_than_11000_steps_is_counted_exactly(url):
     found = await report(url, start="2025-01-01", end="2026-01-01", cluster="old")
     assert hours(found) == {"steady": (2 * 45 * 24, 0, 45 * 24)}
-    gaps = [(gap["from"], gap["to"]) for gap in found.to_dict()["gaps"]]
+    gaps = [(gap["from"], gap["to"]) for gap in found.model_dump(mode="json")["gaps"]]
     assert gaps == [("2025-01-01T00:00:00Z", "2025-03-01T00:00:00Z"), ("2025-04-15T00:00:00Z", "2025-06-15T12:05:00Z")]
 
 
 async def test_samples_further_apart_than_a_step_leave_gaps_and_the_way_on(url):
     fine = await report(url, cluster="rare")
-    assert hours(fine)["plain"][2] == 3.3333 and "--step" in fine.warnings[0]
+    assert hours(fine)["plain"][2] == 3.3333 and "longer step" in fine.warnings[0]
     assert hours(await report(url, cluster="rare", step=15))["plain"] == (10, 0, 10)
 
 
@@ -226,7 +228,7 @@ async def test_a_login_reaches_a_proxy_in_front_of_prometheus():
     ],
 )
 def test_a_month_is_whole_and_the_present_one_ends_now(month, span):
-    assert tuple(Span.of(month, None, None, 5, NOW).to_dict().values()) == span
+    assert tuple(Period.of(Span.of(month, None, None, 5, NOW)).model_dump().values()) == span
 
 
 @pytest.mark.parametrize(
@@ -236,7 +238,7 @@ def test_a_month_is_whole_and_the_present_one_ends_now(month, span):
         (("", None, None, 5), "not a month"),
         (("2025-07", None, None, 5), "in the future"),
         (("2025-03", "2025-03-01", None, 5), "drop one"),
-        ((None, None, "2025-03-01", 5), "needs --from"),
+        ((None, None, "2025-03-01", 5), "needs a start"),
         ((None, "yesterday", None, 5), "not a time"),
         ((None, "2025-03-02", "2025-03-01", 5), "swap"),
         ((None, "2025-03-01", "2025-03-01", 5), "no whole step"),
@@ -259,7 +261,7 @@ async def test_of_several_jobs_that_record_no_namespace_only_ours_is_read_and_no
     for cluster in ("static", "claimed"):
         found = await report(url, cluster=cluster)
         assert hours(found) == {"plain": (10, 0, 10)} and "'apps' are left out" in found.warnings[0]
-    with pytest.raises(InputError, match="--match job=NAME"):
+    with pytest.raises(InputError, match="name the controller's"):
         await report(url, cluster="unclear")
 
 

@@ -367,6 +367,13 @@
     verbs:
     - create
   - apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims
+    - services
+    verbs:
+    - list
+  - apiGroups:
     - capsule.clastix.io
     resources:
     - tenants
@@ -485,6 +492,27 @@
     - platformkit.io
     resources:
     - tenants
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - platformkit.io
+    resources:
+    - platforms
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - platformkit.io
+    resources:
+    - subnamespaces
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - platformkit.io
+    resources:
+    - budgetrequests
     verbs:
     - list
     - watch

@@ -367,6 +367,13 @@
     verbs:
     - create
   - apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims
+    - services
+    verbs:
+    - list
+  - apiGroups:
     - capsule.clastix.io
     resources:
     - tenants

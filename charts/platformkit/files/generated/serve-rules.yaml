@@ -28,6 +28,27 @@
   - list
   - watch
 - apiGroups:
+  - platformkit.io
+  resources:
+  - platforms
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - platformkit.io
+  resources:
+  - subnamespaces
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - platformkit.io
+  resources:
+  - budgetrequests
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - ''
   resources:
   - events
@@ -51,21 +72,7 @@
 - apiGroups:
   - platformkit.io
   resources:
-  - subnamespaces
-  verbs:
-  - list
-  - watch
-- apiGroups:
-  - platformkit.io
-  resources:
   - memberships
-  verbs:
-  - list
-  - watch
-- apiGroups:
-  - platformkit.io
-  resources:
-  - budgetrequests
   verbs:
   - list
   - watch

@@ -2701,15 +2701,15 @@
         - platformkit-canary-fence
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-fence'')'
-      message: this guard is in force, at revision 747e1598
+      message: this guard is in force, at revision f5decba0
       reason: Forbidden
-    - expression: '''fence'' in variables.lifted || (!variables.reserved || variables.keeper || (request.operation == ''DELETE''
+    - expression: '''fence'' in variables.lifted || (!variables.reserved || variables.isAdmin || (request.operation == ''DELETE''
         && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
       message: the names platformkit and platformkit-* belong to the platform; use another name, or ask an admin to change
         the Tenant
       reason: Forbidden
-    - expression: variables.audit || 'fence' in variables.lifted || (request.resource.group != '' || variables.keeper || (request.operation
-        == 'DELETE' && authorizer.group('').resource('namespaces').subresource('finalize').check('update').allowed()))
+    - expression: variables.audit || 'fence' in variables.lifted || (request.resource.group != '' || variables.isAdmin ||
+        (request.operation == 'DELETE' && authorizer.group('').resource('namespaces').subresource('finalize').check('update').allowed()))
       message: quotas and LimitRanges belong to the platform; ask an admin to change the Tenant
       reason: Forbidden
     - expression: '''fence'' in variables.lifted || (!variables.reserved || request.operation == ''DELETE'' || !(variables.creating
@@ -2729,7 +2729,7 @@
       expression: namespaceObject.metadata.labels[?'platformkit.io/enforcement'].orValue('') == 'audit'
     - name: lifted
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
     - name: name
       expression: '(request.operation == ''DELETE'' ? variables.old : variables.new).metadata.name'
@@ -2802,9 +2802,9 @@
         - platformkit-canary-managed
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-managed'')'
-      message: this guard is in force, at revision ea867e62
+      message: this guard is in force, at revision 54cfb3da
       reason: Forbidden
-    - expression: '''fence'' in variables.lifted || (variables.keeper || (request.operation == ''DELETE'' && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
+    - expression: '''fence'' in variables.lifted || (variables.isAdmin || (request.operation == ''DELETE'' && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
       message: objects labelled platformkit.io/managed belong to the platform; make one of your own, without that label
       reason: Forbidden
     variables:
@@ -2812,7 +2812,7 @@
       expression: namespaceObject.metadata.?annotations.orValue({})
     - name: lifted
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
@@ -2880,11 +2880,11 @@
         - platformkit-canary-namespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-namespaces'')'
-      message: this guard is in force, at revision 440ada1a
+      message: this guard is in force, at revision adb269b8
       reason: Forbidden
     - expression: request.operation == 'DELETE' || !((variables.creating || variables.new.?metadata.?labels != variables.old.?metadata.?labels)
         || (variables.creating || variables.new.?metadata.?annotations != variables.old.?metadata.?annotations) || (variables.creating
-        || variables.new.?metadata.?ownerReferences != variables.old.?metadata.?ownerReferences)) || variables.keeper
+        || variables.new.?metadata.?ownerReferences != variables.old.?metadata.?ownerReferences)) || variables.isAdmin
       message: the labels, annotations and owners of a tenant's namespace belong to the platform; ask an admin to change the
         Tenant
       reason: Forbidden
@@ -2898,7 +2898,7 @@
       expression: dyn(oldObject)
     - name: creating
       expression: request.operation == 'CREATE'
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
@@ -2965,7 +2965,7 @@
         - platformkit-canary-suspension
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-suspension'')'
-      message: this guard is in force, at revision e5e8578d
+      message: this guard is in force, at revision 9cd9ee1b
       reason: Forbidden
     - expression: variables.node || variables.everywhere
       message: this namespace is read-only until an admin resumes or restores its tenant
@@ -3040,7 +3040,7 @@
         - platformkit-canary-crds
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-crds'')'
-      message: this guard is in force, at revision 84304fce
+      message: this guard is in force, at revision d46ded3a
       reason: Forbidden
     - expression: '!(variables.old.metadata.name in [''tenants.platformkit.io'', ''subnamespaces.platformkit.io'', ''platforms.platformkit.io'',
         ''memberships.platformkit.io'', ''budgetrequests.platformkit.io'', ''webservices.platform.labhub.io'']) || variables.old.metadata.?annotations[?''platformkit.io/delete''].orValue('''')
@@ -3114,14 +3114,14 @@
         - platformkit-canary-bindings
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-bindings'')'
-      message: this guard is in force, at revision cd2126dd
+      message: this guard is in force, at revision cb26f270
       reason: Forbidden
-    - expression: variables.audit || 'rights' in variables.lifted || (size(variables.strangers) == 0 || variables.keeper)
+    - expression: variables.audit || 'rights' in variables.lifted || (size(variables.strangers) == 0 || variables.isAdmin)
       message: a binding may name people, their groups and this tenant's own service accounts
       reason: Forbidden
       messageExpression: '"a binding may name people, their groups and this tenant''s own service accounts" + ''; take out
         '' + variables.strangers[0]'
-    - expression: size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0 || variables.keeper
+    - expression: size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0 || variables.isAdmin
       message: an admin removed or demoted this member, and only a person who remains an owner can bind them again
       reason: Forbidden
       messageExpression: '''an admin removed or demoted this member, and only a person who remains an owner can bind them
@@ -3149,7 +3149,7 @@
         : variables.tenant + '','' + variables.tenant + ''--*'').split('','')'
     - name: lifted
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
     - name: before
       expression: 'variables.creating ? [] : variables.old.?subjects.orValue([])'
@@ -3236,7 +3236,7 @@
         - platformkit-canary-subnamespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-subnamespaces'')'
-      message: this guard is in force, at revision 4e72c75c
+      message: this guard is in force, at revision 32bf048a
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''subnamespaces'' || request.namespace == variables.tenant'
       message: subnamespaces do not nest; write this Subnamespace in the home namespace
@@ -3364,7 +3364,7 @@
         - platformkit-canary-members
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-members'')'
-      message: this guard is in force, at revision faf09099
+      message: this guard is in force, at revision bb8ee41a
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''memberships'' || request.namespace == variables.tenant'
       message: write this Membership in the home namespace
@@ -3378,7 +3378,7 @@
       reason: Forbidden
       messageExpression: '"a member may be a person, a group of people or one of this tenant''s own service accounts" + '';
         take out '' + variables.strangers[0]'
-    - expression: size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0 || variables.keeper
+    - expression: size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0 || variables.isAdmin
       message: an admin removed or demoted this member, and only a person who remains an owner can let them in again
       reason: Forbidden
       messageExpression: '''an admin removed or demoted this member, and only a person who remains an owner can let them in
@@ -3407,14 +3407,14 @@
         : variables.tenant + '','' + variables.tenant + ''--*'').split('','')'
     - name: lifted
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
     - name: before
       expression: 'variables.creating || (!(variables.resource == ''subnamespaces'') && (variables.creating || variables.new.?spec
         != variables.old.?spec)) ? [] : (variables.resource == ''subnamespaces'' ? variables.old.?spec.?developers.orValue([])
         + variables.old.?spec.?viewers.orValue([]) : [variables.old.spec.subject])'
     - name: restored
-      expression: variables.creating && variables.new.metadata.?annotations[?'platformkit.io/restored'].hasValue() && variables.keeper
+      expression: variables.creating && variables.new.metadata.?annotations[?'platformkit.io/restored'].hasValue() && variables.isAdmin
     - name: added
       expression: '(variables.restored ? [] : (variables.resource == ''subnamespaces'' ? variables.new.?spec.?developers.orValue([])
         + variables.new.?spec.?viewers.orValue([]) : [variables.new.spec.subject])).filter(name, !(name in variables.before)).map(name,
@@ -3503,14 +3503,14 @@
         - platformkit-canary-budget-requests
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-budget-requests'')'
-      message: this guard is in force, at revision f021546c
+      message: this guard is in force, at revision be1d86a3
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''budgetrequests'' || request.namespace == variables.tenant'
       message: write this BudgetRequest in the home namespace
       reason: Forbidden
       messageExpression: '''write this BudgetRequest in the home namespace'' + '', '' + variables.tenant'
     - expression: request.operation != 'DELETE' || variables.old.?status.?approved.hasValue() || variables.old.?status.?denied.hasValue()
-        || variables.keeper || authorizer.group('').resource('namespaces').subresource('finalize').check('update').allowed()
+        || variables.isAdmin || authorizer.group('').resource('namespaces').subresource('finalize').check('update').allowed()
       message: a request stays until an admin has approved or denied it; make another under a new name
       reason: Forbidden
     - expression: request.operation == 'DELETE' || !has(variables.new.metadata.ownerReferences)
@@ -3527,7 +3527,7 @@
       expression: request.resource.resource
     - name: tenant
       expression: namespaceObject.metadata.labels['platformkit.io/tenant']
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
@@ -3651,7 +3651,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision e1f5d06c
+      message: this guard is in force, at revision f9f7258c
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -4114,7 +4114,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision f623ee13
+      message: this guard is in force, at revision bd024a74
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -4279,7 +4279,7 @@
         - platformkit-canary-endpoints
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-endpoints'')'
-      message: this guard is in force, at revision f7d69ab3
+      message: this guard is in force, at revision 3c40252f
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.empty || !((variables.creating || variables.new.?subsets
         != variables.old.?subsets) || (variables.creating || variables.new.?endpoints != variables.old.?endpoints)) || variables.keepsEndpoints)
@@ -4387,7 +4387,7 @@
         - platformkit-canary-hosts
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-hosts'')'
-      message: this guard is in force, at revision 2c9d4e6e
+      message: this guard is in force, at revision 589a4d22
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
         || !has(variables.new.spec.defaultBackend))
@@ -4519,7 +4519,7 @@
         - platformkit-canary-egress
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-egress'')'
-      message: this guard is in force, at revision 7d7cc7f3
+      message: this guard is in force, at revision 8aab68ab
       reason: Forbidden
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.fromPlatform || variables.settings[?''platformkit.io/metadata-service''].orValue('''')
         == ''open'' || variables.risky.all(rule, size(rule.?to.orValue([])) > 0 && rule.to.filter(peer, has(peer.ipBlock)
@@ -4560,7 +4560,7 @@
       expression: namespaceObject.metadata.labels[?'platformkit.io/enforcement'].orValue('') == 'audit'
     - name: lifted
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
-    - name: keeper
+    - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
     - name: sizes
       expression: '[4294967296, 2147483648, 1073741824, 536870912, 268435456, 134217728, 67108864, 33554432, 16777216, 8388608,
@@ -4577,7 +4577,7 @@
         + ''|^fd00:([0-9a-f]{1,2}|[1-9][0-9a-f]{2,3})?:.*/(3[2-9]|[4-9][0-9]|1[0-9][0-9])$'''
     - name: fromPlatform
       expression: variables.new.metadata.name.startsWith('platformkit') && variables.new.metadata.?labels[?'platformkit.io/managed'].hasValue()
-        && variables.keeper
+        && variables.isAdmin
     - name: identity
       expression: '[''169.254.170.23/32'', ''fd00:ec2::23/128''] + (variables.settings[?''platformkit.io/workload-identity''].orValue('''')
         == ''gke'' ? [''169.254.169.254/32'', ''169.254.169.252/32''] : [])'
@@ -4651,7 +4651,7 @@
         - platformkit-canary-claims
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-claims'')'
-      message: this guard is in force, at revision 182e04db
+      message: this guard is in force, at revision f195731a
       reason: Forbidden
     - expression: variables.audit || 'storage' in variables.lifted || (!(variables.creating || variables.new.?spec.?volumeName
         != variables.old.?spec.?volumeName) || variables.new.spec.?volumeName.orValue('') == '' || variables.binds)
@@ -4795,7 +4795,7 @@
         - platformkit-canary-events
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-events'')'
-      message: this guard is in force, at revision a72d77b2
+      message: this guard is in force, at revision b2cd0bba
       reason: Forbidden
     - expression: variables.audit || 'fairness' in variables.lifted || (!variables.creating || (variables.settings[?'platformkit.io/events'].orValue('')
         != '0' && !('events.platformkit.io/full' in variables.settings)) || variables.fromCluster)
@@ -4893,7 +4893,7 @@
         - platformkit-canary-gpu-keys
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-gpu-keys'')'
-      message: this guard is in force, at revision ddd8e7a9
+      message: this guard is in force, at revision 47c5ba48
       reason: Forbidden
     - expression: variables.audit || 'gpu' in variables.lifted || (['NVIDIA_VISIBLE_DEVICES', 'AMD_VISIBLE_DEVICES', 'HABANA_VISIBLE_DEVICES',
         'ASCEND_VISIBLE_DEVICES', 'NVIDIA_IMEX_CHANNELS', 'CUDA_VERSION'].all(name, !variables.new.?data[?name].hasValue()
@@ -5767,12 +5767,12 @@
         - UPDATE
         scope: Namespaced
     validations:
-    - expression: variables.fence_skips || 'fence' in variables.lifted || (request.resource.group != '' || variables.keeper
+    - expression: variables.fence_skips || 'fence' in variables.lifted || (request.resource.group != '' || variables.isAdmin
         || (request.operation == 'DELETE' && authorizer.group('').resource('namespaces').subresource('finalize').check('update').allowed()))
       message: '[fence/quota] quotas and LimitRanges belong to the platform; ask an admin to change the Tenant'
       reason: Forbidden
     - expression: variables.bindings_skips || 'rights' in variables.lifted || (size(variables.bindings_strangers) == 0 ||
-        variables.keeper)
+        variables.isAdmin)
       message: '[bindings/stranger] a binding may name people, their groups and this tenant''s own service accounts'
       reason: Forbidden
       messageExpression: '"[bindings/stranger] a binding may name people, their groups and this tenant''s own service accounts"
@@ -6073,7 +6073,7 @@
         : variables.tenant + '','' + variables.tenant + ''--*'').split('','')'
     - name: lifted
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
-    - name: keeper
+    - name: isAdmin
       expression: '!variables.proposed && (authorizer.group('''').resource(''namespaces'').check(''patch'').allowed() || authorizer.group('''').resource(''namespaces'').check(''update'').allowed())'
     - name: node
       expression: '''system:nodes'' in request.userInfo.?groups.orValue([])'
@@ -6199,7 +6199,7 @@
         + ''|^fd00:([0-9a-f]{1,2}|[1-9][0-9a-f]{2,3})?:.*/(3[2-9]|[4-9][0-9]|1[0-9][0-9])$'''
     - name: egress_fromPlatform
       expression: variables.new.metadata.name.startsWith('platformkit') && variables.new.metadata.?labels[?'platformkit.io/managed'].hasValue()
-        && variables.keeper
+        && variables.isAdmin
     - name: egress_identity
       expression: '[''169.254.170.23/32'', ''fd00:ec2::23/128''] + (variables.settings[?''platformkit.io/workload-identity''].orValue('''')
         == ''gke'' ? [''169.254.169.254/32'', ''169.254.169.252/32''] : [])'

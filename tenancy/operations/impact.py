@@ -1,30 +1,39 @@
-"""What a change to a Tenant would break, before it is stored."""
+"""What a Tenant would break: a change to it, before that is stored, or enforcing it as it is."""
 
 import contextlib
+import functools
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
 from platformkit.client import ApiError, Client, Forbidden, Unauthorized
-from platformkit.client.batch import each
+from platformkit.client.codec import decode
+from platformkit.client.retries import each
 from platformkit.errors import Refused
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS
 from platformkit.model.metadata import annotation, label
+from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking.findings import Finding
+from tenancy.checking.findings import CheckFinding
 from tenancy.checking.judge import NOT_INSTALLED
 from tenancy.checking.namespaces import Target, check_namespaces, targets
 from tenancy.planning import settings
 from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.diff import differs
 from tenancy.planning.observed import ObservedTenant, hard_limits
-from tenancy.planning.ownership import is_audited
+from tenancy.planning.ownership import is_audited, takeover_notes, tenant_of
 from tenancy.planning.plan import Plan, plan
-from tenancy.reconcile.observe import read_offered, why_names_clash
-from tenancy.reconcile.storage import is_stored_as
+from tenancy.reconcile.observe import (
+    namespaces_named,
+    observe,
+    observe_missing_namespaces,
+    read_offered,
+    why_names_clash,
+)
+from tenancy.reconcile.storage import is_stored_as, load_platform, stored_tenant
 
 _MOST_NAMED = 10
 
@@ -34,64 +43,62 @@ class TenantChange:
     tenant: Tenant
     stored: Manifest | None
     observed: ObservedTenant
+    platform: Platform
     adopt: bool
 
     @property
     def changes_spec(self) -> bool:
         return not (self.stored and is_stored_as(self.tenant, self.stored))
 
-    def plan(self, platform: Platform) -> Plan | None:
-        """Where it would lead. None if it is refused, which provisioning then reports."""
+    @functools.cached_property
+    def plan(self) -> Plan | None:
+        """Where it would lead. None if it is refused, which converging then reports."""
         stored = (self.stored or {}).get("metadata", {})
         identity = {key: stored[key] for key in ("uid", "creationTimestamp") if key in stored}
         metadata = {"name": self.tenant.name, "annotations": self.tenant.metadata.annotations}
         tenant = Tenant.from_manifest(self.tenant.to_manifest() | {"metadata": metadata | identity})
         try:
-            return plan(tenant, platform, self.observed, datetime.now(UTC), adopt=self.adopt, to_the_end=True)
+            return plan(tenant, self.platform, self.observed, datetime.now(UTC), adopt=self.adopt, all_passes=True)
         except Refused:
             return None
 
+    def why_not_listed(self, *, may_wait: bool) -> str | None:
+        """Why the tenant cannot get a namespace that it lists and does not have yet."""
+        new = [entry.name for entry in self.tenant.spec.namespaces if entry.name not in self.observed.namespaces]
+        if not (new and self.plan and (split := self.plan.split)):
+            return None
+        waiting = {} if may_wait else split.allocation.waiting
+        problems = [split.refused[name] for name in new if name in split.refused]
+        problems += [f"{name} does not fit: {waiting[name]}; raise spec.budget" for name in new if name in waiting]
+        return "; ".join(problems[:_MOST_NAMED]) or None
+
 
 @dataclass
-class Outlook:
+class ImpactReport:
     warnings: list[str] = field(default_factory=list)
     refusal: Refused | None = None
 
 
-def why_not_listed(change: TenantChange, platform: Platform, *, may_wait: bool) -> str | None:
-    """Why the tenant cannot get a namespace that it lists and does not have yet."""
-    planned = change.plan(platform)
-    if planned is None or planned.split is None:
-        return None
-    new = [entry.name for entry in change.tenant.spec.namespaces if entry.name not in change.observed.namespaces]
-    waiting = {} if may_wait else planned.split.allocation.waiting
-    problems = [planned.split.refused[name] for name in new if name in planned.split.refused]
-    problems += [f"{name} does not fit: {waiting[name]}; raise spec.budget" for name in new if name in waiting]
-    return "; ".join(problems[:_MOST_NAMED]) or None
-
-
-async def look_ahead(
+async def check_impact(
     client: Client, platform: Platform, changes: Sequence[TenantChange], *, dry_run: bool, force: bool, can_judge: bool
-) -> dict[str, Outlook]:
+) -> dict[str, ImpactReport]:
     """By tenant. Only a change that begins to enforce is ever stopped: taking an allowance away must always work."""
-    outlooks = {change.tenant.name: Outlook() for change in changes}
+    reports = {change.tenant.name: ImpactReport() for change in changes}
     if changed := [change.tenant for change in changes if change.changes_spec]:
         with contextlib.suppress(Forbidden):
             offered = await read_offered(client, platform)
             for tenant in changed:
                 with contextlib.suppress(Refused):
-                    outlooks[tenant.name].warnings += capacity_warnings(
-                        tenant.name, platform.budget_of(tenant), offered
-                    )
+                    reports[tenant.name].warnings += capacity_warnings(tenant.name, platform.budget_of(tenant), offered)
     chosen = []
     gated = {}
     for change in changes:
         may_break = change.observed.adopted_namespaces() or (
             dry_run and change.observed.namespaces and change.changes_spec
         )
-        if may_break and (planned := change.plan(platform)) and planned.tenant:
+        if may_break and (planned := change.plan) and planned.tenant:
             if clashes := [*filter(None, await each(partial(why_names_clash, client), _adopted_by(planned), width=4))]:
-                outlooks[change.tenant.name].refusal = Refused("; ".join(clashes[:_MOST_NAMED]))
+                reports[change.tenant.name].refusal = Refused("; ".join(clashes[:_MOST_NAMED]))
                 continue
             only = _newly_enforced(planned)
             # With --adopt, the caller has asked for the home namespace to be taken as it is.
@@ -113,17 +120,17 @@ async def look_ahead(
     for name, found in findings.items():
         refusal = None if force else _why_not_enforced(found, gated[name])
         if refusal and not dry_run:
-            outlooks[name].refusal = refusal
+            reports[name].refusal = refusal
         else:
-            outlooks[name].warnings += _as_warnings(found)
-            outlooks[name].warnings += ["pods might not come back, so applying this takes --force"] if refusal else []
-    return outlooks
+            reports[name].warnings += _as_warnings(found)
+            reports[name].warnings += ["pods might not come back, so applying this must be forced"] if refusal else []
+    return reports
 
 
-def _unknown(target: Target, error: Exception) -> Finding:
+def _unknown(target: Target, error: Exception) -> CheckFinding:
     name = target.proposal.namespace
     message = f"what would break was not checked: {error}"
-    return Finding("unknown", f"Namespace/{name}", name, message, "unknown", is_workload=True)
+    return CheckFinding("unknown", f"Namespace/{name}", name, message, "unknown", is_workload=True)
 
 
 def _newly_enforced(plan: Plan) -> list[str]:
@@ -171,14 +178,14 @@ def _may_tighten(wanted: Manifest, live: Manifest | None, settings: Collection[s
     return label(live, level) != label(wanted, level) or any(changed)
 
 
-def _as_warnings(findings: Sequence[Finding]) -> Iterator[str]:
+def _as_warnings(findings: Sequence[CheckFinding]) -> Iterator[str]:
     for finding in (finding for finding in findings if finding.rule != "other-tool"):  # adopting says that itself
         kind, _, name = finding.object.partition("/")
         place = name if kind in ("Namespace", "ClusterRoleBinding") else f"{finding.namespace}/{name}"
         yield f"{kind} {place}: {finding.message}" + (f"; {finding.admin_fix}" if finding.admin_fix else "")
 
 
-def _why_not_enforced(findings: Sequence[Finding], namespaces: Sequence[str]) -> Refused | None:
+def _why_not_enforced(findings: Sequence[CheckFinding], namespaces: Sequence[str]) -> Refused | None:
     """Unless the caller insists, enforcement does not begin where pods would not come back."""
     broken = [f for f in findings if f.is_workload and f.outcome != "warning" and f.namespace in namespaces]
     if not broken:
@@ -187,5 +194,24 @@ def _why_not_enforced(findings: Sequence[Finding], namespaces: Sequence[str]) ->
     lines = "".join(f"\n  {line}" for line in [*_as_warnings(broken[:_MOST_NAMED]), *more])
     return Refused(
         f"enforcing would refuse these workloads' pods, so the Tenant was not applied:{lines}\n"
-        "Mend them, grant what they need, or use enforcement: audit meanwhile; --force enforces all the same"
+        "Mend them, grant what they need, use enforcement: audit meanwhile, or force it",
+        flag="--force",
     )
+
+
+async def check_tenant(client: Client, name: str) -> list[CheckFinding]:
+    """All that would be refused or cut off in a tenant's namespaces, with those in audit mode enforced."""
+    names.check_name(name)
+    stored = await stored_tenant(client, name)
+    observed = (await observe(client, [name]))[name]
+    await observe_missing_namespaces(client, [(stored, observed)])
+    tenant = decode(Tenant, stored)
+    found = targets(tenant, await load_platform(client), observed, datetime.now(UTC))
+    return (await check_namespaces(client, [(tenant, found)]))[name]
+
+
+async def takeovers(client: Client, tenants: Sequence[Tenant]) -> list[str]:
+    """What applying these Tenants would do to the tools that manage their namespaces now."""
+    wanted = [entry.name for tenant in tenants for entry in tenant.spec.namespaces if entry.adopt]
+    found = (await namespaces_named(client, wanted)).values()
+    return [note for namespace in found if tenant_of(namespace) is None for note in takeover_notes(namespace)]

@@ -1,0 +1,163 @@
+"""Tenants and namespaces, read live with the caller's own rights. It needs no controller."""
+
+import contextlib
+from collections.abc import MutableMapping, Sequence
+
+from platformkit.client import Client, Forbidden, NotFound
+from platformkit.client.retries import each
+from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import PODS, QUOTAS
+from platformkit.model.metadata import label, terminating
+from platformkit.model.status import set_state
+from tenancy.api import names
+from tenancy.api.budget import GPUS, Amounts, total
+from tenancy.api.platform import PROFILES, Platform
+from tenancy.api.tenant import Tenant, Totals
+from tenancy.planning.cost import CHARGED_KINDS, Proposal, use_of
+from tenancy.planning.observed import ObservedTenant, request_level_of
+from tenancy.planning.ownership import is_audited
+from tenancy.reconcile import rights
+from tenancy.reconcile.observe import FEW, observe
+from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
+from tenancy.reconcile.summary import observe_as_member, read_summary
+from tenancy.views.tenants import NamespaceView, TenantView, message_for_members, tenant_view
+from tenancy.views.workloads import refused_pods
+
+_MY_NAMESPACES = Kind("self.platformkit.io/v1alpha1", "MyNamespace", "mynamespaces", False)
+
+
+async def list_tenants(client: Client) -> list[TenantView]:
+    """Every tenant, and every set of namespaces that has lost its Tenant. For a member, their own tenants."""
+    try:
+        stored = await stored_tenants(client)
+    except Forbidden as error:
+        return await each(lambda name: _member_view(client, name), await _my_tenants(client, error))
+    observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
+    platform = await stored_platform(client)
+    await measure_audited(client, list(observed.values()), platform)
+    return [tenant_view(observed[name], stored.get(name), platform) for name in sorted(observed)]
+
+
+async def show(client: Client, name: str) -> TenantView:
+    """One tenant, for an admin or for any of its members."""
+    names.check_name(name)
+    try:
+        stored = await client.find(Tenant.resource_kind, name)
+        observed = (await observe(client, [name]))[name]
+    except Forbidden:
+        view = await _member_view(client, name)
+    else:
+        if not stored and not observed.namespaces:
+            raise no_such_tenant(name)
+        platform = await stored_platform(client)
+        await measure_audited(client, [observed], platform)
+        view = tenant_view(observed, stored, platform)
+        view.offered = _offered(platform)
+    await _add_refused_pods(client, view.namespaces)
+    return view
+
+
+async def list_namespaces(client: Client, tenant: str | None = None) -> list[NamespaceView]:
+    """One tenant's namespaces and waiting requests, for any of its members; or all tenants', for an admin."""
+    if tenant:
+        return (await show(client, tenant)).namespaces
+    await rights.see_all_tenants(client, required_for="namespaces")
+    views = [one for view in await list_tenants(client) for one in view.namespaces]
+    await _add_refused_pods(client, views)
+    return views
+
+
+async def measure_audited(
+    client: Client,
+    tenants: Sequence[ObservedTenant],
+    platform: Platform,
+    cache: MutableMapping[str, Amounts] | None = None,
+) -> None:
+    """No quota counts the use of a namespace in audit mode, so its pods, claims and Services are read.
+
+    Fills in `measured`, as far as the caller may read. A namespace that is in `cache` is not read again.
+    """
+    cache = {} if cache is None else cache
+    found = {name: use for one in tenants for name in one.namespaces if (use := cache.get(name)) is not None}
+    proposals = {
+        name: Proposal(
+            Tenant.new(observed.tenant, owners=["unread"], budget=_known_tiers(observed.slice_of(name), platform)),
+            platform,
+            name,
+            requests=request_level_of(observed.within(name, QUOTAS)),
+        )
+        for observed in tenants
+        for name, namespace in observed.namespaces.items()
+        if is_audited(namespace) and name not in found
+    }
+
+    def cost(obj: Manifest) -> Manifest | None:
+        proposal = proposals.get(obj["metadata"]["namespace"])
+        return {proposal.namespace: use_of(obj, proposal)} if proposal and not terminating(obj) else None
+
+    async def read(scope: str | None) -> None:
+        with contextlib.suppress(Forbidden):
+            costs = [one for kind in CHARGED_KINDS for one in await client.list(kind, namespace=scope, transform=cost)]
+            found.update({name: {} for name in ([scope] if scope else proposals)})
+            for name, amounts in (pair for one in costs for pair in one.items()):
+                found[name] = total([found[name], amounts])
+
+    is_wide = len(proposals) > FEW and await client.may("list", PODS)
+    scopes: Sequence[str | None] = [None] if is_wide else list(proposals)
+    await each(read, scopes, width=4)
+    cache.update({name: found[name] for name in proposals if name in found})
+    for observed in tenants:
+        audited = (name for name, namespace in observed.namespaces.items() if is_audited(namespace))
+        observed.measured = {name: found[name] for name in audited if name in found}
+
+
+def _known_tiers(share: Amounts, platform: Platform) -> Manifest:
+    """The tiers of a slice, which GPUs that name none are charged to."""
+    return {"gpus": {tier.name: 1 for tier in platform.spec.gpu.tiers if GPUS + tier.name in share}}
+
+
+async def _my_tenants(client: Client, refusal: Forbidden) -> list[str]:
+    with contextlib.suppress(NotFound, Forbidden):
+        return sorted({label(obj, names.TENANT_LABEL) or "" for obj in await client.list(_MY_NAMESPACES)})
+    raise Forbidden(
+        refusal.status,
+        refusal.reason,
+        "only an admin can list tenants here. Run `platformkit tenant show NAME` for one of yours, or ask an admin "
+        "for `platformkit install --controller --mynamespaces`, which lets everyone list their own",
+    )
+
+
+async def _member_view(client: Client, name: str) -> TenantView:
+    summary = await read_summary(client, name)
+    tenant = summary.tenant
+    observed = await observe_as_member(client, name, summary.namespaces)
+    for entry in tenant.spec.namespaces:
+        if entry.enforcement == "audit" and entry.name in observed.namespaces:
+            observed.namespaces[entry.name]["metadata"]["labels"] = {names.ENFORCEMENT_LABEL: "audit"}
+    await measure_audited(client, [observed], summary.platform)
+    set_state(tenant.status, "Stalled" if summary.is_stalled else "Ready", "Refused" if summary.is_stalled else "", "")
+    view = tenant_view(observed, tenant.to_manifest(), summary.platform)
+    for one in view.namespaces:
+        # Where they have no role they read no quota, and the ledger only with a role in the home namespace.
+        entry_of = tenant.entry(one.name)
+        if entry_of and entry_of.budget and one.name not in observed.ledger and one.budget == Totals():
+            one.budget = Totals.of(entry_of.budget.amounts())
+        if one.name in observed.namespaces and not observed.within(one.name):
+            one.message = "not enforced; " * (one.state == "Audit") + "you have no role here, so its use is not shown"
+    view.message = message_for_members(view.state, view.namespaces)
+    view.offered = _offered(summary.platform)
+    return view
+
+
+async def _add_refused_pods(client: Client, views: list[NamespaceView]) -> None:
+    refused = await refused_pods(client, [view.name for view in views])
+    for view in views:
+        view.refused = refused[view.name]
+
+
+def _offered(platform: Platform) -> Manifest:
+    budgets = {
+        name: Totals.of(platform.budget_of(Tenant.new("any", owners=["any"], profile=name))).to_manifest()
+        for name in PROFILES | platform.spec.profiles
+    }
+    return {"profiles": budgets, "gpuTiers": [tier.to_manifest() for tier in platform.spec.gpu.tiers]}
