@@ -10,7 +10,7 @@ from platformkit.model.metadata import is_owned_by
 from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, PermanentError
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
-from platformkit.webservice.children import KINDS, host_of, place, render
+from platformkit.webservice.children import KINDS, base_pod, host_of, render
 from platformkit.webservice.usage import overridden
 from platformkit.workloads import Obstacle, TenantApi
 
@@ -38,12 +38,12 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     if status.observed_generation != service.metadata.generation:
         status.gpu_tier = None  # it was chosen for another request
     # Counts stay true even while the spec cannot be carried out.
-    _count(service, await _own(DEPLOYMENTS, service, ctx))
+    _set_replica_status(service, await _owned_child(DEPLOYMENTS, service, ctx))
     site = _API.site(ctx)
-    await _show_hatches(service, ctx)
+    await _label_hatches(service, ctx)
     if not (host := host_of(service, site)):
         await _delete_ingress(service, ctx)
-    placement = place(service, site)
+    placement = base_pod(service, site)
     try:
         children = render(service, site, placement)
     except InputError as error:
@@ -54,7 +54,7 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
             deployment = await _apply(child, service, ctx)
         else:
             await _apply(child, service, ctx)
-    _count(service, deployment)
+    _set_replica_status(service, deployment)
     status.url = f"http://{host}" if host else None
     status.gpu_tier = placement.tier
 
@@ -71,7 +71,7 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
 
 async def _apply(child: Manifest, service: WebService, ctx: Context) -> Manifest:
     if child["kind"] == "Deployment" and service.spec.autoscaling:
-        live = await _own(DEPLOYMENTS, service, ctx) or await _API.apply(ctx, child)
+        live = await _owned_child(DEPLOYMENTS, service, ctx) or await _API.apply(ctx, child)
         await _hand_over_replicas(live, ctx)
         child = child | {"spec": {key: value for key, value in child["spec"].items() if key != "replicas"}}
     return await _API.apply(ctx, child)
@@ -93,7 +93,7 @@ async def _hand_over_replicas(live: Manifest, ctx: Context) -> None:
 async def _delete_ingress(service: WebService, ctx: Context) -> None:
     """Only a pass that succeeds prunes, and a service must go private even while the rest of its spec is refused."""
     service.status.url = None
-    if ingress := await _own(INGRESSES, service, ctx):
+    if ingress := await _owned_child(INGRESSES, service, ctx):
         seen = ingress["metadata"]
         await ctx.client.delete(
             INGRESSES,
@@ -104,7 +104,7 @@ async def _delete_ingress(service: WebService, ctx: Context) -> None:
         )
 
 
-async def _show_hatches(service: WebService, ctx: Context) -> None:
+async def _label_hatches(service: WebService, ctx: Context) -> None:
     if fields := overridden(service.spec):
         service.status.set_condition("EscapeHatch", True, "InUse", ", ".join(fields)[:1024])
     else:
@@ -114,13 +114,13 @@ async def _show_hatches(service: WebService, ctx: Context) -> None:
         await ctx.client.patch(_KIND, service.name, patch, namespace=service.namespace)
 
 
-def _count(service: WebService, deployment: Manifest | None) -> None:
+def _set_replica_status(service: WebService, deployment: Manifest | None) -> None:
     seen = deployment.get("status", {}) if deployment else {}
     service.status.selector = f"{SERVICE_LABEL}={service.name}"
     service.status.replicas = seen.get("replicas", 0)
     service.status.available_replicas = seen.get("availableReplicas", 0)
 
 
-async def _own(kind: Kind, service: WebService, ctx: Context) -> Manifest | None:
+async def _owned_child(kind: Kind, service: WebService, ctx: Context) -> Manifest | None:
     child = await ctx.fetch(kind, service.name)
     return child if child and is_owned_by(child, service.metadata.uid) else None

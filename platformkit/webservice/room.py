@@ -53,7 +53,7 @@ def _deployment(service: WebService, proposal: Proposal) -> Manifest:
     site = Site(proposal.tenant.name, proposal.namespace)
     gpu = service.spec.gpu
     without_gpu = service.model_copy(update={"spec": service.spec.model_copy(update={"gpu": None})})
-    placement = children.place(without_gpu, site)
+    placement = children.base_pod(without_gpu, site)
     if gpu and (tier := proposal.platform.spec.gpu.tier(gpu.tier or service.status.gpu_tier or "")):
         placement.pod["priorityClassName"] = names.gpu_class(tier.name)
         placement.pod["containers"][0]["resources"]["limits"][tier.resource] = gpu.count

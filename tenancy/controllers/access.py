@@ -30,7 +30,9 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
 async def _revoke(tenant: Manifest | None, ctx: Context, gauges: TenantGauges) -> None:
     is_pending = True  # a pass sends requests, and so can fail, only if there is access to take away
     try:
-        result = await run_pass(ctx, TenantReconciler(ctx.client), tenant, observe_caches(ctx, ctx.key.name, _KINDS))
+        result = await run_pass(
+            ctx, TenantReconciler.revoke_only(ctx.client), tenant, observe_caches(ctx, ctx.key.name, _KINDS)
+        )
         is_pending = bool(result.error) or not result.is_finished
     finally:
         gauges.record_removal(ctx.key.name, is_pending=is_pending)

@@ -107,7 +107,7 @@ def _observe(cached: Reader, tenant: Manifest) -> ObservedTenant:
     observed.memberships = observed.memberships or []
     for namespace in observed.adopted_namespaces():
         found = (obj for kind in OWN_KINDS for obj in cached.list(kind, namespace=namespace))
-        observed.own_objects[namespace] = [obj for obj in found if not label(obj, names.MANAGED_LABEL)]
+        observed.team_objects[namespace] = [obj for obj in found if not label(obj, names.MANAGED_LABEL)]
     return observed
 
 

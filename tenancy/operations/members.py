@@ -122,10 +122,10 @@ async def remove_member(
     results = []
     for name, one in sorted(observed.items()):
         writer = Writer(client, dry_run=dry_run)
-        own = [binding for binding in bindings if binding["metadata"]["namespace"] in one.namespaces]
+        in_tenant = [binding for binding in bindings if binding["metadata"]["namespace"] in one.namespaces]
         error = None
         try:
-            await _remove(writer, member, stored.get(name), one, own, admin=admin, timeout=timeout)
+            await _remove(writer, member, stored.get(name), one, in_tenant, admin=admin, timeout=timeout)
         except PlatformkitError as failure:
             error = failure
         if error or writer.result.changed:
@@ -145,6 +145,7 @@ async def _remove(
     admin: bool,
     timeout: float,
 ) -> None:
+    """Edit all that names the member. An admin then revokes their access; an owner waits for the controller."""
     name = observed.tenant
     is_listed = member_name(member) in Members.anywhere(stored).roles()
     if is_listed and not admin:
@@ -168,7 +169,8 @@ async def _remove(
     if writer.dry_run or not (bindings or writer.result.changed):
         return
     if admin:
-        await revoke_access(writer, name, timeout)
+        await revoke_access(writer, name, timeout)  # by itself, so that nothing wrong with the tenant can hold it up
+        # A whole pass deletes what depended on them, and updates the statuses.
         applied = await refresh(writer.client, [name], timeout=timeout) if stored else Applied(installed=ChangeSet())
         writer.warnings += applied.changes.warnings
     async for _ in attempts(timeout, f"{member} to be out; {_NOT_OUT}"):

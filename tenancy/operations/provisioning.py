@@ -1,6 +1,7 @@
 """Create and update tenants, in four steps: validate, install, store, converge.
 
-A failure in one tenant does not stop the others, and access is taken away even where the rest fails.
+The cluster is read once before them. A failure in one tenant does not stop the others, and access is taken away
+even where the rest fails.
 """
 
 import asyncio
@@ -26,11 +27,12 @@ from tenancy.operations.results import Applied, TenantResult
 from tenancy.planning.membership import Members, shares_an_owner
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import Plan, why_no_home
+from tenancy.reconcile import convergence, storage
 from tenancy.reconcile.capsule import leave_capsule
-from tenancy.reconcile.convergence import TIMEOUT, converge, revoke_access
+from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.guard_readiness import server_version, untested_note
-from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_own_objects
-from tenancy.reconcile.storage import exists, load_platform, no_such_tenant, store, stored_tenants
+from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_team_objects
+from tenancy.reconcile.storage import exists, load_platform, no_such_tenant, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler
 from tenancy.reconcile.writer import Writer
 
@@ -81,7 +83,8 @@ async def create(
     run = _Run(client, [_Job(tenant.name, tenant)], dry_run, timeout, adopt)
     await run.read()
     run.validate(create_only=True)
-    await run.install(force=force)
+    await run.install()
+    await run.validate_impact(force=force)
     return (await run.for_each(partial(run.store, create_only=True), run.converge)).or_raise()
 
 
@@ -103,7 +106,8 @@ async def apply(
     async with run.revoking_on_failure():
         await run.read()
         run.validate()
-        await run.install(force=force)
+        await run.install()
+        await run.validate_impact(force=force)
         return await run.for_each(run.store, run.converge, run.raise_default_requests)
 
 
@@ -115,7 +119,8 @@ async def apply_saved(
     async with run.revoking_on_failure():
         await run.read()
         run.validate(entries_may_wait=True)
-        await run.install(force=force)
+        await run.install()
+        await run.validate_impact(force=force)
         return await run.for_each(run.store, run.converge, run.raise_default_requests)
 
 
@@ -207,7 +212,7 @@ class _Run:
                 raise Refused(NO_PLATFORM)
         given = [(job.tenant.to_manifest(), job.observed) for job in self.jobs if job.tenant]
         await observe_missing_namespaces(client, given)
-        await observe_own_objects(client, list(observed.values()))
+        await observe_team_objects(client, list(observed.values()))
         self._reconciler = TenantReconciler(client, self.platform, originals, self.adopt, self.timeout)
 
     def validate(self, *, create_only: bool = False, entries_may_wait: bool = False) -> None:
@@ -223,20 +228,23 @@ class _Run:
             else:
                 job.error = _why_not_stored(job.change, entries_may_wait)
 
-    async def install(self, *, force: bool = False) -> None:
-        """Step 2. Add what the cluster lacks, unless every Tenant is refused. Its guards then judge each change."""
+    async def install(self) -> None:
+        """Step 2. Add what the cluster lacks, unless every Tenant is refused."""
         client = self.client
-        going = [job for job in self.jobs if not job.error]
-        if not going:
+        if all(job.error for job in self.jobs):
             return
         self.installed = await ensure_installed(client, dry_run=self.dry_run)
         if not self.dry_run and (self.installed.changed or not self.platform.metadata.uid):
             # The install has just made the Platform, or added to what it can do.
             self.platform = self._reconciler.platform = await load_platform(client)
+
+    async def validate_impact(self, *, force: bool) -> None:
+        """The rest of validating, which takes the installed guards: would a change break what runs?"""
+        going = [job for job in self.jobs if not job.error]
         can_judge = not (self.dry_run and any(change.kind == POLICIES.kind for change in self.installed.changed))
         changes = [job.change for job in going if job.change]
         reports = await check_impact(
-            client, self.platform, changes, dry_run=self.dry_run, force=force, can_judge=can_judge
+            self.client, self.platform, changes, dry_run=self.dry_run, force=force, can_judge=can_judge
         )
         for job in going:
             job.impact = reports.get(job.name, job.impact)
@@ -245,7 +253,7 @@ class _Run:
     async def store(self, job: _Job, writer: Writer, *, create_only: bool = False) -> None:
         """Step 3. Write the Tenant and its Subnamespaces."""
         if job.tenant:
-            job.stored = await store(
+            job.stored = await storage.store(
                 writer,
                 job.tenant,
                 job.stored,
@@ -253,19 +261,23 @@ class _Run:
                 create_only=create_only,
                 prune_metadata=not create_only,
             )
-            job.tenant = None
+            job.tenant = None  # it is stored, so a failure from here on has no members left to store
         if job.subnamespaces and job.name not in job.observed.namespaces and not self.dry_run:
-            await converge(self._reconciler, writer, job.stored, job.observed)  # they live in the home namespace
+            await convergence.converge(
+                self._reconciler, writer, job.stored, job.observed
+            )  # they live in the home namespace
             job.stored, job.observed = await self._reconciler.read(job.name)
         by_name = {obj["metadata"]["name"]: obj for obj in job.observed.subnamespaces}
         for request in job.subnamespaces:
             live = by_name.get(request.name)
-            by_name[request.name] = await store(writer, request, live, timeout=self.timeout, prune_metadata=True)
+            by_name[request.name] = await storage.store(
+                writer, request, live, timeout=self.timeout, prune_metadata=True
+            )
         job.observed.subnamespaces = list(by_name.values())
 
     async def converge(self, job: _Job, writer: Writer, *, may_be_deleted: bool = False) -> None:
         """Step 4. Plan and carry out until the cluster matches what is stored, and raise what cannot be had."""
-        final = self._plans[job.name] = await converge(self._reconciler, writer, job.stored, job.observed)
+        final = self._plans[job.name] = await convergence.converge(self._reconciler, writer, job.stored, job.observed)
         if final.split is None:
             if may_be_deleted:
                 return
@@ -283,7 +295,7 @@ class _Run:
     async def raise_default_requests(self, job: _Job, writer: Writer) -> None:
         """A namespace of an earlier release moves up to today's default requests, where its pods could restart."""
         if await raise_default_requests(writer, self._plans[job.name], self.platform):
-            await converge(self._reconciler, writer, *await self._reconciler.read(job.name))
+            await convergence.converge(self._reconciler, writer, *await self._reconciler.read(job.name))
 
     async def for_each(self, *steps: Callable[[_Job, Writer], Awaitable[None]]) -> Applied:
         """Take the tenants through `steps`, several at a time. Then bring what they share up to date."""

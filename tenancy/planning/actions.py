@@ -15,18 +15,20 @@ class Removal:
 
     tenant: str
     members: frozenset[str]
-    also: Literal["nobody", "guests", "everyone"] = "nobody"
-    """Guests go when the Tenant is deleted; its service accounts too when other owners get its name."""
+    reason: Literal["member-removed", "tenant-deleted", "handed-over"] = "member-removed"
+    """When the Tenant is deleted, guests go too. When other owners get its name, so do its service accounts."""
     namespaces: frozenset[str] = frozenset()
     """The tenant's, whose service accounts are no guests."""
     keeps_copies: bool = False
     """Whether to note each binding first, so that `tenant release` can give it back to an adopted namespace's team."""
 
     def covers(self, subject: Subject) -> bool:
-        if self.also == "everyone" or member_name(subject) in self.members:
+        if self.reason == "handed-over" or member_name(subject) in self.members:
             return True
         home = subject.account_namespace or ""
-        return self.also == "guests" and not (home in self.namespaces or ownership.can_have(self.tenant, home))
+        return self.reason == "tenant-deleted" and not (
+            home in self.namespaces or ownership.can_have(self.tenant, home)
+        )
 
 
 @dataclass(frozen=True)

@@ -90,12 +90,12 @@ def delegate(
     for name, roles in given.items():
         members = observed.members(tenant, name)
         for role, texts in roles.items() if observed.subnamespace_of(name) else ():
-            for guest in (one for one in subjects_of(texts) if not members.holding(role, [one])):
-                why = _REMOVED.format(guest) if member_name(guest) in removed else rules.why_not(guest)
+            for subject in (one for one in subjects_of(texts) if not members.holding(role, [one])):
+                why = _REMOVED.format(subject) if member_name(subject) in removed else rules.why_not(subject)
                 if why:
-                    result.left_out.setdefault(name, []).append(f"{guest} is left out: {why}")
+                    result.left_out.setdefault(name, []).append(f"{subject} is left out: {why}")
                 else:
-                    granted[name][role].append(guest)
+                    granted[name][role].append(subject)
     ending = just_removed(tenant, observed)
     for membership in sorted(observed.memberships or (), key=lambda obj: str(obj["metadata"]["name"])):
         spec = membership["spec"]

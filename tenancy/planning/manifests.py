@@ -65,9 +65,9 @@ def render_namespace(
     objects = quotas_of(config, share, ledger)
     if not config.is_audited:
         ours = limits.limit_range(config.tenant, config.platform, config.requests)
-        defaults = without_their_defaults(ours, config.own_objects)
+        defaults = without_their_defaults(ours, config.team_objects)
         objects.append(managed_object(LIMIT_RANGES, tenant, config.name, names.OBJECT_NAME, spec=defaults))
-        for name, spec in network_policies(config.tenant, config.platform, config.own_objects).items():
+        for name, spec in network_policies(config.tenant, config.platform, config.team_objects).items():
             objects.append(managed_object(NETWORK_POLICIES, tenant, config.name, name, spec=spec))
     return [render_namespace_object(config, annotations), *objects, *_bindings(tenant, config.name, access)]
 

@@ -60,9 +60,11 @@ def removals(tenant: Manifest | None, observed: ObservedTenant) -> dict[str, Rem
         record = observed.access_record(name)
         if tenant is None or terminating(tenant):
             is_adopted = origin_of(observed.tenant, namespace) != "created"
-            found[name] = Removal(observed.tenant, frozenset(record.granted), "guests", frozenset(held), is_adopted)
+            found[name] = Removal(
+                observed.tenant, frozenset(record.granted), "tenant-deleted", frozenset(held), is_adopted
+            )
         elif is_handed_over(namespace, tenant, members):
-            found[name] = Removal(observed.tenant, frozenset(record.granted), "everyone")
+            found[name] = Removal(observed.tenant, frozenset(record.granted), "handed-over")
         elif (lost := record.lost(observed.members(tenant, name).roles())) or record.removal_started:
             found[name] = Removal(observed.tenant, frozenset(lost))
     return found
@@ -73,7 +75,6 @@ def plan_revocation(
 ) -> Revocation:
     """`now` is a time before `observed.tenant_bindings` were read."""
     result = Revocation()
-    listed = Members.of(tenant)
     needed = removals(tenant, observed)
     if tenant and observed.memberships is not None:
         delegation = delegate(tenant, None, observed, observed.namespaces, now)
@@ -83,36 +84,54 @@ def plan_revocation(
         delegated = _still_delegated(tenant, observed)
     for name, namespace in _held(observed).items():
         removal = needed.get(name)
-        abandoned = removal is not None and removal.also != "nobody"
+        abandoned = removal is not None and removal.reason != "member-removed"
         members = Members() if abandoned else observed.members(tenant, name)
         state = "abandoned" if abandoned else "suspended" if members.suspended else None
+
+        # Step 2: the edits to our bindings, and to those that the tenant made.
         entitled = {} if abandoned else _entitled(tenant, observed, name, members, delegated)
-        unbind = list(_narrow_our_bindings(observed, name, members, entitled))
+        binding_actions = list(_narrow_our_bindings(observed, name, members, entitled))
+        if removal:
+            found = observed.tenant_bindings.get(name, ())
+            binding_actions += [RemoveFromBinding(binding, removal) for binding in found]
+            result.warnings += [_warning(binding, removal) for binding in found]
+
+        # Steps 1 and 3: the record, which starts a removal, and ends it once no binding is left to edit.
         record = observed.access_record(name)
         if removal:
-            found = observed.tenant_bindings.get(name)
-            unbind += [RemoveFromBinding(binding, removal) for binding in found or ()]
-            result.warnings += [_warning(binding, removal) for binding in found or ()]
-            is_labelled = not abandoned or label(namespace, names.STATE_LABEL) == state
-            # Namespaces that were abandoned need no new search, unless other owners are about to get them.
-            is_searched = found is not None or (removal.also == "guests" and not record.removal_started)
-            record = _advance(record, members, now, is_clear=is_labelled and is_searched and not unbind)
+            no_binding_remains = not binding_actions and _was_searched(observed, name, removal, record)
+            record = _advance(record, members, now, no_binding_remains=no_binding_remains)
             if record.removal_started and all_passes:
                 record = replace(record, granted=members.roles(), removal_started=None)
             elif record.removal_started:
                 result.pending[name] = removal
                 wait = max(SETTLE_SECONDS - _seconds_between(record.removal_started, now), 0)
                 result.requeue_after = max(wait, result.requeue_after or 0)
-        # Before a binding goes, the record must hold whom it named, and the namespace must be as we saw it.
-        notes = {} if abandoned else given_roles_annotation(observed.given_roles(name), members)
-        if listed.by_role.get("owner") and not abandoned:
-            notes |= owners_annotation(listed)
-        patch = _namespace_patch(namespace, observed.tenant, notes, record if removal or unbind else None, state)
-        if patch or unbind:
-            result.actions.append(RecordAccess(namespace, patch))
-        result.actions += unbind
         result.records[name] = record
+
+        # The record is written first: before a binding goes, it must hold whom that named.
+        notes = {} if abandoned else _notes(tenant, observed, name, members)
+        patch = _namespace_patch(
+            namespace, observed.tenant, notes, record if removal or binding_actions else None, state
+        )
+        if patch or binding_actions:
+            result.actions += [RecordAccess(namespace, patch), *binding_actions]
     return result
+
+
+def _was_searched(observed: ObservedTenant, name: str, removal: Removal, record: AccessRecord) -> bool:
+    """Whether the tenant's own bindings were read while the guards already kept the removed from making more."""
+    if removal.reason != "member-removed" and label(observed.namespaces[name], names.STATE_LABEL) != "abandoned":
+        return False
+    # Namespaces that were abandoned need no new search, unless other owners are about to get them.
+    return name in observed.tenant_bindings or (removal.reason == "tenant-deleted" and not record.removal_started)
+
+
+def _notes(tenant: Manifest | None, observed: ObservedTenant, name: str, members: Members) -> dict[str, str | None]:
+    """The annotations by which the next removal or handover is judged."""
+    listed = Members.of(tenant)
+    owners = owners_annotation(listed) if listed.by_role.get("owner") else {}
+    return {**given_roles_annotation(observed.given_roles(name), members), **owners}
 
 
 def _held(observed: ObservedTenant) -> dict[str, Manifest]:
@@ -129,15 +148,15 @@ def is_handed_over(namespace: Manifest, tenant: Manifest, members: Members) -> b
     return not tenant.get("status", {}).get("namespaces")  # release 0.1.0 recorded no UID
 
 
-def _advance(record: AccessRecord, members: Members, now: datetime, *, is_clear: bool) -> AccessRecord:
+def _advance(record: AccessRecord, members: Members, now: datetime, *, no_binding_remains: bool) -> AccessRecord:
     """The record after this pass: with the removal started, still waiting, or finished."""
     roles = members.roles()
     updated = record.updated(roles)
     if record.removal_started is None:
-        return replace(updated, removal_started=now) if record.lost(roles) or not is_clear else updated
+        return replace(updated, removal_started=now) if record.lost(roles) or not no_binding_remains else updated
     if updated.removed.keys() - record.removed.keys():
         return replace(updated, removal_started=now)
-    if is_clear and _seconds_between(record.removal_started, now) >= SETTLE_SECONDS:
+    if no_binding_remains and _seconds_between(record.removal_started, now) >= SETTLE_SECONDS:
         return replace(updated, granted=roles, removal_started=None)
     return updated
 
@@ -223,8 +242,8 @@ def _namespace_patch(
 def _warning(binding: Manifest, removal: Removal) -> str:
     _, namespace, name = key_of(binding)
     whom = {
-        "nobody": "also bound a member who lost their role",
-        "guests": "also gave access, which ends with the tenant",
-        "everyone": "was left by the earlier owners, and does not pass to the new ones",
+        "member-removed": "also bound a member who lost their role",
+        "tenant-deleted": "also gave access, which ends with the tenant",
+        "handed-over": "was left by the earlier owners, and does not pass to the new ones",
     }
-    return f"RoleBinding {namespace}/{name[:253]} {whom[removal.also]}"
+    return f"RoleBinding {namespace}/{name[:253]} {whom[removal.reason]}"

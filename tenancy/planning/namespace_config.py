@@ -43,7 +43,7 @@ def namespace_config(
     live = observed.namespaces.get(name) or observed.other_namespaces.get(name)
     entry = tenant.entry(name) or (_last_entry(live) if live and ownership.is_listed(tenant.name, name) else None)
     origin = _origin(observed, name, live, entry)
-    own = observed.own_objects.get(name, ()) if origin != "created" else ()
+    own = observed.team_objects.get(name, ()) if origin != "created" else ()
     held = observed.namespaces if held is None else held
     tenant = settings.in_namespace(tenant, entry)
     return NamespaceConfig(tenant, platform, name, live, entry, origin, held, own, observed.request_level(name))

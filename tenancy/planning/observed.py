@@ -48,7 +48,7 @@ class ObservedTenant:
     memberships: list[Manifest] | None = None
     """None if what the tenant writes was not read."""
     budget_requests: list[Manifest] = field(default_factory=list)
-    own_objects: dict[str, list[Manifest]] = field(default_factory=dict)
+    team_objects: dict[str, list[Manifest]] = field(default_factory=dict)
     """In each adopted namespace, the team's own NetworkPolicies and LimitRanges."""
     measured: dict[str, Amounts] = field(default_factory=dict)
     """For a view: the use of namespaces in audit mode, where no quota counts it."""

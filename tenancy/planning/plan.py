@@ -48,12 +48,15 @@ class Plan:
     """Comes first. One action that fails stops no other."""
     split: BudgetSplit | None = None
     """None if the plan only takes access away."""
-    ledger_actions: list[act.Action] = field(default_factory=list)
-    """The home namespace and its quota, which holds the ledger. If one fails, nothing after it is done."""
+    first_actions: list[act.Action] = field(default_factory=list)
+    """Memberships that have ended, then the home namespace and its quota, which holds the ledger.
+
+    If one fails, nothing after it is done.
+    """
     namespace_actions: dict[str, list[act.Action]] = field(default_factory=dict)
     """If one fails, only the rest of its namespace is left undone."""
     objects: dict[str, list[Manifest]] = field(default_factory=dict)
-    """What is wanted, by namespace."""
+    """What is wanted, by namespace: the Namespace, its main quota, and then the rest."""
     not_copied: list[str] = field(default_factory=list)
     tenant: Tenant | None = None
     """With its approvals as of now."""
@@ -68,9 +71,14 @@ class Plan:
     """Why no more than taking access away could be planned."""
 
     @property
+    def only_revokes(self) -> bool:
+        """As when the Tenant is deleted, or cannot be provisioned."""
+        return self.split is None
+
+    @property
     def actions(self) -> list[act.Action]:
         by_namespace = (action for actions in self.namespace_actions.values() for action in actions)
-        return [*self.revocation.actions, *self.ledger_actions, *by_namespace]
+        return [*self.revocation.actions, *self.first_actions, *by_namespace]
 
     @property
     def requeue_after(self) -> float | None:
@@ -144,12 +152,12 @@ def plan(
     stored = tenant.to_manifest()
     revocation = plan_revocation(stored, observed, now, all_passes=all_passes)
     handover = _end_what_earlier_owners_wrote(stored, observed)
-    if any(removal.also == "everyone" for removal in revocation.pending.values()) or (handover and not all_passes):
+    if any(removal.reason == "handed-over" for removal in revocation.pending.values()) or (handover and not all_passes):
         # The new owners wait until the old are out.
-        return Plan(observed, revocation, ledger_actions=handover, needs_another_pass=bool(handover))
+        return Plan(observed, revocation, first_actions=handover, needs_another_pass=bool(handover))
     tenant = with_approvals(tenant, observed.budget_requests, now)
     split = split_budget(tenant, platform, observed, now, all_passes=all_passes)
-    result = Plan(observed, revocation, split, handover, tenant=tenant, now=now)
+    result = Plan(observed, revocation, split, first_actions=handover, tenant=tenant, now=now)
     result.not_copied = [*filter(None, map(why_not_copied, originals))]
     _plan_namespaces(result, platform, originals, all_passes=all_passes)
     _plan_deletions(result, expire=expire and not tenant.spec.suspended)
@@ -180,20 +188,21 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
     held = namespaces if all_passes else [name for name in namespaces if name in observed.namespaces]
     rendering = Rendering(tenant, platform, observed, result.now, namespaces, held)
     result.delegation = rendering.delegation
-    at_home = {
-        names.MEMBERSHIPS_ENDED_ANNOTATION: _end_memberships(result, tenant.to_manifest(), all_passes=all_passes)
-    }
+    result.first_actions += map(act.Delete, result.delegation.ended)
+    result.needs_another_pass = bool(result.delegation.ended)
+    ended_note = _note_ended_memberships(result, tenant.to_manifest(), all_passes=all_passes)
+    home_annotations = {names.MEMBERSHIPS_ENDED_ANNOTATION: ended_note}
     unbound = {key_of(action.binding) for action in revocation.actions if isinstance(action, act.DeleteBinding)}
     reported = {namespace_for(obj): obj.get("status", {}).get("namespace") for obj in observed.subnamespaces}
     is_ready = tenant.status.ready and tenant.status.observed_generation == tenant.metadata.generation
-    # Or a workload that a removed member left could make a namespace, and bind them there.
+    # New namespaces inherit the list of removed members, so that a workload they left cannot bind them there.
     inherited = AccessRecord(removed=revocation.records.get(tenant.name, AccessRecord()).removed)
     for name, share in split.slices.items():
         is_going = observed.is_terminating(name) or (name in observed.namespaces and name in split.marked_for_deletion)
         if is_going or name in leaving:
             continue
         objects = rendering.objects(
-            name, share, revocation.records.get(name, inherited), split.allocation.ledger, at_home
+            name, share, revocation.records.get(name, inherited), split.allocation.ledger, home_annotations
         )
         if name in revocation.pending and (state := label(observed.namespaces[name], names.STATE_LABEL)):
             objects[0]["metadata"]["labels"].setdefault(names.STATE_LABEL, state)  # read-only until they are out
@@ -201,18 +210,16 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
             objects.append(render_summary(tenant, platform, namespaces))
         result.objects[name] = objects = objects + render_copies(tenant.name, name, originals)
         actions = result.namespace_actions[name] = []
-        (result.ledger_actions if name == tenant.name else actions).extend(steps.claim(observed, objects))
+        (result.first_actions if name == tenant.name else actions).extend(steps.claim(observed, objects))
         actions += steps.provision(observed, objects, unbound, confirm=not (is_ready and reported.get(name, True)))
-    if rendering.has_unbound_guests and any(isinstance(action, act.Bind) for action in result.actions):
+    if rendering.has_unbound_delegated and any(isinstance(action, act.Bind) for action in result.actions):
         result.needs_another_pass = True  # to let them read their Tenant
 
 
-def _end_memberships(result: Plan, tenant: Manifest, *, all_passes: bool) -> str | None:
-    """Delete those that name someone whom an admin has removed. Returns the home namespace's note of that."""
+def _note_ended_memberships(result: Plan, tenant: Manifest, *, all_passes: bool) -> str | None:
+    """The home namespace's note that removed members' Memberships are deleted. An admin hears of those that remain."""
     observed = result.observed
     ended = result.delegation.ended
-    result.ledger_actions += map(act.Delete, ended)
-    result.needs_another_pass = bool(ended)
     is_done = all_passes or not (ended or result.revocation.pending)
     note = ended_annotation(tenant, observed, is_done=is_done)
     others = [obj for obj in observed.memberships or () if obj not in ended]
@@ -230,7 +237,7 @@ def _end_memberships(result: Plan, tenant: Manifest, *, all_passes: bool) -> str
 
 
 def _end_what_earlier_owners_wrote(tenant: Manifest, observed: ObservedTenant) -> list[act.Action]:
-    """Neither their guests nor their approvals pass to another team of the same name."""
+    """Neither their Memberships nor their approvals pass to another team of the same name."""
     home = observed.namespaces.get(observed.tenant)
     if not (home and is_handed_over(home, tenant, Members.of(tenant))):
         return []

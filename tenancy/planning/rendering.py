@@ -42,7 +42,7 @@ class Rendering:
         self._now = now
         self._namespaces = namespaces
         self._held = held
-        self.has_unbound_guests = False
+        self.has_unbound_delegated = False
         self.delegation = delegate(self._stored, platform, observed, namespaces, now)
 
     def objects(
@@ -64,10 +64,12 @@ class Rendering:
             taken = sorted(other.removeprefix(prefix) for other in self._namespaces if other.startswith(prefix))
             records |= {names.SUBNAMESPACES_ANNOTATION: ",".join(taken) or None, **(at_home or {})}
             inside = {*members.everyone(), *delegated.everyone()}
-            # Only guests who are bound by now: the access controller knows no others, and would take them out again.
-            guests = [one for place in self._namespaces for one in self._guests(place) if one not in inside]
-            bound = [one for place in self._namespaces for one in self._guests(place, bound=True) if one not in inside]
-            self.has_unbound_guests = set(guests) != set(bound)
+            # Only delegated who are bound by now: the access controller knows no others, and would take them out again.
+            delegated = [one for place in self._namespaces for one in self._delegated(place) if one not in inside]
+            bound = [
+                one for place in self._namespaces for one in self._delegated(place, bound=True) if one not in inside
+            ]
+            self.has_unbound_delegated = set(delegated) != set(bound)
             listed = (one for one in Members.anywhere(self._stored).everyone() if one not in inside)
             readers = list(dict.fromkeys([*listed, *bound]))
         elif request := observed.subnamespace_of(name):
@@ -76,14 +78,14 @@ class Rendering:
         config = namespace_config(self._tenant, self._platform, observed, name, self._held)
         return render_namespace(config, share, Access(members, delegated, readers, record), ledger, records)
 
-    def _guests(self, namespace: str, *, bound: bool = False) -> list[Subject]:
+    def _delegated(self, namespace: str, *, bound: bool = False) -> list[Subject]:
         wanted = self.delegation.members[namespace].everyone()
         if not (wanted and bound):
             return wanted
         ours = self._observed.within(namespace, ROLE_BINDINGS)
         delegated = (one for one in ours if one["metadata"]["name"] in map(names.delegated_binding_name, ROLES))
         live = [subject for binding in delegated for subject in binding.get("subjects", ())]
-        return [guest for guest in wanted if guest.to_manifest() in live]
+        return [member for member in wanted if member.to_manifest() in live]
 
 
 def expected_objects(tenant: Tenant, platform: Platform, observed: ObservedTenant, now: datetime) -> list[Manifest]:

@@ -65,9 +65,9 @@ def tenant_readiness(result: PassResult, *, suspended: bool) -> Readiness:
         return Readiness("Reconciling", "Failed", str(error))
     if plan.revocation.pending:
         return Readiness("Reconciling", "Removing", f"taking access away in {_some([*plan.revocation.pending])}")
-    if plan.split is None and plan.needs_another_pass:
+    if plan.only_revokes and plan.needs_another_pass:
         return Readiness("Reconciling", "Removing", "ending what the earlier owners granted")
-    if plan.split is None:
+    if plan.only_revokes:
         return Readiness("Reconciling", DELETING, "access has ended; a finalizer holds the Tenant")
     if not result.is_finished:
         what = _some([*result.waiting.values()]) or "the quotas to follow the budget"

@@ -16,7 +16,7 @@ _COPIED = [kind.kind for kind in COPIED_KINDS]
 
 
 def claim(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Action]:
-    """The namespace and its main quota."""
+    """The namespace and its main quota, which are the first two of `objects`."""
     namespace, quota = objects[:2]
     name = namespace["metadata"]["name"]
     if name not in observed.namespaces:

@@ -31,12 +31,12 @@ async def converge(
             if passes:
                 stored, observed = await reconciler.read(name)
             passes += 1
-            retries_left = passes <= _RETRIES
+            may_retry = passes <= _RETRIES
             result = await reconciler.reconcile(writer, stored, observed)
             if writer.dry_run:
                 break
-            if result.is_finished or (result.error and not retries_left and not _is_settling(result)):
-                if await _report(reconciler, writer, stored, result, retries_left):
+            if result.is_finished or (result.error and not may_retry and not _is_settling(result)):
+                if await _write_statuses_if_current(reconciler, writer, stored, result, may_retry):
                     break
             elif not result.stale:
                 await asyncio.sleep(result.plan.requeue_after or 0)
@@ -48,7 +48,7 @@ async def converge(
 
 async def revoke_access(writer: Writer, name: str, timeout: float) -> ObservedTenant:
     """Only take away what the stored Tenant no longer gives: all access, if it is deleted."""
-    reconciler = TenantReconciler(writer.client, timeout=timeout)
+    reconciler = TenantReconciler.revoke_only(writer.client, timeout)
     return (await converge(reconciler, writer, *await reconciler.read(name))).observed
 
 
@@ -56,13 +56,13 @@ def _is_settling(result: PassResult) -> bool:
     return bool(result.plan.revocation.pending) and not result.blocked
 
 
-async def _report(
-    reconciler: TenantReconciler, writer: Writer, stored: Manifest | None, result: PassResult, retries_left: bool
+async def _write_statuses_if_current(
+    reconciler: TenantReconciler, writer: Writer, stored: Manifest | None, result: PassResult, may_retry: bool
 ) -> bool:
-    """Write the statuses. False if the objects changed meanwhile, so that we may have acted on an old spec."""
-    if not await write_statuses(writer, stored, result) and retries_left:
+    """False if the objects changed during the pass. It may have acted on an old spec, so another is needed."""
+    if not await write_statuses(writer, stored, result) and may_retry:
         return False
-    if stored and (result.plan.split or result.error):
+    if stored and (result.error or not result.plan.only_revokes):
         before = TenantStatus.from_manifest(stored.get("status", {}))
         status = before.model_copy()
         readiness = tenant_readiness(result, suspended=bool(stored["spec"].get("suspended")))

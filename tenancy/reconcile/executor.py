@@ -49,7 +49,7 @@ class Executor:
         except Conflict:
             self._result.stale = True
             return self._result
-        if await self._run_in_order(plan.observed.tenant, plan.ledger_actions):
+        if await self._run_in_order(plan.observed.tenant, plan.first_actions):
             for namespace, actions in plan.namespace_actions.items():
                 await self._run_in_order(namespace, actions)
         return self._result

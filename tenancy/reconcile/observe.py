@@ -83,13 +83,13 @@ async def observe_missing_namespaces(client: Client, tenants: Sequence[tuple[Man
         observed.other_namespaces[name] = None if other and ownership.tenant_of(other) == observed.tenant else other
 
 
-async def observe_own_objects(client: Client, tenants: Sequence[ObservedTenant]) -> None:
+async def observe_team_objects(client: Client, tenants: Sequence[ObservedTenant]) -> None:
     """Read what the teams of adopted namespaces have made, and ours must not undo."""
     unread = {
-        name: observed.own_objects.setdefault(name, [])
+        name: observed.team_objects.setdefault(name, [])
         for observed in tenants
         for name in observed.adopted_namespaces()
-        if name not in observed.own_objects
+        if name not in observed.team_objects
     }
     scopes: Sequence[str | None] = list(unread) if len(unread) <= FEW else [None]
     for kind in OWN_KINDS:

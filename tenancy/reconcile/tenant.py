@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Self
 
 from platformkit import telemetry
 from platformkit.client import Client, Conflict, Unreadable
@@ -19,7 +20,7 @@ from tenancy.planning.plan import Plan, plan
 from tenancy.planning.status import PassResult
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.executor import Executor
-from tenancy.reconcile.observe import observe, observe_missing_namespaces, observe_own_objects, observe_tenant_bindings
+from tenancy.reconcile.observe import observe, observe_missing_namespaces, observe_team_objects, observe_tenant_bindings
 from tenancy.reconcile.writer import Writer
 
 
@@ -28,8 +29,8 @@ class TenantReconciler:
     """For any number of tenants, with one reading of the platform's settings."""
 
     client: Client
-    platform: Platform | PlatformkitError | None = None
-    """Without one it only takes access away. An error says why there is none."""
+    platform: Platform | PlatformkitError | None
+    """An error says why it could not be read. Then, as with None, only access is taken away."""
     originals: Sequence[Manifest] = ()
     adopt: bool = False
     timeout: float = 0
@@ -38,6 +39,11 @@ class TenantReconciler:
     """Delete namespaces whose time has come. Only the controller does: a laptop's clock is not trusted with that."""
     _guards_refuse: bool = field(default=False, init=False)
     _asking_guards: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
+
+    @classmethod
+    def revoke_only(cls, client: Client, timeout: float = 0) -> Self:
+        """One that only takes access away, which needs no Platform, and so cannot be held up by one."""
+        return cls(client, None, timeout=timeout)
 
     async def read(self, name: str) -> tuple[Manifest | None, ObservedTenant]:
         # The Tenant is read last, so that whoever wrote what we see had a spec no newer than ours.
@@ -67,7 +73,7 @@ class TenantReconciler:
         await observe_tenant_bindings(self.client, stored, observed)
         if stored and isinstance(self.platform, Platform):
             await observe_missing_namespaces(self.client, [(stored, observed)])
-            await observe_own_objects(self.client, [observed])
+            await observe_team_objects(self.client, [observed])
         planned = self.plan(stored, observed, now, all_passes=writer.dry_run)
         with telemetry.expecting(Conflict):  # the result is then stale, and the pass is repeated
             return await Executor(writer, planned, self.timeout, self._await_guards).run()

@@ -129,7 +129,7 @@ async def read(client: Client) -> Snapshot:
     for found in observed.values():
         for name in found.adopted_namespaces():
             own = (*policies.get(name, ()), *ranges.get(name, ()))
-            found.own_objects[name] = [trim_own(obj) for obj in own if not label(obj, names.MANAGED_LABEL)]
+            found.team_objects[name] = [trim_own(obj) for obj in own if not label(obj, names.MANAGED_LABEL)]
     can_expose = any(policy["metadata"]["name"] == EXPOSED_POLICY for policy in chain(*policies.values()))
     exposed = await client.list(PODS, labels={EXPOSED_LABEL: "true"}) if can_expose else []
     return Snapshot(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from platformkit.errors import InputError
 from platformkit.webservice import WebService
-from platformkit.webservice.children import place, render
+from platformkit.webservice.children import base_pod, render
 from platformkit.webservice.usage import HatchReport, HatchUse, overridden
 from platformkit.workloads import Site
 
@@ -17,7 +17,7 @@ def service(name="shop", namespace="acme", **spec):
 
 def children(site=SITE, **spec):
     made = service(**spec)
-    return {child["kind"]: child for child in render(made, site, place(made, site))}
+    return {child["kind"]: child for child in render(made, site, base_pod(made, site))}
 
 
 def pod(**spec):

@@ -13,7 +13,7 @@ from platformkit.console.pages import times
 from platformkit.console.pages.amounts import GPUS
 from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import in_tenant, require
-from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
+from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewer, Viewing
 from platformkit.errors import FieldRefused
 from platformkit.model import parse_quantity
 from tenancy import BudgetRequestView
@@ -31,7 +31,7 @@ async def of_tenant(viewer: Viewing, tenant: Name) -> Response:
     return await viewer.live("budget.html", read, "BudgetRequest", namespace=tenant, tenant=tenant)
 
 
-@router.api_route("/tenants/{tenant}/new-request", methods=FORM)
+@router.api_route("/tenants/{tenant}/new-request", methods=GET_AND_POST)
 async def ask(viewer: Viewing, tenant: Name) -> Response:
     at = await in_tenant(viewer, tenant)
     require(at.may.request_budget, "ask for budget here", "an owner")
@@ -40,7 +40,7 @@ async def ask(viewer: Viewing, tenant: Name) -> Response:
     name = f"{datetime.now(UTC):%Y-%m-%d}-{secrets.token_hex(2)}"
     form = viewer.form(budget_fields(keys) | {"reason": "", "expires": "", "name": name})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             if not (budget := budget_in(form.values)):
                 raise FieldRefused("budget.cpu", "say how much more you need, here or in another field")
             reason = form.require("reason", "say what it is for, so that an admin can decide")
@@ -61,7 +61,7 @@ async def of_all(viewer: Viewing, after: After = None) -> Response:
     return await viewer.live("requests.html", read, "BudgetRequest")
 
 
-@router.api_route("/tenants/{tenant}/budget/{name}", methods=FORM)
+@router.api_route("/tenants/{tenant}/budget/{name}", methods=GET_AND_POST)
 async def decide(viewer: Viewing, tenant: Name, name: Name) -> Response:
     """Not live: what is approved must be what was read."""
     at = await in_tenant(viewer, tenant)
@@ -71,7 +71,7 @@ async def decide(viewer: Viewing, tenant: Name, name: Name) -> Response:
         raise NotFound(404, "NotFound", f'tenant "{tenant}" has no budget request "{name}"; it may have been deleted')
     form = viewer.form({"decision": "", "reason": "", "version": request.version})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             if form["decision"] == "approve":
                 approval = budget_requests.BudgetApproval(version=form["version"])
                 result = await budget_requests.approve_budget(viewer.session, tenant, name, approval)

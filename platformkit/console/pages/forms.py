@@ -34,7 +34,7 @@ class Form:
         return next((name for name in self.values if name in self.errors), None)
 
     @contextlib.contextmanager
-    def refusals(self, otherwise: str = "") -> Iterator[None]:
+    def catch_errors(self, otherwise: str = "") -> Iterator[None]:
         """Takes any refusal into `errors`. One of the user's own making that names no field goes to `otherwise`."""
         try:
             yield

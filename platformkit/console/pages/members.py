@@ -6,16 +6,16 @@ from platformkit.api.operations import members
 from platformkit.api.parameters import Name
 from platformkit.console.pages import times
 from platformkit.console.pages.places import in_tenant, require
-from platformkit.console.pages.viewer import FORM, MOST_ROWS, Context, Viewing
+from platformkit.console.pages.viewer import GET_AND_POST, MOST_ROWS, Context, Viewing
 
 router = APIRouter()
 
 
-@router.api_route("/tenants/{tenant}/members", methods=FORM)
+@router.api_route("/tenants/{tenant}/members", methods=GET_AND_POST)
 async def list_and_add(viewer: Viewing, tenant: Name) -> Response:
     form = viewer.form({"subject": "", "role": "developer", "namespaces": "", "expires": ""})
     if viewer.posted:
-        with form.refusals(otherwise="subject"):
+        with form.catch_errors(otherwise="subject"):
             member = {
                 "subject": form.require("subject", "name a user, or group:NAME"),
                 "role": form["role"],
@@ -39,13 +39,13 @@ async def list_and_add(viewer: Viewing, tenant: Name) -> Response:
     return await viewer.live("members.html", read, "Membership", namespace=tenant, tenant=tenant)
 
 
-@router.api_route("/tenants/{tenant}/members/remove", methods=FORM)
+@router.api_route("/tenants/{tenant}/members/remove", methods=GET_AND_POST)
 async def remove(viewer: Viewing, tenant: Name, subject: str) -> Response:
     at = await in_tenant(viewer, tenant)
     require(at.may.remove_members, "remove members", "an owner")
     form = viewer.form({"confirm": ""})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             form.confirm(subject)
             result = await members.remove_member(viewer.session, tenant, subject)
             return await viewer.go(f"{at.path}/members", "member-removed" if result.changes else "", result)

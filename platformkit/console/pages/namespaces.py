@@ -11,7 +11,7 @@ from platformkit.console.pages import times
 from platformkit.console.pages.amounts import GPUS, amount, in_order
 from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import InTenant, in_namespace, in_tenant, live_in, require
-from platformkit.console.pages.viewer import FORM, MOST_ROWS, Context, Viewer, Viewing
+from platformkit.console.pages.viewer import GET_AND_POST, MOST_ROWS, Context, Viewer, Viewing
 from platformkit.errors import FieldRefused
 from platformkit.gateway import NamespaceAccess
 from platformkit.gateway.session import as_user
@@ -55,7 +55,7 @@ async def list_events(viewer: Viewing, namespace: Label) -> Response:
     return await live_in(viewer, namespace, "events.html", read, "Event")
 
 
-@router.api_route("/tenants/{tenant}/new-namespace", methods=FORM)
+@router.api_route("/tenants/{tenant}/new-namespace", methods=GET_AND_POST)
 async def create(viewer: Viewing, tenant: Name) -> Response:
     at = await in_tenant(viewer, tenant)
     require(at.may.create_namespaces, "make namespaces here", "an owner")
@@ -67,7 +67,7 @@ async def create(viewer: Viewing, tenant: Name) -> Response:
     lifetime = "" if at.may.owner else list(lifetimes)[:3][-1]
     form = viewer.form({"name": "", "expires": lifetime} | budget_fields(keys))
     if viewer.posted:
-        with form.refusals(otherwise="name"):
+        with form.catch_errors(otherwise="name"):
             spec = {"budget": budget_in(form.values), "expires": times.after(form["expires"])}
             request = subnamespaces.NewSubnamespace.model_validate({"name": form["name"], "spec": spec})
             needed = request.spec.budget.amounts()
@@ -79,12 +79,12 @@ async def create(viewer: Viewing, tenant: Name) -> Response:
     return await viewer.show("new_namespace.html", at=at, form=form, keys=keys, free=free, lifetimes=lifetimes)
 
 
-@router.api_route("/tenants/{tenant}/namespaces/{name}/extend", methods=FORM)
+@router.api_route("/tenants/{tenant}/namespaces/{name}/extend", methods=GET_AND_POST)
 async def extend(viewer: Viewing, tenant: Name, name: Name) -> Response:
     at, request = await _changing(viewer, tenant, name)
     form = viewer.form({"expires": ""})
     if viewer.posted:
-        with form.refusals(otherwise="expires"):
+        with form.catch_errors(otherwise="expires"):
             expires = times.after(form.require("expires", "choose a length of time"))
             assert expires
             result = await viewer.session.extend_namespace(tenant, name, expires)
@@ -94,12 +94,12 @@ async def extend(viewer: Viewing, tenant: Name, name: Name) -> Response:
     return await viewer.show("extend.html", at=at, form=form, asked=request, lifetimes=lifetimes)
 
 
-@router.api_route("/tenants/{tenant}/namespaces/{name}/delete", methods=FORM)
+@router.api_route("/tenants/{tenant}/namespaces/{name}/delete", methods=GET_AND_POST)
 async def delete(viewer: Viewing, tenant: Name, name: Name) -> Response:
     at, request = await _changing(viewer, tenant, name)
     form = viewer.form({"confirm": ""})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             form.confirm(request.namespace)
             await namespaces.delete_namespace(viewer.session, request.namespace)
             return await viewer.go(at.path, "namespace-deleted")

@@ -10,7 +10,7 @@ from platformkit.api.parameters import Label, Name
 from platformkit.api.problems import Rejected
 from platformkit.console.pages.charts import charts
 from platformkit.console.pages.places import in_namespace, in_tenant, require
-from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
+from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewer, Viewing
 from platformkit.files.writing import dump_yaml
 
 router = APIRouter()
@@ -43,14 +43,14 @@ async def tenant_usage(viewer: Viewing, tenant: Name, hours: _Hours = 24) -> Res
     return await viewer.live("tenant_usage.html", read, tenant=tenant)
 
 
-@router.api_route("/verify", methods=FORM)
+@router.api_route("/verify", methods=GET_AND_POST)
 async def verify_isolation(viewer: Viewing) -> Response:
     require((await viewer.me()).see_all_tenants, "verify isolation", "an admin")
     form = viewer.form({"tenants": ""})
     report = None
     causes = defaultdict(list)
     if viewer.posted:
-        with form.refusals(otherwise="tenants"):
+        with form.catch_errors(otherwise="tenants"):
             chosen = reports.Verification(tenants=form["tenants"].replace(",", " ").split())
             report = await reports.verify_isolation(viewer.session, chosen)
             for finding in report.findings:  # one stray binding fails many checks in many tenants
@@ -74,13 +74,13 @@ async def _history(viewer: Viewer, tenant: str | None, hours: int) -> Context:
     return context | await viewer.once("history", read)
 
 
-@router.api_route("/namespaces/{namespace}/check", methods=FORM)
+@router.api_route("/namespaces/{namespace}/check", methods=GET_AND_POST)
 async def check_manifests(viewer: Viewing, namespace: Label) -> Response:
     at = await in_namespace(viewer, namespace)
     form = viewer.form({"manifests": ""})
     report = None
     if viewer.posted:
-        with form.refusals(otherwise="manifests"):
+        with form.catch_errors(otherwise="manifests"):
             form.require("manifests", "paste YAML or JSON")
             pasted = reports.Manifests(manifests=form.values["manifests"])
             report = await reports.check_manifests(viewer.session, namespace, pasted)

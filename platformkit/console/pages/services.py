@@ -11,7 +11,7 @@ from platformkit.console.pages import service_form
 from platformkit.console.pages.amounts import GPUS
 from platformkit.console.pages.forms import Form, whole_number
 from platformkit.console.pages.places import in_namespace, live_in, require
-from platformkit.console.pages.viewer import FORM, Context, Viewer, Viewing
+from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewer, Viewing
 from platformkit.errors import FieldRefused
 from platformkit.model import Manifest, parse_quantity
 from platformkit.webservice import api
@@ -20,26 +20,26 @@ from platformkit.workloads import GpuRequest
 router = APIRouter(prefix="/namespaces/{namespace}")
 
 
-@router.api_route("/deploy", methods=FORM)
+@router.api_route("/deploy", methods=GET_AND_POST)
 async def deploy(viewer: Viewing, namespace: Label) -> Response:
     at = await in_namespace(viewer, namespace)
     require(at.may.deploy, "deploy here", "an owner")
     defaults = service_form.values_of(api.WebServiceSpec(image="IMAGE").to_manifest())
     form = viewer.form({"name": ""} | defaults | {"image": ""})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             service = webservices.NewWebService.model_validate({"name": form["name"], "spec": _spec({}, form)})
             await webservices.deploy_web_service(viewer.session, namespace, service)
             return await viewer.go(f"{at.path}/services/{service.name}")
     return await viewer.show("deploy.html", at=at, form=form, gpus=await _gpu_choices(viewer, namespace, None))
 
 
-@router.api_route("/services/{name}", methods=FORM)
+@router.api_route("/services/{name}", methods=GET_AND_POST)
 async def show_and_scale(viewer: Viewing, namespace: Label, name: Label) -> Response:
     service = await _get(viewer, namespace, name)
     form = viewer.form({"replicas": service.replicas})
     if viewer.posted:
-        with form.refusals(otherwise="replicas"):
+        with form.catch_errors(otherwise="replicas"):
             at = await in_namespace(viewer, namespace)
             scale = webservices.Scale.model_validate({"replicas": whole_number(form["replicas"])})
             await webservices.scale_web_service(viewer.session, namespace, name, scale)
@@ -66,7 +66,7 @@ async def show_and_scale(viewer: Viewing, namespace: Label, name: Label) -> Resp
     return await live_in(viewer, namespace, "service.html", read, "WebService", "Pod")
 
 
-@router.api_route("/services/{name}/edit", methods=FORM)
+@router.api_route("/services/{name}/edit", methods=GET_AND_POST)
 async def edit(viewer: Viewing, namespace: Label, name: Label) -> Response:
     at = await in_namespace(viewer, namespace)
     require(at.may.edit, "change services here", "an owner")
@@ -74,7 +74,7 @@ async def edit(viewer: Viewing, namespace: Label, name: Label) -> Response:
     stored = service.spec.to_manifest()
     form = viewer.form(service_form.values_of(stored) | {"version": service.version})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             body = webservices.WebServiceEdit.model_validate({"version": form["version"], "spec": _spec(stored, form)})
             await webservices.edit_web_service(viewer.session, namespace, name, body)
             return await viewer.go(f"{at.path}/services/{name}", "saved")
@@ -88,14 +88,14 @@ async def restart(viewer: Viewing, namespace: Label, name: Label) -> Response:
     return await viewer.go(f"/namespaces/{namespace}/services/{name}", "restarted")
 
 
-@router.api_route("/services/{name}/delete", methods=FORM)
+@router.api_route("/services/{name}/delete", methods=GET_AND_POST)
 async def delete(viewer: Viewing, namespace: Label, name: Label) -> Response:
     at = await in_namespace(viewer, namespace)
     require(at.may.delete, "delete services here", "an owner")
     service = await _get(viewer, namespace, name)
     form = viewer.form({"confirm": ""})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             form.confirm(name)
             await webservices.delete_web_service(viewer.session, namespace, name)
             return await viewer.go(at.path, "service-deleted")
@@ -122,7 +122,7 @@ async def _gpu_choices(viewer: Viewer, namespace: str, present: GpuRequest | Non
 
 
 def _spec(stored: Manifest, form: Form) -> Manifest:
-    """The model's own words for these two are regular expressions."""
+    """Checks the image and the health path here, because pydantic's errors for them show a regular expression."""
     if len(form.require("image", "name an image, such as ghcr.io/acme/shop:1.4").split()) > 1:
         raise FieldRefused("image", "an image has no spaces; write it like ghcr.io/acme/shop:1.4")
     if form["healthPath"][:1] not in ("", "/"):

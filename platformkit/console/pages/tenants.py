@@ -7,7 +7,7 @@ from platformkit.api.parameters import After, Name
 from platformkit.console.pages.amounts import GPUS, gauges, phrase
 from platformkit.console.pages.forms import budget_fields, budget_in, subjects_in
 from platformkit.console.pages.places import in_tenant, require
-from platformkit.console.pages.viewer import FORM, Context, Viewing
+from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewing
 from platformkit.gateway.session import as_user
 from tenancy import Budget
 from tenancy.api.platform import PROFILES
@@ -32,7 +32,7 @@ async def connect(viewer: Viewing) -> Response:
     return await viewer.show("connect.html", namespaces=mine, problem=viewer.request.app.state.kubeconfigs.problem)
 
 
-@router.api_route("/new-tenant", methods=FORM)
+@router.api_route("/new-tenant", methods=GET_AND_POST)
 async def create(viewer: Viewing) -> Response:
     require((await viewer.me()).create_tenants, "create tenants", "an admin")
     with as_user(viewer.session, "get", "Platform") as client:
@@ -40,7 +40,7 @@ async def create(viewer: Viewing) -> Response:
     keys = ["cpu", "memory", "storage", *(GPUS + tier.name for tier in platform.spec.gpu.tiers)]
     form = viewer.form({"name": "", "owners": "", "developers": "", "profile": "small"} | budget_fields(keys))
     if viewer.posted:
-        with form.refusals(otherwise="name"):
+        with form.catch_errors(otherwise="name"):
             spec = {
                 "owners": subjects_in(form.require("owners", "name at least one owner")),
                 "developers": subjects_in(form["developers"]),
@@ -71,13 +71,13 @@ async def overview(viewer: Viewing, tenant: Name) -> Response:
     return await viewer.live("tenant.html", read, tenant=tenant)
 
 
-@router.api_route("/tenants/{tenant}/suspend", methods=FORM)
+@router.api_route("/tenants/{tenant}/suspend", methods=GET_AND_POST)
 async def suspend(viewer: Viewing, tenant: Name) -> Response:
     at = await in_tenant(viewer, tenant)
     require((await viewer.me()).suspend_tenants, "suspend tenants", "an admin")
     form = viewer.form({"confirm": ""})
     if viewer.posted:
-        with form.refusals():
+        with form.catch_errors():
             form.confirm(tenant)
             return await viewer.go(at.path, result=await tenants.suspend_tenant(viewer.session, tenant))
     return await viewer.show("suspend.html", at=at, form=form)

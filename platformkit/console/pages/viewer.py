@@ -57,7 +57,7 @@ class Rights:
 
 Context = dict[str, Any]
 
-FORM = ["GET", "POST"]
+GET_AND_POST = ["GET", "POST"]
 """A form is sent to the page that shows it, so a refusal is that page again."""
 MOST_ROWS = 500
 REFRESH_SECONDS = 30

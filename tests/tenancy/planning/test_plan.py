@@ -135,8 +135,10 @@ def test_a_new_namespace_knows_who_was_removed():
 def test_owners_who_changed_while_provisioning_was_refused_are_the_ones_a_handover_is_judged_by():
     observed = provisioned(tenant(owners=["al"]))
     observed = carried_out(observed, plan_revocation(tenant(owners=["bob"]).to_manifest(), observed, NOW))
-    for owner, scope in (("bob", "nobody"), ("al", "everyone")):
-        assert plan_revocation(tenant("u2", owners=[owner]).to_manifest(), observed, NOW).pending["acme"].also == scope
+    for owner, scope in (("bob", "member-removed"), ("al", "handed-over")):
+        assert (
+            plan_revocation(tenant("u2", owners=[owner]).to_manifest(), observed, NOW).pending["acme"].reason == scope
+        )
 
 
 def test_a_suspension_records_the_members_of_a_namespace_that_had_no_record():
@@ -196,7 +198,7 @@ def test_members_are_read_from_a_spec_that_is_not_valid():
 def test_new_owners_of_a_lost_tenants_name_wait_until_the_old_team_is_out():
     planned = plan(tenant(uid="u2", owners=["bob"]), PLATFORM, provisioned(tenant()), NOW)
     assert steps(planned) == ["RecordAccess", "DeleteBinding"]
-    assert planned.revocation.pending["acme"].also == "everyone"
+    assert planned.revocation.pending["acme"].reason == "handed-over"
 
 
 def test_only_a_subnamespace_with_the_exact_mark_deletes_a_namespace():
