@@ -148,8 +148,9 @@ async def _refuse_to_stop_the_controller(client: Client) -> None:
     release = live and not gitops.is_in_git(live) and annotation(live, names.VERSION_ANNOTATION)
     if release and Version(release) < Version(__version__):
         raise Refused(
-            f"the controller is of release {release}, and would stop; add --controller --image with an image of "
-            f"{__version__}, or --force to upgrade without it"
+            f"the controller is of release {release}, and would stop; give it an image of "
+            f"{__version__}, or force the upgrade without it",
+            flag="--controller --image; or --force",
         )
 
 

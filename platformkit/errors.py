@@ -1,5 +1,8 @@
 """The base classes of errors that are shown to users. Each message names the cause and the fix."""
 
+from collections.abc import Collection
+from itertools import islice
+
 __all__ = ["InputError", "PlatformkitError", "Refused"]
 
 
@@ -26,3 +29,9 @@ class FieldRefused(InputError):
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
         self.field = field
+
+
+def some(things: Collection[str], most: int = 5, separator: str = ", ") -> str:
+    """For a message: the first few, and how many more there are."""
+    rest = f"{separator.lstrip(',')}and {len(things) - most} more" if len(things) > most else ""
+    return separator.join(islice(things, most)) + rest

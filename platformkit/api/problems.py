@@ -27,7 +27,7 @@ _TRY_LATER = "Try again shortly. If it goes on, tell the platform team."
 _FIXES: dict[str | int, str] = {
     "AlreadyExists": "Choose another name, or change the one that exists.",
     "Conflict": "Read it again, make your change to that, and send it with the new version.",
-    "NoPrometheus": "Ask the platform team to start the service with --prometheus.",
+    "NoPrometheus": "Ask the platform team to give the service a Prometheus.",
     "NotReady": "What you asked for is stored. Look again later, or ask the platform team if the controller runs.",
     401: "Log in again, or send a token that the cluster accepts as `Authorization: Bearer TOKEN`.",
     403: "Keep within what `detail` says, or ask the tenant's owner or an admin to allow it.",

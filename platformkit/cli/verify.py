@@ -7,7 +7,7 @@ import click
 
 from platformkit.cli import output
 from platformkit.cli.options import command, connect, option
-from platformkit.errors import InputError, PlatformkitError
+from platformkit.errors import InputError, PlatformkitError, some
 
 if TYPE_CHECKING:
     from tenancy.verification import Finding, Report
@@ -84,7 +84,7 @@ def _summary(report: "Report", benchmarks: bool) -> None:
         output.line("Held by the cluster's own rules")
         for rule, count in rules.most_common(_SHOWN):
             checks = dict.fromkeys(finding.check for finding in report.findings if finding.held_by == rule)
-            output.line(output.printable(f"  {rule} ({count:,}): {_first_few(list(checks))}", keep=""))
+            output.line(output.printable(f"  {rule} ({count:,}): {some(list(checks), 4)}", keep=""))
         output.line()
     if benchmarks:
         scores = report.benchmarks
@@ -117,15 +117,11 @@ def _entries(findings: list["Finding"]) -> None:
         if rest:
             also = Counter(finding.check for finding in rest)
             listed = [check if count == 1 else f"{check} ({count:,})" for check, count in also.most_common()]
-            output.line(f"    also: {_first_few(listed)}")
+            output.line(f"    also: {some(listed, 4)}")
         if first.fix:
             output.line(output.printable(f"    fix: {first.fix}", keep=""))
     if len(causes) > _SHOWN:
         output.line(f"  and {len(causes) - _SHOWN:,} more; name a tenant, or list them all with -o json")
-
-
-def _first_few(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if names[4:] else "")
 
 
 def _matrix(report: "Report") -> None:

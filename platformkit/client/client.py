@@ -121,6 +121,11 @@ class Client(Objects):
         """Where a class, a name or a manifest's kind is served."""
         return await self._connection.resolve(kind)
 
+    async def whoami(self) -> Manifest:
+        """This client's `username` and `groups`, as the API server sees them."""
+        review: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+        return dict((await self.create(review))["status"]["userInfo"])
+
     async def kinds(self, verb: str = "list") -> builtins.list[Kind]:
         """Every kind that the cluster serves with `verb`."""
         return await self._connection.discovery.served(self._connection.fetch, verb)

@@ -56,20 +56,11 @@ def encode(obj: Typed | Manifest) -> Manifest:
     if not isinstance(obj, Resource):
         from platformkit.client.kubernetes_asyncio import models
 
-        return models.to_manifest(obj, with_unknown=True)
+        return models.to_manifest(obj)
     manifest = obj.to_manifest()
     unknown_fields.restore(obj, manifest, everywhere=True)
     marked: Manifest = mark_defaults(obj, manifest)
     return marked
-
-
-def as_edited(obj: Typed | Manifest) -> Manifest:
-    """What `update` compares before and after a change. A field that is in neither stays as it is stored."""
-    if isinstance(obj, dict | Resource):
-        return encode(obj)
-    from platformkit.client.kubernetes_asyncio import models
-
-    return models.to_manifest(obj, with_unknown=False)
 
 
 def decode(kind: AnyKind, manifest: Manifest) -> Any:

@@ -116,7 +116,10 @@ def _in_cluster() -> Config | None:
 def _select(files: _Files, context: str | None) -> Config:
     context = context or next(filter(None, (document.get("current-context") for document in files.values())), None)
     if not context:
-        raise ConfigError(f"{_join(files)} sets no current-context; pass --context, or --sandbox for a local cluster")
+        raise ConfigError(
+            f"{_join(files)} sets no current-context; name a context",
+            flag="--context; or --sandbox, for a local cluster",
+        )
     chosen, _ = _find(files, "context", str(context))
     cluster, _ = _find(files, "cluster", chosen.get("cluster", ""))
     if "server" not in cluster:

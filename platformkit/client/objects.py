@@ -23,7 +23,6 @@ from platformkit.client.codec import (
     Selector,
     T,
     Typed,
-    as_edited,
     decode,
     encode,
     is_typed,
@@ -39,6 +38,7 @@ from platformkit.client.errors import (
     Gone,
     Invalid,
     NotFound,
+    UnknownKind,
     Unreadable,
 )
 from platformkit.client.paging import items_of
@@ -146,10 +146,13 @@ class Objects:
     async def find(self, kind: Kind | str, name: str, *, namespace: str | None = None) -> Manifest | None: ...
     async def find(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> Any:
         """One object, or None."""
-        await self._connection.resolve(kind)  # a kind that is not served is an error
-        with contextlib.suppress(NotFound), telemetry.expecting(NotFound):
-            return await self.get(kind, name, namespace=namespace)
-        return None
+        try:
+            with telemetry.expecting(NotFound):
+                return await self.get(kind, name, namespace=namespace)
+        except UnknownKind:
+            raise
+        except NotFound:
+            return None
 
     @overload
     async def list(
@@ -290,7 +293,7 @@ class Objects:
         self,
         kind: type[R],
         name: str,
-        patch: Manifest | Sequence[Manifest],
+        patch: Typed | Manifest | Sequence[Manifest],
         *,
         namespace: str | None = None,
         patch_type: PatchType = "merge",
@@ -302,7 +305,7 @@ class Objects:
         self,
         kind: AnyKind,
         name: str,
-        patch: Manifest | Sequence[Manifest],
+        patch: Typed | Manifest | Sequence[Manifest],
         *,
         namespace: str | None = None,
         subresource: str | None = None,
@@ -314,7 +317,7 @@ class Objects:
         self,
         kind: AnyKind,
         name: str,
-        patch: Manifest | Sequence[Manifest],
+        patch: Typed | Manifest | Sequence[Manifest],
         *,
         namespace: str | None = None,
         subresource: str | None = None,
@@ -326,6 +329,7 @@ class Objects:
         async with self._operation("patch", kind, name, namespace, subresource, dry_run) as where:
             if patch_type not in _PATCH_TYPES:
                 raise InputError(f"{patch_type!r} is not a type of patch; choose from {', '.join(_PATCH_TYPES)}")
+            patch = _body(patch)
             if not isinstance(patch, list | tuple if patch_type == "json" else dict):
                 raise InputError('a patch is an object, or with patch_type="json" a list of operations')
             _check_metadata(patch)
@@ -381,7 +385,7 @@ class Objects:
         async def write(_: bool) -> Manifest:
             stored = await self._plain.get(where, name, namespace=namespace)
             obj = decode(kind, copy.deepcopy(stored))
-            before = copy.deepcopy(as_edited(obj))
+            before = copy.deepcopy(encode(obj))
             if inspect.isawaitable(outcome := change(obj)):
                 outcome = await outcome
             # A function that returns a changed copy means that copy.
@@ -389,7 +393,7 @@ class Objects:
                 unknown_fields.inherit(outcome, obj)
             else:
                 outcome = obj
-            if not (patch := merge_patch(stored, replay(stored, before, as_edited(outcome)))):
+            if not (patch := merge_patch(stored, replay(stored, before, encode(outcome)))):
                 return stored
             return await self._plain.patch(
                 where, name, at_version(stored, patch), namespace=namespace, subresource=subresource, dry_run=dry_run
@@ -428,7 +432,7 @@ class Objects:
         kind: AnyKind,
         name: str,
         subresource: str,
-        body: Manifest,
+        body: Typed | Manifest,
         *,
         namespace: str | None = None,
         dry_run: bool = False,
@@ -436,7 +440,7 @@ class Objects:
         """Create a subresource, such as a service account's `token` or a pod's `eviction`."""
         async with self._operation("create", kind, name, namespace, subresource, dry_run) as where:
             url = self._connection.path(where, namespace, name, subresource)
-            return await self._connection.send("POST", url, self._options(dry_run), body, repeatable=dry_run)
+            return await self._connection.send("POST", url, self._options(dry_run), _body(body), repeatable=dry_run)
 
     async def may(
         self, verb: str, kind: AnyKind, name: str = "", *, namespace: str | None = None, subresource: str = ""
@@ -469,6 +473,10 @@ class Objects:
         # Without Strict, the server drops a misspelt field in silence.
         query = {"fieldManager": field_manager or self._connection.field_manager, "fieldValidation": "Strict"}
         return query | {"dryRun": "All"} if dry_run else query
+
+
+def _body(given: Any) -> Any:
+    return encode(given) if is_typed(type(given)) else given
 
 
 def _check_metadata(body: object) -> None:

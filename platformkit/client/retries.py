@@ -31,6 +31,7 @@ async def attempts(timeout: float, waiting_for: str | Callable[[], str]) -> Asyn
 
 T = TypeVar("T")
 R = TypeVar("R")
+_FEWEST_TRIES = 4
 
 
 async def each(function: Callable[[T], Awaitable[R]], items: Iterable[T], width: int = 16) -> list[R]:
@@ -55,8 +56,8 @@ async def each(function: Callable[[T], Awaitable[R]], items: Iterable[T], width:
 async def retry_on_conflict(write: Callable[[bool], Awaitable[T]], timeout: float, *, creates: bool = False) -> T:
     """Call `write` until it meets no Conflict. It is told whether this is a retry, for which it must read again.
 
-    With `creates`, a name that was taken meanwhile is a conflict too. After `timeout` seconds the last one is raised.
-    Each retry is an event on the current span, and marks no span as failed.
+    With `creates`, a name that was taken meanwhile is a conflict too. After `timeout` seconds, and a few tries
+    however slow, the last one is raised. Each retry is an event on the current span, and marks no span as failed.
     """
     conflicts = (Conflict, AlreadyExists) if creates else (Conflict,)
 
@@ -66,7 +67,7 @@ async def retry_on_conflict(write: Callable[[bool], Awaitable[T]], timeout: floa
     async for attempt in tenacity.AsyncRetrying(
         retry=tenacity.retry_if_exception_type(conflicts),
         wait=lambda state: backoff(state.attempt_number - 1, 0.01, 1),
-        stop=tenacity.stop_after_delay(timeout),
+        stop=tenacity.stop_after_delay(timeout) & tenacity.stop_after_attempt(_FEWEST_TRIES),
         before_sleep=note,
         reraise=True,
     ):

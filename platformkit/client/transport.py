@@ -336,3 +336,9 @@ def _turned_away(request: Request, error: BaseException | None) -> bool:
     if isinstance(error, errors.Conflict):
         return " on resourcequotas " in error.message and "/resourcequotas/" not in request.path
     return isinstance(error, errors.TooManyRequests)
+
+
+def end_stream(reply: aiohttp.ClientResponse, error: Exception) -> None:
+    """For a reply from `Transport.open`: its next read raises `error`."""
+    reply.content.set_exception(error)
+    reply.close()

@@ -91,7 +91,8 @@ def _check(live: Manifest | None, wanted: Manifest, *, force: bool) -> list[str]
         raise Refused(
             f"this change to {name} would break clients or lose data:\n  "
             + "\n  ".join(breaking)
-            + "\nNothing was changed. Put it in a new version with a conversion, or force it (--force, force=True)"
+            + "\nNothing was changed. Put it in a new version with a conversion, or force it",
+            flag="--force",
         )
     return [f"forced on {name}: {line}" for line in breaking]
 

@@ -28,10 +28,6 @@ def graded(value: float, *, warning: float, fault: float) -> Severity | None:
     return "fault" if value >= fault else "warning" if value >= warning else None
 
 
-def some(names: list[str], limit: int = 5) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
-
-
 class Report(Result):
     """Each check's findings, worst first, and the figures that were read on the way."""
 

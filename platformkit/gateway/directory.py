@@ -5,7 +5,6 @@ import itertools
 import math
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Self
 
 from cachetools import TTLCache
@@ -23,16 +22,15 @@ from rbac import Subject
 from rbac.roles import ROLES
 from tenancy import Tenant
 from tenancy.api import names
-from tenancy.api.budget import Amounts, total
+from tenancy.api.budget import Amounts
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.api.tenant import Totals
 from tenancy.planning.observed import ObservedTenant, group_by_tenant, trim_written
 from tenancy.planning.ownership import tenant_of
 from tenancy.views.reading import measure_audited
-from tenancy.views.tenants import NamespaceSummary, TenantSummary, message_for_members, tenant_view
+from tenancy.views.tenants import NamespaceSummary, TenantSummary, narrow_to_member, tenant_view
 
 log = telemetry.get_logger(__name__)
 
@@ -214,12 +212,7 @@ class Directory:
         ]
         role = (roles.get(view.name) if view.name in seen else None) or (ADMIN if admin else None)
         if not admin:
-            view.message = message_for_members(view.state, namespaces)
-        if len(seen) < len(observed.namespaces):
-            count = {"namespaces": Fraction(len(observed.namespaces if role else seen))}
-            view.used = Totals.of(total(one.used.amounts() for one in namespaces) | count)
-            if not role:
-                view.budget = Totals.of(total(one.budget.amounts() for one in namespaces) | count)
+            narrow_to_member(view, observed, seen)
         return TenantAccess(**dict(view) | {"role": role, "namespaces": namespaces})
 
 

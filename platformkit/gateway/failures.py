@@ -35,6 +35,8 @@ class Failure:
 
 
 def classify(error: BaseException) -> Failure:
+    if type(error).__module__.startswith("kubernetes_asyncio.") and error.__context__:
+        error = error.__context__  # its DynamicClient raises errors of its own for ours
     if isinstance(error, WrappedApiError):
         error = error.error
     if isinstance(error, ApiError) and not isinstance(error, LoginRejected):

@@ -15,7 +15,6 @@ from cachetools import LRUCache, TTLCache
 from platformkit.client import Client, ConfigError, Forbidden, Unauthorized
 from platformkit.errors import InputError
 from platformkit.gateway.limits import Buckets
-from platformkit.model import Manifest
 from rbac import Subject
 
 BURST = 20
@@ -64,7 +63,6 @@ def _network(address: str) -> str:
 
 # As long as the API server itself remembers a token.
 _REMEMBERED_SECONDS = 10
-_REVIEW: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
 
 
 class User(NamedTuple):
@@ -105,7 +103,7 @@ class Logins:
             return known, client
         # Asked as the user, so the service needs no right to review tokens.
         async with self._failed.counting(address, key):
-            info = (await client.create(_REVIEW))["status"]["userInfo"]
+            info = await client.whoami()
         user = User(info["username"], tuple(info.get("groups") or ()), impersonated=False, token_hash=key)
         if user.name == "system:anonymous":
             raise _nobody("the token did not reach the API server")

@@ -114,7 +114,10 @@ class Session(Objects):
                 await right.require(self._client, str(call.name or ""), namespace=str(call.namespace or ""))
 
         with contextlib.ExitStack() as stack:
-            stack.enter_context(self._limits.watching(self.user))
+            limits, is_log = self._limits, call.subresource == "log"
+            stack.enter_context(
+                limits.streaming(self.user, self._directory.tenant_of) if is_log else limits.watching(self.user)
+            )
             reply = await super()._open_stream(call, request)
             if reply.connection:  # else all of it has come
                 stack.callback(asyncio.create_task(close_unless_allowed(reply, check_access)).cancel)

@@ -1,7 +1,6 @@
 """What a watch or a log gives, for as long as its reader has access."""
 
 import asyncio
-import contextlib
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self, TypeVar
@@ -9,6 +8,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 import aiohttp
 
 from platformkit.client.codec import T
+from platformkit.client.transport import end_stream
 from platformkit.errors import PlatformkitError
 
 Item = TypeVar("Item")
@@ -83,9 +83,10 @@ async def while_allowed(
 
 
 async def close_unless_allowed(reply: aiohttp.ClientResponse, check_access: Callable[[], Awaitable[None]]) -> None:
-    """The same for a reply that the caller reads by itself. Its next read then fails."""
-    with contextlib.suppress(PlatformkitError):
+    """The same for a reply that the caller reads by itself. Its next read then raises the refusal."""
+    try:
         while True:
             await asyncio.sleep(RECHECK_SECONDS)
             await check_access()
-    reply.close()
+    except PlatformkitError as error:
+        end_stream(reply, error)

@@ -15,6 +15,7 @@ from platformkit.client.retries import retry_on_conflict
 from platformkit.errors import PlatformkitError
 from platformkit.model import Condition, Kind, Manifest, Model, Status
 from platformkit.model.metadata import terminating
+from platformkit.model.patch import at_version
 from platformkit.model.status import difference
 from platformkit.runtime.cache import Cache, Key
 from platformkit.runtime.children import ChildHistory, Children, Overlooked
@@ -254,7 +255,7 @@ class Reconciliation:
 
     async def _patch(self, seen: Manifest, patch: Manifest, subresource: str | None) -> Manifest:
         assert self._cache is not None
-        patch["metadata"] = patch.get("metadata", {}) | {"resourceVersion": seen["metadata"]["resourceVersion"]}
+        patch = at_version(seen, patch)
         # What was read live may hold another's change, which may have taken it out of our selector.
         selected = not self._controller.labels or self._is_cached(seen)
         reply = await self._client.patch(

@@ -27,7 +27,7 @@ async def require_room(client: Client, service: WebService, before: WebService |
     try:
         tenant, platform, _ = await read_settings(client, namespace)
         contents = await read_contents(client, namespace)
-        live = await client.find(DEPLOYMENTS, service.name, namespace=namespace) if before else None
+        live = await client.find(DEPLOYMENTS, service.name, namespace=namespace)
         proposal = Proposal(
             settings.in_namespace(tenant, tenant.entry(namespace)), platform, namespace, requests=contents.request_level
         )

@@ -6,6 +6,7 @@ The API server records no packets, so this names what can be reached now, and wh
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from platformkit.errors import some
 from platformkit.model import Manifest
 from platformkit.model.kinds import NETWORK_POLICIES
 from platformkit.model.metadata import label, matches
@@ -50,7 +51,7 @@ def cut_off(inventory: Inventory, proposal: Proposal, webhooks: Sequence[Manifes
     allow = proposal.allow
     is_open = "traffic" in allow.lift or allow.egress == "own"
     if not is_open and (free := [title_of(obj) for obj, labels in pods if not _is_limited(labels, policies, "Egress")]):
-        who = free[0] + (f" and {len(free) - 1} more" if free[1:] else "")
+        who = some(free, 1)
         what = "the cloud's metadata service, and so the node's cloud credentials; use workload identity"
         if allow.egress == "listed":
             what = "any address outside the cluster but for allow.egressRanges"

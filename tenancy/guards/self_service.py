@@ -47,7 +47,7 @@ SUBNAMESPACES = Guard(
         _for_developers(
             "no-expiry",
             "variables.new.?spec.?expires.hasValue()",
-            "a developer's namespace must expire; set spec.expires, or pass --ttl",
+            "a developer's namespace must expire; give it an end, in spec.expires",
         ),
         _for_developers(
             "members", f"!{_has_members('new')}", "only an owner may set members; leave out developers and viewers"

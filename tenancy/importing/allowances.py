@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
+from platformkit.errors import some
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
 from tenancy.checking.findings import CheckFinding, merge_grants
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import Judge
 from tenancy.checking.remedies import remedy
-from tenancy.importing.draft import Path, some
+from tenancy.importing.draft import Path
 from tenancy.planning import workloads
 from tenancy.planning.cost import Proposal, tier_of
 

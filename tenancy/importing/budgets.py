@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from platformkit.errors import some
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.metadata import label
 from tenancy.api.budget import GPUS, QUOTA_KEYS, SIZES, ZERO, Amounts, excess, larger, spell, total
 from tenancy.api.platform import Platform
 from tenancy.checking.demand import POD_COUNT
 from tenancy.checking.inventory import Inventory, count_key
-from tenancy.importing.draft import Team, some
+from tenancy.importing.draft import Team
 from tenancy.importing.snapshot import count_limits
 
 _STEPS = {

@@ -1,8 +1,6 @@
 """What an import starts from, and what it gives."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import islice
 
 from platformkit.model import Manifest
 from rbac import Subject
@@ -54,9 +52,3 @@ class Import:
     warnings: list[str]
     """To be read before any of the drafts."""
     drafts: list[Draft]
-
-
-def some(things: Collection[str], most: int = 5) -> str:
-    """The first few, and how many more there are."""
-    rest = f" and {len(things) - most} more" if len(things) > most else ""
-    return ", ".join(islice(things, most)) + rest

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pydantic import ValidationError
 
 from platformkit.client.retries import each
+from platformkit.errors import some
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
 from tenancy.api.budget import MAX_NAMESPACES, ZERO, Amounts, Slice, larger, nonzero
@@ -18,7 +19,7 @@ from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import Judge
 from tenancy.importing.allowances import Allowances, least_allowances
 from tenancy.importing.budgets import as_fields, budgets_of, counts_of
-from tenancy.importing.draft import Draft, Path, Team, some
+from tenancy.importing.draft import Draft, Path, Team
 from tenancy.importing.members import Members
 from tenancy.planning import settings
 from tenancy.planning.cost import Proposal

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from platformkit.client import Client
+from platformkit.errors import some
 from platformkit.model import Kind, Manifest
 from platformkit.model.metadata import annotation
-from tenancy.importing.draft import Team, some
+from tenancy.importing.draft import Team
 from tenancy.importing.snapshot import list_if_served
 
 TOOL = "HNC"

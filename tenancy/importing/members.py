@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from platformkit.errors import InputError
+from platformkit.errors import InputError, some
 from platformkit.model import Manifest
 from rbac import Access, Binding, Bindings, Subject
 from rbac.access import READS, allows, spell_out
 from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
 from tenancy.api.members import parse_member
-from tenancy.importing.draft import Team, some
+from tenancy.importing.draft import Team
 
 _MOST = 200  # in one list of a Tenant
 _VIEWS = [Access("list", "pods"), Access("list", "services"), Access("list", "deployments", "apps")]

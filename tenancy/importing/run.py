@@ -5,15 +5,14 @@ import re
 from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, NotFound
-from platformkit.errors import InputError, Refused
-from platformkit.model import Manifest
+from platformkit.errors import InputError, Refused, some
 from rbac import Bindings, Subject
 from tenancy.api import names
 from tenancy.api.budget import MAX_NAMESPACES
 from tenancy.api.members import parse_member
 from tenancy.checking.judge import Judge
 from tenancy.importing import capsule, hnc
-from tenancy.importing.draft import Draft, Import, Team, some
+from tenancy.importing.draft import Draft, Import, Team
 from tenancy.importing.drafting import draft
 from tenancy.importing.members import members_of
 from tenancy.importing.snapshot import Snapshot, read_contents
@@ -97,9 +96,7 @@ def _rename_if_needed(team: Team, cluster: Snapshot, taken: Collection[str]) -> 
 async def _drafts(client: Client, cluster: Snapshot, teams: list[Team], owners: Sequence[Subject]) -> list[Draft]:
     judge = Judge(client)
     await judge.require_ready()
-    question: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
-    review = await client.create(question)
-    caller = Subject("User", review["status"]["userInfo"]["username"]).canonical
+    caller = Subject("User", (await client.whoami())["username"]).canonical
     bindings = await Bindings.read(client)
     contents = await read_contents(client, cluster.platform, [name for team in teams for name in team.namespaces])
     return [

@@ -158,8 +158,7 @@ async def _decide(client: Client, shown: BudgetRequestView, denial: Manifest | N
     if not await rights.DECIDE_BUDGET_REQUESTS.held(client, namespace=shown.tenant):
         raise Forbidden(403, "Forbidden", "only an admin can approve or deny a request")
     writer = Writer(client)
-    review: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
-    by = {"by": (await client.create(review))["status"]["userInfo"]["username"][:512]}
+    by = {"by": (await client.whoami())["username"][:512]}
     tenant = await stored_tenant(client, shown.tenant)
 
     async def write(_: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from platformkit.errors import InputError, Refused
+from platformkit.errors import InputError, Refused, some
 from platformkit.files.documents import Document, read_documents
 from platformkit.model import Manifest
 from tenancy.api.platform import Platform, UnknownSetting
@@ -96,5 +96,4 @@ def load(*sources: str | os.PathLike[str]) -> list[Tenant | Subnamespace]:
 
 def raise_all(problems: list[InputError]) -> None:
     if lines := [line for problem in problems for line in str(problem).splitlines()]:
-        more = [f"and {len(lines) - _MOST_PROBLEMS} more"] if len(lines) > _MOST_PROBLEMS else []
-        raise InputError("\n".join(lines[:_MOST_PROBLEMS] + more))
+        raise InputError(some(lines, _MOST_PROBLEMS, "\n"))

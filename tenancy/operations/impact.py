@@ -10,7 +10,7 @@ from functools import partial
 from platformkit.client import ApiError, Client, Forbidden, Unauthorized
 from platformkit.client.codec import decode
 from platformkit.client.retries import each
-from platformkit.errors import Refused
+from platformkit.errors import Refused, some
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS
 from platformkit.model.metadata import annotation, label
@@ -190,10 +190,9 @@ def _why_not_enforced(findings: Sequence[CheckFinding], namespaces: Sequence[str
     broken = [f for f in findings if f.is_workload and f.outcome != "warning" and f.namespace in namespaces]
     if not broken:
         return None
-    more = [f"and {len(broken) - _MOST_NAMED} more"] if broken[_MOST_NAMED:] else []
-    lines = "".join(f"\n  {line}" for line in [*_as_warnings(broken[:_MOST_NAMED]), *more])
+    lines = some([*_as_warnings(broken)], _MOST_NAMED, "\n  ")
     return Refused(
-        f"enforcing would refuse these workloads' pods, so the Tenant was not applied:{lines}\n"
+        f"enforcing would refuse these workloads' pods, so the Tenant was not applied:\n  {lines}\n"
         "Mend them, grant what they need, use enforcement: audit meanwhile, or force it",
         flag="--force",
     )

@@ -90,12 +90,12 @@ def delegate(
     for name, roles in given.items():
         members = observed.members(tenant, name)
         for role, texts in roles.items() if observed.subnamespace_of(name) else ():
-            for subject in (one for one in subjects_of(texts) if not members.holding(role, [one])):
-                why = _REMOVED.format(subject) if member_name(subject) in removed else rules.why_not(subject)
+            for member in (one for one in subjects_of(texts) if not members.holding(role, [one])):
+                why = _REMOVED.format(member) if member_name(member) in removed else rules.why_not(member)
                 if why:
-                    result.left_out.setdefault(name, []).append(f"{subject} is left out: {why}")
+                    result.left_out.setdefault(name, []).append(f"{member} is left out: {why}")
                 else:
-                    granted[name][role].append(subject)
+                    granted[name][role].append(member)
     ending = just_removed(tenant, observed)
     for membership in sorted(observed.memberships or (), key=lambda obj: str(obj["metadata"]["name"])):
         spec = membership["spec"]

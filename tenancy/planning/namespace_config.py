@@ -26,7 +26,7 @@ class NamespaceConfig:
     origin: ownership.Origin = "created"
     held: Collection[str] = ()
     """All of the tenant's namespaces."""
-    own_objects: Sequence[Manifest] = ()
+    team_objects: Sequence[Manifest] = ()
     """The team's own NetworkPolicies and LimitRanges, which ours must not undo. Only if it was adopted."""
     requests: str = settings.STANDARD
     """The level of its default requests."""

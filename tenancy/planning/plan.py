@@ -212,7 +212,7 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
         actions = result.namespace_actions[name] = []
         (result.first_actions if name == tenant.name else actions).extend(steps.claim(observed, objects))
         actions += steps.provision(observed, objects, unbound, confirm=not (is_ready and reported.get(name, True)))
-    if rendering.has_unbound_delegated and any(isinstance(action, act.Bind) for action in result.actions):
+    if rendering.has_unbound_members and any(isinstance(action, act.Bind) for action in result.actions):
         result.needs_another_pass = True  # to let them read their Tenant
 
 

@@ -42,7 +42,7 @@ class Rendering:
         self._now = now
         self._namespaces = namespaces
         self._held = held
-        self.has_unbound_delegated = False
+        self.has_unbound_members = False
         self.delegation = delegate(self._stored, platform, observed, namespaces, now)
 
     def objects(
@@ -64,12 +64,12 @@ class Rendering:
             taken = sorted(other.removeprefix(prefix) for other in self._namespaces if other.startswith(prefix))
             records |= {names.SUBNAMESPACES_ANNOTATION: ",".join(taken) or None, **(at_home or {})}
             inside = {*members.everyone(), *delegated.everyone()}
-            # Only delegated who are bound by now: the access controller knows no others, and would take them out again.
-            delegated = [one for place in self._namespaces for one in self._delegated(place) if one not in inside]
+            # Only delegated members who are bound by now: the access controller would take any others out again.
+            outside = [one for place in self._namespaces for one in self._delegated(place) if one not in inside]
             bound = [
                 one for place in self._namespaces for one in self._delegated(place, bound=True) if one not in inside
             ]
-            self.has_unbound_delegated = set(delegated) != set(bound)
+            self.has_unbound_members = set(outside) != set(bound)
             listed = (one for one in Members.anywhere(self._stored).everyone() if one not in inside)
             readers = list(dict.fromkeys([*listed, *bound]))
         elif request := observed.subnamespace_of(name):

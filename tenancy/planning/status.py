@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from platformkit.errors import PlatformkitError, Refused
+from platformkit.errors import PlatformkitError, Refused, some
 from platformkit.model import Manifest, Status
 from platformkit.model.status import State, ready_condition, set_state
 from tenancy.api.subnamespace import SubnamespaceStatus
@@ -18,7 +18,6 @@ from tenancy.planning.plan import Plan
 DELETING = "Deleting"
 PROVISIONING = "Provisioning"
 EXPIRING = "Expiring"
-_MOST_NAMED = 5
 _REQUEST_STATES: dict[str, State] = {"Approved": "Ready", "Pending": "Reconciling"}
 
 
@@ -46,7 +45,7 @@ class PassResult:
     @property
     def error(self) -> PlatformkitError | None:
         if self.blocked:
-            return Refused(f"access has not ended: {_some(self.blocked)}")
+            return Refused(f"access has not ended: {_joined(self.blocked)}")
         return self.plan.error or next(iter(self.errors.values()), None)
 
     @property
@@ -64,26 +63,26 @@ def tenant_readiness(result: PassResult, *, suspended: bool) -> Readiness:
             return Readiness("Stalled", "Refused", str(error))
         return Readiness("Reconciling", "Failed", str(error))
     if plan.revocation.pending:
-        return Readiness("Reconciling", "Removing", f"taking access away in {_some([*plan.revocation.pending])}")
+        return Readiness("Reconciling", "Removing", f"taking access away in {_joined([*plan.revocation.pending])}")
     if plan.only_revokes and plan.needs_another_pass:
         return Readiness("Reconciling", "Removing", "ending what the earlier owners granted")
     if plan.only_revokes:
         return Readiness("Reconciling", DELETING, "access has ended; a finalizer holds the Tenant")
     if not result.is_finished:
-        what = _some([*result.waiting.values()]) or "the quotas to follow the budget"
+        what = _joined([*result.waiting.values()]) or "the quotas to follow the budget"
         return Readiness("Reconciling", PROVISIONING, f"waiting for {what}")
     if plan.observed.is_terminating(name):
         message = f'namespace "{name}" is being deleted; it can be made again once it is gone'
         return Readiness("Reconciling", "Terminating", message)
     refused, waiting = plan.unmet_entries()
     if refused or waiting:
-        return Readiness("Stalled", "Refused" if refused else "Waiting", _some(refused + waiting))
+        return Readiness("Stalled", "Refused" if refused else "Waiting", _joined(refused + waiting))
     notes = [*plan.not_copied, *result.not_copied]
     if audited := [name for name, objects in plan.objects.items() if is_audited(objects[0])]:
-        notes.insert(0, f"not enforced in {_some(audited, ', ')}")
+        notes.insert(0, f"not enforced in {some(audited)}")
     if suspended:
-        return Readiness("Ready", "Suspended", _some(["read-only, and no new pod starts", *notes]))
-    return Readiness("Ready", "Audit" if audited else "Provisioned", _some(notes))
+        return Readiness("Ready", "Suspended", _joined(["read-only, and no new pod starts", *notes]))
+    return Readiness("Ready", "Audit" if audited else "Provisioned", _joined(notes))
 
 
 def update_tenant_status(status: TenantStatus, result: PassResult, readiness: Readiness, *, with_use: bool) -> None:
@@ -142,13 +141,8 @@ def subnamespace_status(subnamespace: Manifest, result: PassResult) -> Subnamesp
     else:
         expiry = plan.now and expiry_of(subnamespace, plan.observed.namespaces.get(name), plan.now)
         notes = [*([str(expiry)] if expiry else []), *plan.delegation.left_out.get(name, ())]
-        set_state(status, "Ready", EXPIRING if expiry else "Provisioned", _some(notes))
+        set_state(status, "Ready", EXPIRING if expiry else "Provisioned", _joined(notes))
     return status
-
-
-def _some(notes: list[str], separator: str = "; ") -> str:
-    more = [f"and {len(notes) - _MOST_NAMED} more"] if len(notes) > _MOST_NAMED else []
-    return separator.join(notes[:_MOST_NAMED] + more)
 
 
 def state_of(obj: Manifest) -> tuple[str, str]:
@@ -157,3 +151,7 @@ def state_of(obj: Manifest) -> tuple[str, str]:
         not_ready = ready.reason if ready.reason in ("Waiting", "Refused", "Ended") else "Pending"
         return "Ready" if ready.status == "True" else not_ready, ready.message
     return "Pending", "no one has acted on it yet; run the controller, or `platformkit install`"
+
+
+def _joined(notes: list[str]) -> str:
+    return some(notes, separator="; ")

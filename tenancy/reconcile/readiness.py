@@ -7,6 +7,7 @@ from platformkit.client.retries import attempts
 from platformkit.model import Manifest
 from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of
+from platformkit.model.patch import at_version
 from rbac import Access, Question, Subject, review
 from tenancy.planning.observed import enforced, uncounted
 from tenancy.reconcile.writer import changed_meanwhile
@@ -27,7 +28,7 @@ async def quota_enforced(client: Client, quota: Manifest, timeout: float) -> Non
         if missing and all(key.startswith("count/") for key in missing):
             # Until the quota controller discovers a new CRD, which can take minutes, its kind cannot be created.
             used = {key: str(await _count(client, key.removeprefix("count/"), namespace)) for key in missing}
-            patch = {"metadata": {"resourceVersion": live["metadata"]["resourceVersion"]}, "status": {"used": used}}
+            patch = at_version(live, {"status": {"used": used}})
             with contextlib.suppress(Conflict):
                 await client.patch(QUOTAS, name, patch, namespace=namespace, subresource="status")
                 return

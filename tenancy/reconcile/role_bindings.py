@@ -33,6 +33,7 @@ async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal) -
     async def edit(_: bool) -> bool:
         """Whether that was enough."""
         nonlocal binding, kept
+        kept = []  # so that a read that fails is raised, and deletes nothing
         if (live := await writer.client.find(ROLE_BINDINGS, name, namespace=namespace)) is None:
             return True
         subjects = live.get("subjects", [])

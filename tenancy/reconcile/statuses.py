@@ -7,6 +7,7 @@ from platformkit.client import ApiError, Client, Conflict, Forbidden, NotFound, 
 from platformkit.model import Manifest, Status
 from platformkit.model.kinds import CONFIG_MAPS, EVENTS
 from platformkit.model.metadata import annotation, key_of
+from platformkit.model.patch import at_version
 from platformkit.model.status import now, status_patch
 from tenancy.api import names
 from tenancy.planning.observed import ObservedTenant
@@ -38,7 +39,7 @@ async def write_status(client: Client, stored: Manifest, before: Status, after: 
     if not (status := status_patch(stored, before, after)):
         return False
     _, namespace, name = key_of(stored)
-    patch = {"metadata": {"resourceVersion": stored["metadata"]["resourceVersion"]}, "status": status}
+    patch = at_version(stored, {"status": status})
     await client.patch(await client.resolve(stored), name, patch, namespace=namespace, subresource="status")
     return True
 

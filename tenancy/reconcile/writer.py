@@ -9,7 +9,7 @@ from platformkit.client import AlreadyExists, ApiError, Client, Conflict, NotFou
 from platformkit.client.retries import retry_on_conflict
 from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.metadata import ObjectKey, key_of
-from platformkit.model.patch import merge_patch
+from platformkit.model.patch import at_version, merge_patch
 from platformkit.model.results import Action
 from tenancy.planning.diff import patch_for
 
@@ -113,10 +113,9 @@ class Writer:
 
     async def _patch(self, live: Manifest, patch: Manifest) -> Manifest:
         _, namespace, name = key_of(live)
-        metadata = patch.get("metadata", {}) | {"resourceVersion": live["metadata"]["resourceVersion"]}
         try:
             kind = await self.client.resolve(live)
-            return await self.client.patch(kind, name, patch | {"metadata": metadata}, namespace=namespace)
+            return await self.client.patch(kind, name, at_version(live, patch), namespace=namespace)
         except NotFound:
             raise changed_meanwhile(live) from None
 

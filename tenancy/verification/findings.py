@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
+from platformkit.errors import some
 from platformkit.model import Manifest
 from platformkit.model.metadata import key_of
 from platformkit.model.results import RESULT
@@ -78,8 +79,7 @@ def drift(wanted: Manifest, live: Manifest | None) -> str | None:
     if live is None:
         return "it is missing, or has lost the platform's labels"
     paths = list(_paths(patch_for(wanted, live)))
-    more = f" and {len(paths) - 3} more" if paths[3:] else ""
-    return f"it differs from what is rendered in {', '.join(paths[:3])}{more}" if paths else None
+    return f"it differs from what is rendered in {some(paths, 3)}" if paths else None
 
 
 def _paths(patch: Manifest) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from platformkit.errors import some
 from rbac import Access, Binding, Subject
 from rbac.access import READS, allows
 from rbac.distributions import StockGrants
@@ -137,4 +138,4 @@ def describe(accesses: Iterable[Access]) -> str:
 def _of(tenants: Sequence[str]) -> str:
     if not tenants:
         return "anyone"
-    return f"of {', '.join(tenants[:3])}" + (f" and {len(tenants) - 3} more" if tenants[3:] else "")
+    return f"of {some(tenants, 3)}"

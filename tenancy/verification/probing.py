@@ -159,9 +159,8 @@ class Prober:
 
 async def _impersonation_problem(member: Client, owner: Subject) -> str | None:
     """Ask the server who `member` is: a proxy in front of it may drop the headers, or put in its own."""
-    review: Manifest = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
     try:
-        seen = (await member.create(review))["status"]["userInfo"]
+        seen = await member.whoami()
     except Forbidden as error:
         return f"it could not act as {owner} ({error})"
     if seen.get("username") != owner.user:

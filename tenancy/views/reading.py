@@ -20,7 +20,7 @@ from tenancy.reconcile import rights
 from tenancy.reconcile.observe import FEW, observe
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 from tenancy.reconcile.summary import observe_as_member, read_summary
-from tenancy.views.tenants import NamespaceView, TenantView, message_for_members, tenant_view
+from tenancy.views.tenants import NamespaceView, TenantView, narrow_to_member, tenant_view
 from tenancy.views.workloads import refused_pods
 
 _MY_NAMESPACES = Kind("self.platformkit.io/v1alpha1", "MyNamespace", "mynamespaces", False)
@@ -131,20 +131,23 @@ async def _member_view(client: Client, name: str) -> TenantView:
     summary = await read_summary(client, name)
     tenant = summary.tenant
     observed = await observe_as_member(client, name, summary.namespaces)
-    for entry in tenant.spec.namespaces:
-        if entry.enforcement == "audit" and entry.name in observed.namespaces:
-            observed.namespaces[entry.name]["metadata"]["labels"] = {names.ENFORCEMENT_LABEL: "audit"}
+    for place, namespace in observed.namespaces.items():  # members cannot read its labels
+        labels = namespace["metadata"].setdefault("labels", {})
+        if (entry := tenant.entry(place)) and entry.enforcement == "audit":
+            labels[names.ENFORCEMENT_LABEL] = "audit"
+        if tenant.spec.suspended:
+            labels[names.STATE_LABEL] = "suspended"
     await measure_audited(client, [observed], summary.platform)
     set_state(tenant.status, "Stalled" if summary.is_stalled else "Ready", "Refused" if summary.is_stalled else "", "")
     view = tenant_view(observed, tenant.to_manifest(), summary.platform)
     for one in view.namespaces:
         # Where they have no role they read no quota, and the ledger only with a role in the home namespace.
-        entry_of = tenant.entry(one.name)
-        if entry_of and entry_of.budget and one.name not in observed.ledger and one.budget == Totals():
-            one.budget = Totals.of(entry_of.budget.amounts())
+        entry = tenant.entry(one.name)
+        if entry and entry.budget and one.name not in observed.ledger and one.budget == Totals():
+            one.budget = Totals.of(entry.budget.amounts())
         if one.name in observed.namespaces and not observed.within(one.name):
             one.message = "not enforced; " * (one.state == "Audit") + "you have no role here, so its use is not shown"
-    view.message = message_for_members(view.state, view.namespaces)
+    narrow_to_member(view, observed, [place for place in observed.namespaces if observed.within(place)])
     view.offered = _offered(summary.platform)
     return view
 

@@ -1,25 +1,25 @@
 """What state a tenant is in, and what it uses: one pure function, fed by live reads or by a gateway's caches."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from fractions import Fraction
 from typing import Literal
-
-from pydantic import computed_field
 
 from platformkit.client import Unreadable
 from platformkit.client.codec import decode
-from platformkit.errors import Refused
+from platformkit.errors import Refused, some
 from platformkit.model import Manifest
 from platformkit.model.metadata import annotation, label
 from platformkit.model.results import Result
 from platformkit.model.status import condition_of
 from tenancy.api import names
-from tenancy.api.budget import ZERO, Amounts, excess
+from tenancy.api.budget import ZERO, Amounts, excess, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.planning.expiry import expiry_of, spell_time, time_of
+from tenancy.planning.ledger import Entry
 from tenancy.planning.membership import raw_entry
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, is_being_released, is_listed, namespace_for
@@ -42,12 +42,7 @@ class _Amounts(Result):
     budget: Totals
     used: Totals
     """What is requested now."""
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def remaining(self) -> Totals:
-        budget = self.budget.amounts()
-        return _totals(excess(budget, self.used.amounts()), budget)
+    remaining: Totals
 
 
 class NamespaceSummary(_Amounts):
@@ -108,26 +103,41 @@ def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Pla
         state=state,
         message=message,
         budget=Totals.of(budget),
-        used=_totals(observed.used(), budget),
+        **_use(observed.used(), budget),
         spec=stored["spec"] if stored else {},
         namespaces=namespaces,
         allowed=allowed,
     )
 
 
-def message_for_members(state: TenantState, namespaces: Sequence[NamespaceSummary]) -> str:
-    """The Tenant's own message can name other tenants, and namespaces in which a member has no role."""
-    return _not_enforced(namespaces) if state == "Audit" else _FOR_MEMBERS.get(state, "")
+def narrow_to_member(view: TenantView, observed: ObservedTenant, with_role: Collection[str]) -> None:
+    """Leave in a tenant's figures and message only what someone with a role in these namespaces may know.
+
+    The Tenant's own message can name other tenants. Without a role at home, the budget is that of their namespaces.
+    """
+    theirs = [one for one in view.namespaces if one.name in with_role]
+    view.message = _FOR_MEMBERS.get(view.state, "")
+    if view.state == "Audit":
+        view.message = _not_enforced(theirs) or "not enforced in a namespace in which you have no role"
+    if closed := observed.namespaces.keys() - set(with_role):
+        is_at_home = view.name in with_role
+        count = {"namespaces": Fraction(len(observed.namespaces if is_at_home else theirs))}
+        budget = view.budget.amounts() if is_at_home else total(one.budget.amounts() for one in theirs) | count
+        used = total(one.used.amounts() for one in theirs) | count
+        taken = total([used, *(observed.ledger.get(name, Entry({})).grant for name in closed if is_at_home)])
+        view.budget, view.used = Totals.of(budget), _use(used, budget)["used"]
+        view.remaining = _use(taken, budget)["remaining"]
 
 
-def _totals(amounts: Amounts, budget: Amounts) -> Totals:
+def _use(used: Amounts, budget: Amounts) -> dict[str, Totals]:
     """A tier of the budget shows as 0, and does not vanish."""
-    return Totals.of(dict.fromkeys(budget, ZERO) | amounts)
+    zeros = dict.fromkeys(budget, ZERO)
+    return {"used": Totals.of(zeros | used), "remaining": Totals.of(zeros | excess(budget, used))}
 
 
 def _not_enforced(namespaces: Sequence[NamespaceSummary]) -> str:
     audited = [view.name for view in namespaces if view.state == "Audit"]
-    return f"not enforced in {', '.join(audited)}" if audited else ""
+    return f"not enforced in {some(audited)}" if audited else ""
 
 
 def _tenant_state(
@@ -165,7 +175,7 @@ def _namespace_view(
         state=state,
         message=message,
         budget=Totals.of(share),
-        used=_totals(observed.used_in(name), share),
+        **_use(observed.used_in(name), share),
         expires=spell_time(end) if end else None,
     )
 
@@ -185,7 +195,7 @@ def _namespace_state(
         return state, message
     if namespace is None:
         return "Pending", "it is asked for, and the tenant does not have it yet"
-    if tenant and tenant["spec"].get("suspended"):
+    if label(namespace, names.STATE_LABEL) == "suspended":
         return "Suspended", "not enforced" if is_audited(namespace) else message
     if is_audited(namespace):
         return "Audit", "not enforced" if name in observed.measured else "not enforced; its use could not be read"

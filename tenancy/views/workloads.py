@@ -88,9 +88,9 @@ def _job(job: Manifest, pods: Iterable[Manifest], refused: Obstacle | None) -> O
         return Obstacle("JobSuspended", "the Job is suspended")
     active, succeeded = status.get("active", 0), status.get("succeeded", 0)
     wanted = job["spec"].get("completions", 1)
-    ended = status.get("failed") or status.get("uncountedTerminatedPods") or succeeded >= wanted
-    if refused and not active and not ended:
-        return refused
+    if refused and not (active or status.get("uncountedTerminatedPods") or succeeded >= wanted):
+        # After a pod has failed, the Job may only be waiting to retry, and the refusal may be an old one.
+        return refused._replace(stalled=not status.get("failed"))
     return _waiting("JobRunning", f"{succeeded} of {wanted} pods have succeeded, and {active} are active", pods)
 
 

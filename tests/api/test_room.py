@@ -35,6 +35,7 @@ async def test_what_does_not_fit_the_free_budget_is_refused_and_a_service_can_al
     assert refused_for(await olga.put(f"{services}/web/scale", json={"replicas": 3})) == ["spec.resources.cpu"]
     ok(await olga.put(f"{services}/web/scale", json={"replicas": 2}))
     await used("2")
+    assert problem(await olga.post(services, json=service()), 409)["reason"] == "AlreadyExists"
 
     # kubectl is not refused, and what it stored can still be edited and scaled down.
     await client.patch("webservices", "web", {"spec": {"replicas": 6}}, namespace=tenant)

@@ -14,7 +14,7 @@ from platformkit.client import ConfigError, Forbidden, Unauthorized
 from platformkit.client.codec import kind_of
 from platformkit.client.kubernetes_asyncio import models
 from platformkit.client.retries import retry_on_conflict
-from platformkit.gateway import Gateway
+from platformkit.gateway import Failure, Gateway
 from tests.support.logins import service_account, whoami
 from tests.support.proxy import status
 from tests.support.spans import Spans
@@ -103,6 +103,10 @@ async def test_models_are_read_written_updated_and_watched(client, sandbox_names
     updated = await client.update(k8s.V1ConfigMap, "a", lambda live: live.data.update(key="4"), **place)
     assert (await anext(events)).object == updated and updated in await client.list(k8s.V1ConfigMap, **place)
     await events.aclose()
+    assert (await client.patch(k8s.V1ConfigMap, "a", config_map("a", more="5"), **place)).data["more"] == "5"
+    await client.apply(k8s.V1ServiceAccount(metadata=k8s.V1ObjectMeta(name="a")), **place)
+    request = k8s.AuthenticationV1TokenRequest(spec=k8s.V1TokenRequestSpec(audiences=["a"]))
+    assert (await client.post(k8s.V1ServiceAccount, "a", "token", request, **place))["status"]["token"]
     assert await client.delete(k8s.V1ConfigMap, "a", **place) and not await client.find(k8s.V1ConfigMap, "a", **place)
     spec = k8s.V1LeaseSpec(renew_time=datetime(2030, 1, 1, tzinfo=UTC))
     assert (await client.create(k8s.V1Lease(metadata=k8s.V1ObjectMeta(name="a"), spec=spec), **place)).spec == spec
@@ -118,6 +122,7 @@ async def test_a_model_loses_no_field_that_it_does_not_know(client, sandbox_name
         assert live.spec.template.spec.containers[0].working_dir is None
         live.spec.template.spec.containers.reverse()
         live.spec.template.spec.containers[0].image = "a:2"
+        live.spec.template.spec.containers[1].name = "renamed"
         return live
 
     async def replace(_):
@@ -144,6 +149,11 @@ async def test_the_generated_apis_get_our_login_retries_and_spans(proxied, proxy
     async with dynamic.DynamicClient(proxied.api_client(), cache_file=str(tmp_path / "cache")) as any_kind:
         maps = await any_kind.resources.get(api_version="v1", kind="ConfigMap")
         assert (await any_kind.get(maps, name="a", namespace=sandbox_namespace)).data.key == "1"
+        with pytest.raises(dynamic.exceptions.NotFoundError) as wrapped:
+            await any_kind.get(maps, name="b", namespace=sandbox_namespace)
+    assert Failure.of(wrapped.value).status == 404
+    with pytest.raises(TimeoutError):
+        await core.list_namespaced_secret(sandbox_namespace, watch=True, resource_version="0", _request_timeout=0.2)
 
 
 async def test_its_watch_reads_a_large_object(client, sandbox_namespace):

@@ -11,6 +11,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from platformkit import ConfigMap
 from platformkit.client import Conflict
+from platformkit.client.retries import retry_on_conflict
 from tests.support.proxy import status
 from tests.support.spans import Spans
 
@@ -90,3 +91,15 @@ async def test_a_conflict_that_was_retried_is_an_attempt_and_no_error(client, sa
     with pytest.raises(Conflict):
         await client.without_retries(timeout=1).update(ConfigMap, "count", always_second, namespace=sandbox_namespace)
     assert [name for name, _ in spans.failed()] == ["update ConfigMap"]
+
+
+async def test_a_slow_write_is_still_tried_again_after_its_time_is_up():
+    tries = []
+
+    async def write(again):
+        tries.append(again)
+        if len(tries) < 3:
+            raise Conflict(409, "Conflict", "changed")
+
+    await retry_on_conflict(write, 0)
+    assert tries == [False, True, True]

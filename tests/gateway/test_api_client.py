@@ -3,10 +3,10 @@
 import asyncio
 import logging
 
-import aiohttp
 import pytest
 from kubernetes_asyncio import client as k8s
 
+from platformkit.client import Forbidden, TooManyRequests, UnknownKind
 from platformkit.gateway import Failure, Gateway, streams
 from tests.support.tenants import binding, may
 from tests.support.waiting import eventually, unique
@@ -32,7 +32,7 @@ async def test_it_acts_as_the_user_and_leaves_an_audit_line(gateway, red, blue, 
 
 async def test_it_counts_against_the_users_limits(sandbox, red):
     async with (
-        Gateway.connect(sandbox.kubeconfig, rate=0.001, burst=4, watches=1) as gateway,
+        Gateway.connect(sandbox.kubeconfig, rate=0.001, burst=5, watches=1) as gateway,
         gateway.session(user=red.owner) as session,
     ):
         listing = k8s.CoreV1Api(session.api_client()).list_namespaced_config_map
@@ -40,6 +40,8 @@ async def test_it_counts_against_the_users_limits(sandbox, red):
         first = await listing(red.name, **watching)
         with pytest.raises(k8s.ApiException, match="which is the limit"):
             await listing(red.name, **watching)
+        with pytest.raises(k8s.ApiException, match="which is the limit"):
+            await listing(red.name, watch=True, timeout_seconds=1)
         first.close()
         (await listing(red.name, **watching)).close()
         await listing(red.name)
@@ -57,5 +59,16 @@ async def test_its_watch_ends_when_access_does(client, gateway, red, monkeypatch
         reply = await listing(red.name, watch=True, resource_version="0", _preload_content=False)
         assert b"ADDED" in await reply.content.readline()
         await client.delete("rolebindings", guest, namespace=red.name)
-        with pytest.raises(aiohttp.ClientError):
+        with pytest.raises(Forbidden):
             await asyncio.wait_for(reply.read(), 30)
+
+
+async def test_a_kind_that_is_not_served_is_limited_and_audited_too(sandbox, red):
+    async with (
+        Gateway.connect(sandbox.kubeconfig, rate=0.001, burst=1) as gateway,
+        gateway.session(user=red.owner) as session,
+    ):
+        with pytest.raises(UnknownKind):
+            await session.find("gizmos", "a", namespace=red.name)
+        with pytest.raises(TooManyRequests):
+            await session.find("gizmos", "a", namespace=red.name)

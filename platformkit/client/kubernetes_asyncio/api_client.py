@@ -1,5 +1,6 @@
 """An `ApiClient` whose requests go through our transport, as the client or the session that made it."""
 
+import asyncio
 import http.client
 import re
 from collections.abc import Awaitable, Callable
@@ -17,12 +18,15 @@ from platformkit.client.codec import serialize
 from platformkit.client.connection import Call, Connection
 from platformkit.client.errors import ApiError, LoginRejected, WrappedApiError
 from platformkit.client.request import Request
+from platformkit.client.transport import end_stream
 from platformkit.errors import InputError
 from platformkit.model import Kind
 from platformkit.model.kinds import WELL_KNOWN
+from platformkit.version import __version__
 
 _LONGEST_LINE = 2**21  # a watch's event holds a whole object
 _HEADERS = {"accept", "content-type", "user-agent"}
+_STREAMS = ("log", "exec", "attach", "portforward", "proxy")
 _VERBS = {"POST": "create", "PUT": "replace", "PATCH": "patch", "DELETE": "delete"}
 # A namespace's own subresources are not kinds in it.
 _PATH = re.compile(
@@ -32,9 +36,10 @@ _PATH = re.compile(
 
 
 class _ApiException(ApiException, WrappedApiError):
-    def __init__(self, error: ApiError, request: Request) -> None:
+    def __init__(self, error: ApiError, call: Call, request: Request) -> None:
+        details = {"name": call.name, "kind": getattr(call.kind, "plural", None), "causes": error.causes}
         status = {"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": error.status}
-        status |= {"reason": error.reason, "message": error.message, "details": {"causes": error.causes}}
+        status |= {"reason": error.reason, "message": error.message, "details": details}
         super().__init__(error.status, http.client.responses.get(error.status, error.reason))
         self.error = error
         self.flag = None
@@ -54,7 +59,7 @@ class ForwardingApiClient(ApiClient):
         # The base class would open a pool of connections.
         self.configuration = Configuration(connection.transport.server)
         self.client_side_validation = True
-        self.default_headers = {}
+        self.default_headers = {"User-Agent": f"platformkit/{__version__}"}
         self.cookie = ""
         self._connection = connection
         self._around = around
@@ -92,14 +97,18 @@ class ForwardingApiClient(ApiClient):
                     request.body = body if isinstance(body, bytes) else serialize(body, as_yaml=is_yaml)
                 if call.verb in ("create", "replace", "patch") and "fieldManager" not in dict(query):
                     query.append(("fieldManager", self._connection.field_manager))
-                if method == "GET" and not _preload_content:
-                    request.buffer_bytes = _LONGEST_LINE
-                    return await self._open_stream(call, request)
-                request.repeatable = _is_repeatable(call, request)
                 timeout = _request_timeout if isinstance(_request_timeout, int | float) else None
+                if method == "GET" and (call.verb == "watch" or call.subresource in _STREAMS or not _preload_content):
+                    request.buffer_bytes = _LONGEST_LINE
+                    reply = await self._open_stream(call, request)
+                    if timeout and reply.connection:
+                        timer = asyncio.get_running_loop().call_later(timeout, end_stream, reply, TimeoutError())
+                        reply.connection.add_callback(timer.cancel)
+                    return RESTResponse(reply, await reply.read()) if _preload_content else reply
+                request.repeatable = _is_repeatable(call, request)
                 data = await self._connection.exchange(request, timeout)
         except ApiError as error:
-            raise error if isinstance(error, LoginRejected) else _ApiException(error, request) from None
+            raise error if isinstance(error, LoginRejected) else _ApiException(error, call, request) from None
         assert request.reply
         return RESTResponse(request.reply, data) if _preload_content else request.reply
 
@@ -109,10 +118,12 @@ def _call_of(method: str, path: str, query: dict[str, str], body: object) -> Cal
     if not found:
         return Call(_VERBS.get(method, "get"), path)
     parts = {key: value and unquote(value) for key, value in found.groupdict().items()}
-    is_watch = query.get("watch", "").lower() in ("true", "1")
+    is_watch = query.get("watch", "0").lower() not in ("0", "false") or parts["plural"] == "watch"
     verb = _VERBS.get(method) or ("watch" if is_watch else "get" if parts["name"] else "list")
     metadata = body.get("metadata") if isinstance(body, dict) else None
-    name = parts["name"] or (metadata.get("name") if isinstance(metadata, dict) else None)
+    # As for RBAC, a list or a watch of one name is a request for that name.
+    selected = re.search(r"(?:^|,)metadata\.name==?([^,]+)", query.get("fieldSelector", ""))
+    name = parts["name"] or (metadata.get("name") if isinstance(metadata, dict) else selected and selected[1])
     version = "/".join(filter(None, (parts["group"], parts["version"])))
     known = (kind for kind in WELL_KNOWN.values() if (kind.api_version, kind.plural) == (version, parts["plural"]))
     kind = next(known, Kind(version, parts["plural"], parts["plural"], bool(parts["namespace"])))
@@ -122,7 +133,7 @@ def _call_of(method: str, path: str, query: dict[str, str], body: object) -> Cal
 
 def _is_repeatable(call: Call, request: Request) -> bool:
     """As for our own verbs: a generated name would make a second object, and a JSON patch can append."""
-    if call.subresource in ("exec", "attach", "portforward", "proxy"):
+    if call.subresource in _STREAMS:
         return False
     if call.verb == "create":
         return call.dry_run or bool(call.name and not call.subresource)

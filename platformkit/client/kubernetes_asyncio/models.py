@@ -3,6 +3,7 @@
 Its own conversion drops the fields that a model does not know, and fails on a stored object that lacks a required one.
 """
 
+import contextlib
 import functools
 import inspect
 import re
@@ -40,10 +41,12 @@ def from_manifest(cls: Any, stored: Any) -> Any:
     return obj
 
 
-def to_manifest(obj: object, *, with_unknown: bool) -> Manifest:
-    kind = kind_of(type(obj))
-    manifest: Manifest = {"apiVersion": kind.api_version, "kind": kind.kind} | _write(obj, with_unknown)
+def to_manifest(obj: object) -> Manifest:
+    manifest: Manifest = _write(obj)
     manifest.get("metadata", {}).pop("managedFields", None)  # an apply that carries them is refused
+    with contextlib.suppress(InputError):  # a subresource's body, such as a TokenRequest, needs no kind
+        kind = kind_of(type(obj))
+        manifest = {"apiVersion": kind.api_version, "kind": kind.kind} | manifest
     return manifest
 
 
@@ -60,19 +63,19 @@ def _read(annotation: str, value: Any) -> Any:
     return from_manifest(cls, value) if getattr(cls, "openapi_types", None) else value
 
 
-def _write(value: Any, with_unknown: bool) -> Any:
+def _write(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat(timespec="microseconds")  # a Lease's times need them, and all others take them
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, list | tuple):
-        return [_write(item, with_unknown) for item in value]
+        return [_write(item) for item in value]
     if isinstance(value, dict):
-        return {key: _write(item, with_unknown) for key, item in value.items()}
+        return {key: _write(item) for key, item in value.items()}
     if not hasattr(value, "attribute_map"):
         return value
     fields = {key: field for name, key in value.attribute_map.items() if (field := getattr(value, name)) is not None}
-    return _write((getattr(value, _UNKNOWN, {}) if with_unknown else {}) | fields, with_unknown)
+    return _write(getattr(value, _UNKNOWN, {}) | fields)
 
 
 @functools.cache

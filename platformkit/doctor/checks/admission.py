@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Iterator
 from platformkit.doctor import backends, metrics, probes
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.metrics import Metrics
-from platformkit.doctor.report import Finding, graded, some
+from platformkit.doctor.report import Finding, graded
 from platformkit.doctor.webhooks import Webhook, registered
-from platformkit.errors import PlatformkitError
+from platformkit.errors import PlatformkitError, some
 from platformkit.model.kinds import CONFIG_MAPS, DEPLOYMENTS, LEASES, NAMESPACES, NODES, PODS, SECRETS
 
 _SYSTEM_KINDS = [LEASES, PODS, CONFIG_MAPS, SECRETS, DEPLOYMENTS]
@@ -56,7 +56,7 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
             yield finding
     if uncalled:
         cause = f"no dry run and no other request reached {some(uncalled)}"
-        step = "write an object that it matches while this runs; --window gives more time"
+        step = "write an object that it matches while this runs; a longer window gives more time"
         yield Finding("skipped", "webhook-not-called", "admission", cause, step)
 
 

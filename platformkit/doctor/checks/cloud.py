@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator
 
 from platformkit.client import ApiError, NotFound
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.report import Finding, some
+from platformkit.doctor.report import Finding
+from platformkit.errors import some
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import DAEMON_SETS, NAMESPACES, NETWORK_POLICIES, NODES, PODS, SERVICES
 from platformkit.model.metadata import annotation, label, matches

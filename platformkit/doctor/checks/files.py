@@ -15,7 +15,8 @@ from platformkit.client.discovery import api_path
 from platformkit.crd.unions import FREE_FORM
 from platformkit.doctor.checks import crds, tenant_files
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.report import Finding, some
+from platformkit.doctor.report import Finding
+from platformkit.errors import some
 from platformkit.files.documents import Document
 from platformkit.model import Manifest
 from platformkit.model.kinds import CRDS

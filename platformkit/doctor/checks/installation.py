@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.report import Finding, some
-from platformkit.errors import Refused
+from platformkit.doctor.report import Finding
+from platformkit.errors import Refused, some
 from platformkit.model.kinds import CRDS, DEPLOYMENTS, LEASES, NAMESPACES
 from platformkit.version import __version__
 from tenancy import Tenant

@@ -7,8 +7,9 @@ from platformkit.client import ApiError
 from platformkit.doctor import metrics
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.metrics import Metrics
-from platformkit.doctor.report import Finding, graded, some
+from platformkit.doctor.report import Finding, graded
 from platformkit.doctor.webhooks import registered
+from platformkit.errors import some
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, NAMESPACES
 
 MANY_WEBHOOKS = 50

@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 
 from platformkit.client import ApiError
 from platformkit.doctor.cluster import Cluster
-from platformkit.doctor.report import Finding, Severity, is_stuck, some
+from platformkit.doctor.report import Finding, Severity, is_stuck
+from platformkit.errors import some
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES
 from platformkit.model.metadata import annotation

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 
 from platformkit.client import Client, UnknownKind
-from platformkit.doctor.report import Finding, Severity, some
-from platformkit.errors import InputError
+from platformkit.doctor.report import Finding, Severity
+from platformkit.errors import InputError, some
 from platformkit.files.documents import Document
 from platformkit.model.kinds import QUOTAS
 from platformkit.model.metadata import label

@@ -13,6 +13,7 @@ from platformkit.client import AlreadyExists, Client, Conflict
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest
 from platformkit.model.kinds import LEASES
+from platformkit.model.patch import at_version
 from platformkit.runtime.errors import LeadershipLost
 
 log = telemetry.get_logger(__name__)
@@ -107,7 +108,7 @@ class Election:
         if spec.get("holderIdentity") != self.identity:
             claim |= {"acquireTime": moment, "leaseTransitions": spec.get("leaseTransitions", -1) + 1}
         if lease:
-            patch = {"metadata": {"resourceVersion": lease["metadata"]["resourceVersion"]}, "spec": claim}
+            patch = at_version(lease, {"spec": claim})
             lease = await self._client.patch(LEASES, self._name, patch, namespace=self._namespace)
         else:
             metadata = {"name": self._name, "namespace": self._namespace}

@@ -40,7 +40,14 @@ async def check_plugin(client: Client, tenants_namespaces: Collection[str]) -> l
     last = record.get("data", {}).get("network") if record else None
     if record and last == "crossed":
         message = "packets crossed between tenants in the last recorded run that sent any"
-        return [replace(sign, message=message, object=named(record), fix=f"{_TRY}; add --record")]
+        return [
+            replace(
+                sign,
+                message=message,
+                object=named(record),
+                fix="`platformkit verify --network --record` settles it with packets, and stores the result",
+            )
+        ]
     return found
 
 

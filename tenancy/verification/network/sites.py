@@ -20,7 +20,7 @@ from tenancy.verification.snapshot import Snapshot
 
 SAMPLE = 3
 SETUP = "network/setup"
-ADVICE = "make room for two small pods and a Service, or pass --image with a BusyBox that the tenant may run and pull"
+ADVICE = "make room for two small pods and a Service, or name a BusyBox image that the tenant may run and pull"
 
 
 class SiteChooser:

@@ -155,7 +155,7 @@ async def test_only_install_upgrades_and_not_so_as_to_stop_the_controller(client
         await tenancy.suspend(client, tenant.name)
         assert await hard(client, tenant.name, "pods") == "0"
         assert (await tenancy.verify(client, tenant.name)).exit_code == 2
-        with pytest.raises(Refused, match="add --controller --image"):
+        with pytest.raises(Refused, match="give it an image"):
             await distribution.install(client)
         assert {one["metadata"]["annotations"][names.VERSION_ANNOTATION] for one in await installed(client)} == {
             "0.3.0"

@@ -52,6 +52,7 @@ async def arrange(client):
     await client.create(pod("idle", "audit"))
     await tenancy.request_budget(client, BudgetRequest.new("more", namespace="ready", budget={"cpu": 1}, reason="load"))
     await tenancy.approve_budget(client, (await tenancy.list_budget_requests(client, "ready"))[0])
+    await tenancy.add_member(client, "ready", "vic", "viewer", namespaces=["ready--dev"])
     await tenancy.suspend(client, "suspended")
     await tenancy.delete(client, "abandoned", keep_namespaces=True)
     await client.delete(Subnamespace, "dev", namespace="orphaned")
@@ -118,6 +119,13 @@ async def test_every_face_gives_the_same_state_and_figures(own_sandbox, world, n
         assert browser.get(f"/namespaces/{one['name']}").status_code == 200
     if who == "admin":
         assert f"{name} {shown['state']}" in text_of(browser.get("/").text)
+
+
+def test_a_member_of_one_namespace_gets_its_figures_from_every_face(own_sandbox, world):
+    printed = run_cli("tenant", "show", "ready", "-o", "json", "--as", "vic", env=own_sandbox.environment())
+    shown, told = facts(json.loads(printed.stdout)), facts(world.browser("vic").get("/api/v1/tenants/ready").json())
+    assert told == shown | {"namespaces": shown["namespaces"][1:]}
+    assert (told["budget"]["cpu"], told["used"]["cpu"], told["remaining"]["cpu"]) == ("1", "0", "1")
 
 
 def test_capacity_counts_a_stalled_tenant_and_one_in_audit_mode(own_sandbox, world):

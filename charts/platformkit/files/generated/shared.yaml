@@ -3236,7 +3236,7 @@
         - platformkit-canary-subnamespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-subnamespaces'')'
-      message: this guard is in force, at revision 32bf048a
+      message: this guard is in force, at revision b83525d7
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''subnamespaces'' || request.namespace == variables.tenant'
       message: subnamespaces do not nest; write this Subnamespace in the home namespace
@@ -3256,7 +3256,7 @@
       message: only an owner may change a namespace that does not expire, or that has members of its own; ask one
       reason: Forbidden
     - expression: variables.owner || (variables.new.?spec.?expires.hasValue())
-      message: a developer's namespace must expire; set spec.expires, or pass --ttl
+      message: a developer's namespace must expire; give it an end, in spec.expires
       reason: Forbidden
     - expression: variables.owner || (!(has(variables.new.spec.developers) || has(variables.new.spec.viewers)))
       message: only an owner may set members; leave out developers and viewers
