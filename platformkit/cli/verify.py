@@ -69,6 +69,7 @@ COMMANDS = [verify]
 
 def _summary(report: "Report", benchmarks: bool) -> None:
     from tenancy.verification import Outcome
+    from tenancy.verification.network.sites import SETUP
 
     for outcome in Outcome:
         if outcome is not Outcome.HOLDS and (found := [f for f in report.findings if f.outcome is outcome]):
@@ -98,6 +99,8 @@ def _summary(report: "Report", benchmarks: bool) -> None:
     output.line(f"\n{report.summary}")
     if report and not report.network_tested:
         output.note("Add --network to send real packets too.")
+    if any(finding.check == SETUP for finding in report.failures):
+        output.note("If the pods' image is the cause, name another with --image.")
     if report.shortened:
         output.note("Add --full to send every probe to every tenant.")
 

@@ -22,7 +22,7 @@ async def test_what_does_not_fit_the_free_budget_is_refused_and_a_service_can_al
         await eventually(quota_says_so)
 
     def service(**spec):
-        return {"name": "web", "spec": {"image": "web:1", "resources": {"cpu": "500m"}} | spec}
+        return {"name": "web", "spec": {"image": "web:1", "replicas": 1, "resources": {"cpu": "500m"}} | spec}
 
     await client.create(pod("other", tenant, cpu=1))
     await used("1")

@@ -158,7 +158,7 @@ async def test_an_image_that_cannot_be_pulled_is_named(client, impatient):
     (finding,) = report.failures
     assert (report.exit_code, finding.tenants) == (2, (tenant.name,))
     assert "Image" in finding.message
-    assert "--image" in finding.fix
+    assert "name a BusyBox image" in finding.fix
     assert not report.model_dump(mode="json")["networkTested"]
     assert await leftovers(client) == []
 

@@ -64,7 +64,7 @@ async def test_production_can_be_closed_to_developers_while_dev_is_open_and_veri
     assert (await tenancy.verify(client, tenant.name)).failures == []
     assert (await tenancy.provision(client, tenant)).changed == []
     seen = await tenancy.show(client.impersonate("auditor"), tenant.name)
-    assert (seen.budget.cpu, [one.name for one in seen.namespaces]) == ("4", sorted([tenant.name, dev, prod]))
+    assert (seen.budget.cpu, [one.name for one in seen.namespaces]) == ("2", sorted([tenant.name, dev, prod]))
 
     await tenancy.provision(client, changed(tenant, developers=["dana", "new"], namespaces=entries[:1]))
     await cannot(client, "auditor", prod)
