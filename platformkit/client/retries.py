@@ -64,13 +64,20 @@ async def retry_on_conflict(write: Callable[[bool], Awaitable[T]], timeout: floa
     def note(state: tenacity.RetryCallState) -> None:
         telemetry.event("conflict", {"platformkit.attempt": state.attempt_number})
 
-    async for attempt in tenacity.AsyncRetrying(
-        retry=tenacity.retry_if_exception_type(conflicts),
-        wait=lambda state: backoff(state.attempt_number - 1, 0.01, 1),
-        stop=tenacity.stop_after_delay(timeout) & tenacity.stop_after_attempt(_FEWEST_TRIES),
-        before_sleep=note,
-        reraise=True,
-    ):
-        with attempt, telemetry.expecting(*conflicts):
-            result = await write(attempt.retry_state.attempt_number > 1)
+    with telemetry.expecting(*conflicts):
+        try:  # most writes meet no conflict, and a busy controller would feel what tenacity costs to set up
+            return await write(False)
+        except conflicts as error:
+            first = error
+        async for attempt in tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(conflicts),
+            wait=lambda state: backoff(state.attempt_number - 1, 0.01, 1),
+            stop=tenacity.stop_after_delay(timeout) & tenacity.stop_after_attempt(_FEWEST_TRIES),
+            before_sleep=note,
+            reraise=True,
+        ):
+            with attempt:
+                if attempt.retry_state.attempt_number == 1:
+                    raise first
+                result = await write(True)
     return result

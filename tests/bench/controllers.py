@@ -37,7 +37,7 @@ from tests.support.waiting import eventually
 COMMANDS = {
     "platformkit": "examples/widget.py --log-level warning --namespace",
     "traced": "examples/widget.py --log-level warning --namespace",
-    "kopf": "-m kopf run --standalone --quiet tests/bench/rivals/with_kopf.py --namespace",
+    "kopf": "-m tests.bench.rivals.kopf_alone run --standalone --quiet tests/bench/rivals/with_kopf.py --namespace",
     "bare": "-m tests.bench.rivals.bare",
 }
 EDITS = 30

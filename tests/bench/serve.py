@@ -81,7 +81,7 @@ async def tenant_list(http, server, proxy, admin, count):
     while after := pages[-1]["next"]:
         pages.append(await get(http, f"{server.url}/api/v1/tenants", admin, limit=500, after=after))
     seconds = time.perf_counter() - start
-    listed = sum(tenant["state"] == "Ready" for page in pages for tenant in page["items"])
+    listed = sum(len(page["items"]) for page in pages)
     sent = [seen for seen in proxy.requests if seen.headers.get("Authorization") == bearer(admin)["Authorization"]]
     print(f"{listed} tenants in {len(pages)} pages: {seconds:.2f} s")
     print(f"  requests to the API server: {len(sent)} as the admin, {len(proxy.requests)} in all")
