@@ -4,7 +4,9 @@ import asyncio
 import contextlib
 import functools
 import os
+import time
 from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -69,9 +71,20 @@ _GOODBYE_SECONDS = 1
 _encode_usual = functools.lru_cache(maxsize=32)(urlencode)
 
 
+@dataclass(slots=True)
+class Traffic:
+    """Of calls, not of streams."""
+
+    requests: int = 0
+    """How many wait for their reply."""
+    round_trip: float = 0
+    """A moving average, in seconds."""
+
+
 class Transport:
     def __init__(self, config: Config) -> None:
         self.config = config
+        self.traffic = Traffic()
         self.server = config.server
         self._credentials = Credentials(config)
         self._proxy = proxy_for(config.server, config.cluster.get("proxy-url"))
@@ -210,8 +223,12 @@ class Transport:
                         "http.request.resend_count": resends,
                     }
                 )
+            traffic = self.traffic
+            traffic.requests += 1
+            began = time.monotonic()
             try:
                 reply = await self._open(self._calls, request)
+                traffic.round_trip += (time.monotonic() - began - traffic.round_trip) / 16
                 span.set_attribute("http.response.status_code", reply.status)
                 return await _read(reply, request.max_bytes)
             except errors.ApiError as error:
@@ -219,6 +236,8 @@ class Transport:
                 raise
             except aiohttp.ClientError as error:
                 raise self._explain(error) from None
+            finally:
+                traffic.requests -= 1
 
     async def _open(
         self, session: aiohttp.ClientSession, request: Request, rejected: Login | None = None

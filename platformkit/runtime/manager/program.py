@@ -17,6 +17,7 @@ from platformkit.client import Client
 from platformkit.errors import InputError, PlatformkitError
 from platformkit.model import Manifest
 from platformkit.runtime.manager import shipping
+from platformkit.runtime.manager.pacing import PacedLoop
 from platformkit.runtime.manager.settings import Settings
 
 
@@ -41,7 +42,8 @@ def start(
 
     telemetry.configure(manager.name, level=log_level, log_format=log_format)
     gc.freeze()  # what the imports made is never garbage, so the collector need not walk it again and again
-    asyncio.run(run())
+    with asyncio.Runner(loop_factory=PacedLoop) as runner:
+        runner.run(run())
 
 
 def main(manager: Program, arguments: Sequence[str] | None) -> NoReturn:

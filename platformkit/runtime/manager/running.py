@@ -20,6 +20,7 @@ from platformkit.runtime.dispatcher import Dispatcher
 from platformkit.runtime.events import Recorder
 from platformkit.runtime.manager import permissions
 from platformkit.runtime.manager.leader import Election
+from platformkit.runtime.manager.pacing import PacedLoop, pause_for
 from platformkit.runtime.manager.settings import Settings
 from platformkit.runtime.metrics import Metrics
 from platformkit.runtime.owned import by_kind
@@ -116,6 +117,9 @@ class Running:
         self._stopping.set()
 
     async def run(self) -> None:
+        loop = asyncio.get_running_loop()
+        if isinstance(loop, PacedLoop) and not self._services:  # a webhook's caller must never wait for a pause
+            loop.pace(self._pause)
         async with contextlib.AsyncExitStack() as stack:
             if self._settings.health_address or self._settings.metrics_address:
                 from platformkit.runtime.manager.endpoints import serving
@@ -129,6 +133,14 @@ class Running:
             await self._stopping.wait()
         if self._failure:
             raise self._failure
+
+    def _pause(self) -> float:
+        traffic = self._client._connection.transport.traffic
+        queued = running = 0
+        for dispatcher in self._dispatchers:
+            queued += len(dispatcher.queue)
+            running += len(dispatcher.queue.running)
+        return pause_for(queued=queued, running=running, requests=traffic.requests, round_trip=traffic.round_trip)
 
     async def _start(self) -> None:
         checking = self._retry("rights", self._check_rights)
