@@ -1,10 +1,11 @@
 """The ways out of an install: uninstall it, or hand it over to Helm or GitOps."""
 
 import contextlib
+import functools
 from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, NotFound
-from platformkit.client.retries import attempts, each
+from platformkit.client.retries import attempts, each, retry_on_conflict
 from platformkit.errors import Refused
 from platformkit.model import ChangeSet, Kind, Manifest
 from platformkit.model.kinds import (
@@ -173,8 +174,15 @@ async def hand_over(client: Client, *, dry_run: bool = False) -> ChangeSet:
         objects += await addons_of(client, kind)
     objects += await client.list(Platform.resource_kind)
     writer = Writer(client, dry_run=dry_run)
-    for live in filter(gitops.is_in_git, objects):
+
+    async def let_go(live: Manifest, again: bool) -> None:
+        if again:  # the Deployment's status changes while it rolls
+            kind, meta = await client.resolve(live), live["metadata"]
+            live = await client.get(kind, meta["name"], namespace=meta.get("namespace"))
         if (managers := gitops.without_earlier_managers(live)) != live["metadata"].get("managedFields", []):
             await writer.patch(live, {"metadata": {"managedFields": managers}})
+
+    for live in filter(gitops.is_in_git, objects):
+        await retry_on_conflict(functools.partial(let_go, live), client.timeout)
     changes.extend(writer.result)
     return changes

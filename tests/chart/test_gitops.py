@@ -17,6 +17,7 @@ from tenancy.installation.install import KINDS_ROLES, comes_from_git
 from tenancy.installation.uninstall import hand_over
 from tenancy.operations.nodes import relabel
 from tenancy.operations.verify_record import record_verify
+from tenancy.reconcile.writer import Writer
 from tenancy.verification import Finding, Outcome, Report
 from tests.support.controller import controller
 from tests.support.tenants import new_tenant
@@ -114,7 +115,7 @@ async def test_only_install_deletes_a_policy_that_git_has_dropped(client):
     assert [(change.action, change.name) for change in changes] == [("deleted", "platformkit-retired")]
 
 
-async def test_the_hand_over_takes_out_what_only_the_earlier_install_had(client, sync):
+async def test_the_hand_over_takes_out_what_only_the_earlier_install_had(client, sync, monkeypatch):
     async def policy():
         return await client.get(POLICIES, "platformkit-fence")
 
@@ -123,7 +124,17 @@ async def test_the_hand_over_takes_out_what_only_the_earlier_install_had(client,
     await client.patch(POLICIES, "platformkit-fence", {"spec": {"variables": older}})
     sync()
     assert (await policy())["spec"]["variables"] == older
+    patch, stale = Writer.patch, []
+
+    async def loses_a_race(writer, live, change):
+        if "managedFields" in change.get("metadata", {}) and not stale:
+            stale.append(live)
+            live = live | {"metadata": live["metadata"] | {"resourceVersion": "1"}}
+        return await patch(writer, live, change)
+
+    monkeypatch.setattr(Writer, "patch", loses_a_race)
     await hand_over(client)
+    assert stale
     assert (await policy())["spec"]["variables"] == variables
     assert "platformkit" not in [entry["manager"] for entry in (await policy())["metadata"]["managedFields"]]
 

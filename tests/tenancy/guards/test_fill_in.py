@@ -1,5 +1,7 @@
 """What a pod is given where the cluster serves MutatingAdmissionPolicy."""
 
+import contextlib
+
 import pytest
 
 from platformkit.client import Forbidden
@@ -154,7 +156,8 @@ async def test_the_clusters_default_priority_gives_way_to_the_tiers(client, two_
     await cluster_object("scheduling.k8s.io/v1", "PriorityClass", unique("usual"), value=10, globalDefault=True)
 
     async def is_default():
-        return (await two_tiers.tries(client, bare()))["spec"]["priority"] == 10
+        with contextlib.suppress(Forbidden):  # the class can arrive between admission's two passes over one pod
+            return (await two_tiers.tries(client, bare()))["spec"]["priority"] == 10
 
     await eventually(is_default)
     spec = (await two_tiers.tries(client, bare(GPU, nodeSelector={TIER: "small"})))["spec"]
