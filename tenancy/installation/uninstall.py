@@ -1,11 +1,10 @@
 """The ways out of an install: uninstall it, or hand it over to Helm or GitOps."""
 
 import contextlib
-import functools
 from collections.abc import Collection, Sequence
 
 from platformkit.client import Client, NotFound
-from platformkit.client.retries import attempts, each, retry_on_conflict
+from platformkit.client.retries import attempts, each
 from platformkit.errors import Refused
 from platformkit.model import ChangeSet, Kind, Manifest
 from platformkit.model.kinds import (
@@ -174,15 +173,14 @@ async def hand_over(client: Client, *, dry_run: bool = False) -> ChangeSet:
         objects += await addons_of(client, kind)
     objects += await client.list(Platform.resource_kind)
     writer = Writer(client, dry_run=dry_run)
-
-    async def let_go(live: Manifest, again: bool) -> None:
-        if again:  # the Deployment's status changes while it rolls
-            kind, meta = await client.resolve(live), live["metadata"]
-            live = await client.get(kind, meta["name"], namespace=meta.get("namespace"))
-        if (managers := gitops.without_earlier_managers(live)) != live["metadata"].get("managedFields", []):
-            await writer.patch(live, {"metadata": {"managedFields": managers}})
-
     for live in filter(gitops.is_in_git, objects):
-        await retry_on_conflict(functools.partial(let_go, live), client.timeout)
+        if _letting_go(live):
+            await writer.edit(live, _letting_go)  # the Deployment's status changes while it rolls
     changes.extend(writer.result)
     return changes
+
+
+def _letting_go(live: Manifest) -> Manifest:
+    """The patch that takes out the earlier field managers, if there are any."""
+    managers = gitops.without_earlier_managers(live)
+    return {} if managers == live["metadata"].get("managedFields", []) else {"metadata": {"managedFields": managers}}

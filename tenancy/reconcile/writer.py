@@ -53,16 +53,25 @@ class Writer:
         self.record("configured", live, written)
         return written
 
-    async def edit_spec(self, obj: Manifest, edit: Callable[[Manifest], Manifest]) -> None:
-        """Patch the object's spec, as it is now, to what `edit` makes of it. This one write retries a conflict."""
+    async def edit(self, obj: Manifest, patch_of: Callable[[Manifest], Manifest]) -> None:
+        """Read the object again, and send the patch that `patch_of` gives for it, if any. A conflict is retried."""
         _, namespace, name = key_of(obj)
 
         async def write(_: bool) -> None:
             live = await self.client.get(await self.client.resolve(obj), name, namespace=namespace)
-            if patch := merge_patch(live["spec"], edit(live["spec"])):
-                await self.patch(live, {"spec": patch})
+            if patch := patch_of(live):
+                await self.patch(live, patch)
 
         await retry_on_conflict(write, self.client.timeout)
+
+    async def edit_spec(self, obj: Manifest, edit: Callable[[Manifest], Manifest]) -> None:
+        """Patch the object's spec, as it is now, to what `edit` makes of it."""
+
+        def patch_of(live: Manifest) -> Manifest:
+            patch = merge_patch(live["spec"], edit(live["spec"]))
+            return {"spec": patch} if patch else {}
+
+        await self.edit(obj, patch_of)
 
     async def delete(self, live: Manifest) -> None:
         _, namespace, name = key_of(live)
