@@ -16,6 +16,7 @@ from .operations.budget_requests import request_budget as request_budget
 from .operations.files import load as load
 from .operations.members import add_member as add_member
 from .operations.members import remove_member as remove_member
+from .operations.off_boarding import readmit_member as readmit_member
 from .operations.provisioning import apply as apply
 from .operations.provisioning import create as create
 from .operations.provisioning import install as install
@@ -25,6 +26,7 @@ from .operations.results import Applied as Applied
 from .operations.results import TenantResult as TenantResult
 from .operations.subnamespaces import create_namespace as create_namespace
 from .operations.subnamespaces import delete_namespace as delete_namespace
+from .operations.subnamespaces import expire_namespace as expire_namespace
 from .operations.subnamespaces import extend_namespace as extend_namespace
 from .operations.suspension import resume as resume
 from .operations.suspension import suspend as suspend

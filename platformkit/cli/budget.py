@@ -28,16 +28,26 @@ COMMANDS = [commands]
 @flags.budget_options
 @click.option("--namespaces", type=int, metavar="N", help="More namespaces.")
 @click.option("--load-balancers", type=int, metavar="N", help="More Services of type LoadBalancer.")
+@click.option("--node-ports", type=int, metavar="N", help="More node ports.")
+@click.option("--ephemeral-storage", metavar="QUANTITY", help="More scratch space, such as 20Gi.")
+@click.option("-n", "--namespace", metavar="NS", help="Where the increase lands; the home namespace unless given.")
 @click.option("--reason", required=True, help="What it is for.")
 @flags.expiry_options
 async def request(
-    name: str, tenant: str, budget: dict[str, Any], reason: str, expires: datetime | None, **more: int | None
+    name: str,
+    tenant: str,
+    budget: dict[str, Any],
+    reason: str,
+    expires: datetime | None,
+    namespace: str | None,
+    **more: object,
 ) -> None:
     """Ask for an increase, for good or until a time. A request cannot be changed."""
     import tenancy
 
     budget |= {key: count for key, count in more.items() if count is not None}
-    asked = tenancy.BudgetRequest.new(name, namespace=tenant, budget=budget, reason=reason, expires=expires)
+    spec = {"budget": budget, "namespace": namespace, "reason": reason, "expires": expires}
+    asked = tenancy.BudgetRequest.new(name, namespace=tenant, spec=spec)
     async with connect() as client:
         tenant_text.changes(await tenancy.request_budget(client, asked))
     output.note(f"An admin decides with `platformkit budget approve {name} --tenant {tenant}`.")
@@ -72,7 +82,7 @@ async def approve(name: str, tenant: str, yes: bool, timeout: float) -> None:
     async with connect() as client:
         shown = await find_budget_request(client, tenant, name)
         until = f"until {shown.expires}" if shown.expires else "for good"
-        output.note(f'Tenant "{tenant}" asks for {_increase(shown)} more, {until}. Its reason: {shown.reason!r}')
+        output.note(f'Tenant "{tenant}" asks for more, {_increase(shown)}, {until}. Its reason: {shown.reason!r}')
         output.confirm("Approve it?", yes=yes)
         tenant_text.changes(await tenancy.approve_budget(client, shown, timeout=timeout))
 
@@ -98,7 +108,8 @@ async def deny(name: str, tenant: str, reason: str, yes: bool, timeout: float) -
 def _increase(view: "BudgetRequestView") -> str:
     amounts = dict(view.budget)
     amounts |= {f"gpus.{tier}": count for tier, count in amounts.pop("gpus", {}).items()}
-    return ",".join(f"{key}={amount}" for key, amount in amounts.items())
+    where = f" in {view.namespace}" if view.namespace else ""
+    return ",".join(f"{key}={amount}" for key, amount in amounts.items()) + where
 
 
 def _why(view: "BudgetRequestView") -> str:

@@ -1,7 +1,7 @@
 """`platformkit member`."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 import click
 
@@ -50,29 +50,59 @@ async def add(
 @command(commands, "remove")
 @click.argument("member")
 @click.option("--tenant", metavar="NAME", help="The tenant.")
-@click.option("--all-tenants", is_flag=True, help="Every tenant, after listing what would change. For admins.")
+@click.option(
+    "--all-tenants", is_flag=True, help="Off-board them from every tenant, until `member readmit`. For admins."
+)
+@click.option(
+    "--by", "source", metavar="KIND/NAME", help="End only this grant, as the BY column of `member list` has it."
+)
+@click.option("--renew-accounts", is_flag=True, help="Also make anew the service accounts that they could use.")
 @dry_run_option
 @yes_option
 @timeout_option
-async def remove(member: str, tenant: str | None, all_tenants: bool, dry_run: bool, yes: bool, timeout: float) -> int:
+async def remove(member: str, tenant: str | None, all_tenants: bool, dry_run: bool, yes: bool, **options: Any) -> int:
     """Take someone out of Memberships, Subnamespaces and RoleBindings and, for an admin, out of the Tenant."""
     import tenancy
+    from tenancy.operations.service_accounts import WHAT_RENEWING_DOES
 
     if bool(tenant) == all_tenants:
         raise click.UsageError("pass either --tenant or --all-tenants")
     async with connect() as client:
         if all_tenants and not (dry_run or yes):
-            planned = await tenancy.remove_member(client, member, tenant=None, dry_run=True)
-            for change in planned.changes.changed:
+            planned = await tenancy.remove_member(client, member, tenant=None, renew_accounts=True, dry_run=True)
+            accounts = [change for change in planned.installed if change.kind == "ServiceAccount"]
+            for change in (change for result in planned.tenants for change in result.changes.changed):
                 output.note(f"  {change}")
-            if planned.changes.changed:
-                output.confirm(f"Remove {member} from every tenant?", yes=yes)
+            output.confirm(f"Off-board {member} from every tenant?", yes=yes)
+            if accounts:
+                output.note(f"{member} could use these service accounts, which can start a pod:")
+                for change in accounts:
+                    output.note(f"  {change.namespace}/{change.name}")
+                output.note(f"{WHAT_RENEWING_DOES}.")
+                options["renew_accounts"] = click.confirm("Make them anew?", options["renew_accounts"], err=True)
         applied = await output.waiting(
-            "Removing", tenancy.remove_member(client, member, tenant=tenant, dry_run=dry_run, timeout=timeout)
+            "Removing", tenancy.remove_member(client, member, tenant=tenant, dry_run=dry_run, **options)
         )
     if not applied.tenants:
         output.note(f"Nothing in {f'tenant {tenant}' if tenant else 'any tenant'} names {member}; check the spelling.")
-    return tenant_text.outcomes(applied, dry_run=dry_run, each_change=True)
+    code = tenant_text.outcomes(applied, dry_run=dry_run, each_change=True)
+    if any(WHAT_RENEWING_DOES in warning for warning in applied.installed.warnings):
+        output.note("To make those accounts anew, repeat this with --renew-accounts.")
+    if all_tenants and not dry_run:
+        output.note(f"{member} is off-boarded, until `platformkit member readmit {member}`.")
+    return code
+
+
+@command(commands, "readmit")
+@click.argument("member")
+@timeout_option
+async def readmit(member: str, timeout: float) -> int:
+    """End an off-boarding. Whatever still names the member then lets them in again. For admins."""
+    import tenancy
+
+    async with connect() as client:
+        applied = await output.waiting("Readmitting", tenancy.readmit_member(client, member, timeout=timeout))
+    return tenant_text.outcomes(applied, dry_run=False, each_change=True)
 
 
 @command(commands, "list")
@@ -80,13 +110,18 @@ async def remove(member: str, tenant: str | None, all_tenants: bool, dry_run: bo
 @click.option("--tenant", metavar="NAME", help="Only this tenant's. Needed unless you are an admin.")
 @click.option("--group", "groups", multiple=True, metavar="NAME", help="A group that MEMBER is in. Repeatable.")
 async def list_(member: str | None, tenant: str | None, groups: tuple[str, ...]) -> None:
-    """List who can reach a tenant or, given a MEMBER, what they can reach. Owners' own RoleBindings are included."""
+    """List who can reach a tenant or, given a MEMBER, what they can reach. Every kind of binding is included."""
     import tenancy
+    from tenancy.reconcile import rights
 
     if groups and not member:
         raise click.UsageError("--group needs a MEMBER")
     async with connect() as client:
         views = await tenancy.list_members(client, tenant, subject=member, groups=groups)
+        if not await rights.SEE_ALL_TENANTS.held(client):
+            output.note(
+                "ClusterRoleBindings, and namespaces that are closed to you, are left out; an admin sees those."
+            )
     if output.structured({"members": views}):
         return
     rows = [

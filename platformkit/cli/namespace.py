@@ -33,7 +33,8 @@ async def create(name: str, tenant: str, budget: dict[str, Any], timeout: float,
     """Create TENANT--NAME, or give it another slice.
 
     CPU, memory and storage that you leave out follow the share that you name. Exits 1 if it has to wait for room.
-    With --ttl or --expires, the controller deletes it then, with all that is in it.
+    With --ttl or --expires, the controller deletes it then, with all that is in it. Only `namespace expire` gives an
+    end to a namespace that was made without one.
     """
     import tenancy
 
@@ -66,6 +67,29 @@ async def extend(name: str, tenant: str, expires: datetime | None, timeout: floa
     output.note(f'Namespace "{tenant}--{name}" is deleted at {expires:%Y-%m-%d %H:%M} UTC.')
 
 
+@command(commands, "expire")
+@click.argument("name")
+@_tenant
+@flags.expiry_options
+@yes_option
+@timeout_option
+async def expire(name: str, tenant: str, expires: datetime | None, yes: bool, timeout: float) -> None:
+    """Give TENANT--NAME an end, though it was made to last, after listing what is in it."""
+    import tenancy
+    from tenancy.operations.namespace_contents import read_contents
+
+    if expires is None:
+        raise click.UsageError("say when, with --ttl or --expires")
+    namespace, when = f"{tenant}--{name}", f"{expires:%Y-%m-%d %H:%M} UTC"
+    async with connect() as client:
+        await tenancy.expire_namespace(client, tenant, name, expires, dry_run=True)
+        output.note(f"At {when}, this destroys:")
+        tenant_text.contents({namespace: await read_contents(client, namespace)})
+        output.confirm(f'Give namespace "{namespace}" that end?', yes=yes)
+        tenant_text.changes(await tenancy.expire_namespace(client, tenant, name, expires, timeout=timeout))
+    output.note(f'Namespace "{namespace}" is deleted at {when}.')
+
+
 @command(commands, "delete")
 @click.argument("name")
 @_tenant
@@ -74,13 +98,14 @@ async def extend(name: str, tenant: str, expires: datetime | None, timeout: floa
 async def delete(name: str, tenant: str, yes: bool, timeout: float) -> None:
     """Delete TENANT--NAME with all that is in it, after listing that. Its slice returns to the home namespace."""
     import tenancy
-    from tenancy.operations.namespace_contents import count_contents
-    from tenancy.operations.subnamespaces import find_namespace
+    from tenancy.operations.namespace_contents import read_contents
+    from tenancy.operations.subnamespaces import find_namespace, mark_for_deletion
 
     async with connect() as client:
         namespace = (await find_namespace(client, tenant, name)).name
+        await mark_for_deletion(client, tenant, name, dry_run=True)  # ask nothing that would be refused
         output.note("This destroys:")
-        tenant_text.contents({namespace: await count_contents(client, namespace)})
+        tenant_text.contents({namespace: await read_contents(client, namespace)})
         output.confirm(f'Delete namespace "{namespace}"?', yes=yes)
         tenant_text.changes(
             await output.waiting("Deleting", tenancy.delete_namespace(client, tenant, name, timeout=timeout))

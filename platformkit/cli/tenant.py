@@ -15,7 +15,9 @@ _files = click.option(
     "-f", "--filename", "files", multiple=True, required=True, type=click.Path(), metavar="FILE|DIR|-",
     help="Tenants and Subnamespaces, in YAML or JSON.",
 )  # fmt: skip
-_adopt = click.option("--adopt", is_flag=True, help="Take over an existing namespace of that name, with its contents.")
+_adopt = click.option(
+    "--adopt", is_flag=True, help="Write adopt: true for the home namespace, to take over one that exists."
+)
 _force = click.option("--force", is_flag=True, help="Begin to enforce even where pods would be refused.")
 
 
@@ -36,8 +38,9 @@ commands.add_command(tenant_import.import_)
 @click.option("--profile", default="small", show_default=True, help="small, medium, large, or the Platform's own.")
 @flags.budget_options
 @_adopt
+@_force
 @dry_run_option
-async def create(name: str, adopt: bool, dry_run: bool, budget: dict[str, Any], **spec: Any) -> None:
+async def create(name: str, adopt: bool, force: bool, dry_run: bool, budget: dict[str, Any], **spec: Any) -> None:
     """Create a tenant. When this returns, its owners can deploy and its limits hold.
 
     A MEMBER is a user's name, group:NAME or serviceaccount:NAMESPACE/NAME. As a file for `tenant apply`:
@@ -53,7 +56,9 @@ async def create(name: str, adopt: bool, dry_run: bool, budget: dict[str, Any], 
     tenant = tenancy.Tenant.new(name, budget=budget or None, **spec)
     async with connect() as client:
         tenant_text.changes(
-            await output.waiting("Provisioning", tenancy.create(client, tenant, adopt=adopt, dry_run=dry_run)),
+            await output.waiting(
+                "Provisioning", tenancy.create(client, tenant, adopt=adopt, force=force, dry_run=dry_run)
+            ),
             dry_run=dry_run,
         )
     if not dry_run:
@@ -190,9 +195,9 @@ async def delete(name: str, yes: bool, timeout: float, **choice: Any) -> None:
 @yes_option
 @timeout_option
 async def release(name: str, namespaces: tuple[str, ...], dry_run: bool, yes: bool, timeout: float) -> None:
-    """Give adopted namespaces back as they were, after listing what would change.
+    """Let namespaces go, after listing what would change. An adopted one is given back as it was.
 
-    Without --namespace it also deletes the Tenant, and keeps the namespaces that were made for it, read-only.
+    Without --namespace it releases those that were adopted, deletes the Tenant, and keeps the others, read-only.
     """
     import tenancy
     from tenancy.installation.uninstall import bindings_that_would_end

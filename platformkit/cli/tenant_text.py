@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from platformkit.cli import output
 from platformkit.cli.options import option
 from platformkit.cli.output import exit_code, explain
+from platformkit.errors import some
 
 if TYPE_CHECKING:
     from platformkit.model import Change, ChangeSet
     from tenancy import Applied, NamespaceView, TenantView
+    from tenancy.operations.namespace_contents import Contents
 
 
 def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
@@ -197,8 +199,9 @@ def bindings(ending: list[str], *, hint: bool = True) -> None:
         output.note("`platformkit tenant release` gives an adopted namespace back with its bindings as they are.")
 
 
-def contents(found: Mapping[str, Mapping[str, int]]) -> None:
-    for namespace, counts in found.items():
-        output.note(f"  namespace {namespace}: {counted(counts) or 'empty'}")
+def contents(found: Mapping[str, "Contents"]) -> None:
+    for namespace, one in found.items():
+        unread = f"whatever it has of kinds that you may not list ({some(one.unread, 3)})" if one.unread else ""
+        output.note(f"  namespace {namespace}: {', and '.join(filter(None, [counted(one.counts), unread])) or 'empty'}")
     if not found:
         output.note("  no namespace")

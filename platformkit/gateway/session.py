@@ -420,13 +420,21 @@ class Session(Objects):
             )
 
     async def remove_member(
-        self, subject: str, *, tenant: str | None, dry_run: bool = False, timeout: float = _TIMEOUT
+        self,
+        subject: str,
+        *,
+        tenant: str | None,
+        source: str | None = None,
+        dry_run: bool = False,
+        timeout: float = _TIMEOUT,
     ) -> ChangeSet:
-        """Take someone out of a tenant; with `tenant=None` an admin does so in all. One failure stops no other."""
+        """Take someone out of a tenant; with `tenant=None` an admin off-boards them. `source` names one grant."""
         with self._tenant_call("delete", Membership, subject, tenant, dry_run=dry_run) as client:
             if tenant is not None:  # so that a developer, or a stranger, is told which right they lack
                 await Right("delete", Membership.resource_kind).require(client, namespace=tenant)
-            applied = await tenancy.remove_member(client, subject, tenant=tenant, dry_run=dry_run, timeout=timeout)
+            applied = await tenancy.remove_member(
+                client, subject, tenant=tenant, source=source, dry_run=dry_run, timeout=timeout
+            )
             if tenant is None and applied.failed:
                 whys = [f"{one.tenant}: {Failure.of(one.error).message}" for one in applied.failed if one.error]
                 raise Refused(f"{subject} could not be removed from every tenant. {'. '.join(whys)}")

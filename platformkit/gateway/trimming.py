@@ -10,7 +10,10 @@ from tenancy.api import names
 _ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 _SUBJECT_BYTES = 8192
 _LABELS = (names.TENANT_LABEL, names.STATE_LABEL, names.LISTED_LABEL, names.ENFORCEMENT_LABEL, names.RELEASING_LABEL)
-_ANNOTATIONS = (names.EXPIRES_ANNOTATION, names.LEDGER_ANNOTATION, names.REQUESTS_ANNOTATION)
+_ANNOTATIONS = (
+    *(names.EXPIRES_ANNOTATION, names.LEDGER_ANNOTATION, names.REQUESTS_ANNOTATION),
+    *(names.OWNERS_ANNOTATION, names.TENANT_UID_ANNOTATION),
+)
 
 
 def _role_of(binding: Manifest) -> str | None:
@@ -41,10 +44,10 @@ def trim_quota(quota: Manifest) -> Manifest:
 
 
 def trim_tenant(tenant: Manifest) -> Manifest:
-    return tenant | {"metadata": {key: tenant["metadata"][key] for key in ("name", "creationTimestamp")}}
+    return tenant | {"metadata": {key: tenant["metadata"][key] for key in ("name", "uid", "creationTimestamp")}}
 
 
 def _identity(obj: Manifest) -> Manifest:
     metadata = obj["metadata"]
-    kept = {key: metadata[key] for key in ("name", "namespace", "deletionTimestamp") if key in metadata}
+    kept = {key: metadata[key] for key in ("name", "namespace", "uid", "deletionTimestamp") if key in metadata}
     return {"kind": obj["kind"], "metadata": kept}

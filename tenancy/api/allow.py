@@ -59,6 +59,8 @@ class Allow(Model):
     """With false, pods are not given the security and GPU settings that they leave out."""
     token_hours: int | None = Field(default=None, ge=1, le=87600)
     """The longest life of a service account token; 24 unless set."""
+    token_requests: bool | None = None
+    """With true, the tenant's service accounts may request tokens. Whoever holds one can then renew it for good."""
     block_drains: bool | None = None
     """With true, a PodDisruptionBudget or a Karpenter annotation may keep a node from being drained."""
     workload_identity: Literal["gke", "none"] | None = None

@@ -6,6 +6,7 @@ from pydantic import AwareDatetime, Field
 
 from platformkit.crd import Column, CustomResource, Immutable
 from platformkit.model import Model, Status
+from platformkit.model.metadata import DNS_LABEL
 from tenancy.api import names
 from tenancy.api.budget import TIER_NAMES, Budget
 from tenancy.api.tenant import NAME_RULE
@@ -17,6 +18,8 @@ _UPPER_CASE = Field(json_schema_extra={"pattern": "^[^tz]*$"})
 class BudgetRequestSpec(Model):
     budget: Annotated[Budget, TIER_NAMES]
     """The increase."""
+    namespace: str | None = Field(default=None, pattern=f"^{DNS_LABEL}$", max_length=names.MAX_NAME)
+    """The namespace whose slice gets the increase, by its full name. If left out, the home namespace."""
     reason: Annotated[str, Column("Reason")] = Field(min_length=1, max_length=1000)
     expires: Annotated[AwareDatetime | None, Column("Expires", as_age=False), _UPPER_CASE] = None
     """When the increase ends."""

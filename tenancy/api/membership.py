@@ -1,5 +1,6 @@
 """The Membership: an owner makes someone a developer or viewer."""
 
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
@@ -24,6 +25,11 @@ class MembershipSpec(Model):
     """When the access ends."""
 
 
+class MembershipStatus(Status):
+    opened: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    """The UID of each namespace in `spec.namespaces` that it has opened. It opens no later one of the same name."""
+
+
 class Membership(
     CustomResource,
     group=names.GROUP,
@@ -35,4 +41,4 @@ class Membership(
     """Written by an owner in the tenant's home namespace, it lets someone into some or all of its namespaces."""
 
     spec: MembershipSpec
-    status: Status = Field(default_factory=Status)
+    status: MembershipStatus = Field(default_factory=MembershipStatus)

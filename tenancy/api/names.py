@@ -20,6 +20,7 @@ CHECK_LABEL = f"{GROUP}/check"
 VERIFY_LABEL = f"{GROUP}/verify"
 
 DELETE_MARK = f"{GROUP}/delete"
+EXPIRE_MARK = f"{GROUP}/expire"
 LEDGER_ANNOTATION = f"{GROUP}/slices"
 MEMBERS_ANNOTATION = f"{GROUP}/members"
 NAMESPACES_ANNOTATION = f"{GROUP}/namespaces"
@@ -40,6 +41,10 @@ REQUESTS_ANNOTATION = f"{GROUP}/requests"
 RESTORED_ANNOTATION = f"{GROUP}/restored"
 OTHER_KEYS_ANNOTATION = f"{GROUP}/other-keys"
 INVALID_ANNOTATION = f"{GROUP}/invalid"
+EXPIRING_ANNOTATION = f"{GROUP}/expiring"
+PREVIOUS_TENANT_ANNOTATION = f"{GROUP}/previous-tenant"
+EARLIER_ENTRIES_ANNOTATION = f"{GROUP}/earlier-entries"
+OFF_BOARDED_ANNOTATION = f"{GROUP}/off-boarded"
 
 SYSTEM_NAMESPACE = "platformkit-system"
 OBJECT_NAME = "platformkit"
@@ -50,6 +55,11 @@ KEPT_BINDING_PREFIX = f"{OBJECT_NAME}-binding-"
 VERIFY_SCHEDULE = f"{OBJECT_NAME}-verify-schedule"
 VERIFY_RESULT = f"{OBJECT_NAME}-verify-result"
 """Two ConfigMaps: the chart writes the first, and `verify --record` the second."""
+OFF_BOARDED = f"{OBJECT_NAME}-off-boarded"
+"""Of the ConfigMap that lists who is off-boarded, and of the policy that keeps them out of RoleBindings."""
+SUSPENSION_QUOTA = f"{OBJECT_NAME}-suspended"
+PLATFORM_VIEWERS = f"{OBJECT_NAME}-platform-viewer"
+"""Of the bindings for the Platform's viewers: one in each tenant's namespace, and one for the cluster."""
 SUMMARY_ROLE = "tenant-reader"
 SEPARATOR = "--"
 
@@ -80,7 +90,7 @@ def delegated_binding_name(role: str) -> str:
 
 def is_binding_name(name: str) -> bool:
     """Whether one of our RoleBindings can have this name."""
-    return bool(re.fullmatch(f"{OBJECT_NAME}-(tenant|owner|(delegated-)?(developer|viewer))", name))
+    return bool(re.fullmatch(f"{OBJECT_NAME}-(tenant|owner|(delegated-)?(developer|viewer)|platform-viewer)", name))
 
 
 def namespace_name(tenant: str, subnamespace: str) -> str:

@@ -18,6 +18,7 @@ from platformkit.nodes.settings import NodePool
 from tenancy.api import names
 from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS, NODE_PORTS_PER_LOAD_BALANCER, Amounts, Budget, Count, nonzero, total
+from tenancy.api.members import Members
 from tenancy.api.tenant import Tenant
 
 PROFILES = {
@@ -127,6 +128,8 @@ class PlatformSpec(Model):
     """Namespaces whose pods may reach every tenant's, such as an ingress controller's."""
     kinds: list[Annotated[TenantKind, _SAFE_KIND]] = Field(default_factory=list)
     """Further kinds that tenants may use: other projects', or built-in ones such as daemonsets."""
+    viewers: Members = Field(default_factory=list, exclude_if=not_, max_length=200)
+    """They read every tenant, but no Secret. Each is a user, group:NAME or serviceaccount:NS/NAME."""
     accepted_grants: list[str] = Field(default_factory=list)
     """Bindings that verify accepts: ClusterRoleBinding/NAME or RoleBinding/NAMESPACE/NAME, with * for any text."""
     allow: Allow = Field(default_factory=Allow)

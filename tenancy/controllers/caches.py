@@ -5,16 +5,18 @@ from datetime import UTC, datetime
 from typing import Any
 
 from platformkit.model import Kind, Manifest, Resource
-from platformkit.model.kinds import NAMESPACES
+from platformkit.model.kinds import CONFIG_MAPS, NAMESPACES
 from platformkit.model.metadata import label
-from platformkit.runtime import Context, Reader, Watch
+from platformkit.runtime import Context, Index, Reader, Watch
+from platformkit.runtime.cache import Key
 from tenancy.api import names
 from tenancy.api.tenant import TenantStatus
 from tenancy.planning.observed import ObservedTenant, group_by_tenant
 from tenancy.planning.status import PassResult
+from tenancy.reconcile.off_boarded import OffBoarded
 from tenancy.reconcile.statuses import write_statuses
-from tenancy.reconcile.tenant import TenantReconciler, same_spec
-from tenancy.reconcile.writer import Writer, changed_meanwhile
+from tenancy.reconcile.tenant import TenantReconciler
+from tenancy.reconcile.writer import Writer, changed_meanwhile, same_spec
 
 MANAGED = f"{names.TENANT_LABEL},{names.MANAGED_LABEL}"
 
@@ -24,6 +26,20 @@ class StoredTenant(Resource, group=names.GROUP, version=names.VERSION, kind="Ten
 
     spec: dict[str, Any]
     status: TenantStatus | None = None
+
+
+TENANTS_LISTING = Index(
+    StoredTenant.resource_kind, lambda obj: [entry["name"] for entry in obj["spec"].get("namespaces", ())]
+)
+
+
+def every_tenant(_: Manifest, cached: Reader) -> Iterable[Key]:
+    return cached.keys(StoredTenant)
+
+
+OFF_BOARDED = Watch(
+    CONFIG_MAPS, every_tenant, namespace=names.SYSTEM_NAMESPACE, fields={"metadata.name": names.OFF_BOARDED}
+)
 
 
 def its_tenant(obj: Manifest, _: Reader) -> Iterable[str]:
@@ -44,6 +60,9 @@ def observe_caches(
     found = [*namespaces.values(), *filter(None, (cached.get(NAMESPACES, other) for other in unlabelled))]
     observed = group_by_tenant([name], found, [*objects, *written])[name]
     observed.other_namespaces = {other: cached.get(NAMESPACES, other) for other in observed.missing_namespaces(tenant)}
+    observed.other_tenants = {other: cached.get(StoredTenant.resource_kind, other) for other in observed.holders()}
+    listed = cached.get(CONFIG_MAPS, names.OFF_BOARDED, namespace=names.SYSTEM_NAMESPACE)
+    observed.off_boarded = OffBoarded.of(listed).member_names
     return observed
 
 
@@ -76,3 +95,7 @@ async def run_pass(
     elif not result.is_finished or result.not_copied:
         ctx.requeue()  # no progress was made, so back off
     return result
+
+
+def differ_in_spec(before: Manifest, after: Manifest) -> bool:
+    return not same_spec(before, after)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
-from rbac import roles
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
 from tenancy.api import names
 from tenancy.installation.install import KINDS_ROLES
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS
@@ -36,13 +35,8 @@ RULES = [
     _rule(CAPSULE_TENANTS.group, ["tenants"], ["get", "list", "patch"]),
     _rule(CAPSULE_TENANTS.group, ["tenants/status"], ["get", "patch"]),
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
-    _rule(
-        CLUSTER_ROLES.group,
-        [CLUSTER_ROLES.plural],
-        ["bind"],
-        map(roles.cluster_role_name, (*roles.ROLES, names.SUMMARY_ROLE)),
-    ),
-    # To take one subject out of a binding to a tenant's own Role, and leave the others their access.
-    _rule(ROLES.group, [ROLES.plural], ["bind"]),
+    # Any role: taking one subject out of a team's binding, and leaving the others in, is a write to that binding.
+    _rule(ROLES.group, [ROLES.plural, CLUSTER_ROLES.plural], ["bind"]),
+    _rule(ROLES.group, [CLUSTER_ROLE_BINDINGS.plural], ["patch"], [names.PLATFORM_VIEWERS]),
     _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["patch", "escalate"], KINDS_ROLES),
 ]

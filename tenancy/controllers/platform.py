@@ -1,34 +1,39 @@
-"""The controller that keeps the GPU tiers' PriorityClasses, and the roles for `kinds`, as the Platform says."""
+"""Keeps the GPU tiers' PriorityClasses, the roles for `kinds` and the viewers as the Platform says."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import CLUSTER_ROLES, CRDS, PRIORITY_CLASSES, QUOTAS
+from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, CONFIG_MAPS, CRDS, PRIORITY_CLASSES, QUOTAS
 from platformkit.model.metadata import key_of, label
 from platformkit.runtime import Context, Controller, Index, Reader, Watch
 from tenancy.api import names
 from tenancy.api.platform import Platform
-from tenancy.controllers.caches import MANAGED
+from tenancy.controllers.caches import MANAGED, OFF_BOARDED
 from tenancy.controllers.settings import TENANT_CRD
 from tenancy.installation.gitops import is_in_git
 from tenancy.installation.install import follow_settings, from_settings, label_system_namespace, refuse_downgrade
+from tenancy.reconcile.off_boarded import OffBoarded
 from tenancy.reconcile.writer import Writer
 
-_KINDS = (PRIORITY_CLASSES, CLUSTER_ROLES)
+_KINDS = (PRIORITY_CLASSES, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS)
 _QUOTAS_NAMED = Index(QUOTAS, lambda quota: [quota["metadata"]["name"]])
 
 
 def controller() -> Controller[Platform]:
     watches = [Watch(kind, lambda *_: ["default"], labels=names.COMPONENT_LABEL) for kind in _KINDS]
     quotas = Watch(QUOTAS, _if_its_tier_is_gone, labels=MANAGED)
-    return Controller(Platform, _reconcile, watches=[*watches, quotas, TENANT_CRD])
+    return Controller(
+        Platform, _reconcile, watches=[*watches, quotas, TENANT_CRD, replace(OFF_BOARDED, to=lambda *_: ["default"])]
+    )
 
 
 async def _reconcile(platform: Platform, ctx: Context) -> None:
     refuse_downgrade(ctx.list(CRDS))
     live = {key_of(obj): obj for kind in _KINDS for obj in ctx.list(kind)}
     writer = Writer(ctx.client)
-    for wanted in from_settings(platform):
+    off_boarded = OffBoarded.of(ctx.get(CONFIG_MAPS, names.OFF_BOARDED, namespace=names.SYSTEM_NAMESPACE))
+    for wanted in from_settings(platform, off_boarded.member_names):
         await follow_settings(writer, wanted, live.pop(key_of(wanted), None))
     for (kind, _, name), leftover in live.items():
         # While a tenant has a quota for a tier, its pods name that tier's class.
@@ -46,7 +51,7 @@ async def _reconcile(platform: Platform, ctx: Context) -> None:
 
 def _if_its_tier_is_gone(quota: Manifest, cached: Reader) -> Iterable[str]:
     name = quota["metadata"]["name"]
-    if name == names.OBJECT_NAME:
+    if not name.startswith(names.gpu_class("")):
         return []
     tiers = (tier for platform in cached.list(Platform) for tier in platform.spec.gpu.tiers)
     return [] if any(names.gpu_class(tier.name) == name for tier in tiers) else ["default"]

@@ -12,7 +12,7 @@ from platformkit.runtime import Key, Reader, Watch
 from tenancy.api import names
 from tenancy.api.platform import NO_PLATFORM, Platform, shows_ipv6
 from tenancy.api.tenant import Tenant
-from tenancy.controllers.caches import StoredTenant
+from tenancy.controllers.caches import StoredTenant, every_tenant
 from tenancy.installation.install import refuse_downgrade
 from tenancy.planning.observed import COPIED_KINDS
 from tenancy.reconcile.observe import API_SERVICE
@@ -27,12 +27,12 @@ class CachedSettings:
 
     def watches(self) -> list[Watch]:
         return [
-            Watch(Platform, _every_tenant),
-            Watch(CRDS, _every_tenant, labels=TENANT_COUNT),
-            replace(TENANT_CRD, to=_every_tenant),
-            Watch(SERVICES, _every_tenant, namespace="default", fields=API_SERVICE),
+            Watch(Platform, every_tenant),
+            Watch(CRDS, every_tenant, labels=TENANT_COUNT),
+            replace(TENANT_CRD, to=every_tenant),
+            Watch(SERVICES, every_tenant, namespace="default", fields=API_SERVICE),
             Watch(NODES, self._every_tenant_if_ipv6_changed),
-            *(Watch(kind, _every_tenant, labels=_ORIGINALS, namespace=names.SYSTEM_NAMESPACE) for kind in COPIED_KINDS),
+            *(Watch(kind, every_tenant, labels=_ORIGINALS, namespace=names.SYSTEM_NAMESPACE) for kind in COPIED_KINDS),
         ]
 
     def platform(self, cached: Reader) -> Platform | PlatformkitError:
@@ -62,7 +62,3 @@ class CachedSettings:
         else:
             self._ipv6_nodes.discard(name)
         return cached.keys(StoredTenant) if had_ipv6 != bool(self._ipv6_nodes) else ()
-
-
-def _every_tenant(_: Manifest, cached: Reader) -> Iterable[Key]:
-    return cached.keys(StoredTenant)

@@ -17,7 +17,16 @@ from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
-from tenancy.controllers.caches import StoredTenant, its_tenant, managed_objects, observe_caches, run_pass
+from tenancy.controllers.caches import (
+    OFF_BOARDED,
+    TENANTS_LISTING,
+    StoredTenant,
+    differ_in_spec,
+    its_tenant,
+    managed_objects,
+    observe_caches,
+    run_pass,
+)
 from tenancy.controllers.metrics import TenantGauges
 from tenancy.controllers.refusals import Refusals
 from tenancy.controllers.settings import CachedSettings
@@ -32,9 +41,6 @@ from tenancy.views.reading import measure_audited
 _KINDS = (*MANAGED_KINDS, *COPIED_KINDS)
 _SUBNAMESPACES = Subnamespace.resource_kind
 _REQUESTS_FOR = Index(_SUBNAMESPACES, lambda obj: [namespace_for(obj)])
-_TENANTS_LISTING = Index(
-    StoredTenant.resource_kind, lambda obj: [entry["name"] for entry in obj["spec"].get("namespaces", ())]
-)
 _FAILED = Readiness("Reconciling", "Failed")
 _SHORTEST_WAIT = 0.05
 _RETRY_WAIT = 10
@@ -52,7 +58,7 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
         assert tenant.status
         cached = tenant.to_manifest()
         observed = _observe(ctx, cached)
-        reconciler = TenantReconciler(ctx.client, settings.platform(ctx), settings.originals(ctx), expire=True)
+        reconciler = TenantReconciler(ctx.client, settings.platform(ctx), settings.originals(ctx), keeps_time=True)
         gauges.record_overdue(observed)  # whatever the pass ends, its write brings another pass
         try:
             with continuing([*observed.subnamespaces, cached]):
@@ -79,6 +85,8 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
 
     watches = [
         Watch(NAMESPACES, _tenants_concerned),
+        Watch(StoredTenant, _waiting_for_its_namespaces, when=differ_in_spec),
+        OFF_BOARDED,
         *(Watch(kind, _its_home, transform=trim_written) for kind in TENANT_WRITTEN_KINDS),
         *(Watch(kind, _its_adopter, labels=f"!{names.MANAGED_LABEL}", transform=trim_own) for kind in OWN_KINDS),
         *managed_objects(_KINDS),
@@ -118,7 +126,7 @@ def _its_home(obj: Manifest, _: Reader) -> Iterable[str]:
 def _its_adopter(obj: Manifest, cached: Reader) -> Iterable[str]:
     namespace = cached.get(NAMESPACES, obj["metadata"]["namespace"])
     tenant = namespace and tenant_of(namespace)
-    return [tenant] if namespace and tenant and origin_of(tenant, namespace) != "created" else []
+    return [tenant] if namespace and tenant and origin_of(tenant, namespace) == "adopted" else []
 
 
 def _readiness(tenant: Manifest, result: PassResult, attempt: int) -> Readiness:
@@ -135,5 +143,12 @@ def _tenants_concerned(namespace: Manifest, cached: Reader) -> Iterable[str]:
     name = namespace["metadata"]["name"]
     asking = [request["metadata"]["namespace"] for request in cached.lookup(_REQUESTS_FOR, name)]
     namesake = [name] if cached.get(StoredTenant.resource_kind, name) else []
-    listing = [tenant["metadata"]["name"] for tenant in cached.lookup(_TENANTS_LISTING, name)]
+    listing = [tenant["metadata"]["name"] for tenant in cached.lookup(TENANTS_LISTING, name)]
     return [*its_tenant(namespace, cached), *asking, *namesake, *listing]
+
+
+def _waiting_for_its_namespaces(tenant: Manifest, cached: Reader) -> Iterable[str]:
+    listed = [entry["name"] for entry in tenant["spec"].get("namespaces", ())]
+    listing = [other["metadata"]["name"] for name in listed for other in cached.lookup(TENANTS_LISTING, name)]
+    namesakes = [name for name in listed if cached.get(StoredTenant.resource_kind, name)]
+    return {*listing, *namesakes} - {tenant["metadata"]["name"]}

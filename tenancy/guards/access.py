@@ -5,8 +5,10 @@ They exempt an admin: a caller who may change any namespace, and so could take t
 
 from tenancy.api.names import (
     DELETE_MARK,
+    GROUP,
     MANAGED_LABEL,
     OBJECT_NAME,
+    RELEASING_LABEL,
     STATE_LABEL,
     TENANT_LABEL,
 )
@@ -15,6 +17,7 @@ from tenancy.planning.membership import HASHED, LONGEST_NAME, NAME_PREFIX
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 _RBAC = "rbac.authorization.k8s.io"
+_EVERYONE = ["system:authenticated", "system:unauthenticated", "system:serviceaccounts", "system:anonymous"]
 _FINALIZES = may("update", "namespaces/finalize")
 _KEEPS = f"variables.isAdmin || (request.operation == 'DELETE' && {_FINALIZES})"
 _OUR_CRDS = [
@@ -52,7 +55,8 @@ FENCE_OBJECTS = Guard(
         Rule(
             "owner",
             f"""!variables.reserved || request.operation == 'DELETE' || !{changed("metadata.ownerReferences")}
-            || !has(variables.new.metadata.ownerReferences)""",
+            || variables.new.metadata.?ownerReferences.orValue([]).all(owner, variables.resource == 'rolebindings'
+            && owner.kind == 'Tenant' && owner.apiVersion.startsWith('{GROUP}/'))""",
             "a fence object cannot have an owner, as it would be deleted with it; use another name",
             audited=False,
         ),
@@ -147,7 +151,7 @@ SUBJECTS = {
     "trusted": settings("trusted-namespaces"),
     "removed": f"""{setting("removed-members")}.split('\\n').filter(line, line != '')
             .map(line, line.substring(line.indexOf('=') + 1).split('{HASHED}')[0])""",
-    "untrusted": f"""request.userInfo.username.startsWith('system:serviceaccount:')
+    "untrusted": f"""variables.isAccount
             || {_is_removed("request.userInfo.username")}
             || request.userInfo.?groups.orValue([]).exists(name, {_is_removed("('group:' + name)")})""",
     "returning": f"""variables.added.filter(name, {_is_removed("name")} || {_is_removed("('group:' + name)")})""",
@@ -169,11 +173,20 @@ BINDINGS = Guard(
             "a binding may name people, their groups and this tenant's own service accounts",
             "'; take out ' + variables.strangers[0]",
         ),
-        # A removed member may still hold a token of the tenant's, or have left a workload running.
+        # In audit mode too: whoever is removed later would still be in.
+        Rule(
+            "everyone",
+            f"!variables.added.exists(name, name in {_EVERYONE}) || variables.isAdmin",
+            "a binding for everyone would let other tenants in, and no removal could end it; name people or groups",
+            audited=False,
+        ),
+        # A removed member may still hold a token of the tenant's, or have left a workload running. And an admin's tool
+        # may sync or restore a binding from before the removal.
         Rule(
             "removed-member",
-            """size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0
-            || variables.isAdmin""",
+            f"""size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0
+            || (variables.isAdmin && (variables.new.metadata.name.startsWith('{OBJECT_NAME}-')
+            || '{RELEASING_LABEL}' in namespaceObject.metadata.labels || !variables.isAccount))""",
             "an admin removed or demoted this member, and only a person who remains an owner can bind them again",
             "'; take out ' + variables.returning[0]",
             liftable=False,

@@ -117,6 +117,7 @@ SHARED = {
     "lifted": settings("lifted"),
     "isAdmin": f"{may('patch', 'namespaces')} || {may('update', 'namespaces')}",
     "node": "'system:nodes' in request.userInfo.?groups.orValue([])",
+    "isAccount": "request.userInfo.username.startsWith('system:serviceaccount:')",
     "controlPlane": f"request.userInfo.username in {_CONTROLLERS}",
     "containers": """variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])
         + variables.new.spec.?ephemeralContainers.orValue([])""",

@@ -1,7 +1,7 @@
 """Guards on what a tenant may hold on to: volumes, credentials and nodes."""
 
 from tenancy.guards import policy
-from tenancy.guards.policy import WORKLOADS, Guard, Rule, changed, defaulted, duty, on, setting, settings
+from tenancy.guards.policy import WORKLOADS, Guard, Rule, changed, defaulted, duty, on, own, setting, settings
 from tenancy.planning.settings import TOKEN_HOURS
 
 _LEGACY_CLASS = "metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']"
@@ -117,7 +117,8 @@ _LONGEST = "'; set expirationSeconds to at most ' + string(variables.longest)"
 TOKENS = Guard(
     "tokens",
     "credentials",
-    "Tokens that outlive `allow.tokenHours`, requested or projected; legacy token Secrets",
+    "Tokens that outlive `allow.tokenHours`, requested or projected; legacy token Secrets; a token that one of the "
+    "tenant's service accounts requests",
     [on("", "serviceaccounts/token", "secrets", "pods", operations=["CREATE"])],
     [
         Rule(
@@ -126,6 +127,14 @@ TOKENS = Guard(
             && !(variables.seconds == variables.mounted && has(variables.new.spec.boundObjectRef)))""",
             "this token would live too long",
             _LONGEST,
+        ),
+        # Or a token that a member took would outlast their removal, by renewing itself.
+        Rule(
+            "by-account",
+            f"""!variables.requested || !variables.isAccount || {setting("token-requests")} == 'true'
+            || ![request.userInfo.username.split(':')[2]].all(home, {own("home")})""",
+            "a tenant's service account may not request tokens; mount a projected token, "
+            "or ask an admin for allow.tokenRequests",
         ),
         Rule(
             "projected",

@@ -1,6 +1,6 @@
 """Guards on the kinds that a tenant writes to run its own affairs: Subnamespace, Membership and BudgetRequest."""
 
-from tenancy.api.names import GROUP, MAX_NAME, RESTORED_ANNOTATION, SEPARATOR
+from tenancy.api.names import DELETE_MARK, EXPIRE_MARK, GROUP, MAX_NAME, RESTORED_ANNOTATION, SEPARATOR
 from tenancy.guards.access import SUBJECTS
 from tenancy.guards.policy import Guard, Rule, changed, may, on, own, setting, settings
 
@@ -16,6 +16,10 @@ def _has_members(side: str) -> str:
     return f"(has(variables.{side}.spec.developers) || has(variables.{side}.spec.viewers))"
 
 
+def _is_marked(side: str, key: str) -> str:
+    return f"variables.{side}.metadata.?annotations[?'{key}'].orValue('') == variables.target"
+
+
 def _for_developers(name: str, holds: str, message: str, detail: str = "") -> Rule:
     return Rule(name, f"variables.owner || ({holds})", message, detail, audited=False)
 
@@ -24,7 +28,8 @@ SUBNAMESPACES = Guard(
     "subnamespaces",
     None,
     f"A Subnamespace outside the home namespace, or one whose namespace's name would pass {MAX_NAME} characters; "
-    "from a developer, any but a new namespace that expires within `allow.namespaceHours` and names no members",
+    "from a developer, any but a new namespace that expires within `allow.namespaceHours` and names no members; "
+    "an end or a mark from someone with no role in the namespace; an end for a lasting one that is not confirmed",
     [on(GROUP, "subnamespaces")],
     [
         _at_home("subnamespaces", "subnamespaces do not nest; write this Subnamespace in the home namespace"),
@@ -34,6 +39,24 @@ SUBNAMESPACES = Guard(
             f"the name of its namespace, TENANT{SEPARATOR}NAME, would pass {MAX_NAME} characters",
             """(variables.room > 0 ? '; use a name of at most ' + string(variables.room)
             : '; the name of this tenant leaves no room, so ask an admin for a tenant with a shorter one')""",
+            audited=False,
+        ),
+        Rule(
+            "no-role",
+            f"""!variables.exists || !(variables.marks || (variables.ends && {changed("spec.expires")}))
+            || variables.mayDestroy || variables.isAdmin""",
+            "only a developer or owner of this namespace may have it deleted, or move its end; ask one",
+            audited=False,
+        ),
+        # An end that has passed deletes nothing.
+        Rule(
+            "lasting",
+            f"""!variables.exists || !variables.ends || {_is_marked("new", EXPIRE_MARK)}
+            || (!variables.creating ? variables.old.?spec.?expires.hasValue() : variables.expiring
+            || timestamp(variables.new.spec.expires) < timestamp(variables.new.metadata.creationTimestamp))""",
+            "this namespace was made to last, and an end would destroy it; if you mean that, "
+            "run platformkit namespace expire, or add the annotation",
+            f"' {EXPIRE_MARK}=' + variables.target",
             audited=False,
         ),
         _for_developers(
@@ -46,7 +69,7 @@ SUBNAMESPACES = Guard(
         ),
         _for_developers(
             "no-expiry",
-            "variables.new.?spec.?expires.hasValue()",
+            "variables.ends || variables.deletesOrphan",
             "a developer's namespace must expire; give it an end, in spec.expires",
         ),
         _for_developers(
@@ -54,7 +77,8 @@ SUBNAMESPACES = Guard(
         ),
         _for_developers(
             "long-life",
-            f"""!{changed("spec.expires")} || timestamp(variables.new.spec.expires) <= variables.latest""",
+            f"""!variables.ends || !{changed("spec.expires")}
+            || timestamp(variables.new.spec.expires) <= variables.latest""",
             "a developer's namespace may not live that long",
             """': at most ' + string(variables.hours) + ' hours from when it was made; set spec.expires to '
             + string(variables.latest) + ' or earlier, or ask an owner'""",
@@ -74,11 +98,20 @@ SUBNAMESPACES = Guard(
         ),
         _for_developers(
             "exists",
-            f"!variables.creating || !(variables.new.metadata.name in {settings('subnamespaces')})",
+            "!variables.creating || !variables.exists || variables.deletesOrphan",
             "this namespace exists, and only an owner may take it up again; choose another name",
         ),
     ],
     {
+        "target": f"variables.tenant + '{SEPARATOR}' + variables.new.metadata.name",
+        "exists": f"variables.new.metadata.name in {settings('subnamespaces')}",
+        "expiring": f"variables.new.metadata.name in {settings('expiring')}",
+        "ends": "variables.new.?spec.?expires.hasValue()",
+        "marks": f"{_is_marked('new', DELETE_MARK)} && (variables.creating || !({_is_marked('old', DELETE_MARK)}))",
+        # With no end of its own, only an owner can change this Subnamespace, so the mark stays.
+        "deletesOrphan": "variables.creating && variables.marks && variables.expiring && !variables.ends",
+        "mayDestroy": """authorizer.group('').resource('persistentvolumeclaims').namespace(variables.target)
+            .check('delete').allowed()""",
         "room": f"{MAX_NAME - len(SEPARATOR)} - size(variables.tenant)",
         "owner": f"""authorizer.group('{GROUP}').resource('subnamespaces').namespace(request.namespace)
             .check('delete').allowed()""",
@@ -171,4 +204,28 @@ BUDGET_REQUESTS = Guard(
             audited=False,
         ),
     ],
+)
+
+_APPLIED = "metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue('')"
+# kubectl sorts the keys, so a Tenant's entries stand between `namespaces` and `owners`.
+_BLANK_IN_AN_ENTRY = '"namespaces":[[].*"(owners|developers|viewers)":null.*],"owners":'
+
+# kubectl drops a key that has no value, and only its own annotation shows that there was one.
+BLANK_ROLES = Guard(
+    "blank-roles",
+    None,
+    "From `kubectl apply`, a namespace's role with nothing after it, which would open it to all who have that role",
+    [on(GROUP, "subnamespaces"), on(GROUP, "tenants", scope="Cluster")],
+    [
+        Rule(
+            "blank",
+            f"""(!variables.creating && variables.applied == variables.old.{_APPLIED}) || !variables.applied.matches(
+            {_IS_SUBNAMESPACE} ? '"(developers|viewers)":null' : '{_BLANK_IN_AN_ENTRY}')""",
+            "a namespace's owners, developers or viewers has no value; write [] for nobody, "
+            "or take the key out for all who have that role in the tenant",
+            audited=False,
+        )
+    ],
+    {"applied": f"variables.new.{_APPLIED}"},
+    namespaces={},
 )

@@ -27,6 +27,7 @@ GUARDS = (
     self_service.SUBNAMESPACES,
     self_service.MEMBERS,
     self_service.BUDGET_REQUESTS,
+    self_service.BLANK_ROLES,
     pods.HOST,
     pods.PLACEMENT,
     pools.POOLS,

@@ -12,6 +12,7 @@ from platformkit.crd import definition
 from platformkit.errors import Refused
 from platformkit.model import Change, ChangeSet, Kind, Manifest
 from platformkit.model.kinds import (
+    CLUSTER_ROLE_BINDINGS,
     CLUSTER_ROLES,
     CRDS,
     NAMESPACES,
@@ -37,13 +38,15 @@ from tenancy.api.tenant import Tenant
 from tenancy.guards import fill_in, table
 from tenancy.installation import gitops
 from tenancy.planning.diff import differs
+from tenancy.planning.membership import member_name, subjects_of
 from tenancy.planning.settings import FILL_IN
 from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.storage import stored_platform, stored_tenants
 from tenancy.reconcile.writer import Writer, changed_meanwhile
 
 CORE = "tenancy"
-CORE_KINDS = (CRDS, NAMESPACES, CLUSTER_ROLES, PRIORITY_CLASSES, POLICIES, POLICY_BINDINGS)
+CORE_KINDS = (CRDS, NAMESPACES, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS, PRIORITY_CLASSES, POLICIES, POLICY_BINDINGS)
 KINDS_ROLES = ("platformkit:kinds-write", "platformkit:kinds-read")
 _NOT_PRUNED = (CRDS.kind, NAMESPACES.kind, PRIORITY_CLASSES.kind)
 _TIMEOUT = 120
@@ -53,6 +56,24 @@ _READ_SUMMARY = {
     "resourceNames": [names.SUMMARY_NAME],
     "verbs": ["get"],
 }
+_VIEWERS_ROLE = roles.cluster_role_name("platform-viewer")
+# What the list of tenants, their members and the capacity are read from. The rest is bound in each tenant's namespace.
+_READ_TENANTS = [
+    *(
+        {"apiGroups": [group], "resources": resources, "verbs": READ_VERBS}
+        for group, resources in {
+            names.GROUP: ["budgetrequests", "memberships", "platforms", "subnamespaces", "tenants"],
+            "": ["limitranges", "namespaces", "nodes", "resourcequotas"],
+            "apiextensions.k8s.io": ["customresourcedefinitions"],
+            "networking.k8s.io": ["networkpolicies"],
+            CLUSTER_ROLES.group: ["clusterrolebindings", "clusterroles", "rolebindings", "roles"],
+        }.items()
+    ),
+    _READ_SUMMARY | {"resourceNames": [names.OFF_BOARDED]},
+    {"apiGroups": [""], "resources": ["services"], "resourceNames": ["kubernetes"], "verbs": ["list"]},
+]
+_FOLLOWED = {**dict.fromkeys(KINDS_ROLES, "rules"), names.PLATFORM_VIEWERS: "subjects"}
+"""By an object's name, the field that follows the Platform, and that Git leaves out."""
 # `check` sends its dry runs here, to hear what Pod Security says of them.
 _SYSTEM_METADATA = {"name": names.SYSTEM_NAMESPACE, "labels": {"pod-security.kubernetes.io/warn": "restricted"}}
 _TENANT_CRD = key_of({"kind": CRDS.kind, "metadata": {"name": str(Tenant.resource_kind)}})
@@ -64,7 +85,11 @@ class OlderInstall(Refused):
 
 
 def installation(
-    platform: Platform | None = None, extra: Sequence[Manifest] = (), *, fill_in_version: str | None = NO_FILL_IN
+    platform: Platform | None = None,
+    extra: Sequence[Manifest] = (),
+    *,
+    fill_in_version: str | None = NO_FILL_IN,
+    off_boarded: Collection[str] = (),
 ) -> list[Manifest]:
     """Everything that `install` writes but the Platform object, in order.
 
@@ -83,16 +108,17 @@ def installation(
         *roles.cluster_roles(),
         *(fill_in.manifests(fill_in_version) if fill_in_version in fill_in.VERSIONS else ()),
         _object(CLUSTER_ROLES, roles.cluster_role_name(names.SUMMARY_ROLE), rules=[_READ_SUMMARY]),
+        _object(CLUSTER_ROLES, _VIEWERS_ROLE, rules=_READ_TENANTS),
         *table.manifests(),
     ]
     return [
         *(stamped(obj, CORE) for obj in core),
-        *from_settings(platform or Platform.new("default")),
+        *from_settings(platform or Platform.new("default"), off_boarded),
         *(stamped(obj, "addon") for obj in extra),
     ]
 
 
-def from_settings(platform: Platform) -> list[Manifest]:
+def from_settings(platform: Platform, off_boarded: Collection[str] = ()) -> list[Manifest]:
     """The cluster-wide objects that follow the Platform object."""
     objects = [
         # All of the same priority: the class only says which quota a pod draws on.
@@ -112,6 +138,9 @@ def from_settings(platform: Platform) -> list[Manifest]:
         role = _object(CLUSTER_ROLES, name, rules=rules)
         role["metadata"]["labels"] = {aggregation_label(member): "true" for member in members}
         objects.append(role)
+    viewers = [one.to_manifest() for one in subjects_of(platform.spec.viewers) if member_name(one) not in off_boarded]
+    reference = {"apiGroup": CLUSTER_ROLES.group, "kind": CLUSTER_ROLES.kind, "name": _VIEWERS_ROLE}
+    objects.append(_object(CLUSTER_ROLE_BINDINGS, names.PLATFORM_VIEWERS, roleRef=reference, subjects=viewers))
     return [stamped(obj, CORE) for obj in objects]
 
 
@@ -206,7 +235,13 @@ async def ensure_installed(
             )
         declined = any(annotation(obj, FILL_IN_VERSION) == NO_FILL_IN for obj in live.values())
         version = NO_FILL_IN if declined else await served_fill_in_version(client)
-        await _replace(writer, installation(platform, extra, fill_in_version=version), live)
+        await _replace(
+            writer,
+            installation(
+                platform, extra, fill_in_version=version, off_boarded=await excluded_viewers(client, platform)
+            ),
+            live,
+        )
         return platform
 
     platform = await retry_on_conflict(write, _TIMEOUT)
@@ -286,7 +321,7 @@ async def _complete_from_git(
         )
     version = (crd and annotation(crd, FILL_IN_VERSION)) or None
     wanted = {key_of(obj): obj for obj in installation(platform, fill_in_version=version)}
-    following = {key_of(obj): obj for obj in from_settings(platform)}
+    following = {key_of(obj): obj for obj in from_settings(platform, await excluded_viewers(writer.client, platform))}
     fixed = {key: obj for key, obj in wanted.items() if key not in following and key[0] != NAMESPACES.kind}
     missing = [f"{kind} {name}" for kind, _, name in (key for key in fixed if key not in live)]
     if missing := missing + ([] if platform.metadata.uid else ["Platform default"]):
@@ -327,8 +362,12 @@ async def follow_settings(writer: Writer, wanted: Manifest, live: Manifest | Non
     """Write one object of `from_settings`. Of one that is in Git, only the field that Git leaves out."""
     if not (live and gitops.is_in_git(live)):
         await writer.put(wanted, live)
-    elif (live.get("rules") or []) != wanted.get("rules", []):
-        await writer.patch(live, {"rules": wanted["rules"]})
+    elif (field := _FOLLOWED.get(key_of(wanted)[2])) and (live.get(field) or []) != wanted[field]:
+        await writer.patch(live, {field: wanted[field]})
+
+
+async def excluded_viewers(client: Client, platform: Platform) -> Collection[str]:
+    return (await read_off_boarded(client)).member_names if platform.spec.viewers else ()
 
 
 async def label_system_namespace(writer: Writer) -> None:
@@ -344,11 +383,10 @@ def _system_namespace() -> Manifest:
 
 def for_git(objects: Iterable[Manifest]) -> list[Manifest]:
     """Objects of `installation` that are right whatever the Platform says, so that no sync fights the controller."""
-    return [gitops.marked(_without_rules(obj) if key_of(obj)[2] in KINDS_ROLES else obj, kept=True) for obj in objects]
-
-
-def _without_rules(role: Manifest) -> Manifest:
-    return {field: value for field, value in role.items() if field != "rules"}
+    return [
+        gitops.marked({key: value for key, value in obj.items() if key != _FOLLOWED.get(key_of(obj)[2])}, kept=True)
+        for obj in objects
+    ]
 
 
 async def delete_unused_priority_classes(client: Client, platform: Platform, *, dry_run: bool = False) -> ChangeSet:
@@ -375,7 +413,8 @@ def first_platform(storage_classes: Sequence[Manifest] = ()) -> Manifest:
 
 async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
     kind = await writer.client.resolve(wanted)
-    if kind in CORE_KINDS or kind in fill_in.kinds(kind.api_version.rpartition("/")[2]):
+    is_addon_binding = kind == CLUSTER_ROLE_BINDINGS and label(wanted, names.COMPONENT_LABEL) != CORE
+    if (kind in CORE_KINDS and not is_addon_binding) or kind in fill_in.kinds(kind.api_version.rpartition("/")[2]):
         if live and terminating(live):
             raise Conflict(
                 409, "Conflict", f"{live['kind']} {key_of(live)[2]} is being deleted; try again once it is gone"

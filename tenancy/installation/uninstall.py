@@ -18,7 +18,6 @@ from platformkit.model.kinds import (
     NAMESPACES,
     NETWORK_POLICIES,
     PRIORITY_CLASSES,
-    READ_VERBS,
     ROLE_BINDINGS,
     ROLES,
     SECRETS,
@@ -36,7 +35,7 @@ from tenancy.planning.ownership import is_being_released, origin_of
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.kept_bindings import keep_copy
 from tenancy.reconcile.observe import observe, observe_tenant_bindings
-from tenancy.reconcile.role_bindings import delete_binding
+from tenancy.reconcile.role_bindings import can_let_someone_in, delete_binding
 from tenancy.reconcile.storage import stored_tenants
 from tenancy.reconcile.writer import Writer
 
@@ -54,8 +53,6 @@ ADDON_KINDS = (
     ROLES,
     SERVICE_ACCOUNTS,
 )
-# What a workload needs to elect a leader and to report. Neither grants a right nor yields a token.
-_HARMLESS_TO_WRITE = {"leases", "events", "configmaps"}
 
 
 async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
@@ -102,7 +99,7 @@ async def bindings_that_would_end(
             for binding in await Bindings.read(client)
             if binding.namespace in namespaces
             and not names.is_binding_name(binding.name)
-            and any(map(_can_let_someone_in, binding.rules))
+            and any(map(can_let_someone_in, binding.rules))
         ]
     return sorted({f"{namespace}/{name[:253]}" for namespace, name in found})
 
@@ -119,19 +116,13 @@ async def _unbind_workloads_that_write(writer: Writer, everyone: Sequence[Observ
         if binding.namespace in held:
             tenant, namespace = held[binding.namespace]
             place = f"RoleBinding {binding.namespace}/{binding.name}"
-            if not any(map(_can_let_someone_in, binding.rules)):
+            if not any(map(can_let_someone_in, binding.rules)):
                 writer.warnings.append(f"{place} was kept, and still gives {binding.role} to a service account")
             elif live := await writer.client.find(ROLE_BINDINGS, binding.name, namespace=binding.namespace):
-                if origin_of(tenant, namespace) != "created":
+                if origin_of(tenant, namespace) == "adopted":
                     await keep_copy(writer, tenant, live)
                 await delete_binding(writer, live)
                 writer.warnings.append(f"{place} was deleted: with no guards, {binding.role} could let someone back in")
-
-
-def _can_let_someone_in(rule: Manifest) -> bool:
-    resources = set(rule.get("resources") or ())
-    opens_a_shell = not resources.isdisjoint({"pods/exec", "pods/attach", "pods/*", "*"})  # `get` is enough for that
-    return opens_a_shell or not (set(rule["verbs"]) <= set(READ_VERBS) or resources <= _HARMLESS_TO_WRITE)
 
 
 async def _delete_crds(writer: Writer, crds: list[Manifest], timeout: float) -> None:

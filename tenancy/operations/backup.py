@@ -22,14 +22,15 @@ from tenancy.api.platform import NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.files import raise_all
-from tenancy.planning.budget_split import is_marked_for_deletion
-from tenancy.planning.delegation import just_removed, removed_by_admin
 from tenancy.planning.expiry import predates, time_of
+from tenancy.planning.grants import deleted_namespaces, just_removed, removed_by_admin
 from tenancy.planning.membership import member_name, subjects_of
+from tenancy.planning.namespace_life import is_marked_for_deletion
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import tenant_of
 from tenancy.planning.settings import STANDARD
 from tenancy.reconcile.observe import observe
+from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.storage import note_other_tools_keys
 
 AT_HOME = ("BudgetRequest", "Membership", "Subnamespace")
@@ -37,7 +38,13 @@ _CLASSES: list[type[Resource]] = [Platform, Tenant, BudgetRequest, Membership, S
 _STATUS = {"Tenant": ("namespaces",), "Subnamespace": ("namespace",), "BudgetRequest": ("approved", "denied")}
 # Another cluster's tools would take a restored object for their own, and prune it.
 _OF_THIS_CLUSTER = (
-    *(names.GITOPS_ANNOTATION, names.DELETE_MARK, names.RESTORED_ANNOTATION, names.INVALID_ANNOTATION),
+    *(
+        names.GITOPS_ANNOTATION,
+        names.DELETE_MARK,
+        names.EXPIRE_MARK,
+        names.RESTORED_ANNOTATION,
+        names.INVALID_ANNOTATION,
+    ),
     *("kubectl.kubernetes.io/", "app.kubernetes.io/managed-by"),
     *("helm.sh/", "meta.helm.sh/", "argocd.argoproj.io/", "kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/"),
 )
@@ -82,6 +89,9 @@ async def back_up(client: Client, workloads: Sequence[type[Resource]] = ()) -> t
         note_other_tools_keys(tenant, client.field_manager)
     kept = (_less_the_removed(obj, tenants, observed) for obj in _still_counting(found))
     saved = [_saved(obj) for obj in kept if obj]
+    if off_boarded := list((await read_off_boarded(client)).members):
+        for obj in (obj for obj in saved if obj["kind"] == "Platform"):
+            obj["metadata"].setdefault("annotations", {})[names.OFF_BOARDED_ANNOTATION] = "\n".join(off_boarded)
     for obj in (obj for obj in saved if obj["kind"] == "Tenant" and obj["metadata"]["name"] in invalid):
         obj["metadata"].setdefault("annotations", {})[names.INVALID_ANNOTATION] = "true"
     return saved, warnings
@@ -187,7 +197,12 @@ def _less_the_removed(
     """Who was removed is recorded on the namespaces, which a new cluster lacks."""
     home = obj["metadata"].get("namespace")
     if obj["kind"] == "Membership":
-        return None if is_among(obj["spec"]["subject"], just_removed(tenants[home], observed[home])) else obj
+        if is_among(obj["spec"]["subject"], just_removed(tenants[home], observed[home])):
+            return None
+        if not (gone := deleted_namespaces(obj, observed[home])):
+            return obj
+        left = [name for name in obj["spec"]["namespaces"] if name not in gone]
+        return obj | {"spec": obj["spec"] | {"namespaces": left}} if left else None
     if obj["kind"] != "Subnamespace":
         return obj
     removed = removed_by_admin(tenants[home], observed[home])

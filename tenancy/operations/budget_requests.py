@@ -24,6 +24,7 @@ from tenancy.operations.subnamespaces import require_ahead
 from tenancy.planning.approvals import decision
 from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.observed import trim_written
+from tenancy.planning.ownership import can_have
 from tenancy.planning.status import state_of
 from tenancy.reconcile import rights
 from tenancy.reconcile.convergence import TIMEOUT
@@ -47,12 +48,14 @@ class BudgetRequestView(Result):
     """The increase that was asked for."""
     reason: str
     expires: str | None
+    namespace: str | None = None
+    """Where the increase lands, if not in the home namespace."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def version(self) -> str:
-        """What an approval or a denial over HTTP sends back."""
-        return self.uid
+        """What an approval or a denial over HTTP sends back. It changes with each decision."""
+        return self.uid if self.state == "Pending" else f"{self.uid}-{self.state.lower()}"
 
 
 async def request_budget(client: Client, request: BudgetRequest) -> ChangeSet:
@@ -63,13 +66,24 @@ async def request_budget(client: Client, request: BudgetRequest) -> ChangeSet:
     if not nonzero(request.spec.budget.amounts()):
         raise InputError("the request asks for nothing; name an increase, such as 4 for cpu", flag="--cpu 4")
     if await rights.SEE_ALL_TENANTS.held(client):
-        await stored_tenant(client, tenant)
+        held = (await stored_tenant(client, tenant)).get("status", {}).get("namespaces", [])
         _check_tiers(request, await stored_platform(client))
     else:
-        _check_tiers(request, (await read_summary(client, tenant)).platform)
+        summary = await read_summary(client, tenant)
+        held = summary.namespaces
+        _check_tiers(request, summary.platform)
+    place = request.spec.namespace
+    if place and place not in held and not can_have(tenant, place):  # a Subnamespace may be waiting for this increase
+        raise InputError(f'tenant "{tenant}" has no namespace "{place}"; it has: {", ".join(held)}', flag="--namespace")
     writer = Writer(client)
     try:
         writer.record("created", None, (await client.create(request)).to_manifest())
+    except Forbidden as error:
+        if not error.refusal.exceeded:
+            raise
+        raise Refused(
+            "this tenant has as many BudgetRequests as it may; delete one that is decided, or ask an admin"
+        ) from None
     except AlreadyExists:
         live = await client.get(BudgetRequest, request.name, namespace=tenant)
         if live.spec != request.spec:
@@ -125,6 +139,7 @@ def _view(request: Manifest, tenant: Manifest | None, admin: bool) -> BudgetRequ
         budget=_amounts(spec),
         reason=spec["reason"],
         expires=spec.get("expires"),
+        namespace=spec.get("namespace"),
     )
 
 
@@ -160,12 +175,18 @@ async def _decide(client: Client, shown: BudgetRequestView, denial: Manifest | N
     writer = Writer(client)
     by = {"by": (await client.whoami())["username"][:512]}
     tenant = await stored_tenant(client, shown.tenant)
+    outcome = "Approved" if denial is None else "Denied"
 
     async def write(_: bool) -> None:
         live = await client.get(_KIND, shown.name, namespace=shown.tenant)
         spec = live["spec"]
         if (live["metadata"]["uid"], _amounts(spec), spec.get("expires")) != (shown.uid, shown.budget, shown.expires):
             raise Refused(f'BudgetRequest "{shown.name}" is not the one that you were shown; look at it again')
+        if (state := decision(live, tenant, datetime.now(UTC)).state) in {"Approved", "Denied"} - {
+            shown.state,
+            outcome,
+        }:
+            raise Refused(f'BudgetRequest "{shown.name}" was {state.lower()} since you were shown it; look at it again')
         if denial is None:
             found = decision(live | {"status": {}}, tenant, datetime.now(UTC))
             if found.state != "Pending":

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from platformkit.errors import InputError, Refused, some
 from platformkit.files.documents import Document, read_documents
 from platformkit.model import Manifest
+from rbac.roles import ROLES
 from tenancy.api.platform import Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
@@ -62,6 +63,10 @@ class Files:
 
     def _add(self, document: Document) -> None:
         kind = document.kind_among(_CLASSES, "a tenant file holds only kind: Tenant and kind: Subnamespace")
+        if isinstance(spec := document.data.get("spec"), dict):
+            entries = [spec] if kind == "Subnamespace" else spec.get("namespaces")
+            for entry in entries if isinstance(entries, list) else ():
+                _read_blank_roles_as_nobody(entry)
         obj = document.parse(_CLASSES[kind])
         key = (kind, obj.namespace if obj.resource_kind.namespaced else None, obj.name)
         if (first := self._documents.setdefault(key, document)) is not document:
@@ -70,6 +75,12 @@ class Files:
             self.platform = obj
         else:
             self.objects.append(obj)
+
+
+def _read_blank_roles_as_nobody(entry: object) -> None:
+    """`developers:` with its last name deleted must not read as absent, which lets in all of the tenant's."""
+    if isinstance(entry, dict):
+        entry.update({f"{role}s": [] for role in ROLES if entry.get(f"{role}s", ()) is None})
 
 
 def read_files(sources: Sequence[str | os.PathLike[str]], *, with_platform: bool = False) -> Files:

@@ -25,7 +25,7 @@ from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.diff import differs
 from tenancy.planning.observed import ObservedTenant, hard_limits
 from tenancy.planning.ownership import is_audited, takeover_notes, tenant_of
-from tenancy.planning.plan import Plan, plan
+from tenancy.planning.plan import Plan, plan, why_no_home
 from tenancy.reconcile.observe import (
     namespaces_named,
     observe,
@@ -44,7 +44,6 @@ class TenantChange:
     stored: Manifest | None
     observed: ObservedTenant
     platform: Platform
-    adopt: bool
 
     @property
     def changes_spec(self) -> bool:
@@ -53,14 +52,21 @@ class TenantChange:
     @functools.cached_property
     def plan(self) -> Plan | None:
         """Where it would lead. None if it is refused, which converging then reports."""
-        stored = (self.stored or {}).get("metadata", {})
-        identity = {key: stored[key] for key in ("uid", "creationTimestamp") if key in stored}
-        metadata = {"name": self.tenant.name, "annotations": self.tenant.metadata.annotations}
-        tenant = Tenant.from_manifest(self.tenant.to_manifest() | {"metadata": metadata | identity})
         try:
-            return plan(tenant, self.platform, self.observed, datetime.now(UTC), adopt=self.adopt, all_passes=True)
+            return plan(self._once_stored, self.platform, self.observed, datetime.now(UTC), all_passes=True)
         except Refused:
             return None
+
+    @functools.cached_property
+    def _once_stored(self) -> Tenant:
+        stored = self.stored or {"metadata": {}}
+        identity = {key: stored["metadata"][key] for key in ("uid", "creationTimestamp") if key in stored["metadata"]}
+        metadata = {"name": self.tenant.name, "annotations": self.tenant.metadata.annotations}
+        status = {"namespaces": stored.get("status", {}).get("namespaces", [])}
+        return Tenant.from_manifest(self.tenant.to_manifest() | {"metadata": metadata | identity, "status": status})
+
+    def why_no_home(self) -> str | None:
+        return why_no_home(self._once_stored, self.platform, self.observed, datetime.now(UTC))
 
     def why_not_listed(self, *, may_wait: bool) -> str | None:
         """Why the tenant cannot get a namespace that it lists and does not have yet."""
@@ -101,8 +107,7 @@ async def check_impact(
                 reports[change.tenant.name].refusal = Refused("; ".join(clashes[:_MOST_NAMED]))
                 continue
             only = _newly_enforced(planned)
-            # With --adopt, the caller has asked for the home namespace to be taken as it is.
-            gated[change.tenant.name] = [name for name in only if change.tenant.entry(name) or not change.adopt]
+            gated[change.tenant.name] = list(only)
             if dry_run:
                 only += [*_adopted_by(planned), *_tightened(planned, settings.annotations(planned.tenant, platform))]
             if only:

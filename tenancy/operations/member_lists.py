@@ -5,8 +5,7 @@ from rbac import Subject
 from rbac.roles import ROLES
 from tenancy.api.tenant import Tenant
 from tenancy.planning.membership import Members, is_named, losing, raw_entry
-from tenancy.reconcile.tenant import same_spec
-from tenancy.reconcile.writer import Writer
+from tenancy.reconcile.writer import Writer, same_spec
 
 _LISTS = [f"{role}s" for role in ROLES]
 

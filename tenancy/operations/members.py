@@ -3,30 +3,33 @@
 import contextlib
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import Literal
 
-from platformkit.client import Client, Forbidden
+from platformkit.client import Client, DeadlineExceeded, Forbidden
 from platformkit.client.retries import attempts, retry_on_conflict
-from platformkit.errors import PlatformkitError, Refused
+from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
-from platformkit.model.metadata import terminating
-from platformkit.model.status import ready_condition
+from platformkit.model.metadata import key_of, terminating
+from platformkit.model.status import condition_of
 from rbac import Subject
+from rbac.roles import ROLES
 from tenancy.api import names
-from tenancy.api.members import parse_member
+from tenancy.api.members import parse_member, require_one_each
 from tenancy.api.membership import Membership
 from tenancy.operations.member_lists import without
+from tenancy.operations.off_boarding import accounts_warning, off_board, renew_service_accounts
 from tenancy.operations.provisioning import refresh
 from tenancy.operations.results import Applied, TenantResult
 from tenancy.operations.subnamespaces import NO_CONTROLLER, require_ahead
 from tenancy.planning.actions import Removal
-from tenancy.planning.delegation import PARTLY_GRANTED
+from tenancy.planning.grants import PARTLY_GRANTED
 from tenancy.planning.membership import Members, is_named, member_name
-from tenancy.planning.observed import ObservedTenant
+from tenancy.planning.observed import ObservedTenant, trim_written
 from tenancy.planning.status import state_of
 from tenancy.reconcile import rights
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
@@ -36,9 +39,12 @@ from tenancy.reconcile.role_bindings import reference, remove_subjects
 from tenancy.reconcile.storage import stored_tenant, stored_tenants
 from tenancy.reconcile.summary import observe_tenant, read_summary
 from tenancy.reconcile.writer import Writer, changed_meanwhile
+from tenancy.views.members import list_members
 
 _KIND = Membership.resource_kind
 _NOT_OUT = "is `platformkit controller` running? Without it, only an admin's `member remove` ends the access"
+_CONTROLLER_SECONDS = 15
+_ADMINS_BINDINGS = (*map(names.binding_name, ROLES), names.SUMMARY_NAME, names.PLATFORM_VIEWERS)
 
 
 async def add_member(
@@ -51,11 +57,16 @@ async def add_member(
     expires: datetime | None = None,
     timeout: float = TIMEOUT,
 ) -> ChangeSet:
-    """Write a Membership, and wait until it is in force. For the same subject and namespaces, it replaces the last."""
+    """Write a Membership, and wait until it is in force. One that has an end is Refused if no controller runs.
+
+    For the same subject and namespaces, a lasting one replaces the last lasting one, and one with an end the last of
+    that role with an end. Any other stays in force beside it.
+    """
     names.check_name(tenant)
     require_ahead(expires)
+    require_one_each([subject])
     scope = None if namespaces is None else sorted(set(namespaces))
-    name = _membership_name(subject, scope)
+    name = _membership_name(subject, scope, *([role] if expires else []))
     wanted = Membership.new(
         name, namespace=tenant, subject=subject, role=role, namespaces=scope, expires=expires
     ).to_manifest()
@@ -65,48 +76,96 @@ async def add_member(
         await stored_tenant(client, tenant)
         await refresh(client, [tenant], timeout=timeout)  # an earlier removal must be seen through first
 
-    async def write(_: bool) -> None:
+    async def write(_: bool) -> Manifest | None:
         live = await client.find(_KIND, name, namespace=tenant)
         if live and (terminating(live) or state_of(live)[0] == "Ended"):
             await writer.delete(live)
             raise changed_meanwhile(live)  # a finalizer may hold it, so it is read again
         await writer.put(wanted, live)
+        return live
 
-    await retry_on_conflict(write, timeout, creates=True)
+    try:
+        before = await retry_on_conflict(write, timeout, creates=True)
+    except Forbidden as error:
+        if not error.refusal.exceeded:
+            raise
+        raise Refused("this tenant has as many Memberships as it may; remove one, or name a group") from None
     changes = writer.result
-    if admin:
+    if admin and not expires:
         changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
+    try:
+        changes.warnings += await _await_in_force(
+            writer, wanted, min(timeout, _CONTROLLER_SECONDS) if expires else timeout
+        )
+    except DeadlineExceeded:
+        if not expires:
+            raise
+        if before:
+            await writer.edit_spec(before, lambda _: before["spec"])
+        else:
+            await client.delete(_KIND, name, namespace=tenant)
+        raise Refused(
+            f"{subject} was not let in: only `platformkit controller` ends access on time, and none has answered. "
+            "Start it, or give access with no end"
+        ) from None
+    changes.warnings += [
+        f"{subject} is also a {other['spec']['role']} by Membership {other['metadata']['name']}, which stays in force"
+        for other in await client.list(_KIND, namespace=tenant, transform=trim_written)
+        if other["metadata"]["name"] != name
+        and (other["spec"]["subject"], other["spec"].get("namespaces")) == (subject, scope)
+        and state_of(other)[0] == "Ready"
+    ]
+    return changes
+
+
+async def _await_in_force(writer: Writer, membership: Manifest, timeout: float) -> list[str]:
+    """Returns a warning, if it is in force only in part."""
+    _, tenant, name = key_of(membership)
+    subject = membership["spec"]["subject"]
     async for _ in attempts(timeout, f"{subject} to be let in; {NO_CONTROLLER}"):
-        if (live := await client.find(_KIND, name, namespace=tenant)) is None:
+        if (live := await writer.client.find(_KIND, name, namespace=tenant)) is None:
             raise Refused(f"the Membership was deleted at once, as when an admin has just removed {subject}")
         state, message = state_of(live)
         if state == "Ready":
-            ready = ready_condition(live)
-            changes.warnings += [message] if ready and ready.reason == PARTLY_GRANTED else []
             break
         if state != "Pending":
             await writer.delete(live)
             raise Refused(f"{subject} was not let in: {message}")
-    return changes
+    return [message] if live and condition_of(live, "Ready")["reason"] == PARTLY_GRANTED else []
 
 
-def _membership_name(subject: str, namespaces: list[str] | None) -> str:
+def _membership_name(subject: str, *terms: object) -> str:
     words = "-".join(re.findall("[a-z0-9]+", subject.lower()))[:40].strip("-") or "member"
-    return f"{words}-{hashlib.sha256(repr((subject, namespaces)).encode()).hexdigest()[:8]}"
+    return f"{words}-{hashlib.sha256(repr((subject, *terms)).encode()).hexdigest()[:8]}"
 
 
 async def remove_member(
-    client: Client, subject: str, *, tenant: str | None, dry_run: bool = False, timeout: float = TIMEOUT
+    client: Client,
+    subject: str,
+    *,
+    tenant: str | None,
+    source: str | None = None,
+    renew_accounts: bool = False,
+    dry_run: bool = False,
+    timeout: float = TIMEOUT,
 ) -> Applied:
     """Take someone out of a tenant's Memberships, Subnamespaces and RoleBindings and, for an admin, out of the Tenant.
 
-    With `tenant=None`, an admin does that in every tenant. One failure does not stop the rest.
+    With `source`, as `list_members` gives it, only that one grant ends. With `tenant=None`, an admin off-boards them
+    from every tenant, until `readmit_member`; `renew_accounts` then also ends the tokens that they may have taken.
+    One failure does not stop the rest.
     """
     member = parse_member(subject)
     admin = await rights.RECONCILE.held(client)
+    shared = Writer(client, dry_run=dry_run)
     if tenant is None and not admin:
         message = "only an admin can remove someone from every tenant; name a tenant"
         raise Forbidden(403, "Forbidden", message, flag="--tenant")
+    if source is not None and (tenant is None or source.partition("/")[0] not in ("Membership", "Subnamespace")):
+        raise InputError("one grant is named as Membership/NAME or Subnamespace/NAME, with its tenant", flag="--by")
+    if renew_accounts and tenant is not None:
+        raise InputError("service accounts are made anew only in an off-boarding", flag="--all-tenants")
+    accounts = []
     if tenant is not None:
         names.check_name(tenant)
         stored = {
@@ -118,64 +177,117 @@ async def remove_member(
     else:
         stored = await stored_tenants(client)
         observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
-    bindings = await _bindings_naming(client, member, list(observed[tenant].namespaces) if tenant else [None])
+        accounts = await off_board(shared, member, observed.values(), timeout)
+    places = {name: [*one.namespaces, *one.copies] for name, one in observed.items()}
+    bindings = await _bindings_naming(client, member, places[tenant] if tenant else [None])
     results = []
     for name, one in sorted(observed.items()):
         writer = Writer(client, dry_run=dry_run)
-        in_tenant = [binding for binding in bindings if binding["metadata"]["namespace"] in one.namespaces]
+        in_tenant = [binding for binding in bindings if binding["metadata"]["namespace"] in places[name]]
+        removal = _MemberRemoval(writer, member, stored.get(name), one, admin, timeout)
         error = None
         try:
-            await _remove(writer, member, stored.get(name), one, in_tenant, admin=admin, timeout=timeout)
+            await (removal.end_grant(source) if source else removal.run(in_tenant, is_off_boarded=tenant is None))
         except PlatformkitError as failure:
             error = failure
         if error or writer.result.changed:
             results.append(TenantResult(tenant=name, changes=writer.result, error=error))
-    return Applied(
-        installed=ChangeSet(changes=[], warnings=await _what_is_left(client, member) if admin else []), tenants=results
-    )
+    if renew_accounts:
+        await renew_service_accounts(shared, member, accounts)
+    elif accounts:
+        shared.warnings.append(accounts_warning(member, accounts))
+    if admin and not source:
+        inside = {place for held in places.values() for place in held}
+        shared.warnings += await _what_is_left(client, member, bindings, inside, places[tenant] if tenant else [None])
+    return Applied(installed=shared.result, tenants=results)
 
 
-async def _remove(
-    writer: Writer,
-    member: Subject,
-    stored: Manifest | None,
-    observed: ObservedTenant,
-    bindings: list[Manifest],
-    *,
-    admin: bool,
-    timeout: float,
-) -> None:
-    """Edit all that names the member. An admin then revokes their access; an owner waits for the controller."""
-    name = observed.tenant
-    is_listed = member_name(member) in Members.anywhere(stored).roles()
-    if is_listed and not admin:
-        raise Refused(f"the Tenant itself lists {member}, so only an admin can remove them")
-    if stored and is_listed:
-        if not without(stored["spec"], member)["owners"]:
-            raise Refused(f"{member} is its only owner; name another in the Tenant, or suspend or delete it")
-        await writer.edit_spec(stored, partial(without, subject=member))
-        writer.warnings.append(f'a file of Tenant "{name}" that still names {member} would bring them back')
-    for membership in observed.memberships or ():
-        if is_named(member, membership["spec"]["subject"]):
-            await writer.delete(membership)
-    for request in observed.subnamespaces:
-        if without(request.get("spec", {}), member) != request.get("spec", {}):
-            await writer.edit_spec(request, partial(without, subject=member))
-    removal = Removal(name, frozenset([member_name(member)]))
-    for binding in (one for one in bindings if not names.is_binding_name(one["metadata"]["name"])):
-        await remove_subjects(writer, binding, removal)
-    for namespace in observed.adopted_namespaces() if admin else ():
-        await remove_from_copies(writer, namespace, member)
-    if writer.dry_run or not (bindings or writer.result.changed):
-        return
-    if admin:
-        await revoke_access(writer, name, timeout)  # by itself, so that nothing wrong with the tenant can hold it up
-        # A whole pass deletes what depended on them, and updates the statuses.
-        applied = await refresh(writer.client, [name], timeout=timeout) if stored else Applied(installed=ChangeSet())
-        writer.warnings += applied.changes.warnings
-    async for _ in attempts(timeout, f"{member} to be out; {_NOT_OUT}"):
-        if not await _bindings_naming(writer.client, member, list(observed.namespaces)):
+@dataclass
+class _MemberRemoval:
+    """In one tenant. An admin then revokes the access; an owner waits for the controller."""
+
+    writer: Writer
+    member: Subject
+    stored: Manifest | None
+    observed: ObservedTenant
+    admin: bool
+    timeout: float
+
+    async def run(self, bindings: list[Manifest], *, is_off_boarded: bool) -> None:
+        """Edit all that names the member. `bindings` are those that do."""
+        writer, member, name = self.writer, self.member, self.observed.tenant
+        is_listed = member_name(member) in Members.anywhere(self.stored).roles()
+        if self.stored and is_listed and self.admin:
+            await self._unlist(self.stored, is_off_boarded=is_off_boarded)
+        await self._edit_written(lambda _: True)
+        removal = Removal(name, frozenset([member_name(member)]))
+        for binding in (one for one in bindings if not names.is_binding_name(one["metadata"]["name"])):
+            await remove_subjects(writer, binding, removal)
+        for namespace in self.observed.adopted_namespaces() if self.admin else ():
+            await remove_from_copies(writer, namespace, member)
+        if is_listed and not self.admin:
+            stays = f"the Tenant itself lists {member}, so only an admin can remove them"
+            if not writer.result.changed:
+                raise Refused(stays)
+            writer.warnings.append(f"what owners gave has ended; {stays}")
+        if writer.dry_run or not (bindings or writer.result.changed or is_listed):
             return
+        await self._take_effect()
+        # The Platform's viewers, and for an owner those whom the Tenant lists, are not this command's to remove.
+        others = (
+            _ADMINS_BINDINGS if is_listed and not self.admin else [] if is_off_boarded else [names.PLATFORM_VIEWERS]
+        )
+        async for _ in attempts(self.timeout, f"{member} to be out; {_NOT_OUT}"):
+            left = await _bindings_naming(writer.client, member, [*self.observed.namespaces, *self.observed.copies])
+            if all(one["metadata"]["name"] in others for one in left):
+                return
+
+    async def end_grant(self, source: str) -> None:
+        await self._edit_written(lambda obj: f"{obj['kind']}/{obj['metadata']['name']}" == source)
+        if self.writer.dry_run or not self.writer.result.changed:
+            return
+        if self.admin:
+            await self._take_effect()
+        # A binding of ours for which there is no grant is listed under its own name.
+        ended = [f"RoleBinding/{names.delegated_binding_name(role)}" for role in ROLES]
+        async for _ in attempts(self.timeout, f"{source} to end; {_NOT_OUT}"):
+            views = await list_members(self.writer.client, self.observed.tenant, subject=str(self.member))
+            if not any(one.source in ended and one.subject == str(self.member.canonical) for one in views):
+                return
+
+    async def _unlist(self, stored: Manifest, *, is_off_boarded: bool) -> None:
+        member, name = self.member, self.observed.tenant
+        if without(stored["spec"], member)["owners"]:
+            await self.writer.edit_spec(stored, partial(without, subject=member))
+            if not is_off_boarded:
+                self.writer.warnings.append(
+                    f'a file of Tenant "{name}" that still names {member} would bring them back'
+                )
+        elif is_off_boarded:
+            self.writer.warnings.append(f"{member} was the only owner of {name}, which has none now; name another")
+        else:
+            raise Refused(
+                f"{member} is its only owner; name another in the Tenant, or off-board them from every tenant",
+                flag="--all-tenants",
+            )
+
+    async def _edit_written(self, selects: Callable[[Manifest], bool]) -> None:
+        for membership in filter(selects, self.observed.memberships or ()):
+            if is_named(self.member, membership["spec"]["subject"]):
+                await self.writer.delete(membership)
+        for request in filter(selects, self.observed.subnamespaces):
+            if without(request.get("spec", {}), self.member) != request.get("spec", {}):
+                await self.writer.edit_spec(request, partial(without, subject=self.member))
+
+    async def _take_effect(self) -> None:
+        if self.admin:
+            name = self.observed.tenant
+            # By itself, so that nothing wrong with the tenant can hold it up.
+            await revoke_access(self.writer, name, self.timeout, access_only=False)
+            if self.stored:  # a whole pass deletes what depended on the member, and updates the statuses
+                with contextlib.suppress(Refused):
+                    applied = await refresh(self.writer.client, [name], timeout=self.timeout)
+                    self.writer.warnings += applied.changes.warnings
 
 
 async def _bindings_naming(client: Client, member: Subject, scopes: Sequence[str | None]) -> list[Manifest]:
@@ -193,14 +305,26 @@ def _if_it_names(member: Subject, binding: Manifest) -> Manifest | None:
     return None
 
 
-async def _what_is_left(client: Client, member: Subject) -> list[str]:
+async def _what_is_left(
+    client: Client, member: Subject, bindings: list[Manifest], inside: Collection[str], scopes: Sequence[str | None]
+) -> list[str]:
+    """`bindings` named the member, and `inside` are the tenants' namespaces."""
     wide = await client.list(CLUSTER_ROLE_BINDINGS, transform=partial(_if_it_names, member))
-    notes = [f"ClusterRoleBinding {one['name']} names {member} too, and was left alone" for one in wide]
-    return [
-        *notes,
-        *(
-            [f"what {member} has through a group ends only with your identity provider"]
-            if member.kind == "User"
-            else []
-        ),
-    ]
+    left = [f"ClusterRoleBinding {one['name']}" for one in wide]
+    left += ["{} {}/{}".format(*key_of(one)) for one in bindings if key_of(one)[1] not in inside]
+    notes = [f"{binding} names {member} too, and was left alone" for binding in left]
+    for scope in scopes:
+        for one in await client.list(ROLE_BINDINGS, namespace=scope, transform=_if_for_everyone):
+            if key_of(one)[1] in inside:
+                notes.append("{} {}/{} lets everyone in, and so {} too; delete it".format(*key_of(one), member))
+    if member.kind == "User":
+        notes.append(f"what {member} has through a group ends only with your identity provider")
+    return notes
+
+
+def _if_for_everyone(binding: Manifest) -> Manifest | None:
+    return (
+        reference(binding)
+        if any(Subject.from_manifest(one).is_everyone for one in binding.get("subjects", ()))
+        else None
+    )

@@ -1,6 +1,7 @@
 """What is in a namespace: before it is deleted, and while it will not go."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 from platformkit.client import Client, DeadlineExceeded, Forbidden, NotFound
 from platformkit.client.retries import attempts, each
@@ -12,33 +13,45 @@ from tenancy.api import names
 _PUT_THERE_BY_KUBERNETES = {("ConfigMap", "kube-root-ca.crt"), ("ServiceAccount", "default")}
 
 
-async def _everything(client: Client, namespace: str) -> list[Manifest]:
+@dataclass(frozen=True)
+class Contents:
+    counts: dict[str, int]
+    """How many objects of each kind the tenant has put there."""
+    unread: list[str]
+    """The kinds that the caller may not list."""
+
+
+async def _everything(client: Client, namespace: str, unread: list[str]) -> list[Manifest]:
     async def read(kind: Kind) -> list[Manifest]:
         try:
             return await client.list(
                 kind, namespace=namespace, transform=lambda obj: {"kind": kind.kind, "metadata": obj["metadata"]}
             )
-        except (Forbidden, NotFound):  # a member reads every kind that a member can make
-            return []
+        except Forbidden:
+            unread.append(kind.kind)
+        except NotFound:
+            pass
+        return []
 
     kinds = [kind for kind in await client.kinds("deletecollection") if kind.namespaced and kind.kind != "Event"]
     return [obj for found in await each(read, kinds) for obj in found]
 
 
-async def count_contents(client: Client, namespace: str) -> dict[str, int]:
-    """How many objects of each kind the tenant has put there."""
-    return Counter(
+async def read_contents(client: Client, namespace: str) -> Contents:
+    unread: list[str] = []
+    counts = Counter(
         obj["kind"]
-        for obj in await _everything(client, namespace)
+        for obj in await _everything(client, namespace, unread)
         if not label(obj, names.MANAGED_LABEL)
         and (obj["kind"], obj["metadata"]["name"]) not in _PUT_THERE_BY_KUBERNETES
     )
+    return Contents(counts, sorted(set(unread)))
 
 
 async def _held_by_finalizers(client: Client, namespace: str) -> list[str]:
     return [
         f"{obj['kind']} {namespace}/{obj['metadata']['name']} waits for its finalizer {', '.join(finalizers)}"
-        for obj in await _everything(client, namespace)
+        for obj in await _everything(client, namespace, [])
         if (finalizers := obj["metadata"].get("finalizers"))
     ]
 

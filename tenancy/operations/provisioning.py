@@ -7,31 +7,36 @@ even where the rest fails.
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from platformkit.client import ApiError, Client, Unreachable
 from platformkit.client.retries import each
 from platformkit.errors import InputError, PlatformkitError, Refused
 from platformkit.model import ChangeSet, Manifest
-from platformkit.model.kinds import POLICIES
+from platformkit.model.kinds import NAMESPACES, POLICIES
+from platformkit.model.metadata import terminating
 from tenancy.api import names
+from tenancy.api.members import require_one_each
+from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import NO_PLATFORM, Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.checking.default_requests import raise_default_requests
 from tenancy.installation.install import KINDS_ROLES, OlderInstall, delete_unused_priority_classes, ensure_installed
+from tenancy.installation.off_boarding import follow_off_boarded
 from tenancy.operations.impact import ImpactReport, TenantChange, check_impact
 from tenancy.operations.member_lists import store_members_if_fewer
 from tenancy.operations.results import Applied, TenantResult
-from tenancy.planning.membership import Members, shares_an_owner
+from tenancy.planning.membership import Members, raw_entry
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.plan import Plan, why_no_home
+from tenancy.planning.plan import Plan
 from tenancy.reconcile import convergence, storage
 from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.guard_readiness import server_version, untested_note
 from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_team_objects
+from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.storage import exists, load_platform, no_such_tenant, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler
 from tenancy.reconcile.writer import Writer
@@ -55,6 +60,7 @@ class _Job:
     impact: ImpactReport = field(default_factory=ImpactReport)
     error: PlatformkitError | None = None
     """Why it goes no further."""
+    writer: Writer = field(init=False)
 
 
 async def provision(
@@ -118,7 +124,7 @@ async def apply_saved(
     run = _Run(client, [_Job(tenant.name, tenant) for tenant in tenants], dry_run, TIMEOUT, adopt, on_result)
     async with run.revoking_on_failure():
         await run.read()
-        run.validate(entries_may_wait=True)
+        run.validate(is_restore=True)
         await run.install()
         await run.validate_impact(force=force)
         return await run.for_each(run.store, run.converge, run.raise_default_requests)
@@ -152,6 +158,9 @@ async def install(
     What Helm or GitOps has written is changed only with `force`.
     """
     changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, upgrade=True)
+    writer = Writer(client, dry_run=dry_run)
+    await follow_off_boarded(writer, (await read_off_boarded(client)).members)
+    changes.extend(writer.result)
     if note := untested_note(await server_version(client)):
         changes.warnings.append(f"{note}; run `platformkit verify` to see that isolation holds")
     run = _Run(client, [_Job(name) for name in await stored_tenants(client)], dry_run, TIMEOUT)
@@ -213,20 +222,43 @@ class _Run:
         given = [(job.tenant.to_manifest(), job.observed) for job in self.jobs if job.tenant]
         await observe_missing_namespaces(client, given)
         await observe_team_objects(client, list(observed.values()))
-        self._reconciler = TenantReconciler(client, self.platform, originals, self.adopt, self.timeout)
+        await self._read_holders({manifest["metadata"]["name"]: manifest for manifest, _ in given})
+        self._reconciler = TenantReconciler(client, self.platform, originals, self.timeout)
 
-    def validate(self, *, create_only: bool = False, entries_may_wait: bool = False) -> None:
+    async def _read_holders(self, given: dict[str, Manifest]) -> None:
+        """Judge a namespace that is to change tenants by the files, and by the entries that were stored before them."""
+        for job in self.jobs:
+            for holder, stored in job.observed.other_tenants.items():
+                if stored and not terminating(stored):
+                    job.observed.other_tenants[holder] = stored | {"spec": given.get(holder, stored)["spec"]}
+                    continue
+                writer = Writer(
+                    self.client, dry_run=self.dry_run
+                )  # with no controller, nothing has noted that it is gone
+                await revoke_access(writer, holder, self.timeout)
+                for change in writer.result.changed:
+                    if change.kind == NAMESPACES.kind and change.name in job.observed.other_namespaces:
+                        job.observed.other_namespaces[change.name] = change.after
+
+    def validate(self, *, create_only: bool = False, is_restore: bool = False) -> None:
         """Step 1. Bad input is raised. A Tenant that cannot be stored gets its `error`."""
         for job in self.jobs:
             if job.tenant is None:
                 job.error = None if job.stored else no_such_tenant(job.name)
                 continue
-            job.change = TenantChange(job.tenant, job.stored, job.observed, self.platform, self.adopt)
+            job.change = TenantChange(job.tenant, job.stored, job.observed, self.platform)
+            if self.adopt and _needs_adopting(job.change):
+                job.tenant = _adopting_its_home(job.tenant)
+                job.change = replace(job.change, tenant=job.tenant)
             _check_settings(job.change)
+            if not is_restore:
+                known = Members.anywhere(job.stored).everyone()
+                named = Members.anywhere(job.tenant.to_manifest()).everyone()
+                require_one_each(str(one) for one in named if one not in known)
             if create_only and job.stored and job.change.changes_spec:
                 job.error = Refused(exists(job.name))
             else:
-                job.error = _why_not_stored(job.change, entries_may_wait)
+                job.error = _why_not_stored(job.change, entries_may_wait=is_restore)
 
     async def install(self) -> None:
         """Step 2. Add what the cluster lacks, unless every Tenant is refused."""
@@ -301,7 +333,7 @@ class _Run:
         """Take the tenants through `steps`, several at a time. Then bring what they share up to date."""
 
         async def one(job: _Job) -> TenantResult:
-            writer = Writer(self.client, dry_run=self.dry_run)
+            writer = job.writer
             try:
                 for step in () if job.error else steps:
                     await step(job, writer)
@@ -315,6 +347,13 @@ class _Run:
                 self.on_result(result)
             return result
 
+        for job in self.jobs:
+            job.writer = Writer(self.client, dry_run=self.dry_run)
+        # A tenant that lets a namespace go is stored before the one that takes it.
+        holders = {holder for job in self.jobs for holder in job.observed.other_tenants}
+        for job in (job for job in self.jobs if job.name in holders and job.tenant and not job.error):
+            with contextlib.suppress(PlatformkitError):  # its own turn reports that
+                await self.store(job, job.writer)
         results = await each(one, self.jobs, width=_WIDTH)
         if any(change.action == "deleted" for result in results for change in result.changes):
             self.installed.extend(
@@ -393,19 +432,27 @@ def _check_settings(change: TenantChange) -> None:
             raise InputError(f'tenant "{change.tenant.name}": {error}') from None
 
 
-def _why_not_stored(change: TenantChange, entries_may_wait: bool) -> Refused | None:
-    tenant, observed = change.tenant, change.observed
-    if not change.stored and observed.is_terminating(tenant.name):
-        return Refused(f'namespace "{tenant.name}" is being deleted; try again once it is gone')
-    for name, namespace in observed.namespaces.items() if not (change.stored or change.adopt) else ():
-        if not shares_an_owner(namespace, Members.of(tenant)):
-            message = f'namespace "{name}" is left from a tenant with other owners; adopt it to hand it over'
-            return Refused(message, flag="--adopt")
-    if why := why_no_home(tenant, change.platform, observed, adopt=change.adopt):
-        is_adoptable = not why_no_home(tenant, change.platform, observed, adopt=True)
+def _why_not_stored(change: TenantChange, *, entries_may_wait: bool) -> Refused | None:
+    if not change.stored and change.observed.is_terminating(change.tenant.name):
+        return Refused(f'namespace "{change.tenant.name}" is being deleted; try again once it is gone')
+    if why := change.why_no_home():
+        is_adoptable = not replace(change, tenant=_adopting_its_home(change.tenant)).why_no_home()
         return Refused(why, flag="--adopt" if is_adoptable else None)
     why = change.why_not_listed(may_wait=entries_may_wait)
     return Refused(why) if why else None
+
+
+def _needs_adopting(change: TenantChange) -> bool:
+    """Also if an earlier run wrote that, so that repeating it changes nothing."""
+    entry = raw_entry(change.stored, change.tenant.name) if change.stored else None
+    return bool(change.why_no_home() or (entry and entry.get("adopt")))
+
+
+def _adopting_its_home(tenant: Tenant) -> Tenant:
+    """All that `--adopt` does."""
+    home = (tenant.entry(tenant.name) or NamespaceEntry(name=tenant.name)).model_copy(update={"adopt": True})
+    entries = {entry.name: entry for entry in (*tenant.spec.namespaces, home)}
+    return tenant.model_copy(update={"spec": tenant.spec.model_copy(update={"namespaces": list(entries.values())})})
 
 
 async def _leave_capsule(writer: Writer, jobs: Sequence[_Job]) -> list[str]:

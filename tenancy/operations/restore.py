@@ -4,6 +4,7 @@ What exists is left as it is: an old backup must not let a removed member back i
 """
 
 import contextlib
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ from platformkit.client.retries import each
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest, Resource
 from platformkit.model.kinds import NAMESPACES
-from platformkit.model.metadata import annotation, key_of, label
+from platformkit.model.metadata import key_of, label
 from platformkit.model.patch import merge_patch
 from tenancy.api import names
 from tenancy.api.platform import Platform
@@ -32,15 +33,17 @@ from tenancy.api.tenant import Tenant
 from tenancy.guards.self_service import MEMBERS
 from tenancy.installation import gitops
 from tenancy.installation.install import ensure_installed
+from tenancy.installation.off_boarding import follow_off_boarded
 from tenancy.operations.backup import AT_HOME, classes_by_kind, is_among
 from tenancy.operations.provisioning import apply_saved, refresh
 from tenancy.operations.results import Applied, TenantResult
 from tenancy.operations.suspension import mark_suspended
-from tenancy.planning.delegation import removed_by_admin
-from tenancy.planning.expiry import predates, spell_time, time_of
+from tenancy.planning.expiry import predates, recorded_end, spell_time, time_of
+from tenancy.planning.grants import removed_by_admin
 from tenancy.planning.membership import Members, given_roles, member_name
 from tenancy.planning.ownership import namespace_for, tenant_of
 from tenancy.reconcile.observe import observe
+from tenancy.reconcile.off_boarded import OffBoarded, edit_off_boarded
 from tenancy.reconcile.storage import is_stored_as, stored_platform, stored_tenants
 from tenancy.reconcile.writer import Writer
 
@@ -78,7 +81,8 @@ class Restore:
         labelled = await self.client.list(NAMESPACES, labels=names.TENANT_LABEL)
         self._before = {one["metadata"]["name"]: one for one in labelled}
         shared = Writer(self.client, dry_run=self.dry_run)
-        saved = next((obj for obj in objects if obj["kind"] == "Platform"), None)
+        saved = next((copy.deepcopy(obj) for obj in objects if obj["kind"] == "Platform"), None)
+        off_boarded = saved["metadata"].get("annotations", {}).pop(names.OFF_BOARDED_ANNOTATION, "") if saved else ""
         # Before the install if it can be: one that Helm or GitOps writes is not complete without it.
         platform = await self._platform(shared, saved)
         installed = await ensure_installed(self.client, extra, dry_run=self.dry_run, saved_platform=saved)
@@ -86,6 +90,8 @@ class Restore:
             platform = await self._platform(shared, saved)
             if shared.result.changed:  # the install follows the Platform
                 installed.extend(await ensure_installed(self.client, extra))
+        if off_boarded:
+            await _off_board_again(shared, off_boarded.splitlines())
         jobs = {obj["metadata"]["name"]: self._job(obj) for obj in objects if obj["kind"] == "Tenant"}
         holders = {name: tenant for tenant, job in jobs.items() for name in _namespaces(job.saved)}
         holders |= {name: tenant for tenant, job in jobs.items() for name in _held(job.saved)}
@@ -211,7 +217,7 @@ class Restore:
             if not (tenant or self.dry_run):
                 return False  # its error says why
             before = len(job.writer.result.changed)
-            removed = removed_by_admin(tenant or job.saved, observed[name])
+            removed = removed_by_admin(tenant or job.saved, observed[name]).keys() | observed[name].off_boarded
             for obj in sorted(selected[name], key=lambda obj: obj["kind"]):
                 if (
                     obj["kind"] == "Membership"
@@ -291,13 +297,24 @@ class Restore:
         return was_denied or not _same_spec(classes_by_kind(self.workloads)[saved["kind"]], live, saved)
 
 
+async def _off_board_again(writer: Writer, members: list[str]) -> None:
+    """Before any Tenant is written. Whoever was readmitted since the backup stays so."""
+
+    def add(listed: OffBoarded) -> None:
+        listed.members = {one: [] for one in members if one not in listed.readmitted} | listed.members
+
+    await follow_off_boarded(writer, (await edit_off_boarded(writer, add)).members)
+
+
 def _as_its_namespace_has_it(writer: Writer, subnamespace: Manifest, namespace: Manifest) -> Manifest:
     """Since the backup, an owner may have kept the namespace for longer, or closed it to the tenant's members."""
     closed = {f"{role}s": members for role, members in given_roles(None, namespace).items()}
     spec = closed | subnamespace["spec"]
     end = time_of(spec)
-    recorded = (annotation(namespace, names.EXPIRES_ANNOTATION) or "").partition(" ")[0]
-    if end and end > datetime.now(UTC) and end.isoformat() != recorded:
+    recorded = recorded_end(namespace)
+    if end and recorded and recorded > datetime.now(UTC):
+        spec |= {"expires": spell_time(recorded)} if recorded != end else {}
+    elif end and end > datetime.now(UTC):
         del spec["expires"]
         writer.warnings.append(
             f"{_title(subnamespace)} is restored without its end, {spell_time(end)}, as its namespace may have been "

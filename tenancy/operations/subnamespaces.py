@@ -14,11 +14,12 @@ from platformkit.model.metadata import key_of
 from platformkit.model.status import ready_condition
 from tenancy.api import names
 from tenancy.api.budget import Slice
+from tenancy.api.members import require_one_each
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.operations.namespace_contents import await_deletion
 from tenancy.operations.provisioning import refresh
-from tenancy.planning.budget_split import is_marked_for_deletion
 from tenancy.planning.expiry import spell_time
+from tenancy.planning.namespace_life import is_marked_for_deletion
 from tenancy.planning.ownership import namespace_for, subnamespace_prefix
 from tenancy.planning.status import DELETING, state_of
 from tenancy.reconcile import rights
@@ -39,7 +40,7 @@ async def create_namespace(client: Client, subnamespace: Subnamespace, *, timeou
 
     An expiry and members that it leaves out stay as they are.
     """
-    require_ahead(subnamespace.spec.expires)
+    _check(subnamespace)
     tenant = subnamespace.namespace or ""
     writer = Writer(client)
     if admin := await rights.RECONCILE.held(client):
@@ -63,15 +64,40 @@ async def extend_namespace(
     writer = Writer(client)
     live = await client.find(_KIND, name, namespace=tenant)
     if live is None or "expires" not in live.get("spec", {}):
-        await find_namespace(client, tenant, name)
-        raise Refused(
-            f'namespace "{names.namespace_name(tenant, name)}" does not expire, so there is nothing to extend'
-        )
+        view = await find_namespace(client, tenant, name)
+        if view.expires:
+            raise Refused(
+                f'namespace "{view.name}" has lost its Subnamespace; an owner can create it again, with a new end'
+            )
+        raise Refused(f'namespace "{view.name}" does not expire, so there is nothing to extend')
     if is_marked_for_deletion(live):
         raise Refused(f'namespace "{namespace_for(live)}" is already being deleted')
     patch = {"spec": {"expires": spell_time(expires)}}
     writer.record("configured", live, wanted := await client.patch(_KIND, name, patch, namespace=tenant))
     return await _await_granted(writer, wanted, await rights.RECONCILE.held(client), timeout)
+
+
+async def expire_namespace(
+    client: Client, tenant: str, name: str, expires: datetime, *, dry_run: bool = False, timeout: float = TIMEOUT
+) -> ChangeSet:
+    """Give TENANT--NAME an end, though it was made to last. It is then deleted with all that is in it."""
+    require_ahead(expires)
+    writer = Writer(client)
+    namespace = (await find_namespace(client, tenant, name)).name
+    if (live := await client.find(_KIND, name, namespace=tenant)) is None:
+        raise Refused(f'namespace "{namespace}" has lost its Subnamespace; create that again, or delete the namespace')
+    patch = {"metadata": {"annotations": {names.EXPIRE_MARK: namespace}}, "spec": {"expires": spell_time(expires)}}
+    writer.record("configured", live, await client.patch(_KIND, name, patch, namespace=tenant, dry_run=dry_run))
+    if dry_run:
+        return writer.result
+    # The mark confirms this one request, and not the next.
+    wanted = await client.patch(_KIND, name, {"metadata": {"annotations": {names.EXPIRE_MARK: None}}}, namespace=tenant)
+    return await _await_granted(writer, wanted, await rights.RECONCILE.held(client), timeout)
+
+
+def _check(request: Subnamespace) -> None:
+    require_ahead(request.spec.expires)
+    require_one_each([*(request.spec.developers or ()), *(request.spec.viewers or ())])
 
 
 def require_ahead(expires: datetime | None) -> None:
@@ -140,7 +166,7 @@ async def request_namespace(
 ) -> Subnamespace:
     """Ask for a new namespace, and do not wait for it. AlreadyExists if it has been asked for."""
     request = Subnamespace.new(name, namespace=tenant, budget=budget, **spec)
-    require_ahead(request.spec.expires)
+    _check(request)
     return await client.create(request, dry_run=dry_run)
 
 

@@ -1,6 +1,7 @@
 """Suspend a tenant, and resume it."""
 
-from platformkit.client import Client
+from platformkit.client import Client, Unreadable
+from platformkit.errors import Refused
 from platformkit.model import ChangeSet, Manifest
 from tenancy.api.tenant import Tenant
 from tenancy.operations.provisioning import refresh
@@ -37,7 +38,11 @@ async def mark_suspended(writer: Writer, tenant: Manifest, value: bool | None) -
 async def _set_suspended(client: Client, name: str, value: bool | None, timeout: float) -> ChangeSet:
     writer = Writer(client)
     await mark_suspended(writer, await stored_tenant(client, name), value)
-    await revoke_access(writer, name, timeout)  # a suspension takes effect even if the rest is refused
+    # First what needs no settings, so that it takes effect whatever else is wrong with the tenant.
+    await revoke_access(writer, name, timeout, access_only=bool(value))
     changes = writer.result
-    changes.extend((await refresh(client, [name], timeout=timeout)).or_raise())
+    try:
+        changes.extend((await refresh(client, [name], timeout=timeout)).or_raise())
+    except (Refused, Unreadable) as error:
+        changes.warnings.append(f"{name} is {'suspended' if value else 'resumed'}, but is not as specified: {error}")
     return changes

@@ -21,11 +21,13 @@ class Removal:
     """The tenant's, whose service accounts are no guests."""
     keeps_copies: bool = False
     """Whether to note each binding first, so that `tenant release` can give it back to an adopted namespace's team."""
+    accounts_of: str | None = None
+    """A namespace that has gone to another tenant, whose service accounts go too."""
 
     def covers(self, subject: Subject) -> bool:
-        if self.reason == "handed-over" or member_name(subject) in self.members:
-            return True
         home = subject.account_namespace or ""
+        if self.reason == "handed-over" or member_name(subject) in self.members or home == self.accounts_of:
+            return True
         return self.reason == "tenant-deleted" and not (
             home in self.namespaces or ownership.can_have(self.tenant, home)
         )
@@ -90,7 +92,7 @@ class Delete:
 
 @dataclass(frozen=True)
 class Amend:
-    """Patch a Subnamespace: mark it for deletion once it has expired, or drop the earlier owners' members."""
+    """Patch an object, under the resourceVersion at which it was read."""
 
     live: Manifest
     patch: Manifest
@@ -98,6 +100,19 @@ class Amend:
 
 class AdoptNamespace(Put):
     """Take over a namespace that exists."""
+
+
+@dataclass(frozen=True)
+class HandOver:
+    """Make another tenant's namespace this one's, if that tenant still does not list it."""
+
+    namespace: Manifest
+    patch: Manifest
+    holder: Manifest | None
+
+
+class KeepReading(Put):
+    """Bind a suspended tenant's members as viewers, before their other bindings go. If that fails, those go anyway."""
 
 
 class Copy(Put):
@@ -115,10 +130,10 @@ class CreateDefaultServiceAccount:
 
 @dataclass(frozen=True)
 class DeleteNamespace:
-    """Delete a namespace with all that is in it, if its Subnamespace is still marked for that."""
+    """Delete a namespace with all that is in it, if its Subnamespace is still marked for that, or is still gone."""
 
     namespace: Manifest
-    subnamespace: Manifest
+    subnamespace: Manifest | None
 
 
 @dataclass(frozen=True)
@@ -146,6 +161,6 @@ class AwaitAccess:
         return f'the members to be let into "{self.binding["metadata"]["namespace"]}"'
 
 
-Revoke = RecordAccess | NarrowBinding | DeleteBinding | RemoveFromBinding
+Revoke = RecordAccess | NarrowBinding | DeleteBinding | RemoveFromBinding | Put | Delete | Amend
 Await = AwaitQuota | AwaitGuards | AwaitAccess
-Action = Revoke | Await | Put | Keep | Delete | Amend | CreateDefaultServiceAccount | DeleteNamespace
+Action = Revoke | Await | Keep | HandOver | CreateDefaultServiceAccount | DeleteNamespace

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from platformkit.model import Manifest
 from platformkit.model.metadata import terminating
 from platformkit.model.resource import describe
-from tenancy.api.budget import Amounts, Budget, nonzero, total
+from tenancy.api.budget import Amounts, Budget, excess, nonzero, total
+from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
 from tenancy.planning.expiry import EARLIER_TENANT, predates, spell_time, time_of
 
@@ -52,3 +53,17 @@ def with_approvals(tenant: Tenant, requests: list[Manifest], now: datetime) -> T
     added = total(decision(request, stored, now).amounts for request in requests)
     status = tenant.status.model_copy(update={"approved": Totals.of(added) if added else None})
     return tenant.model_copy(update={"status": status})
+
+
+def increases(tenant: Tenant, platform: Platform, requests: list[Manifest], now: datetime) -> dict[str, Amounts]:
+    """What approvals add to the budget for each namespace that they name."""
+    stored = tenant.to_manifest() if requests else {}
+    named: dict[str, list[Manifest]] = {}
+    for request in requests:
+        if (name := request["spec"].get("namespace")) and decision(request, stored, now).amounts:
+            named.setdefault(name, []).append(request)
+    found = {}
+    for name, approved in named.items():
+        more, less = (platform.budget_of(with_approvals(tenant, some, now)) for some in (approved, []))
+        found[name] = {key: amount for key, amount in excess(more, less).items() if key != "namespaces"}
+    return found

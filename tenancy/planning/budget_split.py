@@ -6,19 +6,20 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation, key_of, terminating
+from platformkit.model.metadata import key_of, terminating
 from platformkit.model.resource import describe
-from tenancy.api import names
-from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, larger, nonzero, slice_of, smaller
+from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, larger, nonzero, slice_of, smaller, total
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
+from tenancy.planning.approvals import increases
 from tenancy.planning.expiry import expiry_of
 from tenancy.planning.ledger import Allocation, Seen, at_rest, next_step
 from tenancy.planning.manifests import quotas_of
 from tenancy.planning.namespace_config import namespace_config
+from tenancy.planning.namespace_life import is_marked_for_deletion, why_taken
 from tenancy.planning.observed import ObservedTenant, enforced, hard_limits
-from tenancy.planning.ownership import is_being_released, namespace_for, why_not_made, why_reserved, why_taken
+from tenancy.planning.ownership import is_being_released, namespace_for, why_not_made, why_reserved
 
 
 @dataclass(frozen=True)
@@ -38,19 +39,23 @@ def split_budget(
 ) -> BudgetSplit:
     """The next safe step, or with `all_passes`, where the steps lead."""
     budget = platform.budget_of(tenant)
+    stored = tenant.to_manifest()
     refused = {
         name: why
         for name, other in observed.other_namespaces.items()
-        if other and name != tenant.name and (why := why_taken(tenant.name, other, tenant.entry(name)))
+        if other and name != tenant.name and (why := why_taken(stored, observed, other, now))
     }
     ledger = {name: entry for name, entry in observed.ledger.items() if name not in refused}
     asked_for = {*(entry.name for entry in tenant.spec.namespaces), *map(namespace_for, observed.subnamespaces)}
     refused = {name: why for name, why in refused.items() if name in asked_for}  # a released one is only let go
+    landed = increases(tenant, platform, observed.budget_requests, now)
+    shared = excess(budget, total(landed.values()))
+    own = {name: entry.grant if entry.own is None else entry.own for name, entry in ledger.items()}
     requests = {}
     marked = {}
 
     def ask(name: str, asked: Slice) -> None:
-        requests[name] = slice_of(asked, budget, ledger[name].grant if name in ledger else {})
+        requests[name] = slice_of(asked, shared, own.get(name, {}))
 
     # The admin's come first.
     for entry in (entry for entry in tenant.spec.namespaces if entry.name != tenant.name):
@@ -76,6 +81,13 @@ def split_budget(
     for name, namespace in observed.namespaces.items():
         if is_being_released(namespace):
             refused[name] = f"its release has begun; finish it with `platformkit tenant release {tenant.name}`"
+    # An increase is for the namespace that it names, so that one asks first.
+    raised = (
+        name for name in (*ledger, *requests) if name in landed or (name in ledger and ledger[name].own is not None)
+    )
+    own = {name: requests.get(name, own.get(name, {})) for name in raised if name != tenant.name}
+    wanted = {name: total([share, landed.get(name, {})]) for name, share in own.items() if name not in marked}
+    requests = wanted | {name: share for name, share in requests.items() if name not in wanted}
     seen = quotas_seen(tenant, platform, observed)
     home = tenant.entry(tenant.name)
     if home and home.budget:  # as if it were in use, so that no slice takes it
@@ -88,14 +100,23 @@ def split_budget(
     else:
         allocation = (at_rest if all_passes else next_step)(budget, tenant.name, ledger, seen, requests)
         slices = {tenant.name: {}} | {name: entry.grant for name, entry in allocation.ledger.items()}
+        for name, line in allocation.ledger.items():
+            is_raised = name in own and (name in landed or excess(line.grant, own[name]))
+            allocation.ledger[name] = replace(line, own=own[name] if is_raised else None)
+    slices |= {name: {} for name in observed.namespaces if name not in seen and name not in slices}
     return BudgetSplit(budget, allocation, slices, marked, refused)
 
 
 def quotas_seen(tenant: Tenant, platform: Platform, observed: ObservedTenant) -> dict[str, Seen]:
-    """What each namespace's quotas show, for the ledger."""
+    """What each namespace's quotas show, for the ledger.
+
+    One that has no line in it, because a tool made or copied it, is left out: it gets a slice only as a new one would.
+    """
     ledger = observed.ledger
     views = {}
     for name, namespace in observed.namespaces.items():
+        if tenant.name in ledger and name not in ledger and not terminating(namespace):
+            continue
         hard = larger(observed.amounts(name, "spec", "hard"), observed.amounts(name, "status", "hard"))
         grant = ledger[name].grant if name in ledger else hard
         settled = all(
@@ -123,11 +144,6 @@ def _with_tiers(used: Amounts, grant: Amounts, budget: Amounts, platform: Platfo
                 charged[key] = charged.get(key, ZERO) + taken
                 left -= taken
     return nonzero(charged)
-
-
-def is_marked_for_deletion(obj: Manifest) -> bool:
-    """The mark is the namespace's full name, so that a copy of the object under another name deletes nothing."""
-    return obj["kind"] == "Subnamespace" and annotation(obj, names.DELETE_MARK) == namespace_for(obj)
 
 
 def _age(subnamespace: Manifest) -> tuple[object, ...]:

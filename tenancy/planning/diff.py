@@ -5,11 +5,11 @@ from typing import Any
 
 from platformkit.model import Change, Manifest, parse_quantity
 from platformkit.model.patch import merge_patch
-from tenancy.api.names import DELETE_MARK, GITOPS_ANNOTATION, GROUP, LEDGER_ANNOTATION
+from tenancy.api.names import DELETE_MARK, EARLIER_ENTRIES_ANNOTATION, GITOPS_ANNOTATION, GROUP, LEDGER_ANNOTATION
 
 # Of the Pod Security labels, only those that we render are ours: OpenShift sets `audit`, and puts it back if it goes.
 _OUR_KEYS = f"{GROUP}/"
-_NOT_OURS = (DELETE_MARK, GITOPS_ANNOTATION, f"{GROUP}/traceparent")
+_NOT_OURS = (DELETE_MARK, GITOPS_ANNOTATION, EARLIER_ENTRIES_ANNOTATION, f"{GROUP}/traceparent")
 _NOT_CONTENT = ("apiVersion", "kind", "metadata", "status")
 _QUANTITY_MAPS = ("hard", "default", "defaultRequest", "min", "max", "maxLimitRequestRatio")
 _POLICY_DEFAULTS = {
@@ -25,6 +25,7 @@ _DEFAULTS: dict[str, Manifest] = {
     "ValidatingAdmissionPolicyBinding": _POLICY_DEFAULTS,
     "CustomResourceDefinition": {"conversion": {"strategy": "None"}},
     "ClusterRole": {"rules": []},
+    "ClusterRoleBinding": {"subjects": []},
 }
 
 
@@ -76,6 +77,8 @@ def comparable(obj: Manifest, *, like: Manifest) -> Manifest:
         }
     if owners := obj["metadata"].get("ownerReferences") if like["kind"] == "Namespace" else None:
         metadata["ownerReferences"] = owners  # never rendered: the namespace would be destroyed with its owner
+    elif "ownerReferences" in like["metadata"]:
+        metadata["ownerReferences"] = obj["metadata"].get("ownerReferences")
     return {"kind": like["kind"], "metadata": metadata} | {k: v for k, v in obj.items() if k not in ignored}
 
 

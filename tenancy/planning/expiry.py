@@ -1,7 +1,8 @@
-"""When what a tenant wrote starts and stops counting, and when a Subnamespace's `expires` may delete its namespace.
+"""When what a tenant wrote starts and stops counting, and when a namespace's end may delete it.
 
-That time is first recorded on the namespace, with the Subnamespace's UID, while it is still ahead. Only that record
-deletes. So neither a slip in the year nor a restored backup, whose objects get new UIDs, destroys anything.
+The time is first recorded on the namespace while it is still ahead, with the UIDs of the Subnamespace and of the
+namespace. Only that record deletes. So neither a slip in the year nor a restored backup, whose objects get new UIDs,
+destroys anything; and a namespace keeps its end when its Subnamespace is pruned.
 """
 
 from dataclasses import dataclass
@@ -63,18 +64,29 @@ class Expiry:
         }[self.state]
 
 
-def expiry_of(subnamespace: Manifest, namespace: Manifest | None, now: datetime) -> Expiry | None:
-    time = time_of(subnamespace.get("spec", {}))
-    if time is None or terminating(subnamespace):
+def recorded_end(namespace: Manifest | None) -> datetime | None:
+    """None for a copy under another name, which must not go when its original does."""
+    if namespace is None or not (record := annotation(namespace, names.EXPIRES_ANNOTATION)):
         return None
-    record = f"{time.isoformat()} {subnamespace['metadata'].get('uid', '')}"
+    own_name = namespace["metadata"]["name"].partition(names.SEPARATOR)[2]
+    is_copy = label(namespace, names.SUBNAMESPACE_LABEL) not in (None, own_name)
+    return None if is_copy else time_of({"expires": record.partition(" ")[0]})
+
+
+def expiry_of(subnamespace: Manifest | None, namespace: Manifest | None, now: datetime) -> Expiry | None:
+    """The end that the Subnamespace states or, with none, the end that the namespace has kept."""
+    request = None if subnamespace is None or terminating(subnamespace) else subnamespace
+    recorded = recorded_end(namespace)
+    if (time := time_of(request.get("spec", {})) if request else recorded) is None:
+        return None
+    uids = [obj["metadata"].get("uid", "") for obj in (request, namespace) if obj]
+    record = " ".join([time.isoformat(), *uids])
     if now < time:
         return Expiry(time, "soon" if time - now <= _LAST_NOTICE else "ahead", record)
-    # Nobody could extend it while it was suspended or abandoned.
-    if (
-        namespace
-        and annotation(namespace, names.EXPIRES_ANNOTATION) == record
-        and not label(namespace, names.STATE_LABEL)
-    ):
-        return Expiry(time, "due", record)
-    return Expiry(time, "passed", None)
+    # An end that was moved later, to a time that has passed too, is still due: it would else never come.
+    if namespace and recorded and recorded <= time:
+        is_for_this_object = uids[0] in (annotation(namespace, names.EXPIRES_ANNOTATION) or "").split()
+        # Nobody could extend it while it was suspended or abandoned.
+        if is_for_this_object and not label(namespace, names.STATE_LABEL):
+            return Expiry(time, "due", record)
+    return Expiry(time, "passed", None) if request else None

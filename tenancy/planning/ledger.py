@@ -30,6 +30,8 @@ class Entry:
     """Use above the grant. Kept here because a Terminating namespace loses its quota before its pods."""
     new: bool = False
     """Granted, and not yet seen to exist. Whoever finds it so creates the namespace."""
+    own: Amounts | None = field(default=None, compare=False)
+    """While approved increases land in it, the slice without them. It goes back to that when they end."""
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,8 @@ def dump_ledger(ledger: dict[str, Entry]) -> str:
     for name, entry in ledger.items():
         rare = {"held": spelt(dict(sorted(entry.held.items()))), "new": entry.new}
         lines[name] = {"grant": spelt(dict(sorted(entry.grant.items())))} | {k: v for k, v in rare.items() if v}
+        if entry.own is not None:
+            lines[name]["own"] = spelt(dict(sorted(entry.own.items())))
     return json.dumps(lines, separators=(",", ":"))
 
 
@@ -184,7 +188,12 @@ def load_ledger(text: str) -> dict[str, Entry]:
 
     try:
         return {
-            name: Entry(amounts(line["grant"]), amounts(line.get("held", {})), bool(line.get("new")))
+            name: Entry(
+                amounts(line["grant"]),
+                amounts(line.get("held", {})),
+                bool(line.get("new")),
+                amounts(line["own"]) if "own" in line else None,
+            )
             for name, line in json.loads(text).items()
         }
     except (ValueError, KeyError, TypeError, AttributeError):

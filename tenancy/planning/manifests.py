@@ -1,41 +1,29 @@
 """The objects that each of a tenant's namespaces gets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS, WELL_KNOWN
-from rbac import Subject
 from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, settings
+from tenancy.planning.grants import Bound, grants
 from tenancy.planning.ledger import Entry
 from tenancy.planning.membership import AccessRecord, Members, owners_annotation
 from tenancy.planning.namespace_config import NamespaceConfig
 from tenancy.planning.namespace_object import render_namespace_object
 from tenancy.planning.network_policies import network_policies
+from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.own_objects import without_their_defaults
 from tenancy.planning.ownership import managed_object
-from tenancy.planning.quotas import render_quotas
+from tenancy.planning.quotas import render_quotas, suspension_quota
 from tenancy.planning.summary import render_summary
 
 _TOKEN_SECRET = "kubernetes.io/service-account-token"
-
-
-@dataclass(frozen=True)
-class Access:
-    """Who is bound in one namespace."""
-
-    members: Members
-    """Those to whom an admin gives a role."""
-    delegated: Members = field(default_factory=Members)
-    """Those to whom an owner does."""
-    readers: Sequence[Subject] = ()
-    """In the home namespace, the members who have no role there, and may still read their Tenant."""
-    record: AccessRecord = field(default_factory=AccessRecord)
 
 
 def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
@@ -43,25 +31,23 @@ def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
     platform = platform or Platform.new("default")
     share = {key: value for key, value in platform.budget_of(tenant).items() if key != "namespaces"}
     config = NamespaceConfig(settings.in_namespace(tenant, tenant.entry(tenant.name)), platform, tenant.name)
-    access = Access(Members.within(tenant.to_manifest(), tenant.name, None, {}))
-    objects = render_namespace(config, share, access, {tenant.name: Entry(share)})
+    stored, observed = tenant.to_manifest(), ObservedTenant(tenant.name)
+    bindings = grants(stored, platform, observed, [tenant.name], datetime.now(UTC)).bindings(tenant.name)
+    record = AccessRecord().updated(observed.members(stored, tenant.name).roles())
+    objects = render_namespace(config, share, bindings, {tenant.name: Entry(share)}, record.annotations())
     return [*objects, render_summary(tenant, platform, [tenant.name])]
 
 
 def render_namespace(
     config: NamespaceConfig,
     share: Amounts,
-    access: Access,
+    bindings: Bound,
     ledger: dict[str, Entry] | None = None,
     records: Mapping[str, str | None] | None = None,
 ) -> list[Manifest]:
     """The Namespace, with any further `records`, its main quota, and then the rest. The home's has the `ledger`."""
     tenant = config.tenant.name
-    annotations = {
-        **owners_annotation(Members.of(config.tenant)),
-        **access.record.updated(access.members.roles()).annotations(),
-        **(records or {}),
-    }
+    annotations = {**owners_annotation(Members.of(config.tenant)), **(records or {})}
     objects = quotas_of(config, share, ledger)
     if not config.is_audited:
         ours = limits.limit_range(config.tenant, config.platform, config.requests)
@@ -69,7 +55,10 @@ def render_namespace(
         objects.append(managed_object(LIMIT_RANGES, tenant, config.name, names.OBJECT_NAME, spec=defaults))
         for name, spec in network_policies(config.tenant, config.platform, config.team_objects).items():
             objects.append(managed_object(NETWORK_POLICIES, tenant, config.name, name, spec=spec))
-    return [render_namespace_object(config, annotations), *objects, *_bindings(tenant, config.name, access)]
+    if config.tenant.spec.suspended:
+        objects.append(suspension_quota(tenant, config.name))
+    objects += render_bindings(tenant, config.tenant.metadata.uid, config.name, bindings)
+    return [render_namespace_object(config, annotations), *objects]
 
 
 def quotas_of(config: NamespaceConfig, share: Amounts, ledger: dict[str, Entry] | None = None) -> list[Manifest]:
@@ -80,27 +69,22 @@ def quotas_of(config: NamespaceConfig, share: Amounts, ledger: dict[str, Entry] 
     if not config.is_audited:
         return quotas
     hard = {key: count for key, count in quotas[0]["spec"]["hard"].items() if key.endswith(f".{names.GROUP}")}
-    return [quotas[0] | {"spec": {"hard": hard | ({"pods": "0"} if config.tenant.spec.suspended else {})}}]
+    return [quotas[0] | {"spec": {"hard": hard}}]
 
 
-def _bindings(tenant: str, namespace: str, access: Access) -> list[Manifest]:
-    wanted = [
-        *((names.binding_name(role), role, subjects) for role, subjects in access.members.bound().items()),
-        *((names.delegated_binding_name(role), role, subjects) for role, subjects in access.delegated.bound().items()),
-        (names.SUMMARY_NAME, names.SUMMARY_ROLE, access.readers),
-    ]
-    return [
-        managed_object(
-            ROLE_BINDINGS,
-            tenant,
-            namespace,
-            name,
-            roleRef={"apiGroup": ROLE_BINDINGS.group, "kind": "ClusterRole", "name": cluster_role_name(role)},
-            subjects=[subject.to_manifest() for subject in subjects],
-        )
-        for name, role, subjects in wanted
-        if subjects
-    ]
+def render_bindings(tenant: str, uid: str | None, namespace: str, bindings: Bound) -> list[Manifest]:
+    """The Tenant owns these, and nothing else, so that Kubernetes itself ends the access when the Tenant is deleted."""
+    rendered = []
+    for name, (role, subjects) in bindings.items():
+        reference = {"apiGroup": ROLE_BINDINGS.group, "kind": "ClusterRole", "name": cluster_role_name(role)}
+        members = [subject.to_manifest() for subject in subjects]
+        binding = managed_object(ROLE_BINDINGS, tenant, namespace, name, roleRef=reference, subjects=members)
+        if uid:
+            kind = Tenant.resource_kind
+            owner = {"apiVersion": kind.api_version, "kind": kind.kind, "name": tenant, "uid": uid}
+            binding["metadata"]["ownerReferences"] = [owner]
+        rendered.append(binding)
+    return rendered
 
 
 def render_copies(tenant: str, namespace: str, originals: Sequence[Manifest]) -> list[Manifest]:

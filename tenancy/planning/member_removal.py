@@ -18,19 +18,28 @@ from platformkit.model.metadata import annotation, key_of, label, terminating
 from rbac import Subject
 from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
-from tenancy.planning.actions import DeleteBinding, NarrowBinding, RecordAccess, Removal, RemoveFromBinding, Revoke
-from tenancy.planning.delegation import delegate, is_open, just_removed
+from tenancy.api.platform import Platform
+from tenancy.planning.actions import (
+    Amend,
+    Delete,
+    DeleteBinding,
+    NarrowBinding,
+    RecordAccess,
+    Removal,
+    RemoveFromBinding,
+    Revoke,
+)
+from tenancy.planning.grants import Grants, grants
 from tenancy.planning.membership import (
     AccessRecord,
     Members,
     given_roles_annotation,
-    last_owners,
-    member_name,
     owners_annotation,
-    shares_an_owner,
 )
+from tenancy.planning.namespace_life import NamespaceRecord, namespace_record
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.ownership import is_being_released, origin_of
+from tenancy.planning.ownership import is_kept_binding, is_listed
+from tenancy.planning.suspension import plan_suspension
 
 SETTLE_SECONDS = 0.5
 _RECORD_KEYS = (names.MEMBERS_ANNOTATION, names.REMOVED_ANNOTATION, names.REMOVAL_ANNOTATION)
@@ -51,50 +60,61 @@ class Revocation:
     warnings: list[str] = field(default_factory=list)
 
 
-def removals(tenant: Manifest | None, observed: ObservedTenant) -> dict[str, Removal]:
+def removals(tenant: Manifest | None, observed: ObservedTenant, now: datetime) -> dict[str, Removal]:
     """The namespaces whose RoleBindings must be searched, and for whom."""
-    members = Members.of(tenant)
     found = {}
-    held = _held(observed)
-    for name, namespace in held.items():
-        record = observed.access_record(name)
-        if tenant is None or terminating(tenant):
-            is_adopted = origin_of(observed.tenant, namespace) != "created"
-            found[name] = Removal(
-                observed.tenant, frozenset(record.granted), "tenant-deleted", frozenset(held), is_adopted
-            )
-        elif is_handed_over(namespace, tenant, members):
-            found[name] = Removal(observed.tenant, frozenset(record.granted), "handed-over")
-        elif (lost := record.lost(observed.members(tenant, name).roles())) or record.removal_started:
-            found[name] = Removal(observed.tenant, frozenset(lost))
+    held = [one for one in _records(tenant, observed, now) if one.state != "Releasing"]
+    for life in held:
+        record = observed.access_record(life.name)
+        if life.tie != "held":
+            keeps_copies = life.tie == "tenant-deleted" and not life.made_by_us
+            namespaces = frozenset(one.name for one in held)
+            members = observed.off_boarded.union(record.granted)
+            found[life.name] = Removal(observed.tenant, members, life.tie, namespaces, keeps_copies)
+        elif (lost := record.lost(observed.members(tenant, life.name).roles())) or record.removal_started:
+            found[life.name] = Removal(observed.tenant, observed.off_boarded.union(lost))
     return found
 
 
+def _records(tenant: Manifest | None, observed: ObservedTenant, now: datetime) -> list[NamespaceRecord]:
+    return [namespace_record(tenant, observed, name, now) for name in (*observed.namespaces, *observed.copies)]
+
+
 def plan_revocation(
-    tenant: Manifest | None, observed: ObservedTenant, now: datetime, *, all_passes: bool = False
+    tenant: Manifest | None,
+    observed: ObservedTenant,
+    now: datetime,
+    platform: Platform | None = None,
+    *,
+    all_passes: bool = False,
 ) -> Revocation:
     """`now` is a time before `observed.tenant_bindings` were read."""
     result = Revocation()
-    needed = removals(tenant, observed)
-    if tenant and observed.memberships is not None:
-        delegation = delegate(tenant, None, observed, observed.namespaces, now)
-        delegated = delegation.members
-        result.next_end = min(delegation.ends, default=None)
-    else:
-        delegated = _still_delegated(tenant, observed)
-    for name, namespace in _held(observed).items():
+    needed = removals(tenant, observed, now)
+    lives = _records(tenant, observed, now)
+    granted = grants(tenant, platform, observed, [life.name for life in lives], now) if tenant else Grants()
+    result.next_end = granted.next_end
+    for life in lives:
+        name, namespace = life.name, life.live
+        assert namespace
+        if life.state == "Releasing":  # its team's own bindings stay, whatever becomes of the Tenant
+            result.actions += map(DeleteBinding, observed.within(name, ROLE_BINDINGS))
+            continue
         removal = needed.get(name)
-        abandoned = removal is not None and removal.reason != "member-removed"
+        abandoned = life.tie != "held"
         members = Members() if abandoned else observed.members(tenant, name)
         state = "abandoned" if abandoned else "suspended" if members.suspended else None
 
         # Step 2: the edits to our bindings, and to those that the tenant made.
-        entitled = {} if abandoned else _entitled(tenant, observed, name, members, delegated)
-        binding_actions = list(_narrow_our_bindings(observed, name, members, entitled))
+        entitled = {} if abandoned else _entitled(tenant, observed, name, granted)
+        binding_actions = list(_narrow_our_bindings(observed, name, granted, entitled))
+        if tenant and state == "suspended" and life.allows("provision") and name not in observed.copies:
+            binding_actions = plan_suspension(tenant, observed, name, granted, binding_actions)
         if removal:
             found = observed.tenant_bindings.get(name, ())
             binding_actions += [RemoveFromBinding(binding, removal) for binding in found]
             result.warnings += [_warning(binding, removal) for binding in found]
+            binding_actions += _cut_ties(observed, name, result.warnings)
 
         # Steps 1 and 3: the record, which starts a removal, and ends it once no binding is left to edit.
         record = observed.access_record(name)
@@ -110,18 +130,38 @@ def plan_revocation(
         result.records[name] = record
 
         # The record is written first: before a binding goes, it must hold whom that named.
-        notes = {} if abandoned else _notes(tenant, observed, name, members)
+        is_recorded = bool(removal or binding_actions)
+        notes = _notes(tenant, observed, name, members) if is_recorded and not abandoned else {}
+        if name in observed.earlier_entries:
+            notes[names.EARLIER_ENTRIES_ANNOTATION] = ",".join(observed.earlier_entries[name]) or None
+        is_provisioned = not terminating(namespace) and name not in observed.copies
         patch = _namespace_patch(
-            namespace, observed.tenant, notes, record if removal or binding_actions else None, state
+            namespace, observed.tenant, notes, record if is_recorded else None, state, is_provisioned
         )
         if patch or binding_actions:
             result.actions += [RecordAccess(namespace, patch), *binding_actions]
     return result
 
 
+def _cut_ties(observed: ObservedTenant, name: str, warnings: list[str]) -> Iterator[Revoke]:
+    """A namespace from another tenant keeps its fence, under our labels, and leads into that tenant no more."""
+    for obj in observed.left_behind.get(name, ()):
+        if obj["kind"] == ROLE_BINDINGS.kind:
+            _, namespace, binding = key_of(obj)
+            warnings.append(f"RoleBinding {namespace}/{binding[:253]} also bound a service account of {name}")
+            yield RemoveFromBinding(obj, Removal(observed.tenant, frozenset(), accounts_of=name))
+        elif obj["apiVersion"].startswith(f"{names.GROUP}/") or is_kept_binding(obj):
+            yield Delete(obj)
+        else:
+            listed = name if is_listed(observed.tenant, name) else None
+            yield Amend(
+                obj, {"metadata": {"labels": {names.TENANT_LABEL: observed.tenant, names.LISTED_LABEL: listed}}}
+            )
+
+
 def _was_searched(observed: ObservedTenant, name: str, removal: Removal, record: AccessRecord) -> bool:
     """Whether the tenant's own bindings were read while the guards already kept the removed from making more."""
-    if removal.reason != "member-removed" and label(observed.namespaces[name], names.STATE_LABEL) != "abandoned":
+    if removal.reason != "member-removed" and label(observed.find(name) or {}, names.STATE_LABEL) != "abandoned":
         return False
     # Namespaces that were abandoned need no new search, unless other owners are about to get them.
     return name in observed.tenant_bindings or (removal.reason == "tenant-deleted" and not record.removal_started)
@@ -132,20 +172,6 @@ def _notes(tenant: Manifest | None, observed: ObservedTenant, name: str, members
     listed = Members.of(tenant)
     owners = owners_annotation(listed) if listed.by_role.get("owner") else {}
     return {**given_roles_annotation(observed.given_roles(name), members), **owners}
-
-
-def _held(observed: ObservedTenant) -> dict[str, Manifest]:
-    """A namespace that is being given back keeps its team's own bindings, whatever becomes of the Tenant."""
-    return {name: namespace for name, namespace in observed.namespaces.items() if not is_being_released(namespace)}
-
-
-def is_handed_over(namespace: Manifest, tenant: Manifest, members: Members) -> bool:
-    """Whether the namespace is left from another Tenant of this name, none of whose owners this one has."""
-    if not last_owners(namespace) or shares_an_owner(namespace, members):
-        return False
-    if uid := annotation(namespace, names.TENANT_UID_ANNOTATION):
-        return bool(uid != tenant["metadata"].get("uid"))
-    return not tenant.get("status", {}).get("namespaces")  # release 0.1.0 recorded no UID
 
 
 def _advance(record: AccessRecord, members: Members, now: datetime, *, no_binding_remains: bool) -> AccessRecord:
@@ -166,48 +192,22 @@ def _seconds_between(started: datetime, now: datetime) -> float:
     return abs((now - started).total_seconds())
 
 
-def _still_delegated(tenant: Manifest | None, observed: ObservedTenant) -> dict[str, Members]:
-    """By namespace. If what owners wrote was not read, whoever is bound stays, unless an admin has removed them."""
-    roles = {names.delegated_binding_name(role): role for role in ROLES[1:]}
-    bound = [obj for obj in observed.objects.values() if obj["kind"] == ROLE_BINDINGS.kind]
-    bound = [binding for binding in bound if binding["metadata"]["name"] in roles]
-    bound = [binding for binding in bound if tenant and is_open(tenant, binding["metadata"]["namespace"])]
-    if not (tenant and bound) or tenant["spec"].get("allow", {}).get("memberships") is False:
-        return {}
-    removed = just_removed(tenant, observed)
-    found: dict[str, dict[str, list[Subject]]] = {}
-    for binding in bound:
-        _, namespace, name = key_of(binding)
-        subjects = (Subject.from_manifest(subject, namespace) for subject in binding.get("subjects", ()))
-        found.setdefault(namespace or "", {})[roles[name]] = [
-            one for one in subjects if member_name(one) not in removed
-        ]
-    return {name: Members(by_role, bool(tenant["spec"].get("suspended"))) for name, by_role in found.items()}
-
-
-def _entitled(
-    tenant: Manifest | None, observed: ObservedTenant, namespace: str, members: Members, delegated: dict[str, Members]
-) -> _Entitled:
+def _entitled(tenant: Manifest | None, observed: ObservedTenant, namespace: str, granted: Grants) -> _Entitled:
     """Someone who is promoted keeps their old role here; provisioning moves them once they have the new one."""
-    entitled = {}
-    for name_of, bound in (
-        (names.binding_name, members.bound()),
-        (names.delegated_binding_name, delegated.get(namespace, Members()).bound()),
-    ):
-        stronger: set[Subject] = set()
-        for role in ROLES:
-            stronger = stronger | {subject.canonical for subject in bound.get(role, ())}
-            entitled[name_of(role), cluster_role_name(role)] = stronger
+    entitled: _Entitled = {}
+    for grant in granted.by_namespace[namespace]:
+        for role in ROLES[ROLES.index(granted.role_now(grant)) :]:
+            entitled.setdefault((grant.binding(role), cluster_role_name(role)), set()).add(grant.subject.canonical)
     if namespace == observed.tenant:
-        everyone = (one for group in (Members.anywhere(tenant), *delegated.values()) for one in group.everyone())
+        listed = Members.anywhere(tenant).without(observed.off_boarded).everyone()
+        everyone = (*listed, *(one for name in granted.by_namespace for one in granted.subjects(name, by_owners=True)))
         entitled[names.SUMMARY_NAME, cluster_role_name(names.SUMMARY_ROLE)] = {one.canonical for one in everyone}
     return entitled
 
 
 def _narrow_our_bindings(
-    observed: ObservedTenant, namespace: str, members: Members, entitled: _Entitled
+    observed: ObservedTenant, namespace: str, granted: Grants, entitled: _Entitled
 ) -> Iterator[Revoke]:
-    bound = members.bound()
     for live in observed.within(namespace, ROLE_BINDINGS):
         allowed = entitled.get((live["metadata"]["name"], live["roleRef"]["name"]))
         subjects = live.get("subjects", [])
@@ -215,22 +215,27 @@ def _narrow_our_bindings(
         if not allowed or live["roleRef"]["kind"] != "ClusterRole":
             yield DeleteBinding(live)
         elif kept != subjects:
-            is_wanted = any(live["metadata"]["name"] == names.binding_name(role) for role in bound)
+            is_wanted = live["metadata"]["name"] in granted.bindings(namespace)
             yield NarrowBinding(live, kept) if kept or is_wanted else DeleteBinding(live)
 
 
 def _namespace_patch(
-    namespace: Manifest, tenant: str, notes: Mapping[str, str | None], record: AccessRecord | None, state: str | None
+    namespace: Manifest,
+    tenant: str,
+    notes: Mapping[str, str | None],
+    record: AccessRecord | None,
+    state: str | None,
+    is_provisioned: bool,
 ) -> Manifest:
     labels: dict[str, str | None] = {}
-    annotations: dict[str, str | None] = {}
+    annotations = dict(notes)
     if record or state:
         labels[names.TENANT_LABEL] = tenant  # the guards select by it
     if record:
         # Provisioning may never come to write the notes, and the next removal or handover is judged by them.
         annotations = {**dict.fromkeys(_RECORD_KEYS), **record.annotations(), **notes}
-    # Provisioning takes the label off once the limits are back, but it leaves Terminating namespaces alone.
-    if state or (terminating(namespace) and not (record and record.removal_started)):
+    # Provisioning takes the label off once the limits are back, in the namespaces that it looks after.
+    if state or not (is_provisioned or (record and record.removal_started)):
         labels[names.STATE_LABEL] = state
     changes = {
         "labels": {key: value for key, value in labels.items() if label(namespace, key) != value},

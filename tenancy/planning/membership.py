@@ -1,4 +1,4 @@
-"""The one answer to "who has which role?": by the spec now, and by the record of what was granted.
+"""Whom a Tenant lists, and the record of who was granted what.
 
 The record is kept in annotations of each namespace, which tenants cannot write, and which outlast our RoleBindings
 through a suspension and while the namespace is Terminating. A member is recorded before being bound, and stays
@@ -9,7 +9,7 @@ import contextlib
 import functools
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
@@ -136,16 +136,17 @@ class Members:
                     by_role[max(role, most, key=ROLES.index)].append(subject)
         return replace(self, by_role={role: list(dict.fromkeys(subjects)) for role, subjects in by_role.items()})
 
+    def without(self, excluded: Collection[str]) -> Self:
+        if not excluded:
+            return self
+        by_role = {role: [one for one in of if member_name(one) not in excluded] for role, of in self.by_role.items()}
+        return replace(self, by_role=by_role)
+
     def everyone(self) -> list[Subject]:
         return list(dict.fromkeys(one for subjects in self.by_role.values() for one in subjects))
 
     def roles(self) -> Roles:
         return strongest((member_name(one), role) for role, subjects in self.by_role.items() for one in subjects)
-
-    def bound(self) -> dict[str, list[Subject]]:
-        """The subjects of our RoleBinding for each role. In a suspended tenant, everyone is a viewer."""
-        by_role = {"viewer": self.everyone()} if self.suspended else self.by_role
-        return {role: subjects for role, subjects in by_role.items() if subjects}
 
 
 @dataclass(frozen=True)
@@ -208,14 +209,6 @@ def losing(before: Roles, after: Roles) -> Roles:
     return {
         name: role for name, role in before.items() if name not in after or ROLES.index(after[name]) > ROLES.index(role)
     }
-
-
-def pending_removals(namespace: Manifest, tenant: Manifest | None) -> set[Subject]:
-    """The members whose removal or demotion has not yet been seen through in this namespace."""
-    members = Members.within(tenant, namespace["metadata"]["name"], namespace, given_roles(None, namespace))
-    lost = AccessRecord.of(namespace).lost(members.roles())
-    groups = {Subject("Group", name.removeprefix("group:")) for name in lost if name.startswith("group:")}
-    return groups | {Subject("User", name).canonical for name in lost if not name.startswith("group:")}
 
 
 def owners_annotation(members: Members) -> dict[str, str]:

@@ -12,6 +12,7 @@ from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership, settings
+from tenancy.planning.namespace_life import origin_in
 from tenancy.planning.observed import ObservedTenant
 
 
@@ -34,7 +35,7 @@ class NamespaceConfig:
     @property
     def is_audited(self) -> bool:
         """One that we made is always enforced."""
-        return self.origin != "created" and self.entry is not None and self.entry.enforcement == "audit"
+        return self.origin == "adopted" and self.entry is not None and self.entry.enforcement == "audit"
 
 
 def namespace_config(
@@ -42,8 +43,8 @@ def namespace_config(
 ) -> NamespaceConfig:
     live = observed.namespaces.get(name) or observed.other_namespaces.get(name)
     entry = tenant.entry(name) or (_last_entry(live) if live and ownership.is_listed(tenant.name, name) else None)
-    origin = _origin(observed, name, live, entry)
-    own = observed.team_objects.get(name, ()) if origin != "created" else ()
+    origin = origin_in(observed, name, adopts=bool(entry and entry.adopt))
+    own = observed.team_objects.get(name, ()) if origin == "adopted" else ()
     held = observed.namespaces if held is None else held
     tenant = settings.in_namespace(tenant, entry)
     return NamespaceConfig(tenant, platform, name, live, entry, origin, held, own, observed.request_level(name))
@@ -59,15 +60,3 @@ def _last_entry(namespace: Manifest) -> NamespaceEntry | None:
         return NamespaceEntry.model_validate_json(annotation(namespace, names.ENTRY_ANNOTATION) or "")
     except ValidationError:
         return None
-
-
-def _origin(
-    observed: ObservedTenant, name: str, live: Manifest | None, entry: NamespaceEntry | None
-) -> ownership.Origin:
-    if live is None:
-        return "created"
-    by_spec = bool(entry and entry.adopt)
-    if name not in observed.namespaces:
-        return "adopted" if by_spec else "adopted-by-flag"
-    origin = ownership.origin_of(observed.tenant, live)
-    return "adopted" if by_spec and (origin == "adopted-by-flag" or ownership.has_lost_its_marks(live)) else origin

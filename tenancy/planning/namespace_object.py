@@ -29,7 +29,7 @@ def render_namespace_object(config: NamespaceConfig, records: Mapping[str, str |
     record: Metadata = {}
     for section, wanted in metadata.items():
         found = (config.live or {"metadata": {}})["metadata"].get(section, {}) | before[section]
-        borrowed = extra[section] if config.origin == "created" else [key for key in wanted if not _is_ours(key)]
+        borrowed = extra[section] if config.origin != "adopted" else [key for key in wanted if not _is_ours(key)]
         record[section] = {key: found.get(key) for key in borrowed}
         metadata[section] = before[section] | wanted  # what we no longer set goes back to what it was
     if config.live and annotation(config.live, ownership.HNC_PARENT):
@@ -54,7 +54,7 @@ def replaced(namespace: Manifest) -> Metadata:
 
 
 def as_it_was(namespace: Manifest) -> Metadata:
-    """The patch that takes all of ours off an adopted namespace, and puts back what it replaced."""
+    """The patch that takes our keys off, and puts back what we replaced. One that we made keeps its Pod Security."""
     before = replaced(namespace)
     ours = {section: filter(_is_ours, namespace["metadata"].get(section, {})) for section in _SECTIONS}
     return {section: dict.fromkeys(ours[section]) | before[section] for section in _SECTIONS}

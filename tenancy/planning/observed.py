@@ -18,7 +18,7 @@ from platformkit.model.kinds import (
     ROLE_BINDINGS,
     SECRETS,
 )
-from platformkit.model.metadata import ObjectKey, annotation, key_of, terminating
+from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, nonzero, total
 from tenancy.api.budget_request import BudgetRequest
@@ -54,6 +54,16 @@ class ObservedTenant:
     """For a view: the use of namespaces in audit mode, where no quota counts it."""
     other_namespaces: dict[str, Manifest | None] = field(default_factory=dict)
     """What was found under each name that the tenant asks for and does not have."""
+    copies: dict[str, Manifest] = field(default_factory=dict)
+    """Namespaces that a tool copied from the tenant's, with their bindings. All that we do there is end access."""
+    other_tenants: dict[str, Manifest | None] = field(default_factory=dict)
+    """The Tenants for which `other_namespaces` are labelled. None for one that is gone."""
+    earlier_entries: dict[str, list[str]] = field(default_factory=dict)
+    """By namespace, as far as that was read: the other tenants that asked for it while this one was there."""
+    left_behind: dict[str, list[Manifest]] = field(default_factory=dict)
+    """For each namespace that is coming from another tenant, the objects that still tie it to that one."""
+    off_boarded: frozenset[str] = frozenset()
+    """By `member_name`."""
     tenant_bindings: dict[str, list[Manifest]] = field(default_factory=dict)
     """For each namespace that was searched, the tenant's own RoleBindings that a removal must change."""
     _objects: dict[str, dict[ObjectKey, Manifest]] = field(default_factory=lambda: defaultdict(dict))
@@ -84,6 +94,10 @@ class ObservedTenant:
     def within(self, namespace: str, kind: Kind | None = None) -> list[Manifest]:
         return [obj for obj in self._objects[namespace].values() if not kind or obj["kind"] == kind.kind]
 
+    def find(self, namespace: str) -> Manifest | None:
+        """One of the tenant's namespaces, or a copy of one."""
+        return self.namespaces.get(namespace) or self.copies.get(namespace)
+
     def is_terminating(self, namespace: str) -> bool:
         return namespace in self.namespaces and terminating(self.namespaces[namespace])
 
@@ -102,7 +116,7 @@ class ObservedTenant:
         return next((level for level, requests in REQUEST_LEVELS.items() if requests["cpu"] in cores), MINIMAL)
 
     def access_record(self, namespace: str) -> AccessRecord:
-        return AccessRecord.of(self.namespaces.get(namespace), self.within(namespace, ROLE_BINDINGS))
+        return AccessRecord.of(self.find(namespace), self.within(namespace, ROLE_BINDINGS))
 
     def subnamespace_of(self, namespace: str) -> Manifest | None:
         return next((obj for obj in self.subnamespaces if ownership.namespace_for(obj) == namespace), None)
@@ -111,13 +125,22 @@ class ObservedTenant:
         return given_roles(self.subnamespace_of(namespace), self.namespaces.get(namespace))
 
     def members(self, tenant: Manifest | None, namespace: str) -> Members:
-        """Those to whom an admin gives a role there."""
-        return Members.within(tenant, namespace, self.namespaces.get(namespace), self.given_roles(namespace))
+        """Those to whom the Tenant gives a role there."""
+        if namespace in self.copies:
+            members = Members.of(tenant).at_most(AccessRecord.of(self.copies[namespace]).granted)
+        else:
+            members = Members.within(tenant, namespace, self.namespaces.get(namespace), self.given_roles(namespace))
+        return members.without(self.off_boarded)
 
     def adopted_namespaces(self) -> list[str]:
         """Those that the tenant has taken over, and those of other names that it may be about to."""
-        held = [name for name, obj in self.namespaces.items() if ownership.origin_of(self.tenant, obj) != "created"]
+        held = [name for name, obj in self.namespaces.items() if ownership.origin_of(self.tenant, obj) == "adopted"]
         return held + [name for name, other in self.other_namespaces.items() if other and ownership.can_list(name)]
+
+    def holders(self) -> set[str]:
+        """The other tenants that have a namespace for which this one asks."""
+        found = (ownership.tenant_of(other) for other in self.other_namespaces.values() if other)
+        return {name for name in found if name and name != self.tenant}
 
     def missing_namespaces(self, tenant: Manifest | None = None) -> list[str]:
         """Those that the tenant asks for, or was granted, and does not have."""
@@ -189,6 +212,11 @@ def group_by_tenant(
         if tenant and (tenants is None or tenant in observed):
             owners[name] = observed.setdefault(tenant, ObservedTenant(tenant))
             owners[name].add(namespace)
+        elif ownership.is_copy(namespace):
+            source = label(namespace, names.TENANT_LABEL) or ""
+            if tenants is None or source in observed:
+                owners[name] = observed.setdefault(source, ObservedTenant(source))
+                owners[name].copies[name] = namespace
     for obj in objects:
         if owner := owners.get(obj["metadata"]["namespace"]):
             if obj["kind"] not in written:

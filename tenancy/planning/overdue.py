@@ -6,14 +6,12 @@ from datetime import datetime
 from platformkit.model.status import ready_condition
 from tenancy.planning.expiry import expiry_of, spell_time, time_of
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.ownership import namespace_for
 
 
 def overdue(observed: ObservedTenant, now: datetime) -> Iterator[str]:
-    for request in observed.subnamespaces:
-        name = namespace_for(request)
-        expiry = expiry_of(request, observed.namespaces.get(name), now)
-        if expiry and expiry.time <= now and name in observed.namespaces and not observed.is_terminating(name):
+    for name, namespace in observed.namespaces.items():
+        expiry = expiry_of(observed.subnamespace_of(name), namespace, now)
+        if expiry and expiry.time <= now and not observed.is_terminating(name):
             yield f"namespace {name} is overdue: {expiry}"
     for obj in (*(observed.memberships or ()), *observed.budget_requests):
         end = min(filter(None, map(time_of, (obj["spec"], obj.get("status", {}).get("approved", {})))), default=None)

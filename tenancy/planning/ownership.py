@@ -1,17 +1,16 @@
 """The one answer to "whose namespace is this?", and to "may this tenant have it?"."""
 
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import Literal
 
 from platformkit.model import Kind, Manifest
-from platformkit.model.metadata import annotation, label, terminating
+from platformkit.model.metadata import annotation, label
 from tenancy.api import names
-from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 
-Origin = Literal["created", "adopted", "adopted-by-flag"]
-"""The last is a home namespace that was taken over with --adopt."""
+Origin = Literal["created", "inherited", "adopted"]
+"""Inherited is one that we made for another tenant."""
 HNC_PARENT = "hnc.x-k8s.io/subnamespace-of"
 """While a namespace has this annotation, HNC deletes it with its anchor."""
 
@@ -44,8 +43,15 @@ def is_listed(tenant: str, namespace: str) -> bool:
 def origin_of(tenant: str, namespace: Manifest) -> Origin:
     """If a listed namespace has lost the mark, it counts as adopted, which is the more careful guess."""
     found = annotation(namespace, names.ORIGIN_ANNOTATION)
-    default: Origin = "adopted" if is_listed(tenant, namespace["metadata"]["name"]) else "created"
-    return next((origin for origin in get_args(Origin) if origin == found), default)
+    if found is None:
+        return "adopted" if is_listed(tenant, namespace["metadata"]["name"]) else "created"
+    return "created" if found == "created" else "inherited" if found == "inherited" else "adopted"
+
+
+def is_copy(namespace: Manifest) -> bool:
+    """Whether a tool has copied one of a tenant's namespaces to a name that the tenant cannot have."""
+    is_ours = label(namespace, names.MANAGED_LABEL) and label(namespace, names.TENANT_LABEL)
+    return bool(is_ours) and tenant_of(namespace) is None and not names.is_system(namespace["metadata"]["name"])
 
 
 def has_lost_its_marks(namespace: Manifest) -> bool:
@@ -98,27 +104,6 @@ def why_not_made(namespace: str, tenant: Tenant, *, exists: bool) -> str | None:
     if namespace not in names.DNS_ENDINGS or exists or namespace in had:
         return None
     return f'in every pod, a Service NAME in "{namespace}" would answer for NAME.{namespace}; choose another name'
-
-
-def why_taken(
-    tenant: str, namespace: Manifest, entry: NamespaceEntry | None = None, *, adopt: bool = False
-) -> str | None:
-    """Why an existing namespace that is not the tenant's cannot become so, if it cannot. `adopt` is for the home."""
-    name = namespace["metadata"]["name"]
-    holder = label(namespace, names.TENANT_LABEL)
-    consents = bool(entry and entry.adopt)
-    if holder and not (holder == tenant and consents):
-        return f'namespace "{name}" is labelled for tenant "{holder}"; choose another name'
-    if terminating(namespace):
-        return f'namespace "{name}" is being deleted; try again once it is gone'
-    if name.endswith("-system") and entry:
-        return f'namespace "{name}" is named as a system namespace, and is never adopted; take it off the list'
-    if not (name == tenant or entry) or name.endswith("-system"):
-        return f'namespace "{name}" exists and belongs to no tenant; choose another name'
-    if consents or (adopt and name == tenant):
-        return None
-    way = "add adopt: true to its entry" if entry else "adopt it"
-    return f'namespace "{name}" exists and belongs to no tenant; {way} to take it over'
 
 
 def takeover_notes(namespace: Manifest) -> list[str]:

@@ -5,7 +5,7 @@ decides; and in each namespace the limits hold before anyone is bound.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from platformkit.errors import PlatformkitError, Refused
@@ -20,11 +20,20 @@ from tenancy.planning import actions as act
 from tenancy.planning import steps
 from tenancy.planning.approvals import decision, with_approvals
 from tenancy.planning.budget_split import BudgetSplit, split_budget
-from tenancy.planning.delegation import Delegation, ended_annotation, just_removed
-from tenancy.planning.expiry import Expiry, expiry_of
+from tenancy.planning.expiry import spell_time
+from tenancy.planning.grants import Grants, ended_annotation, just_removed
 from tenancy.planning.manifests import render_copies, why_not_copied
-from tenancy.planning.member_removal import Revocation, is_handed_over, plan_revocation
-from tenancy.planning.membership import AccessRecord, Members, given_roles
+from tenancy.planning.member_removal import Revocation, plan_revocation
+from tenancy.planning.membership import AccessRecord, given_roles
+from tenancy.planning.namespace_life import (
+    NamespaceRecord,
+    hand_over_patch,
+    may_destroy,
+    namespace_record,
+    namespace_records,
+    origin_in,
+    why_taken,
+)
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import (
     is_audited,
@@ -33,8 +42,8 @@ from tenancy.planning.ownership import (
     namespace_for,
     why_not_made,
     why_reserved,
-    why_taken,
 )
+from tenancy.planning.quotas import AT_HOME
 from tenancy.planning.rendering import Rendering
 from tenancy.planning.summary import render_summary
 
@@ -61,7 +70,7 @@ class Plan:
     tenant: Tenant | None = None
     """With its approvals as of now."""
     now: datetime | None = None
-    delegation: Delegation = field(default_factory=Delegation)
+    grants: Grants = field(default_factory=Grants)
     notices: list[str] = field(default_factory=list)
     """What an admin should hear once."""
     needs_another_pass: bool = False
@@ -120,7 +129,8 @@ class Plan:
         notes = [f"{self.observed.tenant} is over its budget in {', '.join(over)}; nothing is evicted"] if over else []
         notes += [f"{name} waits: {why}" for name, why in self.split.allocation.waiting.items()]
         notes += [f"{name} is refused: {why}" for name, why in self.split.refused.items()]
-        notes += [f"{name}: {why}" for name, reasons in self.delegation.left_out.items() for why in reasons]
+        notes += [f"{name}: {why}" for name, reasons in self.grants.left_out.items() for why in reasons]
+        notes += self.grants.off_boarded
         notes += [
             f"{entry.name} is enforced all the same: audit mode is only for a namespace that was there before"
             for entry in (self.tenant.spec.namespaces if self.tenant else ())
@@ -138,20 +148,21 @@ def plan(
     now: datetime,
     *,
     originals: Sequence[Manifest] = (),
-    adopt: bool = False,
-    expire: bool = False,
+    keeps_time: bool = False,
     all_passes: bool = False,
 ) -> Plan:
-    """`originals` are copied to each namespace. Only with `expire` does a time that has come delete a namespace.
-    `all_passes` plans all passes as one, for a dry run.
+    """`originals` are copied to each namespace. Only a run that `keeps_time`, which is the controller's, deletes a
+    namespace whose end has come, or gives access that has an end. `all_passes` plans all passes as one, for a dry run.
 
     Raises Refused if the tenant cannot be provisioned; `plan_revocation` alone still applies then.
     """
-    if why := why_no_home(tenant, platform, observed, adopt=adopt):
+    if why := why_no_home(tenant, platform, observed, now):
         raise Refused(why)
     stored = tenant.to_manifest()
-    revocation = plan_revocation(stored, observed, now, all_passes=all_passes)
-    handover = _end_what_earlier_owners_wrote(stored, observed)
+    revocation = plan_revocation(stored, observed, now, platform, all_passes=all_passes)
+    handover = _end_what_earlier_owners_wrote(stored, observed, now)
+    if not all_passes:
+        handover += _hand_over(observed, tenant.name)
     if any(removal.reason == "handed-over" for removal in revocation.pending.values()) or (handover and not all_passes):
         # The new owners wait until the old are out.
         return Plan(observed, revocation, first_actions=handover, needs_another_pass=bool(handover))
@@ -159,25 +170,35 @@ def plan(
     split = split_budget(tenant, platform, observed, now, all_passes=all_passes)
     result = Plan(observed, revocation, split, first_actions=handover, tenant=tenant, now=now)
     result.not_copied = [*filter(None, map(why_not_copied, originals))]
-    _plan_namespaces(result, platform, originals, all_passes=all_passes)
-    _plan_deletions(result, expire=expire and not tenant.spec.suspended)
+    records = _plan_namespaces(result, platform, originals, keeps_time=keeps_time, all_passes=all_passes)
+    _plan_deletions(result, records, expire=keeps_time and not tenant.spec.suspended)
+    result.first_actions += map(act.Delete, _oldest_ended(result, stored))
     ends = [decision(request, stored, now).ends for request in observed.budget_requests]
-    ends += [expiry.next_change for _, expiry in _expiries(observed, now)]
+    ends += [record.expiry.next_change for record in records if record.expiry]
     result.ends = list(filter(None, ends))
     return result
 
 
-def why_no_home(tenant: Tenant, platform: Platform, observed: ObservedTenant, *, adopt: bool) -> str | None:
+def why_no_home(tenant: Tenant, platform: Platform, observed: ObservedTenant, now: datetime) -> str | None:
     """Why the tenant cannot have the namespace of its name, if it cannot."""
-    if (held := observed.namespaces.get(tenant.name)) and is_being_released(held):
-        return f"its release has begun; finish it with `platformkit tenant release {tenant.name}`"
+    stored = tenant.to_manifest()
+    for name, record in namespace_records(stored, observed, now).items():
+        if name == tenant.name and record.state == "Releasing":
+            return f"its release has begun; finish it with `platformkit tenant release {tenant.name}`"
+        if record.tie == "tenant-deleted" and record.state != "Releasing":
+            return (
+                f'namespace "{name}" is left from a tenant with other owners; adopt it to hand it over, '
+                f"with {{name: {tenant.name}, adopt: true}} in spec.namespaces"
+            )
     other = observed.other_namespaces.get(tenant.name)
-    taken = why_taken(tenant.name, other, tenant.entry(tenant.name), adopt=adopt) if other else None
+    taken = why_taken(stored, observed, other, now) if other else None
     unwise = why_not_made(tenant.name, tenant, exists=observed.exists(tenant.name))
     return why_reserved(tenant.name, platform) or unwise or taken
 
 
-def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manifest], *, all_passes: bool) -> None:
+def _plan_namespaces(
+    result: Plan, platform: Platform, originals: Sequence[Manifest], *, keeps_time: bool, all_passes: bool
+) -> list[NamespaceRecord]:
     tenant = result.tenant
     split = result.split
     assert tenant and split and result.now
@@ -186,10 +207,11 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
     leaving = {name for name, namespace in observed.namespaces.items() if is_being_released(namespace)}
     namespaces = [name for name in dict.fromkeys([*split.slices, *observed.namespaces]) if name not in leaving]
     held = namespaces if all_passes else [name for name in namespaces if name in observed.namespaces]
-    rendering = Rendering(tenant, platform, observed, result.now, namespaces, held)
-    result.delegation = rendering.delegation
-    result.first_actions += map(act.Delete, result.delegation.ended)
-    result.needs_another_pass = bool(result.delegation.ended)
+    rendering = Rendering(tenant, platform, observed, result.now, namespaces, held, keeps_time=keeps_time)
+    records = list(rendering.records.values())
+    result.grants = rendering.grants
+    result.first_actions += map(act.Delete, result.grants.ended)
+    result.needs_another_pass = bool(result.grants.ended)
     ended_note = _note_ended_memberships(result, tenant.to_manifest(), all_passes=all_passes)
     home_annotations = {names.MEMBERSHIPS_ENDED_ANNOTATION: ended_note}
     unbound = {key_of(action.binding) for action in revocation.actions if isinstance(action, act.DeleteBinding)}
@@ -198,28 +220,61 @@ def _plan_namespaces(result: Plan, platform: Platform, originals: Sequence[Manif
     # New namespaces inherit the list of removed members, so that a workload they left cannot bind them there.
     inherited = AccessRecord(removed=revocation.records.get(tenant.name, AccessRecord()).removed)
     for name, share in split.slices.items():
-        is_going = observed.is_terminating(name) or (name in observed.namespaces and name in split.marked_for_deletion)
-        if is_going or name in leaving:
+        if name in leaving or (name in observed.namespaces and not rendering.records[name].allows("provision")):
             continue
-        objects = rendering.objects(
-            name, share, revocation.records.get(name, inherited), split.allocation.ledger, home_annotations
-        )
+        if not all_passes and (taking := _hand_over(observed, name)):
+            result.namespace_actions[name] = taking
+            result.needs_another_pass = True
+            continue
+        record = revocation.records.get(name, inherited)
+        if observed.other_namespaces.get(name) and observed.off_boarded and not all_passes:
+            record = replace(record, removal_started=result.now)  # its team's own bindings may name them
+            result.needs_another_pass = True
+        objects = rendering.objects(name, share, record, split.allocation.ledger, home_annotations)
         if name in revocation.pending and (state := label(observed.namespaces[name], names.STATE_LABEL)):
             objects[0]["metadata"]["labels"].setdefault(names.STATE_LABEL, state)  # read-only until they are out
         if name == tenant.name:
-            objects.append(render_summary(tenant, platform, namespaces))
+            ends = {one.name: spell_time(one.expiry.time) for one in records if one.expiry and not one.request}
+            objects.append(render_summary(tenant, platform, namespaces, ends))
         result.objects[name] = objects = objects + render_copies(tenant.name, name, originals)
         actions = result.namespace_actions[name] = []
         (result.first_actions if name == tenant.name else actions).extend(steps.claim(observed, objects))
         actions += steps.provision(observed, objects, unbound, confirm=not (is_ready and reported.get(name, True)))
     if rendering.has_unbound_members and any(isinstance(action, act.Bind) for action in result.actions):
         result.needs_another_pass = True  # to let them read their Tenant
+    return records
+
+
+def _hand_over(observed: ObservedTenant, name: str) -> list[act.Action]:
+    """The first step, if the tenant may have this namespace and it is another tenant's. Removal does the rest."""
+    other = observed.other_namespaces.get(name)
+    holder = other and label(other, names.TENANT_LABEL)
+    if not (other and holder) or holder == observed.tenant:
+        return []
+    patch = hand_over_patch(observed.tenant, other, origin_in(observed, name, adopts=True))
+    return [act.HandOver(other, patch, observed.other_tenants.get(holder))]
+
+
+def _oldest_ended(result: Plan, tenant: Manifest) -> Iterator[Manifest]:
+    """Memberships and requests that count no more are kept to be read, until they are about to fill their quota."""
+    assert result.now
+    memberships, requests = result.observed.memberships or [], result.observed.budget_requests
+    states = result.grants.states
+    ended = {
+        "memberships": [one for one in memberships if states.get(key_of(one)[2], ("", ""))[1] == "Ended"],
+        "budgetrequests": [one for one in requests if decision(one, tenant, result.now).state in ("Ended", "Denied")],
+    }
+    for (plural, found), everything in zip(ended.items(), (memberships, requests), strict=True):
+        found = sorted(
+            (one for one in found if not terminating(one)), key=lambda one: one["metadata"]["creationTimestamp"]
+        )
+        yield from found[: max(len(everything) - AT_HOME[plural] * 3 // 4, 0)]
 
 
 def _note_ended_memberships(result: Plan, tenant: Manifest, *, all_passes: bool) -> str | None:
     """The home namespace's note that removed members' Memberships are deleted. An admin hears of those that remain."""
     observed = result.observed
-    ended = result.delegation.ended
+    ended = result.grants.ended
     is_done = all_passes or not (ended or result.revocation.pending)
     note = ended_annotation(tenant, observed, is_done=is_done)
     others = [obj for obj in observed.memberships or () if obj not in ended]
@@ -236,10 +291,9 @@ def _note_ended_memberships(result: Plan, tenant: Manifest, *, all_passes: bool)
     return note
 
 
-def _end_what_earlier_owners_wrote(tenant: Manifest, observed: ObservedTenant) -> list[act.Action]:
+def _end_what_earlier_owners_wrote(tenant: Manifest, observed: ObservedTenant, now: datetime) -> list[act.Action]:
     """Neither their Memberships nor their approvals pass to another team of the same name."""
-    home = observed.namespaces.get(observed.tenant)
-    if not (home and is_handed_over(home, tenant, Members.of(tenant))):
+    if namespace_record(tenant, observed, observed.tenant, now).tie != "handed-over":
         return []
     written = [
         *(observed.memberships or ()),
@@ -253,26 +307,21 @@ def _end_what_earlier_owners_wrote(tenant: Manifest, observed: ObservedTenant) -
     return actions
 
 
-def _plan_deletions(result: Plan, *, expire: bool) -> None:
-    assert result.split and result.now
-    observed = result.observed
-    marked = result.split.marked_for_deletion
-    for name, subnamespace in marked.items():
-        if name not in observed.namespaces:
-            if name not in result.split.slices and not terminating(subnamespace):
-                result.namespace_actions[name] = [act.Delete(subnamespace)]
-        elif not observed.is_terminating(name) or observed.within(name, ROLE_BINDINGS):
-            result.namespace_actions[name] = [act.DeleteNamespace(observed.namespaces[name], subnamespace)]
-    for request, expiry in _expiries(observed, result.now) if expire else ():
-        if expiry.state == "due" and (name := namespace_for(request)) not in marked:
-            # Under its resourceVersion, so that an extension at the last moment wins.
-            result.namespace_actions[name] = [
-                act.Amend(request, {"metadata": {"annotations": {names.DELETE_MARK: name}}})
-            ]
+def _plan_deletions(result: Plan, records: list[NamespaceRecord], *, expire: bool) -> None:
+    assert result.split
+    actions = result.namespace_actions
+    for name, subnamespace in result.split.marked_for_deletion.items():
+        if not (name in result.observed.namespaces or name in result.split.slices or terminating(subnamespace)):
+            actions[name] = [act.Delete(subnamespace)]
+    for record in (one for one in records if one.live):
+        assert record.live
+        if may_destroy(record, "mark"):
+            if not terminating(record.live) or result.observed.within(record.name, ROLE_BINDINGS):
+                actions[record.name] = [act.DeleteNamespace(record.live, record.request)]
+        elif expire and may_destroy(record, "expiry"):
             result.needs_another_pass = True
-
-
-def _expiries(observed: ObservedTenant, now: datetime) -> Iterator[tuple[Manifest, Expiry]]:
-    for request in observed.subnamespaces:
-        if expiry := expiry_of(request, observed.namespaces.get(namespace_for(request)), now):
-            yield request, expiry
+            if record.request:  # under its resourceVersion, so that an extension at the last moment wins
+                mark = {"metadata": {"annotations": {names.DELETE_MARK: record.name}}}
+                actions[record.name] = [act.Amend(record.request, mark)]
+            else:
+                actions[record.name] = [act.DeleteNamespace(record.live, None)]

@@ -15,7 +15,7 @@ from tenancy.planning.ownership import managed_object
 UNLIMITED = 10**9
 """A quota that counts use and refuses nothing."""
 _SUBNAMESPACES = 200  # requests, granted or waiting; the budget says how many are granted
-_AT_HOME = {"memberships": 100, "budgetrequests": 20}
+AT_HOME = {"memberships": 100, "budgetrequests": 20}
 
 
 def render_quotas(
@@ -28,7 +28,7 @@ def render_quotas(
     hard = {quota: spell(key, share.get(key, ZERO)) for key, quota in QUOTA_KEYS.items() if key not in unlimited}
     for key, factor in settings.compute_limits(tenant, platform).factors().items():
         hard[f"limits.{key}"] = spell(key, share.get(key, ZERO) * factor)
-    ours = {"subnamespaces": _SUBNAMESPACES} | (_AT_HOME if namespace == tenant.name else {})
+    ours = {"subnamespaces": _SUBNAMESPACES} | (AT_HOME if namespace == tenant.name else {})
     counts = {f"count/{plural}.{names.GROUP}": count for plural, count in ours.items()}
     counts |= limits.counts(tenant, platform)
     allowed_classes = settings.gpu_classes(tenant, platform)
@@ -45,11 +45,14 @@ def render_quotas(
             scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": classes}]}
             spec = {"hard": {key: str(count)}, "scopeSelector": scope}
             by_tier.append(managed_object(QUOTAS, tenant.name, namespace, name, spec=spec))
-    if tenant.spec.suspended:
-        counts["pods"] = 0
     # The budget comes last, so that no count can stand in for it.
     hard = {key: str(count) for key, count in (counts | dict(gpus)).items()} | hard
     main = managed_object(QUOTAS, tenant.name, namespace, names.OBJECT_NAME, spec={"hard": hard})
     if ledger is not None and namespace == tenant.name:
         main["metadata"]["annotations"] = {names.LEDGER_ANNOTATION: dump_ledger(ledger)}
     return [main, *by_tier]
+
+
+def suspension_quota(tenant: str, namespace: str) -> Manifest:
+    """A quota of its own, so that suspending and resuming need none of the tenant's settings."""
+    return managed_object(QUOTAS, tenant, namespace, names.SUSPENSION_QUOTA, spec={"hard": {"pods": "0"}})

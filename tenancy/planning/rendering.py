@@ -14,13 +14,18 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership
 from tenancy.planning.budget_split import quotas_seen
-from tenancy.planning.delegation import delegate
-from tenancy.planning.expiry import expiry_of
+from tenancy.planning.grants import bound, grants
 from tenancy.planning.ledger import Entry, at_rest
-from tenancy.planning.manifests import Access, render_namespace
+from tenancy.planning.manifests import render_namespace
 from tenancy.planning.membership import AccessRecord, Members, given_roles_annotation
 from tenancy.planning.namespace_config import namespace_config
+from tenancy.planning.namespace_life import namespace_record
 from tenancy.planning.observed import ObservedTenant
+
+_BOOKKEEPING = (
+    *(names.MEMBERSHIPS_ENDED_ANNOTATION, names.EXPIRES_ANNOTATION),
+    *(names.SUBNAMESPACES_ANNOTATION, names.EXPIRING_ANNOTATION),
+)
 
 
 class Rendering:
@@ -34,16 +39,18 @@ class Rendering:
         now: datetime,
         namespaces: Collection[str],
         held: Collection[str],
+        *,
+        keeps_time: bool = True,
     ) -> None:
         self._tenant = tenant
         self._stored = tenant.to_manifest()
         self._platform = platform
         self._observed = observed
-        self._now = now
         self._namespaces = namespaces
         self._held = held
         self.has_unbound_members = False
-        self.delegation = delegate(self._stored, platform, observed, namespaces, now)
+        self.grants = grants(self._stored, platform, observed, namespaces, now, keeps_time=keeps_time)
+        self.records = {name: namespace_record(self._stored, observed, name, now) for name in namespaces}
 
     def objects(
         self,
@@ -56,36 +63,42 @@ class Rendering:
         """Those of one namespace. `at_home` are annotations for the home namespace."""
         observed = self._observed
         members = observed.members(self._stored, name)
-        delegated = self.delegation.members[name]
+        bindings = self.grants.bindings(name)
         records = given_roles_annotation(observed.given_roles(name), members)
-        readers = []
+        records |= record.updated(members.roles()).annotations()
         if name == observed.tenant:
-            prefix = ownership.subnamespace_prefix(name)
-            taken = sorted(other.removeprefix(prefix) for other in self._namespaces if other.startswith(prefix))
-            records |= {names.SUBNAMESPACES_ANNOTATION: ",".join(taken) or None, **(at_home or {})}
-            inside = {*members.everyone(), *delegated.everyone()}
-            # Only delegated members who are bound by now: the access controller would take any others out again.
-            outside = [one for place in self._namespaces for one in self._delegated(place) if one not in inside]
-            bound = [
-                one for place in self._namespaces for one in self._delegated(place, bound=True) if one not in inside
-            ]
-            self.has_unbound_members = set(outside) != set(bound)
-            listed = (one for one in Members.anywhere(self._stored).everyone() if one not in inside)
-            readers = list(dict.fromkeys([*listed, *bound]))
-        elif request := observed.subnamespace_of(name):
-            expiry = expiry_of(request, observed.namespaces.get(name), self._now)
-            records[names.EXPIRES_ANNOTATION] = expiry.record if expiry else None
+            records |= {**self._subnamespaces(), **(at_home or {})}
+            if readers := self._readers():
+                bindings[names.SUMMARY_NAME] = names.SUMMARY_ROLE, readers
+        elif expiry := self.records[name].expiry:
+            records[names.EXPIRES_ANNOTATION] = expiry.record
         config = namespace_config(self._tenant, self._platform, observed, name, self._held)
-        return render_namespace(config, share, Access(members, delegated, readers, record), ledger, records)
+        return render_namespace(config, share, bindings, ledger, records)
 
-    def _delegated(self, namespace: str, *, bound: bool = False) -> list[Subject]:
-        wanted = self.delegation.members[namespace].everyone()
-        if not (wanted and bound):
-            return wanted
-        ours = self._observed.within(namespace, ROLE_BINDINGS)
-        delegated = (one for one in ours if one["metadata"]["name"] in map(names.delegated_binding_name, ROLES))
-        live = [subject for binding in delegated for subject in binding.get("subjects", ())]
-        return [member for member in wanted if member.to_manifest() in live]
+    def _subnamespaces(self) -> dict[str, str | None]:
+        """For the guard: the names that have a namespace, and those of them whose namespace has an end."""
+        prefix = ownership.subnamespace_prefix(self._observed.tenant)
+        taken = {name.removeprefix(prefix): one for name, one in self.records.items() if name.startswith(prefix)}
+        expiring = (name for name, one in taken.items() if one.expiry and one.expiry.record)
+        return {
+            names.SUBNAMESPACES_ANNOTATION: ",".join(sorted(taken)) or None,
+            names.EXPIRING_ANNOTATION: ",".join(sorted(expiring)) or None,
+        }
+
+    def _readers(self) -> list[Subject]:
+        """The members who have no role in the home namespace, and may still read their Tenant."""
+        observed = self._observed
+        inside = set(self.grants.subjects(observed.tenant))
+        listed = Members.anywhere(self._stored).without(observed.off_boarded).everyone()
+        readers = [one for one in listed if one not in inside]
+        for place in self._namespaces:
+            for one in (one for one in self.grants.subjects(place, by_owners=True) if one not in inside):
+                # Only those who are bound by now: the access controller would take any others out again.
+                if any(one.canonical in bound(observed, place, names.delegated_binding_name(role)) for role in ROLES):
+                    readers.append(one)
+                else:
+                    self.has_unbound_members = True
+        return list(dict.fromkeys(readers))
 
 
 def expected_objects(tenant: Tenant, platform: Platform, observed: ObservedTenant, now: datetime) -> list[Manifest]:
@@ -96,8 +109,8 @@ def expected_objects(tenant: Tenant, platform: Platform, observed: ObservedTenan
     rendering = Rendering(tenant, platform, observed, now, namespaces, namespaces)
     objects: list[Manifest] = []
     for name in namespaces:
-        if name in rest and not observed.is_terminating(name):
-            share = smaller(rest[name].grant, ledger.get(name, rest[name]).grant)
+        if not observed.is_terminating(name):
+            share = smaller(rest[name].grant, ledger.get(name, rest[name]).grant) if name in rest else {}
             found = rendering.objects(name, share, AccessRecord(removed=observed.access_record(name).removed))
             _copy_bookkeeping(observed.namespaces.get(name), found[0])
             objects += filter(None, (_as_far_as_granted(obj, observed.live(obj)) for obj in found))
@@ -110,7 +123,7 @@ def expected_objects(tenant: Tenant, platform: Platform, observed: ObservedTenan
 def _as_far_as_granted(wanted: Manifest, live: Manifest | None) -> Manifest | None:
     """Someone whom an owner has named, and whom no controller has let in yet, is no breach."""
     name = wanted["metadata"]["name"]
-    if wanted["kind"] != ROLE_BINDINGS.kind or name in map(names.binding_name, ROLES):
+    if wanted["kind"] != ROLE_BINDINGS.kind or name in (*map(names.binding_name, ROLES), names.PLATFORM_VIEWERS):
         return wanted
     return (
         wanted | {"subjects": [one for one in live.get("subjects", ()) if one in wanted["subjects"]]} if live else None
@@ -119,5 +132,5 @@ def _as_far_as_granted(wanted: Manifest, live: Manifest | None) -> Manifest | No
 
 def _copy_bookkeeping(live: Manifest | None, wanted: Manifest) -> None:
     """These follow what tenants do, a moment later, and open nothing meanwhile."""
-    for key in (names.MEMBERSHIPS_ENDED_ANNOTATION, names.EXPIRES_ANNOTATION, names.SUBNAMESPACES_ANNOTATION):
+    for key in _BOOKKEEPING:
         wanted["metadata"]["annotations"][key] = annotation(live, key) if live else None

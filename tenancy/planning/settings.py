@@ -163,6 +163,7 @@ def annotations(tenant: Tenant, platform: Platform, requests: str = STANDARD) ->
         "registries": "" if "*" in allow.registries else ",".join(allow.registries),
         "always-pull": "true" if allow.always_pull else "false",
         "token-seconds": str(token_seconds(tenant, platform)),
+        "token-requests": "true" if allow.token_requests else "false",
         "block-drains": "true" if allow.block_drains else "false",
         "workload-identity": allow.workload_identity or "none",
         "metadata-service": allow.metadata_service or "blocked",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from platformkit.errors import PlatformkitError, Refused, some
 from platformkit.model import Manifest, Status
 from platformkit.model.status import State, ready_condition, set_state
+from tenancy.api.membership import MembershipStatus
 from tenancy.api.subnamespace import SubnamespaceStatus
 from tenancy.api.tenant import Granted, TenantStatus, Used
 from tenancy.planning.approvals import decision
@@ -77,7 +78,7 @@ def tenant_readiness(result: PassResult, *, suspended: bool) -> Readiness:
     refused, waiting = plan.unmet_entries()
     if refused or waiting:
         return Readiness("Stalled", "Refused" if refused else "Waiting", _joined(refused + waiting))
-    notes = [*plan.not_copied, *result.not_copied]
+    notes = [*plan.grants.off_boarded, *plan.not_copied, *result.not_copied]
     if audited := [name for name, objects in plan.objects.items() if is_audited(objects[0])]:
         notes.insert(0, f"not enforced in {some(audited)}")
     if suspended:
@@ -104,17 +105,22 @@ def written_statuses(stored: Manifest, result: PassResult) -> Iterator[tuple[Man
             yield request, SubnamespaceStatus.from_manifest(request.get("status", {})), after
     if not (plan.now and result.is_finished) or result.errors:
         return
-    states = [(obj, plan.delegation.states.get(obj["metadata"]["name"])) for obj in plan.observed.memberships or ()]
+    for membership in plan.observed.memberships or ():
+        if state := plan.grants.states.get(membership["metadata"]["name"]):
+            before = MembershipStatus.from_manifest(membership.get("status", {}))
+            status = before.model_copy(deep=True)
+            live = {name: namespace["metadata"]["uid"] for name, namespace in plan.observed.namespaces.items()}
+            uids = live | before.opened
+            status.opened = {name: uids[name] for name in membership["spec"].get("namespaces", ()) if name in uids}
+            set_state(status, *state)
+            yield membership, before, status
     for request in plan.observed.budget_requests:
         found = decision(request, stored, plan.now)
-        states.append((request, (_REQUEST_STATES.get(found.state, "Stalled"), found.state, found.message)))
-    for obj, state in states:
-        if state:
-            # The rest of a BudgetRequest's status is the admin's.
-            ours = {key: value for key, value in obj.get("status", {}).items() if key not in ("approved", "denied")}
-            status = Status.from_manifest(ours)
-            set_state(status, *state)
-            yield obj, Status.from_manifest(ours), status
+        # The rest of its status is the admin's.
+        ours = {key: value for key, value in request.get("status", {}).items() if key not in ("approved", "denied")}
+        decided = Status.from_manifest(ours)
+        set_state(decided, _REQUEST_STATES.get(found.state, "Stalled"), found.state, found.message)
+        yield request, Status.from_manifest(ours), decided
 
 
 def subnamespace_status(subnamespace: Manifest, result: PassResult) -> SubnamespaceStatus | None:
@@ -140,7 +146,7 @@ def subnamespace_status(subnamespace: Manifest, result: PassResult) -> Subnamesp
         set_state(status, "Reconciling", "Waiting", plan.split.allocation.waiting[name])
     else:
         expiry = plan.now and expiry_of(subnamespace, plan.observed.namespaces.get(name), plan.now)
-        notes = [*([str(expiry)] if expiry else []), *plan.delegation.left_out.get(name, ())]
+        notes = [*([str(expiry)] if expiry else []), *plan.grants.left_out.get(name, ())]
         set_state(status, "Ready", EXPIRING if expiry else "Provisioned", _joined(notes))
     return status
 

@@ -38,7 +38,10 @@ def provision(
 ) -> list[act.Action]:
     """All that follows the claim."""
     name = objects[0]["metadata"]["name"]
-    rest = [*_limit(observed, objects), *_grant(observed, objects, unbound, confirm=confirm)]
+    rest = [
+        *_limit(observed, objects),
+        *bind(observed, name, _of_kind(objects, ROLE_BINDINGS.kind), unbound, confirm=confirm),
+    ]
     if name not in observed.namespaces:
         return rest
     wanted = _of_kind(objects, NETWORK_POLICIES.kind)
@@ -91,11 +94,10 @@ def _is_summary(obj: Manifest) -> bool:
     return (obj["kind"], obj["metadata"]["name"]) == ("ConfigMap", names.SUMMARY_NAME)
 
 
-def _grant(
-    observed: ObservedTenant, objects: list[Manifest], unbound: set[ObjectKey], *, confirm: bool
+def bind(
+    observed: ObservedTenant, namespace: str, bindings: list[Manifest], unbound: set[ObjectKey], *, confirm: bool
 ) -> Iterator[act.Action]:
     """With `confirm`, an earlier pass may have bound members whom the authorizer does not know of yet."""
-    bindings = _of_kind(objects, ROLE_BINDINGS.kind)
     roles = [binding for binding in bindings if binding["metadata"]["name"] != names.SUMMARY_NAME]
     newest = act.AwaitAccess(roles[0], roles[0]["subjects"][0]) if confirm and roles else None
     afterwards: list[act.Action] = []
@@ -116,7 +118,7 @@ def _grant(
     # Only now do those who were promoted leave their old role.
     yield from afterwards
     done = unbound | set(map(key_of, bindings))
-    ours = observed.within(objects[0]["metadata"]["name"], ROLE_BINDINGS)
+    ours = observed.within(namespace, ROLE_BINDINGS)
     yield from (act.DeleteBinding(live) for live in ours if key_of(live) not in done)
 
 

@@ -1,7 +1,7 @@
 """The ConfigMap in which members read their Tenant. A right to the Tenant itself would take a cluster-wide binding."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -26,12 +26,17 @@ class Summary:
     """Only what is on offer to this tenant."""
     namespaces: list[str]
     is_stalled: bool
+    ends: dict[str, str]
+    """When each namespace that has lost its Subnamespace is deleted."""
 
 
-def render_summary(tenant: Tenant, platform: Platform, namespaces: Iterable[str]) -> Manifest:
+def render_summary(
+    tenant: Tenant, platform: Platform, namespaces: Iterable[str], ends: Mapping[str, str] | None = None
+) -> Manifest:
     status = {"approved": tenant.status.approved.to_manifest()} if tenant.status.approved else {}
     offered = platform.spec.to_manifest()
     del offered["acceptedGrants"]  # they name other tenants' namespaces
+    offered.pop("viewers", None)
     allowed = (
         one for one in (tenant.spec.allow, platform.spec.allow, *(e.allow for e in tenant.spec.namespaces)) if one
     )
@@ -41,6 +46,7 @@ def render_summary(tenant: Tenant, platform: Platform, namespaces: Iterable[str]
         "tenant": {"spec": tenant.spec.to_manifest(), "status": status},
         "platform": {"spec": offered, "canFillIn": platform.can_fill_in},
         "namespaces": sorted(namespaces),
+        **({"ends": ends} if ends else {}),
     }
     data = {f"{name}.json": json.dumps(part, sort_keys=True, ensure_ascii=False) for name, part in parts.items()}
     return managed_object(CONFIG_MAPS, tenant.name, tenant.name, names.SUMMARY_NAME, data=data)
@@ -53,7 +59,8 @@ def parse_summary(config_map: Manifest) -> Summary:
         tenant = Tenant.from_manifest(parts["tenant"] | {"metadata": {"name": name}})
         platform = Platform.from_manifest({"metadata": {"name": "default"}, "spec": parts["platform"]["spec"]})
         platform = platform.with_fill_in(parts["platform"]["canFillIn"])
-        return Summary(tenant, platform, list(parts["namespaces"]), bool(annotation(config_map, STALLED)))
+        is_stalled = bool(annotation(config_map, STALLED))
+        return Summary(tenant, platform, list(parts["namespaces"]), is_stalled, dict(parts.get("ends", {})))
     except (KeyError, TypeError, ValueError, ValidationError):
         raise Refused(
             f"ConfigMap {name}/{names.SUMMARY_NAME} cannot be read; ask an admin to run `platformkit install`"

@@ -13,8 +13,8 @@ from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.plan import Plan
 from tenancy.planning.status import PassResult, tenant_readiness, update_tenant_status
 from tenancy.reconcile.statuses import tell_members, write_status, write_statuses
-from tenancy.reconcile.tenant import TenantReconciler, same_spec
-from tenancy.reconcile.writer import Writer
+from tenancy.reconcile.tenant import TenantReconciler
+from tenancy.reconcile.writer import Writer, same_spec
 
 TIMEOUT = 120.0
 _RETRIES = 6  # passes, after which a failure or a tenant's own edits no longer earn another; moving a slice takes four
@@ -46,9 +46,12 @@ async def converge(
     return result.plan
 
 
-async def revoke_access(writer: Writer, name: str, timeout: float) -> ObservedTenant:
-    """Only take away what the stored Tenant no longer gives: all access, if it is deleted."""
-    reconciler = TenantReconciler.revoke_only(writer.client, timeout)
+async def revoke_access(writer: Writer, name: str, timeout: float, *, access_only: bool = True) -> ObservedTenant:
+    """Only take away what the stored Tenant no longer gives: all access, if it is deleted.
+
+    Unless `access_only`, it also follows what owners wrote, and ends a suspension that the Tenant no longer has.
+    """
+    reconciler = TenantReconciler(writer.client, None, timeout=timeout, access_only=access_only)
     return (await converge(reconciler, writer, *await reconciler.read(name))).observed
 
 

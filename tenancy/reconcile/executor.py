@@ -14,8 +14,10 @@ from platformkit.model.metadata import ObjectKey, key_of, label
 from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.subnamespace import Subnamespace
+from tenancy.api.tenant import Tenant
+from tenancy.guards.access import FENCE_OBJECTS
 from tenancy.planning import actions as act
-from tenancy.planning.budget_split import is_marked_for_deletion
+from tenancy.planning.namespace_life import is_marked_for_deletion
 from tenancy.planning.ownership import takeover_notes
 from tenancy.planning.plan import Plan
 from tenancy.planning.status import PassResult
@@ -24,7 +26,7 @@ from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.namespace_deletion import delete_namespace
 from tenancy.reconcile.observe import why_names_clash
 from tenancy.reconcile.role_bindings import delete_binding, remove_subjects
-from tenancy.reconcile.writer import Writer, changed_meanwhile
+from tenancy.reconcile.writer import Writer, changed_meanwhile, same_spec
 
 _RECOUNT_SECONDS = 3  # a binding that was just deleted leaves the quota's count a moment later
 
@@ -58,11 +60,13 @@ class Executor:
         try:
             await self._do(action)
         except Conflict:
-            if isinstance(action, act.RecordAccess):
+            if isinstance(action, act.RecordAccess | act.KeepReading):
                 raise  # another run got there first, perhaps with a newer spec
             self._result.stale = True
         except (ApiError, Refused) as error:
-            kind, namespace, name = key_of(action.namespace if isinstance(action, act.RecordAccess) else action.binding)
+            if isinstance(action, act.KeepReading):
+                return
+            kind, namespace, name = key_of(next(iter(vars(action).values())))  # each action's first field is its object
             self._result.blocked.append(f"{kind} {f'{namespace}/' if namespace else ''}{name[:253]}: {error}")
 
     async def _run_in_order(self, namespace: str, actions: list[act.Action]) -> bool:
@@ -101,6 +105,12 @@ class Executor:
                 await remove_subjects(writer, binding, removal)
             case act.AdoptNamespace():
                 await self._adopt(action)
+            case act.HandOver(namespace, patch, holder):
+                previous = label(namespace, names.TENANT_LABEL) or ""
+                # In a long run the plan may be minutes old, and the namespace listed again since.
+                if holder and not same_spec(holder, await writer.client.find(Tenant.resource_kind, previous)):
+                    raise changed_meanwhile(holder)
+                await writer.patch(namespace, patch)
             case act.Copy():
                 await self._copy(action)
             case act.Bind():
@@ -112,7 +122,7 @@ class Executor:
             case act.Amend(live, patch):
                 await writer.patch(live, patch)
             case act.DeleteNamespace(namespace, subnamespace):
-                await self._require_mark(subnamespace)
+                await self._require_as_planned(namespace, subnamespace)
                 await delete_namespace(writer, namespace)
             case act.CreateDefaultServiceAccount(name):
                 # No pod is admitted without it, and behind many new namespaces Kubernetes makes it late.
@@ -133,7 +143,15 @@ class Executor:
 
     async def _put(self, action: act.Put) -> None:
         key = key_of(action.wanted)
-        self._written[key] = await self._writer.put(action.wanted, self._written.get(key, action.live))
+        live = self._written.get(key, action.live)
+        try:
+            self._written[key] = await self._writer.put(action.wanted, live)
+        except Forbidden as error:
+            # Until the guards are upgraded too, they let no binding have an owner. A suspension cannot wait for that.
+            metadata = dict(action.wanted["metadata"])
+            if error.refusal.by != FENCE_OBJECTS.policy_name or not metadata.pop("ownerReferences", None):
+                raise
+            self._written[key] = await self._writer.put(action.wanted | {"metadata": metadata}, live)
 
     async def _adopt(self, action: act.AdoptNamespace) -> None:
         assert action.live
@@ -197,10 +215,12 @@ class Executor:
         if live is None or live["metadata"]["resourceVersion"] != namespace["metadata"]["resourceVersion"]:
             raise changed_meanwhile(namespace)
 
-    async def _require_mark(self, subnamespace: Manifest) -> None:
-        """In a long run the plan may be minutes old, and the mark taken back since."""
+    async def _require_as_planned(self, namespace: Manifest, marked: Manifest | None) -> None:
+        """In a long run the plan may be minutes old, and the mark taken back, or a Subnamespace written, since."""
         if not self._writer.dry_run:
-            _, home, name = key_of(subnamespace)
+            home, _, name = namespace["metadata"]["name"].partition(names.SEPARATOR)
             live = await self._writer.client.find(Subnamespace.resource_kind, name, namespace=home)
-            if live is None or not is_marked_for_deletion(live):
-                raise changed_meanwhile(subnamespace)
+            if not (live and is_marked_for_deletion(live)) if marked else live:
+                raise changed_meanwhile(namespace)
+            if not marked:
+                await self._require_unchanged(namespace)

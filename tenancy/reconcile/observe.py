@@ -1,14 +1,16 @@
 """Reads what tenants have in the cluster now."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import partial
 
 from platformkit.client import Client, NotFound
 from platformkit.client.retries import each
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CRDS, NAMESPACES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
-from platformkit.model.metadata import label
+from platformkit.model.metadata import annotation, label, terminating
 from rbac import Subject
 from tenancy.api import names
 from tenancy.api.budget import Amounts
@@ -18,6 +20,7 @@ from tenancy.planning import ownership
 from tenancy.planning.actions import Removal
 from tenancy.planning.capacity import offered
 from tenancy.planning.member_removal import removals
+from tenancy.planning.namespace_life import earlier_entries
 from tenancy.planning.observed import (
     COPIED_KINDS,
     MANAGED_KINDS,
@@ -27,6 +30,7 @@ from tenancy.planning.observed import (
     trim_written,
 )
 from tenancy.planning.own_objects import OWN_KINDS, trim_own
+from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.role_bindings import reference
 
 FEW = 8  # up to here, asking by name or namespace beats one list of the whole cluster
@@ -50,7 +54,7 @@ async def observe(
         unlabelled = {*(tenants or ()), *(quota["metadata"]["namespace"] for quota in quotas)} - namespaces.keys()
         namespaces |= await namespaces_named(client, sorted(unlabelled))
     observed = group_by_tenant(tenants, namespaces.values(), quotas)
-    places = [name for one in observed.values() for name in one.namespaces]
+    places = [name for one in observed.values() for name in (*one.namespaces, *one.copies)]
     # By namespace where that is cheap: with no watch cache, a list of the whole cluster reads every tenant's objects.
     scopes: Sequence[str | None] = places if len(places) <= FEW else [None]
     kinds = [ROLE_BINDINGS] if access_only else [*MANAGED_KINDS[1:], *(COPIED_KINDS if copies else ())]
@@ -60,7 +64,10 @@ async def observe(
         lists += [_written(client, kind, home) for kind in TENANT_WRITTEN_KINDS for home in homes]
     rest = [obj for found in await asyncio.gather(*lists) for obj in found]
     observed = group_by_tenant(tenants, namespaces.values(), [*quotas, *rest])
+    # After the bindings, so that whoever wrote those knew of no later readmission.
+    off_boarded = (await read_off_boarded(client)).member_names
     for name, one in observed.items():
+        one.off_boarded = off_boarded
         if name not in one.namespaces:
             one.other_namespaces[name] = namespaces.get(name)
         if not access_only:
@@ -81,6 +88,24 @@ async def observe_missing_namespaces(client: Client, tenants: Sequence[tuple[Man
         other = found.get(name)
         # If a run beside this one has just made it, our create fails, and we read again.
         observed.other_namespaces[name] = None if other and ownership.tenant_of(other) == observed.tenant else other
+    holders = [(observed, holder) for _, observed in tenants for holder in observed.holders()]
+    stored = await each(lambda pair: client.find(Tenant.resource_kind, pair[1]), holders)
+    for (observed, holder), tenant in zip(holders, stored, strict=True):
+        observed.other_tenants.setdefault(holder, tenant)
+
+
+async def observe_earlier_entries(client: Client, observed: ObservedTenant) -> None:
+    """For a tenant that is gone: which others list its namespaces already, and so must not get them by accident."""
+    unsettled = {
+        name: namespace
+        for name, namespace in observed.namespaces.items()
+        if label(namespace, names.STATE_LABEL) != "abandoned" or annotation(namespace, names.EARLIER_ENTRIES_ANNOTATION)
+    }
+    if unsettled:
+        others: list[Manifest] = []
+        with contextlib.suppress(NotFound):  # the CRD is gone
+            others = await client.list(Tenant.resource_kind)
+        observed.earlier_entries = {name: earlier_entries(namespace, others) for name, namespace in unsettled.items()}
 
 
 async def observe_team_objects(client: Client, tenants: Sequence[ObservedTenant]) -> None:
@@ -100,13 +125,29 @@ async def observe_team_objects(client: Client, tenants: Sequence[ObservedTenant]
 
 async def observe_tenant_bindings(client: Client, tenant: Manifest | None, observed: ObservedTenant) -> None:
     """Search the tenant's own RoleBindings, wherever someone is to be removed."""
-    needed = removals(tenant, observed)
+    needed = removals(tenant, observed, datetime.now(UTC))
 
     async def search(namespace: str) -> None:
         transform = partial(_if_it_names, needed[namespace])
         observed.tenant_bindings[namespace] = await client.list(ROLE_BINDINGS, namespace=namespace, transform=transform)
+        if previous := annotation(observed.find(namespace) or {}, names.PREVIOUS_TENANT_ANNOTATION):
+            observed.left_behind[namespace] = await _left_behind(client, namespace, previous)
 
     await each(search, needed, width=2)  # each page can be megabytes
+
+
+async def _left_behind(client: Client, namespace: str, previous: str) -> list[Manifest]:
+    """The previous tenant's objects in a namespace, and its bindings elsewhere that name accounts of that namespace."""
+    theirs = f"{names.TENANT_LABEL}={previous}"
+    found = []
+    for kind in (kind for kind in (*MANAGED_KINDS, *COPIED_KINDS) if kind != ROLE_BINDINGS):
+        found += await client.list(kind, namespace=namespace, labels=f"{theirs},{names.MANAGED_LABEL}")
+    for kind in TENANT_WRITTEN_KINDS:
+        found += [obj for obj in await _written(client, kind, namespace) if not terminating(obj)]
+    leading_out = partial(_if_it_names, Removal(previous, frozenset(), accounts_of=namespace))
+    for place in await client.list(NAMESPACES, labels=theirs):
+        found += await client.list(ROLE_BINDINGS, namespace=place["metadata"]["name"], transform=leading_out)
+    return found
 
 
 async def load_originals(client: Client) -> list[Manifest]:

@@ -6,7 +6,10 @@ from platformkit.client import ApiError, NotFound, TooManyRequests, Unauthorized
 from platformkit.client.retries import retry_on_conflict
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.kinds import (
+    READ_VERBS,
+    ROLE_BINDINGS,
+)
 from platformkit.model.metadata import key_of
 from platformkit.model.patch import at_version
 from rbac import Subject
@@ -81,3 +84,13 @@ async def delete_binding(writer: Writer, binding: Manifest) -> None:
             writer.record("deleted", binding, None)
             return
     raise Refused("it is still there after it was deleted")
+
+
+# What a workload needs to elect a leader and to report. Neither grants a right nor yields a token.
+_HARMLESS_TO_WRITE = {"leases", "events", "configmaps"}
+
+
+def can_let_someone_in(rule: Manifest) -> bool:
+    resources = set(rule.get("resources") or ())
+    opens_a_shell = not resources.isdisjoint({"pods/exec", "pods/attach", "pods/*", "*"})  # `get` is enough for that
+    return opens_a_shell or not (set(rule["verbs"]) <= set(READ_VERBS) or resources <= _HARMLESS_TO_WRITE)

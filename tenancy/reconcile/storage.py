@@ -15,7 +15,7 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
-from tenancy.planning.budget_split import is_marked_for_deletion
+from tenancy.planning.namespace_life import is_marked_for_deletion
 from tenancy.reconcile.observe import FEW, objects_with_addresses
 from tenancy.reconcile.writer import Writer, merged
 

@@ -132,3 +132,9 @@ class Writer:
 def merged(obj: Manifest, patch: Manifest) -> Manifest:
     result = obj | {key: merged(obj.get(key, {}), new) if isinstance(new, dict) else new for key, new in patch.items()}
     return {key: value for key, value in result.items() if value is not None}
+
+
+def same_spec(one: Manifest | None, other: Manifest | None) -> bool:
+    """Whether two readings are of one generation of one Tenant, or both found none."""
+    versions = [obj and (obj["metadata"]["uid"], obj["metadata"]["generation"]) for obj in (one, other)]
+    return versions[0] == versions[1]

@@ -39,6 +39,7 @@ _CLUSTER_WIDE = [
     Access("patch", "tenants", names.GROUP),
     Access("impersonate", "users"),
 ]
+_OF_A_VIEWER = [Access("list", "pods"), Access("list", "namespaces"), Access("list", "nodes")]
 # The least that a role of a cloud's own authorizer gives.
 _SAMPLES = dict.fromkeys(("role", "other-tenants", "system"), Access("list", "pods")) | {"cluster": _CLUSTER_WIDE[0]}
 
@@ -56,6 +57,20 @@ class Expectation:
 
 def expectations(cluster: Snapshot, name: str, others: Sequence[str]) -> Iterator[Expectation]:
     """For each member and service account: at home, in the `others` tenants, in system namespaces and cluster-wide."""
+    viewers = set(cluster.viewers)
+    for one in _of_members(cluster, name, others):
+        is_read = one.question.access in _OF_A_VIEWER and one.check != "system"
+        if one.allowed or not (is_read and viewers.intersection(one.question.subject.named_by)):
+            yield one
+    for viewer in cluster.viewers if name in cluster.tenants else ():
+        for namespace in cluster.namespaces_of(name):
+            yield Expectation("viewers", Question(viewer, Access("list", "pods"), namespace), True)
+            if not cluster.subjects.belongs(viewer, name):
+                for access in (Access("get", "secrets"), Access("create", "pods")):
+                    yield Expectation("viewers", Question(viewer, access, namespace), False)
+
+
+def _of_members(cluster: Snapshot, name: str, others: Sequence[str]) -> Iterator[Expectation]:
     namespaces = cluster.namespaces_of(name)
     # A home that is missing is still asked about: refusals alone would prove nothing.
     roles = {namespace: roles_in(cluster.members(name, namespace)) for namespace in namespaces or [name]}

@@ -33,7 +33,11 @@ class Grants:
         self._verdicts: dict[Binding, dict[Subject, Finding]] = {}
         for binding in cluster.bindings:
             if any(_grants(binding)):
-                judged = {subject: self._judge(binding, subject) for subject in binding.subjects}
+                judged = {
+                    subject: self._judge(binding, subject)
+                    for subject in binding.subjects
+                    if not cluster.is_viewers_grant(binding, subject)
+                }
                 self._verdicts[binding] = {subject: verdict for subject, verdict in judged.items() if verdict}
             if removed := dict(_removed_members(cluster, binding)):
                 self._verdicts[binding] = self._verdicts.get(binding, {}) | removed
@@ -106,10 +110,11 @@ def _removed_members(cluster: Snapshot, binding: Binding) -> Iterator[tuple[Subj
     tenant = cluster.subjects.tenant_by_namespace[binding.namespace or ""]
     if cluster.is_platform_binding(binding) and tenant not in cluster.tenants:
         return  # the finding on the namespace names it
+    off_boarded = cluster.observed[tenant].off_boarded
     for subject in binding.subjects:
         keeps_a_role = cluster.is_platform_binding(binding) and cluster.subjects.belongs(subject, tenant)
         keeps_a_role = keeps_a_role or cluster.is_delegated_binding(binding)
-        if member_name(subject) in pending and not keeps_a_role:
+        if member_name(subject) in pending and (not keeps_a_role or member_name(subject) in off_boarded):
             message = f"{subject} was removed from {tenant}, or demoted, and is still bound to {binding.role}"
             fix = f"take {subject} out of the binding, or {REAPPLY}"
             yield subject, Finding(CHECK, Outcome.BREACHED, message, (tenant,), binding.namespace, str(binding), fix)

@@ -12,8 +12,11 @@ from rbac.access import READS, allows, spell_out
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.guards import fill_in, table
+from tenancy.guards import off_boarded as off_boarded_guard
 from tenancy.installation.install import installation, installed, served_fill_in_version
+from tenancy.planning.membership import subjects_of
 from tenancy.reconcile import guard_readiness
+from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.storage import stored_platform
 from tenancy.verification.findings import Finding, Outcome, drift, named
 from tenancy.verification.grants import describe
@@ -31,7 +34,12 @@ _ADD_ONS = {
 async def check_installation(client: Client, platform: Platform) -> AsyncIterator[Finding]:
     live = {key_of(obj): obj for obj in await installed(client)}
     version = await served_fill_in_version(client)
-    for wanted in installation(await stored_platform(client), fill_in_version=version):
+    off_boarded = await read_off_boarded(client)
+    objects = installation(await stored_platform(client), fill_in_version=version, off_boarded=off_boarded.member_names)
+    for wanted in [
+        *objects,
+        *(off_boarded_guard.manifests(subjects_of(off_boarded.members)) if off_boarded.members else ()),
+    ]:
         # The policy that fills pods in guards nothing, so it may be absent. If it is there, it must be ours.
         is_absent = wanted["metadata"]["name"] == fill_in.NAME and key_of(wanted) not in live
         if wanted["kind"] not in (CRDS.kind, NAMESPACES.kind) and not is_absent:
@@ -58,7 +66,8 @@ async def check_installation(client: Client, platform: Platform) -> AsyncIterato
 
 def _compare(wanted: Manifest, live: Manifest | None) -> Finding:
     version = (live and annotation(live, names.VERSION_ANNOTATION)) or __version__
-    wanted["metadata"]["annotations"][names.VERSION_ANNOTATION] = version
+    if annotation(wanted, names.VERSION_ANNOTATION):
+        wanted["metadata"]["annotations"][names.VERSION_ANNOTATION] = version
     if not (problem := drift(wanted, live)):
         return Finding("install", Outcome.HOLDS, "as rendered", object=named(wanted))
     if version != __version__:

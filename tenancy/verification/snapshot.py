@@ -1,5 +1,6 @@
 """The cluster as read at the start, in a number of requests that grows only by pages."""
 
+import functools
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -20,7 +21,7 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.approvals import with_approvals
-from tenancy.planning.membership import Members, member_name, pending_removals
+from tenancy.planning.membership import AccessRecord, Members, member_name, subjects_of
 from tenancy.planning.namespace_config import NamespaceConfig, namespace_config
 from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY
 from tenancy.planning.observed import ObservedTenant
@@ -47,7 +48,7 @@ class Snapshot:
     mislabelled: dict[str, list[str]] = field(default_factory=dict)
     """By tenant, the namespaces that carry its label and are not its own."""
     pending_removals: dict[str, set[str]] = field(default_factory=dict)
-    """By namespace, the `member_name` of each member whose removal or demotion is not finished."""
+    """By namespace, the `member_name` of each who is off-boarded, or whose removal or demotion is not finished."""
     accounts: ByNamespace = field(default_factory=dict)
     network_policies: ByNamespace = field(default_factory=dict)
     limit_ranges: ByNamespace = field(default_factory=dict)
@@ -89,6 +90,17 @@ class Snapshot:
         in_tenant = binding.namespace in self.subjects.tenant_by_namespace
         return in_tenant and names.is_binding_name(binding.name) and not self.is_platform_binding(binding)
 
+    @functools.cached_property
+    def viewers(self) -> list[Subject]:
+        """The Platform's, but for those who are off-boarded."""
+        off_boarded = next((one.off_boarded for one in self.observed.values()), frozenset[str]())
+        return [one.canonical for one in subjects_of(self.platform.spec.viewers) if member_name(one) not in off_boarded]
+
+    def is_viewers_grant(self, binding: Binding, subject: Subject) -> bool:
+        """Whether it is as the Platform says. That the binding's role is ours is checked with the rendered objects."""
+        is_ours = binding.namespace is None or binding.namespace in self.subjects.tenant_by_namespace
+        return is_ours and binding.name == names.PLATFORM_VIEWERS and subject in self.viewers
+
     def is_platform_policy(self, tenant: str, policy: Manifest) -> bool:
         return key_of(policy) in self.observed[tenant].objects or policy["metadata"]["name"] == names.OBJECT_NAME
 
@@ -107,9 +119,9 @@ async def read(client: Client) -> Snapshot:
         except (ValidationError, Refused) as error:
             unreadable[name] = describe(error) if isinstance(error, ValidationError) else str(error)
     tenant_by_namespace = {namespace: name for name, found in observed.items() for namespace in found.namespaces}
-    members = {name: Members.anywhere(stored[name]).everyone() for name in tenants}
+    members = {name: Members.anywhere(stored[name]).without(observed[name].off_boarded).everyone() for name in tenants}
     pending = {
-        name: set(map(member_name, pending_removals(namespace, stored.get(tenant))))
+        name: {*AccessRecord.of(namespace).lost(found.members(stored.get(tenant), name).roles()), *found.off_boarded}
         for tenant, found in observed.items()
         for name, namespace in found.namespaces.items()
     }

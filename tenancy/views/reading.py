@@ -137,6 +137,8 @@ async def _member_view(client: Client, name: str) -> TenantView:
             labels[names.ENFORCEMENT_LABEL] = "audit"
         if tenant.spec.suspended:
             labels[names.STATE_LABEL] = "suspended"
+        if end := summary.ends.get(place):
+            namespace["metadata"]["annotations"] = {names.EXPIRES_ANNOTATION: end}
     await measure_audited(client, [observed], summary.platform)
     set_state(tenant.status, "Stalled" if summary.is_stalled else "Ready", "Refused" if summary.is_stalled else "", "")
     view = tenant_view(observed, tenant.to_manifest(), summary.platform)

@@ -9,27 +9,24 @@ from platformkit.client import Unreadable
 from platformkit.client.codec import decode
 from platformkit.errors import Refused, some
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation, label
 from platformkit.model.results import Result
 from platformkit.model.status import condition_of
 from tenancy.api import names
 from tenancy.api.budget import ZERO, Amounts, excess, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
+from tenancy.planning import namespace_life
 from tenancy.planning.approvals import with_approvals
-from tenancy.planning.budget_split import is_marked_for_deletion
-from tenancy.planning.expiry import expiry_of, spell_time, time_of
+from tenancy.planning.expiry import recorded_end, spell_time
 from tenancy.planning.ledger import Entry
-from tenancy.planning.membership import raw_entry
 from tenancy.planning.observed import ObservedTenant
-from tenancy.planning.ownership import is_audited, is_being_released, is_listed, namespace_for
+from tenancy.planning.ownership import is_audited, namespace_for
 from tenancy.planning.settings import allowances
 from tenancy.planning.status import state_of
 
 TenantState = Literal["Ready", "Audit", "Suspended", "Pending", "Stalled", "Abandoned"]
-NamespaceState = Literal[
-    "Ready", "Audit", "Suspended", "Pending", "Waiting", "Refused", "Orphaned", "Abandoned", "Releasing", "Terminating"
-]
+NamespaceState = Literal[namespace_life.State, "Waiting", "Refused"]
+"""The last two are of a Subnamespace that is not granted as it stands."""
 _SUSPENDED = "read-only, and no new pod starts"
 _FOR_MEMBERS = {
     "Suspended": _SUSPENDED,
@@ -82,8 +79,7 @@ def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Pla
     requests = {namespace_for(obj): obj for obj in observed.subnamespaces}
     listed = [entry["name"] for entry in stored["spec"].get("namespaces", ())] if stored else []
     namespaces = [
-        _namespace_view(observed, stored, name, requests.get(name), now)
-        for name in sorted({*observed.namespaces, *requests, *listed})
+        _namespace_view(observed, stored, name, now) for name in sorted({*observed.namespaces, *requests, *listed})
     ]
     state, message = _tenant_state(observed, stored, namespaces)
     budget = Totals.from_manifest((stored or {}).get("status", {}).get("budget") or {}).amounts()
@@ -160,14 +156,12 @@ def _tenant_state(
     return "Ready", message
 
 
-def _namespace_view(
-    observed: ObservedTenant, tenant: Manifest | None, name: str, request: Manifest | None, now: datetime
-) -> NamespaceView:
-    state, message = _namespace_state(observed, tenant, name, request)
-    end = expiry.time if request and (expiry := expiry_of(request, None, now)) else None
-    if observed.memberships is None and name in observed.namespaces:  # the Subnamespaces could not be read
-        record = annotation(observed.namespaces[name], names.EXPIRES_ANNOTATION)
-        end = time_of({"expires": record.partition(" ")[0]}) if record else None
+def _namespace_view(observed: ObservedTenant, tenant: Manifest | None, name: str, now: datetime) -> NamespaceView:
+    record = namespace_life.namespace_record(tenant, observed, name, now)
+    state, message = _namespace_state(observed, record)
+    end = record.expiry.time if record.expiry else None
+    if observed.memberships is None:  # the Subnamespaces could not be read
+        end = recorded_end(record.live)
     share = observed.slice_of(name)
     return NamespaceView(
         name=name,
@@ -180,27 +174,25 @@ def _namespace_view(
     )
 
 
-def _namespace_state(
-    observed: ObservedTenant, tenant: Manifest | None, name: str, request: Manifest | None
-) -> tuple[str, str]:
-    namespace = observed.namespaces.get(name)
-    state, message = state_of(request) if request else ("Ready", "")
-    if observed.is_terminating(name) or (request and is_marked_for_deletion(request)):
-        return "Terminating", ""
-    if namespace and is_being_released(namespace):
-        return "Releasing", f"finish it with `platformkit tenant release {observed.tenant}`"
-    if namespace and label(namespace, names.STATE_LABEL) == "abandoned":
-        return "Abandoned", ""
-    if state != "Ready":
-        return state, message
-    if namespace is None:
-        return "Pending", "it is asked for, and the tenant does not have it yet"
-    if label(namespace, names.STATE_LABEL) == "suspended":
-        return "Suspended", "not enforced" if is_audited(namespace) else message
-    if is_audited(namespace):
-        return "Audit", "not enforced" if name in observed.measured else "not enforced; its use could not be read"
-    if names.SEPARATOR in name and not request and observed.memberships is not None:
-        return "Orphaned", "its Subnamespace is gone; create that again, or delete the namespace"
-    if tenant and is_listed(observed.tenant, name) and raw_entry(tenant, name) is None:
-        return "Orphaned", "it has left spec.namespaces; list it again, release it, or delete it"
-    return "Ready", message
+def _namespace_state(observed: ObservedTenant, record: namespace_life.NamespaceRecord) -> tuple[str, str]:
+    state, message = state_of(record.request) if record.request else ("Ready", "")
+    match record.state:
+        case "Terminating" | "Abandoned":
+            return record.state, ""
+        case "Releasing":
+            return record.state, f"finish it with `platformkit tenant release {observed.tenant} -n {record.name}`"
+        case _ if state != "Ready":
+            return state, message
+        case "Pending":
+            message = "it is asked for, and the tenant does not have it yet"
+        case "Suspended" if record.live and is_audited(record.live):
+            message = "not enforced"
+        case "Audit":
+            message = "not enforced" if record.name in observed.measured else "not enforced; its use could not be read"
+        case "Orphaned" if names.SEPARATOR in record.name:
+            message = "it has no Subnamespace; create one, or delete the namespace"
+        case "Orphaned":
+            message = (
+                "it has left spec.namespaces; list it again, let another tenant adopt it, release it, or delete it"
+            )
+    return record.state, message

@@ -306,6 +306,14 @@ spec:
                       tenants can be given endpoints and podtemplates (group ""), daemonsets and controllerrevisions (apps),
                       and endpointslices (discovery.k8s.io)
                 default: []
+              viewers:
+                description: They read every tenant, but no Secret. Each is a user, group:NAME or serviceaccount:NS/NAME.
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 512
+                maxItems: 200
               acceptedGrants:
                 description: 'Bindings that verify accepts: ClusterRoleBinding/NAME or RoleBinding/NAMESPACE/NAME, with *
                   for any text.'
@@ -456,6 +464,10 @@ spec:
                     type: integer
                     maximum: 87600
                     minimum: 1
+                  tokenRequests:
+                    description: With true, the tenant's service accounts may request tokens. Whoever holds one can then renew
+                      it for good.
+                    type: boolean
                   blockDrains:
                     description: With true, a PodDisruptionBudget or a Karpenter annotation may keep a node from being drained.
                     type: boolean

@@ -55,7 +55,7 @@ async def list_budget_requests(
 
 async def request_budget(session: Caller, tenant: Name, body: NewBudgetRequest) -> ChangeSet:
     """For an owner. It does not wait for an admin's answer."""
-    return await session.request_budget(BudgetRequest.new(body.name, namespace=tenant, **dict(body.spec)))
+    return await session.request_budget(BudgetRequest.new(body.name, namespace=tenant, spec=body.spec))
 
 
 async def approve_budget(session: Caller, tenant: Name, name: Name, body: BudgetApproval) -> ChangeSet:
@@ -69,10 +69,12 @@ async def deny_budget(session: Caller, tenant: Name, name: Name, body: BudgetDen
 
 
 async def _shown(session: Session, tenant: str, name: str, version: str) -> BudgetRequestView:
-    """A request's spec cannot be changed, so its UID stands for all that was shown."""
+    """A request's spec cannot be changed, so its UID and its state stand for all that was shown."""
     for request in await session.list_budget_requests(tenant):
-        if request.name == name and request.uid == version:
+        if request.name == name and request.version == version:
             return request
         if request.name == name:
-            raise Conflict(409, "Conflict", f'"{name}" is not the request that you were shown; look at it again')
+            raise Conflict(
+                409, "Conflict", f'"{name}" was decided or made anew since you were shown it; look at it again'
+            )
     raise NotFound(404, "NotFound", f'tenant "{tenant}" has no budget request "{name}"; list them again')

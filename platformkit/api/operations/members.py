@@ -26,7 +26,7 @@ async def list_members(session: Caller, tenant: Name, limit: Limit = PAGE_SIZE, 
 
 
 async def add_member(session: Caller, tenant: Name, body: NewMember) -> ChangeSet:
-    """For an owner. It answers once the member can get in. For the same subject and namespaces it replaces the last."""
+    """For an owner. It answers once the member can get in. Access with an end needs a running controller."""
     return await session.add_member(tenant, **dict(body))
 
 
@@ -35,6 +35,7 @@ async def remove_member(
     tenant: Name,
     subject: Annotated[str, Query(min_length=1, max_length=512)],
     dry_run: DryRun = False,
+    source: Annotated[str | None, Query(max_length=300)] = None,
 ) -> ChangeSet:
-    """For an owner. It answers once the member is out."""
-    return await session.remove_member(subject, tenant=tenant, dry_run=dry_run)
+    """For an owner. It answers once the member is out. With `source`, as it is listed, only that grant ends."""
+    return await session.remove_member(subject, tenant=tenant, source=source, dry_run=dry_run)

@@ -10,14 +10,14 @@ from platformkit.api.operations import budget_requests, reports
 from platformkit.api.parameters import After, Name
 from platformkit.client import NotFound
 from platformkit.console.pages import times
-from platformkit.console.pages.amounts import GPUS
+from platformkit.console.pages.amounts import GPUS, in_order
 from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewer, Viewing
 from platformkit.errors import FieldRefused
 from platformkit.model import parse_quantity
 from tenancy import BudgetRequestView
-from tenancy.api.budget import Amounts
+from tenancy.api.budget import QUOTA_KEYS, Amounts
 from tenancy.views.capacity import Capacity
 
 router = APIRouter()
@@ -35,20 +35,26 @@ async def of_tenant(viewer: Viewing, tenant: Name) -> Response:
 async def ask(viewer: Viewing, tenant: Name) -> Response:
     at = await in_tenant(viewer, tenant)
     require(at.may.request_budget, "ask for budget here", "an owner")
-    keys = ["cpu", "memory", "storage", *(GPUS + tier for tier in at.may.gpu_tiers), "namespaces"]
+    keys = in_order({*QUOTA_KEYS, "namespaces", *(GPUS + tier for tier in at.may.gpu_tiers)})
+    places = {"" if one.name == tenant else one.name: one.name for one in at.tenant.namespaces}
     # Chosen as the form opens, so that sending it twice makes one request.
     name = f"{datetime.now(UTC):%Y-%m-%d}-{secrets.token_hex(2)}"
-    form = viewer.form(budget_fields(keys) | {"reason": "", "expires": "", "name": name})
+    form = viewer.form(budget_fields(keys) | {"namespace": "", "reason": "", "expires": "", "name": name})
     if viewer.posted:
         with form.catch_errors():
             if not (budget := budget_in(form.values)):
                 raise FieldRefused("budget.cpu", "say how much more you need, here or in another field")
             reason = form.require("reason", "say what it is for, so that an admin can decide")
-            spec = {"budget": budget, "reason": reason, "expires": times.after(form["expires"])}
+            spec = {
+                "budget": budget,
+                "reason": reason,
+                "expires": times.after(form["expires"]),
+                "namespace": form["namespace"] or None,
+            }
             request = budget_requests.NewBudgetRequest.model_validate({"name": form["name"], "spec": spec})
             result = await budget_requests.request_budget(viewer.session, tenant, request)
             return await viewer.go(f"{at.path}/budget", "requested", result)
-    return await viewer.show("new_request.html", at=at, form=form, keys=keys)
+    return await viewer.show("new_request.html", at=at, form=form, keys=keys, places=places)
 
 
 @router.get("/requests")

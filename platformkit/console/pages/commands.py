@@ -1,6 +1,7 @@
 """The command that does what a form would, with what has been typed so far. Capitals stand for what is missing."""
 
 import contextlib
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -78,7 +79,7 @@ def _add_member(values: _Values) -> str:
 
 
 def _request_budget(values: _Values) -> str:
-    options = [*_options(values, tenant="--tenant", expires="--ttl"), *_budget(values)]
+    options = [*_options(values, tenant="--tenant", namespace="--namespace", expires="--ttl"), *_budget(values)]
     return platformkit("budget request", values["name"] or "NAME", *options, "--reason", values["reason"] or "REASON")
 
 
@@ -101,7 +102,7 @@ def _budget(values: _Values) -> Iterator[str]:
     for tier, count in budget.pop("gpus", {}).items():
         yield from ("--gpu", f"{tier}={count}")
     for key, amount in budget.items():
-        yield from (f"--{key}", str(amount))
+        yield from ("--" + re.sub("(?=[A-Z])", "-", key).lower(), str(amount))
 
 
 _COMMANDS: dict[str, Callable[[_Values], str]] = {

@@ -92,7 +92,7 @@ def budget_in(values: Mapping[str, str]) -> Manifest:
             if key.startswith(amounts.GPUS):
                 budget.setdefault("gpus", {})[key.removeprefix(amounts.GPUS)] = whole_number(text)
             else:
-                budget[key] = whole_number(text) if key == "namespaces" else text
+                budget[key] = whole_number(text) if key in ("namespaces", "loadBalancers", "nodePorts") else text
     return budget
 
 

@@ -17,7 +17,8 @@ from platformkit.gateway import NamespaceAccess
 from platformkit.gateway.session import as_user
 from tenancy.api import names
 from tenancy.api.budget import excess
-from tenancy.operations.namespace_contents import count_contents
+from tenancy.api.subnamespace import Subnamespace
+from tenancy.operations.namespace_contents import read_contents
 
 router = APIRouter()
 
@@ -90,7 +91,12 @@ async def extend(viewer: Viewing, tenant: Name, name: Name) -> Response:
             result = await viewer.session.extend_namespace(tenant, name, expires)
             return await viewer.go(f"/namespaces/{request.namespace}", "extended", result)
     hours_left = times.seconds_until(request.expires) / 3600 if request.expires else 0
-    lifetimes = times.lifetimes(at.may.namespace_hours, longer_than=hours_left + 1)
+    # The guard counts a developer's limit from when the Subnamespace was made.
+    made = (await viewer.session.get(Subnamespace.resource_kind, name, namespace=tenant))["metadata"][
+        "creationTimestamp"
+    ]
+    most = at.may.namespace_hours + times.seconds_until(made) / 3600
+    lifetimes = times.lifetimes(most, longer_than=hours_left + 1)
     return await viewer.show("extend.html", at=at, form=form, asked=request, lifetimes=lifetimes)
 
 
@@ -106,7 +112,7 @@ async def delete(viewer: Viewing, tenant: Name, name: Name) -> Response:
     contents = None
     if any(one.name == request.namespace for one in at.tenant.namespaces):
         with as_user(viewer.session, "list", "Namespace", request.namespace) as client:
-            contents = await count_contents(client, request.namespace)
+            contents = await read_contents(client, request.namespace)
     return await viewer.show("delete_namespace.html", at=at, form=form, asked=request, contents=contents)
 
 
@@ -117,6 +123,11 @@ async def _changing(viewer: Viewer, tenant: str, name: str) -> tuple[InTenant, s
     # As the guard on Subnamespaces has it.
     temporary = request.expires and request.spec.developers is None and request.spec.viewers is None
     require(at.may.owner or bool(temporary), "change a namespace that stays, or has members of its own", "an owner")
+    if not at.may.owner and request.state == "Ready":
+        roles = {one.name: one.role for one in at.tenant.namespaces}
+        require(
+            roles.get(request.namespace, "viewer") != "viewer", "change a namespace where you cannot deploy", "an owner"
+        )
     return at, request
 
 

@@ -23,8 +23,10 @@ def after(lifetime: str | None) -> datetime | None:
 
 def lifetimes(most_hours: float = math.inf, longer_than: float = 0) -> dict[str, str]:
     """What a form offers, by the value of `--ttl`."""
-    fitting = [hours for hours in _HOURS if hours <= most_hours] or [int(most_hours)]
-    return {f"{hours}h": "1 day" if hours == 24 else _length(hours * 3600) for hours in fitting if hours > longer_than}
+    fitting = [hours for hours in _HOURS if longer_than < hours <= most_hours]
+    if not fitting and longer_than < most_hours < math.inf and most_hours >= 1:
+        fitting = [int(most_hours)]
+    return {f"{hours}h": "1 day" if hours == 24 else _length(hours * 3600) for hours in fitting}
 
 
 def seconds_until(time: datetime | str) -> float:

@@ -10,7 +10,7 @@ from platformkit.model.metadata import key_of
 from tenancy import Platform, Subnamespace, Tenant, render
 from tenancy.planning import actions as act
 from tenancy.planning.member_removal import SETTLE_SECONDS, plan_revocation
-from tenancy.planning.membership import AccessRecord, Members, pending_removals
+from tenancy.planning.membership import AccessRecord, Members
 from tenancy.planning.observed import ObservedTenant, group_by_tenant, trim_written
 from tenancy.planning.ownership import tenant_of
 from tenancy.planning.plan import plan
@@ -103,7 +103,9 @@ def test_a_removal_ends_only_after_a_later_search_has_found_nothing():
     first = plan_revocation(stored, observed := provisioned(tenant()), NOW)
     assert first.requeue_after == SETTLE_SECONDS
     observed = carried_out(observed, first)
-    assert [str(subject) for subject in pending_removals(observed.namespaces["acme"], stored)] == ["alice"]
+    assert AccessRecord.of(observed.namespaces["acme"]).lost(observed.members(stored, "acme").roles()).keys() == {
+        "alice"
+    }
     assert plan_revocation(stored, observed, NOW).pending
     unsearched = ObservedTenant("acme", observed.namespaces)
     assert plan_revocation(stored, unsearched, LATER).pending

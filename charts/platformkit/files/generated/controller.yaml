@@ -145,6 +145,13 @@
     - list
     - watch
   - apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
+    - clusterrolebindings
+    verbs:
+    - list
+    - watch
+  - apiGroups:
     - ''
     resources:
     - events
@@ -397,20 +404,18 @@
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:
+    - roles
     - clusterroles
     verbs:
     - bind
-    resourceNames:
-    - platformkit:owner
-    - platformkit:developer
-    - platformkit:viewer
-    - platformkit:tenant-reader
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:
-    - roles
+    - clusterrolebindings
     verbs:
-    - bind
+    - patch
+    resourceNames:
+    - platformkit-platform-viewer
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:

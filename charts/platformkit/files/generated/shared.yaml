@@ -301,6 +301,10 @@
                       type: integer
                       maximum: 87600
                       minimum: 1
+                    tokenRequests:
+                      description: With true, the tenant's service accounts may request tokens. Whoever holds one can then
+                        renew it for good.
+                      type: boolean
                     blockDrains:
                       description: With true, a PodDisruptionBudget or a Karpenter annotation may keep a node from being drained.
                       type: boolean
@@ -613,6 +617,10 @@
                             type: integer
                             maximum: 87600
                             minimum: 1
+                          tokenRequests:
+                            description: With true, the tenant's service accounts may request tokens. Whoever holds one can
+                              then renew it for good.
+                            type: boolean
                           blockDrains:
                             description: With true, a PodDisruptionBudget or a Karpenter annotation may keep a node from being
                               drained.
@@ -1386,6 +1394,14 @@
                         tenants can be given endpoints and podtemplates (group ""), daemonsets and controllerrevisions (apps),
                         and endpointslices (discovery.k8s.io)
                   default: []
+                viewers:
+                  description: They read every tenant, but no Secret. Each is a user, group:NAME or serviceaccount:NS/NAME.
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 512
+                  maxItems: 200
                 acceptedGrants:
                   description: 'Bindings that verify accepts: ClusterRoleBinding/NAME or RoleBinding/NAMESPACE/NAME, with
                     * for any text.'
@@ -1536,6 +1552,10 @@
                       type: integer
                       maximum: 87600
                       minimum: 1
+                    tokenRequests:
+                      description: With true, the tenant's service accounts may request tokens. Whoever holds one can then
+                        renew it for good.
+                      type: boolean
                     blockDrains:
                       description: With true, a PodDisruptionBudget or a Karpenter annotation may keep a node from being drained.
                       type: boolean
@@ -1731,7 +1751,6 @@
               - subject
               - role
             status:
-              description: What was last observed.
               type: object
               properties:
                 observedGeneration:
@@ -1768,6 +1787,12 @@
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                   - type
+                opened:
+                  description: The UID of each namespace in `spec.namespaces` that it has opened. It opens no later one of
+                    the same name.
+                  type: object
+                  additionalProperties:
+                    type: string
               default:
                 observedGeneration: -1
           required:
@@ -1896,6 +1921,11 @@
                   x-kubernetes-validations:
                   - rule: '!has(self.gpus) || self.gpus.all(tier, size(tier) <= 63)'
                     message: the name of a GPU tier has at most 63 characters
+                namespace:
+                  description: The namespace whose slice gets the increase, by its full name. If left out, the home namespace.
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                 reason:
                   type: string
                   minLength: 1
@@ -2631,6 +2661,86 @@
     - platformkit-tenant
     verbs:
     - get
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: platformkit:platform-viewer
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  rules:
+  - apiGroups:
+    - platformkit.io
+    resources:
+    - budgetrequests
+    - memberships
+    - platforms
+    - subnamespaces
+    - tenants
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - limitranges
+    - namespaces
+    - nodes
+    - resourcequotas
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - apiextensions.k8s.io
+    resources:
+    - customresourcedefinitions
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - networkpolicies
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
+    - clusterrolebindings
+    - clusterroles
+    - rolebindings
+    - roles
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - configmaps
+    resourceNames:
+    - platformkit-off-boarded
+    verbs:
+    - get
+  - apiGroups:
+    - ''
+    resources:
+    - services
+    resourceNames:
+    - kubernetes
+    verbs:
+    - list
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicy
   metadata:
@@ -2701,7 +2811,7 @@
         - platformkit-canary-fence
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-fence'')'
-      message: this guard is in force, at revision f5decba0
+      message: this guard is in force, at revision 6905dc54
       reason: Forbidden
     - expression: '''fence'' in variables.lifted || (!variables.reserved || variables.isAdmin || (request.operation == ''DELETE''
         && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
@@ -2713,7 +2823,8 @@
       message: quotas and LimitRanges belong to the platform; ask an admin to change the Tenant
       reason: Forbidden
     - expression: '''fence'' in variables.lifted || (!variables.reserved || request.operation == ''DELETE'' || !(variables.creating
-        || variables.new.?metadata.?ownerReferences != variables.old.?metadata.?ownerReferences) || !has(variables.new.metadata.ownerReferences))'
+        || variables.new.?metadata.?ownerReferences != variables.old.?metadata.?ownerReferences) || variables.new.metadata.?ownerReferences.orValue([]).all(owner,
+        variables.resource == ''rolebindings'' && owner.kind == ''Tenant'' && owner.apiVersion.startsWith(''platformkit.io/'')))'
       message: a fence object cannot have an owner, as it would be deleted with it; use another name
       reason: Forbidden
     variables:
@@ -2723,6 +2834,8 @@
       expression: dyn(oldObject)
     - name: creating
       expression: request.operation == 'CREATE'
+    - name: resource
+      expression: request.resource.resource
     - name: settings
       expression: namespaceObject.metadata.?annotations.orValue({})
     - name: audit
@@ -2802,7 +2915,7 @@
         - platformkit-canary-managed
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-managed'')'
-      message: this guard is in force, at revision 54cfb3da
+      message: this guard is in force, at revision 642f610e
       reason: Forbidden
     - expression: '''fence'' in variables.lifted || (variables.isAdmin || (request.operation == ''DELETE'' && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
       message: objects labelled platformkit.io/managed belong to the platform; make one of your own, without that label
@@ -2880,7 +2993,7 @@
         - platformkit-canary-namespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-namespaces'')'
-      message: this guard is in force, at revision adb269b8
+      message: this guard is in force, at revision d8bc1e9a
       reason: Forbidden
     - expression: request.operation == 'DELETE' || !((variables.creating || variables.new.?metadata.?labels != variables.old.?metadata.?labels)
         || (variables.creating || variables.new.?metadata.?annotations != variables.old.?metadata.?annotations) || (variables.creating
@@ -2965,7 +3078,7 @@
         - platformkit-canary-suspension
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-suspension'')'
-      message: this guard is in force, at revision 9cd9ee1b
+      message: this guard is in force, at revision da342af5
       reason: Forbidden
     - expression: variables.node || variables.everywhere
       message: this namespace is read-only until an admin resumes or restores its tenant
@@ -3040,7 +3153,7 @@
         - platformkit-canary-crds
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-crds'')'
-      message: this guard is in force, at revision d46ded3a
+      message: this guard is in force, at revision 411e47f6
       reason: Forbidden
     - expression: '!(variables.old.metadata.name in [''tenants.platformkit.io'', ''subnamespaces.platformkit.io'', ''platforms.platformkit.io'',
         ''memberships.platformkit.io'', ''budgetrequests.platformkit.io'', ''webservices.platform.labhub.io'']) || variables.old.metadata.?annotations[?''platformkit.io/delete''].orValue('''')
@@ -3114,14 +3227,20 @@
         - platformkit-canary-bindings
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-bindings'')'
-      message: this guard is in force, at revision cb26f270
+      message: this guard is in force, at revision 54de6628
       reason: Forbidden
     - expression: variables.audit || 'rights' in variables.lifted || (size(variables.strangers) == 0 || variables.isAdmin)
       message: a binding may name people, their groups and this tenant's own service accounts
       reason: Forbidden
       messageExpression: '"a binding may name people, their groups and this tenant''s own service accounts" + ''; take out
         '' + variables.strangers[0]'
-    - expression: size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0 || variables.isAdmin
+    - expression: '''rights'' in variables.lifted || (!variables.added.exists(name, name in [''system:authenticated'', ''system:unauthenticated'',
+        ''system:serviceaccounts'', ''system:anonymous'']) || variables.isAdmin)'
+      message: a binding for everyone would let other tenants in, and no removal could end it; name people or groups
+      reason: Forbidden
+    - expression: size(variables.removed) == 0 || !variables.untrusted || size(variables.returning) == 0 || (variables.isAdmin
+        && (variables.new.metadata.name.startsWith('platformkit-') || 'platformkit.io/releasing' in namespaceObject.metadata.labels
+        || !variables.isAccount))
       message: an admin removed or demoted this member, and only a person who remains an owner can bind them again
       reason: Forbidden
       messageExpression: '''an admin removed or demoted this member, and only a person who remains an owner can bind them
@@ -3151,6 +3270,8 @@
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
     - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
+    - name: isAccount
+      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: before
       expression: 'variables.creating ? [] : variables.old.?subjects.orValue([])'
     - name: added
@@ -3163,9 +3284,9 @@
       expression: variables.settings[?'platformkit.io/removed-members'].orValue('').split('\n').filter(line, line != '') .map(line,
         line.substring(line.indexOf('=') + 1).split('#sha256:')[0])
     - name: untrusted
-      expression: 'request.userInfo.username.startsWith(''system:serviceaccount:'') || (size(bytes(request.userInfo.username))
-        > 160 ? request.userInfo.username.substring(0, 40) : request.userInfo.username) in variables.removed || request.userInfo.?groups.orValue([]).exists(name,
-        (size(bytes((''group:'' + name))) > 160 ? (''group:'' + name).substring(0, 40) : (''group:'' + name)) in variables.removed)'
+      expression: 'variables.isAccount || (size(bytes(request.userInfo.username)) > 160 ? request.userInfo.username.substring(0,
+        40) : request.userInfo.username) in variables.removed || request.userInfo.?groups.orValue([]).exists(name, (size(bytes((''group:''
+        + name))) > 160 ? (''group:'' + name).substring(0, 40) : (''group:'' + name)) in variables.removed)'
     - name: returning
       expression: 'variables.added.filter(name, (size(bytes(name)) > 160 ? name.substring(0, 40) : name) in variables.removed
         || (size(bytes((''group:'' + name))) > 160 ? (''group:'' + name).substring(0, 40) : (''group:'' + name)) in variables.removed)'
@@ -3236,7 +3357,7 @@
         - platformkit-canary-subnamespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-subnamespaces'')'
-      message: this guard is in force, at revision b83525d7
+      message: this guard is in force, at revision d1355465
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''subnamespaces'' || request.namespace == variables.tenant'
       message: subnamespaces do not nest; write this Subnamespace in the home namespace
@@ -3248,6 +3369,18 @@
       messageExpression: '''the name of its namespace, TENANT--NAME, would pass 63 characters'' + (variables.room > 0 ? '';
         use a name of at most '' + string(variables.room) : ''; the name of this tenant leaves no room, so ask an admin for
         a tenant with a shorter one'')'
+    - expression: '!variables.exists || !(variables.marks || (variables.ends && (variables.creating || variables.new.?spec.?expires
+        != variables.old.?spec.?expires))) || variables.mayDestroy || variables.isAdmin'
+      message: only a developer or owner of this namespace may have it deleted, or move its end; ask one
+      reason: Forbidden
+    - expression: '!variables.exists || !variables.ends || variables.new.metadata.?annotations[?''platformkit.io/expire''].orValue('''')
+        == variables.target || (!variables.creating ? variables.old.?spec.?expires.hasValue() : variables.expiring || timestamp(variables.new.spec.expires)
+        < timestamp(variables.new.metadata.creationTimestamp))'
+      message: this namespace was made to last, and an end would destroy it; if you mean that, run platformkit namespace expire,
+        or add the annotation
+      reason: Forbidden
+      messageExpression: '''this namespace was made to last, and an end would destroy it; if you mean that, run platformkit
+        namespace expire, or add the annotation'' + '' platformkit.io/expire='' + variables.target'
     - expression: variables.owner || (variables.hours > 0)
       message: only an owner may make or change a namespace in this tenant; ask one
       reason: Forbidden
@@ -3255,13 +3388,13 @@
         || has(variables.old.spec.viewers))))
       message: only an owner may change a namespace that does not expire, or that has members of its own; ask one
       reason: Forbidden
-    - expression: variables.owner || (variables.new.?spec.?expires.hasValue())
+    - expression: variables.owner || (variables.ends || variables.deletesOrphan)
       message: a developer's namespace must expire; give it an end, in spec.expires
       reason: Forbidden
     - expression: variables.owner || (!(has(variables.new.spec.developers) || has(variables.new.spec.viewers)))
       message: only an owner may set members; leave out developers and viewers
       reason: Forbidden
-    - expression: variables.owner || (!(variables.creating || variables.new.?spec.?expires != variables.old.?spec.?expires)
+    - expression: variables.owner || (!variables.ends || !(variables.creating || variables.new.?spec.?expires != variables.old.?spec.?expires)
         || timestamp(variables.new.spec.expires) <= variables.latest)
       message: a developer's namespace may not live that long
       reason: Forbidden
@@ -3275,8 +3408,7 @@
         variables.new.?metadata.?finalizers != variables.old.?metadata.?finalizers)))
       message: only an owner may give a Subnamespace ownerReferences or finalizers; leave them out
       reason: Forbidden
-    - expression: variables.owner || (!variables.creating || !(variables.new.metadata.name in variables.settings[?'platformkit.io/subnamespaces'].orValue('').split(',').filter(item,
-        item != '')))
+    - expression: variables.owner || (!variables.creating || !variables.exists || variables.deletesOrphan)
       message: this namespace exists, and only an owner may take it up again; choose another name
       reason: Forbidden
     variables:
@@ -3292,6 +3424,25 @@
       expression: namespaceObject.metadata.?annotations.orValue({})
     - name: tenant
       expression: namespaceObject.metadata.labels['platformkit.io/tenant']
+    - name: isAdmin
+      expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
+    - name: target
+      expression: variables.tenant + '--' + variables.new.metadata.name
+    - name: exists
+      expression: variables.new.metadata.name in variables.settings[?'platformkit.io/subnamespaces'].orValue('').split(',').filter(item,
+        item != '')
+    - name: expiring
+      expression: variables.new.metadata.name in variables.settings[?'platformkit.io/expiring'].orValue('').split(',').filter(item,
+        item != '')
+    - name: ends
+      expression: variables.new.?spec.?expires.hasValue()
+    - name: marks
+      expression: variables.new.metadata.?annotations[?'platformkit.io/delete'].orValue('') == variables.target && (variables.creating
+        || !(variables.old.metadata.?annotations[?'platformkit.io/delete'].orValue('') == variables.target))
+    - name: deletesOrphan
+      expression: variables.creating && variables.marks && variables.expiring && !variables.ends
+    - name: mayDestroy
+      expression: authorizer.group('').resource('persistentvolumeclaims').namespace(variables.target) .check('delete').allowed()
     - name: room
       expression: 61 - size(variables.tenant)
     - name: owner
@@ -3364,7 +3515,7 @@
         - platformkit-canary-members
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-members'')'
-      message: this guard is in force, at revision bb8ee41a
+      message: this guard is in force, at revision e4823fef
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''memberships'' || request.namespace == variables.tenant'
       message: write this Membership in the home namespace
@@ -3409,6 +3560,8 @@
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
     - name: isAdmin
       expression: authorizer.group('').resource('namespaces').check('patch').allowed() || authorizer.group('').resource('namespaces').check('update').allowed()
+    - name: isAccount
+      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: before
       expression: 'variables.creating || (!(variables.resource == ''subnamespaces'') && (variables.creating || variables.new.?spec
         != variables.old.?spec)) ? [] : (variables.resource == ''subnamespaces'' ? variables.old.?spec.?developers.orValue([])
@@ -3429,9 +3582,9 @@
       expression: variables.settings[?'platformkit.io/removed-members'].orValue('').split('\n').filter(line, line != '') .map(line,
         line.substring(line.indexOf('=') + 1).split('#sha256:')[0])
     - name: untrusted
-      expression: 'request.userInfo.username.startsWith(''system:serviceaccount:'') || (size(bytes(request.userInfo.username))
-        > 160 ? request.userInfo.username.substring(0, 40) : request.userInfo.username) in variables.removed || request.userInfo.?groups.orValue([]).exists(name,
-        (size(bytes((''group:'' + name))) > 160 ? (''group:'' + name).substring(0, 40) : (''group:'' + name)) in variables.removed)'
+      expression: 'variables.isAccount || (size(bytes(request.userInfo.username)) > 160 ? request.userInfo.username.substring(0,
+        40) : request.userInfo.username) in variables.removed || request.userInfo.?groups.orValue([]).exists(name, (size(bytes((''group:''
+        + name))) > 160 ? (''group:'' + name).substring(0, 40) : (''group:'' + name)) in variables.removed)'
     - name: returning
       expression: 'variables.added.filter(name, (size(bytes(name)) > 160 ? name.substring(0, 40) : name) in variables.removed
         || (size(bytes((''group:'' + name))) > 160 ? (''group:'' + name).substring(0, 40) : (''group:'' + name)) in variables.removed)'
@@ -3503,7 +3656,7 @@
         - platformkit-canary-budget-requests
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-budget-requests'')'
-      message: this guard is in force, at revision be1d86a3
+      message: this guard is in force, at revision 95af2013
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''budgetrequests'' || request.namespace == variables.tenant'
       message: write this BudgetRequest in the home namespace
@@ -3544,6 +3697,94 @@
       kustomize.toolkit.fluxcd.io/prune: disabled
   spec:
     policyName: platformkit-budget-requests
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: platformkit-blank-roles
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      matchPolicy: Equivalent
+      namespaceSelector: {}
+      objectSelector: {}
+      resourceRules:
+      - apiGroups:
+        - platformkit.io
+        apiVersions:
+        - '*'
+        resources:
+        - subnamespaces
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - platformkit.io
+        apiVersions:
+        - '*'
+        resources:
+        - tenants
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Cluster
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - namespaces
+        operations:
+        - CREATE
+        scope: Cluster
+        resourceNames:
+        - platformkit-canary-blank-roles
+    validations:
+    - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-blank-roles'')'
+      message: this guard is in force, at revision 968da56f
+      reason: Forbidden
+    - expression: '(!variables.creating && variables.applied == variables.old.metadata.?annotations[?''kubectl.kubernetes.io/last-applied-configuration''].orValue(''''))
+        || !variables.applied.matches( variables.resource == ''subnamespaces'' ? ''"(developers|viewers)":null'' : ''"namespaces":[[].*"(owners|developers|viewers)":null.*],"owners":'')'
+      message: a namespace's owners, developers or viewers has no value; write [] for nobody, or take the key out for all
+        who have that role in the tenant
+      reason: Forbidden
+    variables:
+    - name: new
+      expression: dyn(object)
+    - name: old
+      expression: dyn(oldObject)
+    - name: creating
+      expression: request.operation == 'CREATE'
+    - name: resource
+      expression: request.resource.resource
+    - name: applied
+      expression: variables.new.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue('')
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: platformkit-blank-roles
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    policyName: platformkit-blank-roles
     validationActions:
     - Deny
 - apiVersion: admissionregistration.k8s.io/v1
@@ -3651,7 +3892,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision f9f7258c
+      message: this guard is in force, at revision 197c65d0
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -3766,6 +4007,13 @@
       message: '[tokens] this token would live too long'
       reason: Forbidden
       messageExpression: '''[tokens] this token would live too long'' + ''; set expirationSeconds to at most '' + string(variables.tokens_longest)'
+    - expression: 'variables.tokens_skips || variables.audit || ''credentials'' in variables.lifted || (!variables.tokens_requested
+        || !variables.isAccount || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
+        variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? home.startsWith(pattern.replace(''*'', '''')) :
+        home == pattern)))'
+      message: '[tokens] a tenant''s service account may not request tokens; mount a projected token, or ask an admin for
+        allow.tokenRequests'
+      reason: Forbidden
     - expression: variables.tokens_skips || variables.audit || 'credentials' in variables.lifted || (variables.resource !=
         'pods' || variables.new.spec.?volumes.orValue([]).all(volume, volume.?projected.?sources.orValue([]).all(source, !has(source.serviceAccountToken)
         || source.serviceAccountToken.expirationSeconds <= [variables.tokens_longest, variables.tokens_mounted].max())))
@@ -3860,6 +4108,8 @@
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
     - name: node
       expression: '''system:nodes'' in request.userInfo.?groups.orValue([])'
+    - name: isAccount
+      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: controlPlane
       expression: request.userInfo.username in ['system:kube-controller-manager', 'system:serviceaccount:kube-system:persistent-volume-binder',
         'system:serviceaccount:kube-system:endpoint-controller', 'system:serviceaccount:kube-system:endpointslice-controller',
@@ -4114,7 +4364,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision bd024a74
+      message: this guard is in force, at revision 4f11fe28
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -4279,7 +4529,7 @@
         - platformkit-canary-endpoints
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-endpoints'')'
-      message: this guard is in force, at revision 3c40252f
+      message: this guard is in force, at revision 06d93258
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.empty || !((variables.creating || variables.new.?subsets
         != variables.old.?subsets) || (variables.creating || variables.new.?endpoints != variables.old.?endpoints)) || variables.keepsEndpoints)
@@ -4387,7 +4637,7 @@
         - platformkit-canary-hosts
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-hosts'')'
-      message: this guard is in force, at revision 589a4d22
+      message: this guard is in force, at revision 288e6a94
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
         || !has(variables.new.spec.defaultBackend))
@@ -4519,7 +4769,7 @@
         - platformkit-canary-egress
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-egress'')'
-      message: this guard is in force, at revision 8aab68ab
+      message: this guard is in force, at revision edb3cc6f
       reason: Forbidden
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.fromPlatform || variables.settings[?''platformkit.io/metadata-service''].orValue('''')
         == ''open'' || variables.risky.all(rule, size(rule.?to.orValue([])) > 0 && rule.to.filter(peer, has(peer.ipBlock)
@@ -4651,7 +4901,7 @@
         - platformkit-canary-claims
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-claims'')'
-      message: this guard is in force, at revision f195731a
+      message: this guard is in force, at revision 4ff10901
       reason: Forbidden
     - expression: variables.audit || 'storage' in variables.lifted || (!(variables.creating || variables.new.?spec.?volumeName
         != variables.old.?spec.?volumeName) || variables.new.spec.?volumeName.orValue('') == '' || variables.binds)
@@ -4795,7 +5045,7 @@
         - platformkit-canary-events
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-events'')'
-      message: this guard is in force, at revision b2cd0bba
+      message: this guard is in force, at revision 6fd11dba
       reason: Forbidden
     - expression: variables.audit || 'fairness' in variables.lifted || (!variables.creating || (variables.settings[?'platformkit.io/events'].orValue('')
         != '0' && !('events.platformkit.io/full' in variables.settings)) || variables.fromCluster)
@@ -4893,7 +5143,7 @@
         - platformkit-canary-gpu-keys
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-gpu-keys'')'
-      message: this guard is in force, at revision 47c5ba48
+      message: this guard is in force, at revision 6e863c88
       reason: Forbidden
     - expression: variables.audit || 'gpu' in variables.lifted || (['NVIDIA_VISIBLE_DEVICES', 'AMD_VISIBLE_DEVICES', 'HABANA_VISIBLE_DEVICES',
         'ASCEND_VISIBLE_DEVICES', 'NVIDIA_IMEX_CHANNELS', 'CUDA_VERSION'].all(name, !variables.new.?data[?name].hasValue()
@@ -5108,6 +5358,13 @@
       reason: Forbidden
       messageExpression: '''[tokens/request] this token would live too long'' + ''; set expirationSeconds to at most '' +
         string(variables.tokens_longest)'
+    - expression: 'variables.tokens_skips || ''credentials'' in variables.lifted || (!variables.tokens_requested || !variables.isAccount
+        || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
+        variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? home.startsWith(pattern.replace(''*'', '''')) :
+        home == pattern)))'
+      message: '[tokens/by-account] a tenant''s service account may not request tokens; mount a projected token, or ask an
+        admin for allow.tokenRequests'
+      reason: Forbidden
     - expression: variables.tokens_skips || 'credentials' in variables.lifted || (variables.resource != 'pods' || variables.new.spec.?volumes.orValue([]).all(volume,
         volume.?projected.?sources.orValue([]).all(source, !has(source.serviceAccountToken) || source.serviceAccountToken.expirationSeconds
         <= [variables.tokens_longest, variables.tokens_mounted].max())))
@@ -5240,6 +5497,8 @@
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
     - name: node
       expression: '''system:nodes'' in request.userInfo.?groups.orValue([])'
+    - name: isAccount
+      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: controlPlane
       expression: request.userInfo.username in ['system:kube-controller-manager', 'system:serviceaccount:kube-system:persistent-volume-binder',
         'system:serviceaccount:kube-system:endpoint-controller', 'system:serviceaccount:kube-system:endpointslice-controller',
@@ -5993,6 +6252,13 @@
       reason: Forbidden
       messageExpression: '''[tokens/request] this token would live too long'' + ''; set expirationSeconds to at most '' +
         string(variables.tokens_longest)'
+    - expression: 'variables.tokens_skips || ''credentials'' in variables.lifted || (!variables.tokens_requested || !variables.isAccount
+        || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
+        variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? home.startsWith(pattern.replace(''*'', '''')) :
+        home == pattern)))'
+      message: '[tokens/by-account] a tenant''s service account may not request tokens; mount a projected token, or ask an
+        admin for allow.tokenRequests'
+      reason: Forbidden
     - expression: variables.tokens_skips || 'credentials' in variables.lifted || (variables.resource != 'pods' || variables.new.spec.?volumes.orValue([]).all(volume,
         volume.?projected.?sources.orValue([]).all(source, !has(source.serviceAccountToken) || source.serviceAccountToken.expirationSeconds
         <= [variables.tokens_longest, variables.tokens_mounted].max())))
@@ -6077,6 +6343,8 @@
       expression: '!variables.proposed && (authorizer.group('''').resource(''namespaces'').check(''patch'').allowed() || authorizer.group('''').resource(''namespaces'').check(''update'').allowed())'
     - name: node
       expression: '''system:nodes'' in request.userInfo.?groups.orValue([])'
+    - name: isAccount
+      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: controlPlane
       expression: request.userInfo.username in ['system:kube-controller-manager', 'system:serviceaccount:kube-system:persistent-volume-binder',
         'system:serviceaccount:kube-system:endpoint-controller', 'system:serviceaccount:kube-system:endpointslice-controller',
@@ -6421,6 +6689,23 @@
       helm.sh/resource-policy: keep
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
       kustomize.toolkit.fluxcd.io/prune: disabled
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata:
+    name: platformkit-platform-viewer
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: platformkit:platform-viewer
 - apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition
   metadata:
