@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install compiled lint site programs quick test demo bench
+.PHONY: install compiled lint site programs quick test test-all demo bench
 
 install: $(VENV)/installed
 
@@ -36,6 +36,10 @@ programs: install
 test: compiled
 	$(MAKE) --jobs 3 lint site programs
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(if $(SEED),--random-order --random-order-seed=$(SEED))
+
+# The model test goes on, with new seeds, for half an hour.
+test-all: test
+	$(BIN)/pytest -s tests/tenancy/model --model-seconds 1800 --model-seed $(or $(SEED),2)
 
 demo: install
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh

@@ -11,7 +11,15 @@ from platformkit.sandbox import Sandbox
 from tests.support.commands import ROOT, run_cli
 from tests.support.proxy import FaultProxy
 
-LONGEST = {"test_docs", "test_helm", "test_verify_network", "test_console", "test_member_removal", "test_tenants"}
+LONGEST = {
+    "test_docs",
+    "test_model",
+    "test_helm",
+    "test_verify_network",
+    "test_console",
+    "test_member_removal",
+    "test_tenants",
+}
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -22,6 +30,8 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--soak-seconds", type=float, default=20, help="how long the soak injects faults")
     parser.addoption("--soak-seed", type=int, default=1)
+    parser.addoption("--model-seconds", type=float, default=0, help="how long the model test starts new episodes")
+    parser.addoption("--model-seed", type=int, default=1)
 
 
 def pytest_configure(config):

@@ -77,7 +77,7 @@ async def uninstall(yes: bool, timeout: float) -> None:
         count = len(await tenancy.list_tenants(client))
         output.note(
             f"This deletes the guards, the roles, the Platform object and all Tenant objects ({count}), "
-            "and ends the access of their members and guests. It also deletes each RoleBinding that lets a tenant's "
+            "and ends the access of everyone in them. It also deletes each RoleBinding that lets a tenant's "
             "service account write more than Leases, Events and ConfigMaps. Every namespace stays."
         )
         if comes_from_git(await installed(client)):

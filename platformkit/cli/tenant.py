@@ -180,7 +180,7 @@ async def delete(name: str, yes: bool, timeout: float, **choice: Any) -> None:
             output.note(f'Deleting tenant "{name}" destroys:')
             tenant_text.contents(destroyed)
         if kept:
-            output.note(f'Deleting tenant "{name}" ends the access of its members and guests, and keeps, read-only:')
+            output.note(f'Deleting tenant "{name}" ends everyone\'s access, and keeps, read-only:')
             tenant_text.contents(kept)
             ending = await bindings_that_would_end(client, name)
             tenant_text.bindings([binding for binding in ending if binding.partition("/")[0] in kept])

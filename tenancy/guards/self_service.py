@@ -1,6 +1,14 @@
 """Guards on the kinds that a tenant writes to run its own affairs: Subnamespace, Membership and BudgetRequest."""
 
-from tenancy.api.names import DELETE_MARK, EXPIRE_MARK, GROUP, MAX_NAME, RESTORED_ANNOTATION, SEPARATOR
+from tenancy.api.names import (
+    DELETE_MARK,
+    EXPIRE_MARK,
+    EXPIRING_ANNOTATION,
+    GROUP,
+    MAX_NAME,
+    RESTORED_ANNOTATION,
+    SEPARATOR,
+)
 from tenancy.guards.access import SUBJECTS
 from tenancy.guards.policy import Guard, Rule, changed, may, on, own, setting, settings
 
@@ -48,17 +56,6 @@ SUBNAMESPACES = Guard(
             "only a developer or owner of this namespace may have it deleted, or move its end; ask one",
             audited=False,
         ),
-        # An end that has passed deletes nothing.
-        Rule(
-            "lasting",
-            f"""!variables.exists || !variables.ends || {_is_marked("new", EXPIRE_MARK)}
-            || (!variables.creating ? variables.old.?spec.?expires.hasValue() : variables.expiring
-            || timestamp(variables.new.spec.expires) < timestamp(variables.new.metadata.creationTimestamp))""",
-            "this namespace was made to last, and an end would destroy it; if you mean that, "
-            "run platformkit namespace expire, or add the annotation",
-            f"' {EXPIRE_MARK}=' + variables.target",
-            audited=False,
-        ),
         _for_developers(
             "turned-off", "variables.hours > 0", "only an owner may make or change a namespace in this tenant; ask one"
         ),
@@ -100,6 +97,18 @@ SUBNAMESPACES = Guard(
             "exists",
             "!variables.creating || !variables.exists || variables.deletesOrphan",
             "this namespace exists, and only an owner may take it up again; choose another name",
+        ),
+        # An end that has passed deletes nothing. A home namespace of release 0.3.0 does not say which have one.
+        Rule(
+            "lasting",
+            f"""!variables.exists || !variables.ends || {_is_marked("new", EXPIRE_MARK)}
+            || (!variables.creating ? variables.old.?spec.?expires.hasValue() : variables.expiring
+            || !('{EXPIRING_ANNOTATION}' in variables.settings)
+            || timestamp(variables.new.spec.expires) < timestamp(variables.new.metadata.creationTimestamp))""",
+            "this namespace was made to last, and an end would destroy it; if you mean that, "
+            "run platformkit namespace expire, or add the annotation",
+            f"' {EXPIRE_MARK}=' + variables.target",
+            audited=False,
         ),
     ],
     {

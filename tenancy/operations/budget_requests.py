@@ -54,8 +54,8 @@ class BudgetRequestView(Result):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def version(self) -> str:
-        """What an approval or a denial over HTTP sends back. It changes with each decision."""
-        return self.uid if self.state == "Pending" else f"{self.uid}-{self.state.lower()}"
+        """What an approval or a denial over HTTP sends back. A denial changes it, so that no stale page undoes that."""
+        return f"{self.uid}-denied" if self.state == "Denied" else self.uid
 
 
 async def request_budget(client: Client, request: BudgetRequest) -> ChangeSet:
@@ -175,19 +175,15 @@ async def _decide(client: Client, shown: BudgetRequestView, denial: Manifest | N
     writer = Writer(client)
     by = {"by": (await client.whoami())["username"][:512]}
     tenant = await stored_tenant(client, shown.tenant)
-    outcome = "Approved" if denial is None else "Denied"
 
     async def write(_: bool) -> None:
         live = await client.get(_KIND, shown.name, namespace=shown.tenant)
         spec = live["spec"]
         if (live["metadata"]["uid"], _amounts(spec), spec.get("expires")) != (shown.uid, shown.budget, shown.expires):
             raise Refused(f'BudgetRequest "{shown.name}" is not the one that you were shown; look at it again')
-        if (state := decision(live, tenant, datetime.now(UTC)).state) in {"Approved", "Denied"} - {
-            shown.state,
-            outcome,
-        }:
-            raise Refused(f'BudgetRequest "{shown.name}" was {state.lower()} since you were shown it; look at it again')
         if denial is None:
+            if shown.state != "Denied" and "denied" in live.get("status", {}):
+                raise Refused(f'BudgetRequest "{shown.name}" was denied since you were shown it; look at it again')
             found = decision(live | {"status": {}}, tenant, datetime.now(UTC))
             if found.state != "Pending":
                 raise Refused(f'BudgetRequest "{shown.name}" cannot be approved: {found.message}')

@@ -68,12 +68,12 @@ class TenantChange:
     def why_no_home(self) -> str | None:
         return why_no_home(self._once_stored, self.platform, self.observed, datetime.now(UTC))
 
-    def why_not_listed(self, *, may_wait: bool) -> str | None:
+    def why_not_listed(self) -> str | None:
         """Why the tenant cannot get a namespace that it lists and does not have yet."""
         new = [entry.name for entry in self.tenant.spec.namespaces if entry.name not in self.observed.namespaces]
         if not (new and self.plan and (split := self.plan.split)):
             return None
-        waiting = {} if may_wait else split.allocation.waiting
+        waiting = split.allocation.waiting
         problems = [split.refused[name] for name in new if name in split.refused]
         problems += [f"{name} does not fit: {waiting[name]}; raise spec.budget" for name in new if name in waiting]
         return "; ".join(problems[:_MOST_NAMED]) or None

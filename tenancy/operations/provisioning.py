@@ -120,7 +120,7 @@ async def apply(
 async def apply_saved(
     client: Client, tenants: Sequence[Tenant], *, adopt: bool, dry_run: bool, force: bool, on_result: OnResult
 ) -> Applied:
-    """Like `apply`, for a restore. An entry that does not fit waits: the approval that made room comes later."""
+    """Like `apply`, for a restore. An entry that cannot be had waits: the approval that made room comes later."""
     run = _Run(client, [_Job(tenant.name, tenant) for tenant in tenants], dry_run, TIMEOUT, adopt, on_result)
     async with run.revoking_on_failure():
         await run.read()
@@ -438,7 +438,7 @@ def _why_not_stored(change: TenantChange, *, entries_may_wait: bool) -> Refused 
     if why := change.why_no_home():
         is_adoptable = not replace(change, tenant=_adopting_its_home(change.tenant)).why_no_home()
         return Refused(why, flag="--adopt" if is_adoptable else None)
-    why = change.why_not_listed(may_wait=entries_may_wait)
+    why = None if entries_may_wait else change.why_not_listed()
     return Refused(why) if why else None
 
 

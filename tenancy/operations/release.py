@@ -107,7 +107,7 @@ def _consequences(
     if kept := [name for name in records if name not in leaving and is_whole]:
         notes.append(
             f"{', '.join(kept)} was made by platformkit, and is kept with its contents and limits, read-only, with no "
-            f"access for members or guests; `platformkit tenant delete {tenant}` destroys it, and it can be released "
+            f"access for any person; `platformkit tenant delete {tenant}` destroys it, and it can be released "
             "by name"
         )
     return notes

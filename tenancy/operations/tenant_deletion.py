@@ -10,6 +10,7 @@ from platformkit.model.metadata import terminating
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
+from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.operations.namespace_contents import Contents, await_deletion, read_contents
 from tenancy.operations.release import delete_written, finish_release
@@ -86,6 +87,10 @@ async def delete(
     except Conflict:
         raise changed from None
     if name in observed.namespaces and name not in going:
+        for short in (one.partition(names.SEPARATOR)[2] for one in going if names.SEPARATOR in one):
+            await client.delete(
+                Subnamespace.resource_kind, short, namespace=name
+            )  # or the next Tenant would make it anew
         await delete_written(writer, name, (Membership.resource_kind, BudgetRequest.resource_kind))
     for kept, record in namespace_records(None, observed, datetime.now(UTC)).items():
         if kept in going:

@@ -82,7 +82,7 @@ class Rendering:
         expiring = (name for name, one in taken.items() if one.expiry and one.expiry.record)
         return {
             names.SUBNAMESPACES_ANNOTATION: ",".join(sorted(taken)) or None,
-            names.EXPIRING_ANNOTATION: ",".join(sorted(expiring)) or None,
+            names.EXPIRING_ANNOTATION: ",".join(sorted(expiring)) if taken else None,
         }
 
     def _readers(self) -> list[Subject]:

@@ -23,6 +23,12 @@ SERVICE = {
     "metadata": {"name": "web", "namespace": "acme"},
     "spec": {"image": "nginx:1", "podOverrides": {"spec": {"hostname": "a"}}},
 }
+VISITOR = {
+    "apiVersion": "platformkit.io/v1alpha1",
+    "kind": "Membership",
+    "metadata": {"name": "vi", "namespace": "acme"},
+    "spec": {"subject": "vi", "role": "viewer", "expires": "2100-01-01T00:00:00Z"},
+}
 NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "gpu", "labels": {"nvidia.com/gpu.product": "A10"}}}
 ROOT_POD = samples.pod({"securityContext": {"runAsUser": 0}})
 STRAY = {"apiVersion": "absent.example.com/v1", "kind": "Stray", "metadata": {"name": "a"}}
@@ -47,10 +53,14 @@ STEPS = [
     ("namespace create", "dev --tenant acme --cpu 1", None),
     ("namespace create", "pr --tenant acme --cpu 1 --ttl 1d", None),
     ("namespace extend", "pr --tenant acme --ttl 2d", None),
+    ("namespace expire", "dev --tenant acme --ttl 2d --yes", None),
     ("namespace list", "", None),
-    ("member add", "cy --tenant acme --role viewer --ttl 1d", None),
+    ("member add", "cy --tenant acme --role viewer", None),
+    ("kubectl", "create -f -", VISITOR),
     ("member list", "", None),
     ("member remove", "cy --tenant acme", None),
+    ("member remove", "eva --all-tenants --yes", None),
+    ("member readmit", "eva", None),
     ("budget request", "more --tenant acme --cpu 1 --reason load --ttl 1d", None),
     ("budget list", "", None),
     ("budget approve", "more --tenant acme --yes", None),

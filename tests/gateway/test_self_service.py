@@ -73,8 +73,8 @@ async def test_with_no_controller_an_owner_is_told_so_and_an_admin_needs_none(cl
 
     assert (await failure_of(owner.remove_member(carol.user, tenant=None))).status == 403
     assert (await failure_of(admin.remove_member(carol.user, tenant=""))).status == 422
-    only_owner = await failure_of(admin.remove_member(owner.user, tenant=None, dry_run=True))
-    assert only_owner.status == 409 and f"{name}: " in only_owner.message
+    only_owner = await failure_of(admin.remove_member(owner.user, tenant=name, dry_run=True))
+    assert only_owner.status == 409 and "only owner" in only_owner.message
     await admin.remove_member(carol.user, tenant=None)
     await until_roles(carol, {})
 

@@ -60,7 +60,10 @@ async def request_budget(session: Caller, tenant: Name, body: NewBudgetRequest) 
 
 async def approve_budget(session: Caller, tenant: Name, name: Name, body: BudgetApproval) -> ChangeSet:
     """For an admin. It answers once the quotas have risen."""
-    return await session.approve_budget(await _shown(session, tenant, name, body.version))
+    request = await _shown(session, tenant, name, body.version)
+    if request.state == "Denied" and request.version != body.version:
+        raise Conflict(409, "Conflict", f'"{name}" was denied since you were shown it; look at it again')
+    return await session.approve_budget(request)
 
 
 async def deny_budget(session: Caller, tenant: Name, name: Name, body: BudgetDenial) -> ChangeSet:
@@ -69,12 +72,10 @@ async def deny_budget(session: Caller, tenant: Name, name: Name, body: BudgetDen
 
 
 async def _shown(session: Session, tenant: str, name: str, version: str) -> BudgetRequestView:
-    """A request's spec cannot be changed, so its UID and its state stand for all that was shown."""
+    """A request's spec cannot be changed, so its UID stands for all that was asked."""
     for request in await session.list_budget_requests(tenant):
-        if request.name == name and request.version == version:
+        if request.name == name and version.startswith(request.uid):
             return request
         if request.name == name:
-            raise Conflict(
-                409, "Conflict", f'"{name}" was decided or made anew since you were shown it; look at it again'
-            )
+            raise Conflict(409, "Conflict", f'"{name}" is not the request that you were shown; look at it again')
     raise NotFound(404, "NotFound", f'tenant "{tenant}" has no budget request "{name}"; list them again')

@@ -192,6 +192,9 @@ async def test_a_new_team_inherits_the_data_of_a_lost_tenant_and_none_of_its_acc
     else:
         await client.create(successor)
         async with controller(client):
+            await client.wait(Tenant, home, lambda live: "other owners" in str(live.status.conditions))
+            assert not await reads_secrets(client, "bob", home)
+            await client.patch(Tenant, home, {"spec": {"namespaces": [{"name": home, "adopt": True}]}})
             await client.wait(Tenant, home, ready)
     assert not any([await reads_secrets(client, user, home) for user in ("alice", "guest", account(home))])
     await client.impersonate("bob").patch(ConfigMap, "data", {"data": {"a": "1"}}, namespace=home)
@@ -334,6 +337,7 @@ async def test_whatever_owners_make_nobody_whom_the_admin_removed_keeps_any_righ
                     people = dice.sample(PEOPLE, dice.randint(1, 4))
                     cut = dice.randint(1, len(people))
                     spec = {"owners": people[:cut], "viewers": people[cut:], "suspended": dice.random() < 0.25}
+                    spec["namespaces"] = [{"name": home, "adopt": True}]
                     if (step := dice.choice(["edit", "edit", "edit", "delete", "re-create"])) != "edit":
                         await client.delete(Tenant, home)
                     if step == "delete":

@@ -125,7 +125,8 @@ async def test_off_boarding_finds_every_way_in(client, cli):
     listed = await new_tenant(client, viewers=[person])
     invited = await new_tenant(client)
     alone = await new_tenant(client, owners=[person])
-    await tenancy.add_member(client, invited.name, person, "developer", expires=after(days=1))
+    async with controller(client):
+        await tenancy.add_member(client, invited.name, person, "developer", expires=after(days=1))
     await owner_of(client, invited).create(binding("mine", invited.name, "viewer", person, "other"))
     ways = await tenancy.list_members(client, subject=person)
     assert sorted((way.tenant, way.source.partition("/")[0], bool(way.expires)) for way in ways) == sorted(
@@ -136,9 +137,10 @@ async def test_off_boarding_finds_every_way_in(client, cli):
             (invited.name, "RoleBinding", False),
         ]
     )
-    said = cli("member", "remove", person, "--all-tenants", "--yes", code=1).stderr
-    assert "would bring them back" in said and f"tenant {alone.name}: {person} is its only owner" in said
-    assert [way.tenant for way in await tenancy.list_members(client, subject=person)] == [alone.name]
+    said = cli("member", "remove", person, "--all-tenants", "--yes").stderr
+    assert f"{person} was the only owner of {alone.name}" in said
+    left = await tenancy.list_members(client, subject=person)
+    assert [(way.tenant, way.namespaces) for way in left] == [("*", []), (alone.name, [])]
     assert await may(client, "other", "list", "pods", invited.name)
 
 

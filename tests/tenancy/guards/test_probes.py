@@ -67,4 +67,4 @@ def test_every_guard_that_a_member_can_reach_has_a_probe_with_a_name_of_its_own(
     assert len({probe.name for probe in table}) == len(table)
     unprobed = {guard.name for guard in GUARDS} - {probe.source for probe in table}
     # Pod Security gives the host guard's refusal on newer clusters; RBAC keeps members from the other three.
-    assert unprobed == {"host", "namespaces", "suspension", "crds"}
+    assert unprobed == {"host", "namespaces", "suspension", "crds", "blank-roles"}

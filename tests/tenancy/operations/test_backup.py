@@ -299,7 +299,7 @@ async def test_a_healthy_tenant_is_restored_whatever_has_changed_since_its_objec
         if "io" in (obj["metadata"].get("namespace") or obj["metadata"]["name"]).split("--")
     ]
     (tmp_path / "io.yaml").write_text(dump_yaml(objects))
-    await tenancy.delete(client, "io")
+    await tenancy.delete(client, "io", delete_namespaces=["io"])
 
     with pytest.raises(Refused, match=r"would answer for NAME\.io"):
         await tenancy.provision(client, tenant)

@@ -8,7 +8,7 @@ from aiohttp import web
 
 import tenancy
 from platformkit import ConfigMap, InputError, Refused
-from platformkit.client import Client, DeadlineExceeded, Forbidden, Invalid, NotFound, Unreadable
+from platformkit.client import Client, DeadlineExceeded, Forbidden, Invalid, NotFound
 from platformkit.kinds.core_v1 import ResourceRequirements
 from platformkit.model import Namespace, Pod, Service
 from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
@@ -187,7 +187,11 @@ async def test_an_existing_namespace_is_taken_only_by_adoption_which_names_what_
         await tenancy.create(proxied, tenant)
     assert proxy.writes == []
     assert "as-root" in "\n".join((await tenancy.create(client, tenant, adopt=True, dry_run=True)).warnings)
-    warnings = "\n".join((await tenancy.create(client, tenant, adopt=True)).warnings)
+    with pytest.raises(Refused, match="as-root"):
+        await tenancy.create(client, tenant, adopt=True)
+    warnings = "\n".join((await tenancy.create(client, tenant, adopt=True, force=True)).warnings)
+    assert (await client.get(Tenant, name)).entry(name).adopt
+    assert not (await tenancy.create(client, tenant, adopt=True)).changed
     assert "as-root" in warnings and f"Service {name}/outside" in warnings
     assert (await client.impersonate("alice").get(ConfigMap, "data", namespace=name)).data == {"a": "1"}
 
@@ -384,12 +388,14 @@ def test_no_count_stands_in_for_the_budget():
     assert (limits["requests.cpu"], limits["requests.nvidia.com/gpu"]) == ("4", "0")
 
 
-async def test_a_tenant_that_is_not_valid_can_still_be_suspended(client):
+async def test_a_tenant_that_is_not_valid_can_still_be_suspended_and_resumed(client):
     tenant = await new_tenant(client)
     await client.patch("tenants", tenant.name, {"spec": {"budget": {"memory": 512}}})
-    with pytest.raises(Unreadable, match="add a unit"):
-        await tenancy.suspend(client, tenant.name)
+    assert "add a unit" in (await tenancy.suspend(client, tenant.name)).warnings[0]
     await loses_access(client, tenant.spec.owners[0], tenant.name, "create")
+    assert await may(client, tenant.spec.owners[0], "list", "pods", tenant.name)
+    await tenancy.resume(client, tenant.name)
+    await client.impersonate(tenant.spec.owners[0]).create(pod("back", tenant.name), dry_run=True)
     await tenancy.provision(client, tenant)
 
 

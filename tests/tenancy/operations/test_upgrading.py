@@ -153,7 +153,9 @@ async def test_only_install_upgrades_and_not_so_as_to_stop_the_controller(client
         await tenancy.remove_member(client, "guest", tenant=tenant.name)
         assert not await may(client, "guest", "create", "pods", tenant.name)
         await tenancy.suspend(client, tenant.name)
-        assert await hard(client, tenant.name, "pods") == "0"
+        assert (await client.get("resourcequotas", "platformkit-suspended", namespace=tenant.name))["spec"]["hard"] == {
+            "pods": "0"
+        }
         assert (await tenancy.verify(client, tenant.name)).exit_code == 2
         with pytest.raises(Refused, match="give it an image"):
             await distribution.install(client)

@@ -58,7 +58,7 @@ def test_only_the_controller_expires_a_namespace_and_not_in_a_suspended_tenant(e
     observed = provisioned(tenant())
     observed.add_written(request := written("Subnamespace", expires=END.isoformat()))
     observed.add(recorded(request))
-    planned = plan(tenant(suspended=suspended), PLATFORM, observed, END, expire=expire)
+    planned = plan(tenant(suspended=suspended), PLATFORM, observed, END, keeps_time=expire)
     assert any(isinstance(action, act.Amend) for action in planned.actions) == marks
     assert ["acme--pr is overdue" in line for line in overdue(observed, END)] == [True]
 
@@ -101,3 +101,23 @@ def test_an_approval_only_adds_node_ports_and_a_slice_keeps_those_of_its_load_ba
     assert budget["nodePorts"] == 21
     for held in ({}, {"loadBalancers": 1, "nodePorts": 10}):
         assert slice_of(Slice(load_balancers=1), budget, held)["nodePorts"] == 10
+
+
+def recording(request, **labels):
+    namespace = {"metadata": {"name": "acme--dev", "uid": "n1", "labels": labels}}
+    namespace["metadata"]["annotations"] = {"platformkit.io/expires": expiry_of(request, namespace, NOW).record}
+    return namespace
+
+
+def test_an_end_that_is_moved_a_moment_later_too_late_to_be_recorded_still_comes():
+    namespace = recording(written("Subnamespace", expires=END.isoformat()))
+    moved = written("Subnamespace", expires=(END + timedelta(milliseconds=1)).isoformat())
+    assert expiry_of(moved, namespace, END + timedelta(seconds=1)).state == "due"
+
+
+def test_a_namespace_keeps_its_end_without_its_subnamespace_and_no_copy_of_it_does():
+    namespace = recording(written("Subnamespace", expires=END.isoformat()), **{"platformkit.io/subnamespace": "dev"})
+    assert expiry_of(None, namespace, END).state == "due"
+    restored = {"metadata": namespace["metadata"] | {"uid": "n2"}}
+    renamed = {"metadata": restored["metadata"] | {"name": "acme--copy"}}
+    assert expiry_of(None, restored, END) is expiry_of(None, renamed, NOW) is None

@@ -17,6 +17,7 @@ from tenancy.planning.plan import plan
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 LATER = NOW + timedelta(seconds=SETTLE_SECONDS)
+ADOPT_HOME = [{"name": "acme", "adopt": True}]
 PLATFORM = Platform.new("default")
 
 
@@ -137,7 +138,7 @@ def test_a_new_namespace_knows_who_was_removed():
 def test_owners_who_changed_while_provisioning_was_refused_are_the_ones_a_handover_is_judged_by():
     observed = provisioned(tenant(owners=["al"]))
     observed = carried_out(observed, plan_revocation(tenant(owners=["bob"]).to_manifest(), observed, NOW))
-    for owner, scope in (("bob", "member-removed"), ("al", "handed-over")):
+    for owner, scope in (("bob", "member-removed"), ("al", "tenant-deleted")):
         assert (
             plan_revocation(tenant("u2", owners=[owner]).to_manifest(), observed, NOW).pending["acme"].reason == scope
         )
@@ -198,7 +199,9 @@ def test_members_are_read_from_a_spec_that_is_not_valid():
 
 
 def test_new_owners_of_a_lost_tenants_name_wait_until_the_old_team_is_out():
-    planned = plan(tenant(uid="u2", owners=["bob"]), PLATFORM, provisioned(tenant()), NOW)
+    with pytest.raises(Refused, match="other owners"):
+        plan(tenant(uid="u2", owners=["bob"]), PLATFORM, provisioned(tenant()), NOW)
+    planned = plan(tenant(uid="u2", owners=["bob"], namespaces=ADOPT_HOME), PLATFORM, provisioned(tenant()), NOW)
     assert steps(planned) == ["RecordAccess", "DeleteBinding"]
     assert planned.revocation.pending["acme"].reason == "handed-over"
 
@@ -217,7 +220,7 @@ def test_a_namespace_that_exists_is_taken_only_by_adoption():
     observed = ObservedTenant("acme", other_namespaces={"acme": namespace("acme")})
     with pytest.raises(Refused, match="adopt it"):
         plan(tenant(), PLATFORM, observed, NOW)
-    assert steps(plan(tenant(), PLATFORM, observed, NOW, adopt=True))[0] == "AdoptNamespace Namespace"
+    assert steps(plan(tenant(namespaces=ADOPT_HOME), PLATFORM, observed, NOW))[0] == "AdoptNamespace Namespace"
 
 
 @pytest.mark.parametrize(

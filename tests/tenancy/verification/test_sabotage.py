@@ -33,7 +33,7 @@ TENANTS = [
     ),
 ]
 # RBAC, or Pod Security on a newer cluster, refuses a member before these are asked.
-BEHIND_ANOTHER = {"namespaces", "suspension", "crds", "host"}
+BEHIND_ANOTHER = {"blank-roles", "namespaces", "suspension", "crds", "host"}
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ async def client(cluster):
 @contextlib.asynccontextmanager
 async def removed(client, kind, name, namespace=None):
     live = await client.get(kind, name, namespace=namespace)
-    kept = {key: live["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
+    kept = {key: live["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations", "ownerReferences")}
     await client.delete(kind, name, namespace=namespace)
     try:
         yield named(live)

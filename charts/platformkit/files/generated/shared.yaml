@@ -3357,7 +3357,7 @@
         - platformkit-canary-subnamespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-subnamespaces'')'
-      message: this guard is in force, at revision d1355465
+      message: this guard is in force, at revision f1b9181f
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''subnamespaces'' || request.namespace == variables.tenant'
       message: subnamespaces do not nest; write this Subnamespace in the home namespace
@@ -3373,14 +3373,6 @@
         != variables.old.?spec.?expires))) || variables.mayDestroy || variables.isAdmin'
       message: only a developer or owner of this namespace may have it deleted, or move its end; ask one
       reason: Forbidden
-    - expression: '!variables.exists || !variables.ends || variables.new.metadata.?annotations[?''platformkit.io/expire''].orValue('''')
-        == variables.target || (!variables.creating ? variables.old.?spec.?expires.hasValue() : variables.expiring || timestamp(variables.new.spec.expires)
-        < timestamp(variables.new.metadata.creationTimestamp))'
-      message: this namespace was made to last, and an end would destroy it; if you mean that, run platformkit namespace expire,
-        or add the annotation
-      reason: Forbidden
-      messageExpression: '''this namespace was made to last, and an end would destroy it; if you mean that, run platformkit
-        namespace expire, or add the annotation'' + '' platformkit.io/expire='' + variables.target'
     - expression: variables.owner || (variables.hours > 0)
       message: only an owner may make or change a namespace in this tenant; ask one
       reason: Forbidden
@@ -3411,6 +3403,14 @@
     - expression: variables.owner || (!variables.creating || !variables.exists || variables.deletesOrphan)
       message: this namespace exists, and only an owner may take it up again; choose another name
       reason: Forbidden
+    - expression: '!variables.exists || !variables.ends || variables.new.metadata.?annotations[?''platformkit.io/expire''].orValue('''')
+        == variables.target || (!variables.creating ? variables.old.?spec.?expires.hasValue() : variables.expiring || !(''platformkit.io/expiring''
+        in variables.settings) || timestamp(variables.new.spec.expires) < timestamp(variables.new.metadata.creationTimestamp))'
+      message: this namespace was made to last, and an end would destroy it; if you mean that, run platformkit namespace expire,
+        or add the annotation
+      reason: Forbidden
+      messageExpression: '''this namespace was made to last, and an end would destroy it; if you mean that, run platformkit
+        namespace expire, or add the annotation'' + '' platformkit.io/expire='' + variables.target'
     variables:
     - name: new
       expression: dyn(object)
