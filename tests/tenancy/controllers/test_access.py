@@ -24,7 +24,7 @@ def sandbox(installed_sandbox):
 
 
 def teams_binding(namespace, *users):
-    return binding("team", namespace, "", *users) | {"roleRef": {"kind": "ClusterRole", "name": "admin"}}
+    return binding("leads", namespace, "", *users) | {"roleRef": {"kind": "ClusterRole", "name": "admin"}}
 
 
 async def token_of(client, name, namespace):
@@ -107,7 +107,7 @@ async def test_the_controller_takes_one_member_out_of_a_teams_binding_and_leaves
     async with controller(client):
         await client.patch(Tenant, tenant.name, {"spec": {"owners": ["lena"]}})
         await access_is(client, False, "max", name)
-    subjects = (await client.get(ROLE_BINDINGS, "team", namespace=name))["subjects"]
+    subjects = (await client.get(ROLE_BINDINGS, "leads", namespace=name))["subjects"]
     assert [one["name"] for one in subjects] == ["lena", account(name, "ci")]
     await client.create(everyone)
     assert f"{name}/all lets everyone in" in str(
@@ -224,7 +224,7 @@ async def test_member_list_has_what_is_cluster_wide_and_what_a_member_has_outsid
         await client.delete("clusterrolebindings", wide["metadata"]["name"])
     assert {("*", "contractor"), ("*", "group:system:masters")} <= everyone and "kube-system" not in str(everyone)
     assert [one.namespaces for one in await tenancy.list_members(client, subject=person)] == [[outside], [tenant.name]]
-    assert f"RoleBinding {outside}/team" in str(
+    assert f"RoleBinding {outside}/leads" in str(
         (await tenancy.remove_member(client, person, tenant=None)).changes.warnings
     )
 
