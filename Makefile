@@ -39,7 +39,7 @@ test: compiled
 
 # The model test goes on, with new seeds, for half an hour.
 test-all: test
-	$(BIN)/pytest -s tests/tenancy/model --model-seconds 1800 --model-seed $(or $(SEED),2)
+	$(BIN)/pytest -s tests/tenancy/model --timeout 0 --model-seconds 1800 --model-seed $(or $(SEED),2)
 
 demo: install
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh

@@ -1,6 +1,6 @@
 """Seeded runs of every operation on a real API server, compared with a model after each step.
 
-`--model-seconds 1800 --model-seed 2` runs one episode after another for that long.
+`make test-all` runs one episode after another for half an hour.
 """
 
 import asyncio
