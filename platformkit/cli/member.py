@@ -75,7 +75,7 @@ async def remove(member: str, tenant: str | None, all_tenants: bool, dry_run: bo
                 output.note(f"  {change}")
             output.confirm(f"Off-board {member} from every tenant?", yes=yes)
             if accounts:
-                output.note(f"{member} could use these service accounts, which can start a pod:")
+                output.note(f"{member} could use these service accounts, which can start a pod or request a token:")
                 for change in accounts:
                     output.note(f"  {change.namespace}/{change.name}")
                 output.note(f"{WHAT_RENEWING_DOES}.")

@@ -44,6 +44,8 @@ INVALID_ANNOTATION = f"{GROUP}/invalid"
 EXPIRING_ANNOTATION = f"{GROUP}/expiring"
 PREVIOUS_TENANT_ANNOTATION = f"{GROUP}/previous-tenant"
 EARLIER_ENTRIES_ANNOTATION = f"{GROUP}/earlier-entries"
+STALLED_ANNOTATION = f"{GROUP}/stalled"
+"""On the members' summary, and no part of what is rendered: a stalled Tenant often cannot be rendered at all."""
 OFF_BOARDED_ANNOTATION = f"{GROUP}/off-boarded"
 
 SYSTEM_NAMESPACE = "platformkit-system"

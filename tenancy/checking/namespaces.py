@@ -43,8 +43,12 @@ async def breaches(
     members = {name: Members.anywhere(tenant.to_manifest()).everyone() for name, tenant in everyone.items()}
     grants = Grants(replace(cluster, subjects=TenantSubjects(owners, members), pending_removals={}))
     found: dict[str, list[CheckFinding]] = {name: [] for name in tenants}
+    # A namespace that changes tenants loses its bindings, and its service accounts lose theirs in the old tenant.
+    moving = [name for name, tenant in cluster.subjects.tenant_by_namespace.items() if owners[name] != tenant]
+    accounts = tuple(f"serviceaccount:{name}/" for name in moving)
     for verdict in grants.findings(tenants):
-        if verdict.outcome is Outcome.BREACHED:
+        ends = verdict.namespace in moving or verdict.message.startswith(accounts)
+        if verdict.outcome is Outcome.BREACHED and not ends:
             kind, *_, name = (verdict.object or "").split("/")
             message = f"`verify` would call it a breach: {verdict.message}"
             finding = CheckFinding("binding", f"{kind}/{name}", verdict.namespace or "the cluster", message, "warning")

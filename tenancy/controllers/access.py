@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import annotation, terminating
+from platformkit.model.metadata import annotation, label, terminating
 from platformkit.runtime import Context, Controller, Key, Reader, RetryError, Watch
 from tenancy.api import names
 from tenancy.controllers.caches import (
@@ -47,7 +47,10 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
         is_pending = True  # a pass sends requests, and so can fail, only if there is access to take away
         try:
             observed = observe_caches(ctx, name, _KINDS)
-            observed.earlier_entries = _earlier_entries(ctx, observed.namespaces.values()) | at_deletion.get(name, {})
+            observed.earlier_entries = _earlier_entries(ctx, observed.namespaces.values())
+            for place, namespace in observed.namespaces.items():
+                if place in at_deletion.get(name, ()) and label(namespace, names.STATE_LABEL) != "abandoned":
+                    observed.earlier_entries[place] = at_deletion[name][place]
             reconciler = TenantReconciler(ctx.client, None, access_only=True, earlier_entries=observed.earlier_entries)
             result = await run_pass(ctx, reconciler, tenant, observed)
             is_pending = bool(result.error) or not result.is_finished

@@ -148,7 +148,8 @@ def _tenants_concerned(namespace: Manifest, cached: Reader) -> Iterable[str]:
 
 
 def _waiting_for_its_namespaces(tenant: Manifest, cached: Reader) -> Iterable[str]:
-    listed = [entry["name"] for entry in tenant["spec"].get("namespaces", ())]
+    held = cached.list(NAMESPACES, labels={names.TENANT_LABEL: tenant["metadata"]["name"]})
+    listed = [namespace["metadata"]["name"] for namespace in held]
     listing = [other["metadata"]["name"] for name in listed for other in cached.lookup(TENANTS_LISTING, name)]
     namesakes = [name for name in listed if cached.get(StoredTenant.resource_kind, name)]
     return {*listing, *namesakes} - {tenant["metadata"]["name"]}

@@ -135,6 +135,7 @@ TOKENS = Guard(
             || ![request.userInfo.username.split(':')[2]].all(home, {own("home")})""",
             "a tenant's service account may not request tokens; mount a projected token, "
             "or ask an admin for allow.tokenRequests",
+            audited=False,
         ),
         Rule(
             "projected",

@@ -11,7 +11,7 @@ from typing import Literal
 
 from platformkit.client import Client, DeadlineExceeded, Forbidden
 from platformkit.client.retries import attempts, retry_on_conflict
-from platformkit.errors import InputError, PlatformkitError, Refused
+from platformkit.errors import InputError, PlatformkitError, Refused, some
 from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of, terminating
@@ -221,8 +221,12 @@ class _MemberRemoval:
             await self._unlist(self.stored, is_off_boarded=is_off_boarded)
         await self._edit_written(lambda _: True)
         removal = Removal(name, frozenset([member_name(member)]))
+        refusals = []
         for binding in (one for one in bindings if not names.is_binding_name(one["metadata"]["name"])):
-            await remove_subjects(writer, binding, removal)
+            try:
+                await remove_subjects(writer, binding, removal, or_delete=self.admin)
+            except Refused as error:  # the rest of their access still ends
+                refusals.append(str(error))
         for namespace in self.observed.adopted_namespaces() if self.admin else ():
             await remove_from_copies(writer, namespace, member)
         if is_listed and not self.admin:
@@ -233,6 +237,8 @@ class _MemberRemoval:
         if writer.dry_run or not (bindings or writer.result.changed or is_listed):
             return
         await self._take_effect()
+        if refusals:
+            raise Refused(some(refusals, separator="; "))
         # The Platform's viewers, and for an owner those whom the Tenant lists, are not this command's to remove.
         others = (
             _ADMINS_BINDINGS if is_listed and not self.admin else [] if is_off_boarded else [names.PLATFORM_VIEWERS]

@@ -53,7 +53,7 @@ async def off_board(
 
 def accounts_warning(member: Subject, accounts: list[Subject]) -> str:
     return (
-        f"{member} could use these service accounts, which can start a pod, and so outlast any token: "
+        f"{member} could use these service accounts, which can start a pod or request a token, and so stay in: "
         f"{', '.join(map(str, accounts))}. {WHAT_RENEWING_DOES}"
     )
 

@@ -269,6 +269,7 @@ class _Run:
         if not self.dry_run and (self.installed.changed or not self.platform.metadata.uid):
             # The install has just made the Platform, or added to what it can do.
             self.platform = self._reconciler.platform = await load_platform(client)
+            await follow_off_boarded(Writer(client), (await read_off_boarded(client)).members)
 
     async def validate_impact(self, *, force: bool) -> None:
         """The rest of validating, which takes the installed guards: would a change break what runs?"""
@@ -354,7 +355,16 @@ class _Run:
         for job in (job for job in self.jobs if job.name in holders and job.tenant and not job.error):
             with contextlib.suppress(PlatformkitError):  # its own turn reports that
                 await self.store(job, job.writer)
+            for other in (other for other in self.jobs if job.name in other.observed.other_tenants):
+                other.observed.other_tenants[job.name] = job.stored
+        left = {holder for job in self.jobs for holder, stored in job.observed.other_tenants.items() if stored}
         results = await each(one, self.jobs, width=_WIDTH)
+        if (
+            left
+            and not self.dry_run
+            and any(change.kind == NAMESPACES.kind for one in results for change in one.changes.changed)
+        ):
+            await self._bring_up_to_date(left)
         if any(change.action == "deleted" for result in results for change in result.changes):
             self.installed.extend(
                 await delete_unused_priority_classes(self.client, self.platform, dry_run=self.dry_run)
@@ -362,6 +372,16 @@ class _Run:
         if any(change.name in KINDS_ROLES for change in self.installed.changed) and not self.dry_run:
             self.installed.extend(await refresh_others(self.client, [job.name for job in self.jobs]))
         return Applied(installed=self.installed, tenants=results)
+
+    async def _bring_up_to_date(self, holders: Collection[str]) -> None:
+        """The tenants that a namespace has left, so that its slice returns."""
+        writer = Writer(self.client)
+        for name in sorted(holders):
+            try:
+                await convergence.converge(self._reconciler, writer, *await self._reconciler.read(name))
+            except PlatformkitError as error:
+                writer.warnings.append(f"{name} was not brought up to date: {error}")
+        self.installed.extend(ChangeSet(changes=writer.result.changed, warnings=writer.result.warnings))
 
     @contextlib.asynccontextmanager
     async def revoking_on_failure(self) -> AsyncIterator[None]:

@@ -65,7 +65,7 @@ async def release(
         await writer.delete(stored)
     if not (namespaces or dry_run):
         await revoke_access(writer, name, timeout)
-    if not namespaces and name in observed.namespaces:
+    if name in leaving or (not namespaces and name in observed.namespaces):
         await delete_written(writer, name, TENANT_WRITTEN_KINDS if name in leaving else TENANT_WRITTEN_KINDS[1:])
     await each(lambda namespace: finish_release(writer, namespace, timeout), leaving, width=4)
     changes = writer.result
@@ -78,6 +78,8 @@ async def release(
 
 def _choose(tenant: str, records: dict[str, NamespaceRecord], named: Collection[str]) -> list[str]:
     possible = {name: one for name, one in records.items() if one.allows("release")}
+    if any(name in possible and possible[name].state == "Releasing" for name in named):
+        named = [name for name in named if name in possible]  # the run that was stopped has released the others
     for name in named:
         if name not in possible:
             raise InputError(f'tenant "{tenant}" has no namespace "{name}"; it has: {", ".join(possible) or "none"}')

@@ -22,7 +22,8 @@ _STARTS_A_POD = [
     for resource in resources
     for verb in ("create", "update", "patch")
 ]
-_GETS_A_TOKEN = [*_STARTS_A_POD, Access("create", "serviceaccounts/token"), Access("get", "secrets")]
+_RENEWS_A_TOKEN = [*_STARTS_A_POD, Access("create", "serviceaccounts/token")]
+_GETS_A_TOKEN = [*_RENEWS_A_TOKEN, Access("get", "secrets")]
 _SERVER_SET = ("uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "managedFields", "finalizers")
 WHAT_RENEWING_DOES = (
     "Making them anew ends all their tokens, CI's too. Running pods stay up, but the API server refuses their token "
@@ -45,7 +46,7 @@ async def accounts_that_start_pods(
         for live in await client.list(SERVICE_ACCOUNTS, namespace=place, transform=reference):
             account = Subject("ServiceAccount", live["metadata"]["name"], place)
             bound = {one.namespace or place for one in bindings if set(one.subjects) & set(account.named_by)}
-            if any(_may(bindings, account, _STARTS_A_POD, name) for name in bound):
+            if any(_may(bindings, account, _RENEWS_A_TOKEN, name) for name in bound):
                 found.append(account)
             places += sorted(with_tokens(bindings, account, bound & set(namespaces)) - set(places))
     return found

@@ -134,6 +134,7 @@ async def delete_namespace(client: Client, tenant: str, name: str, *, timeout: f
     writer = Writer(client)
     namespace = (await find_namespace(client, tenant, name)).name
     if admin := await rights.RECONCILE.held(client):
+        await refresh(client, [tenant], timeout=timeout)  # a mark counts only for a namespace that a pass has seen
         await stored_tenant(client, tenant)
     marked = await mark_for_deletion(client, tenant, name)
     changes = writer.result

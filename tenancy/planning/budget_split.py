@@ -82,9 +82,9 @@ def split_budget(
         if is_being_released(namespace):
             refused[name] = f"its release has begun; finish it with `platformkit tenant release {tenant.name}`"
     # An increase is for the namespace that it names, so that one asks first.
-    raised = (
-        name for name in (*ledger, *requests) if name in landed or (name in ledger and ledger[name].own is not None)
-    )
+    kept = (name for name in ledger if name in observed.namespaces and not observed.is_terminating(name))
+    had_more = {name for name, line in ledger.items() if line.own is not None}
+    raised = (name for name in (*kept, *requests) if name in landed or name in had_more)
     own = {name: requests.get(name, own.get(name, {})) for name in raised if name != tenant.name}
     wanted = {name: total([share, landed.get(name, {})]) for name, share in own.items() if name not in marked}
     requests = wanted | {name: share for name, share in requests.items() if name not in wanted}

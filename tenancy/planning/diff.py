@@ -5,11 +5,18 @@ from typing import Any
 
 from platformkit.model import Change, Manifest, parse_quantity
 from platformkit.model.patch import merge_patch
-from tenancy.api.names import DELETE_MARK, EARLIER_ENTRIES_ANNOTATION, GITOPS_ANNOTATION, GROUP, LEDGER_ANNOTATION
+from tenancy.api.names import (
+    DELETE_MARK,
+    EARLIER_ENTRIES_ANNOTATION,
+    GITOPS_ANNOTATION,
+    GROUP,
+    LEDGER_ANNOTATION,
+    STALLED_ANNOTATION,
+)
 
 # Of the Pod Security labels, only those that we render are ours: OpenShift sets `audit`, and puts it back if it goes.
 _OUR_KEYS = f"{GROUP}/"
-_NOT_OURS = (DELETE_MARK, GITOPS_ANNOTATION, EARLIER_ENTRIES_ANNOTATION, f"{GROUP}/traceparent")
+_NOT_OURS = (DELETE_MARK, GITOPS_ANNOTATION, EARLIER_ENTRIES_ANNOTATION, STALLED_ANNOTATION, f"{GROUP}/traceparent")
 _NOT_CONTENT = ("apiVersion", "kind", "metadata", "status")
 _QUANTITY_MAPS = ("hard", "default", "defaultRequest", "min", "max", "maxLimitRequestRatio")
 _POLICY_DEFAULTS = {

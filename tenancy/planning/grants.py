@@ -163,6 +163,13 @@ def bound(observed: ObservedTenant, namespace: str, binding: str) -> list[Subjec
     return [Subject.from_manifest(one, namespace) for one in (live or {}).get("subjects", ())]
 
 
+def is_delegated(observed: ObservedTenant, namespace: str, subject: Subject) -> bool:
+    """Whether one of our bindings for those whom owners let in names the subject now."""
+    return any(
+        subject.canonical in bound(observed, namespace, names.delegated_binding_name(role)) for role in ROLES[1:]
+    )
+
+
 def _keep_the_bound(result: Grants, rules: "_Rules", observed: ObservedTenant) -> None:
     found = [
         (name, Grant(one, role, f"RoleBinding/{names.delegated_binding_name(role)}"))
@@ -212,11 +219,8 @@ def _add_memberships(
             gone = deleted_namespaces(membership, observed)
             opened = [name for name in asked if name in given and name not in gone and is_open(rules.tenant, name)]
             if grant.end and not keeps_time:
-                binding = grant.binding(result.role_now(grant))
                 was_granted = condition_of(membership, "Ready").get("status") == "True"
-                opened = [
-                    name for name in opened if was_granted and subject.canonical in bound(observed, name, binding)
-                ]
+                opened = [name for name in opened if was_granted and is_delegated(observed, name, subject)]
             else:
                 result.states[membership["metadata"]["name"]] = _outcome(spec, asked, opened, given.keys(), gone)
             for name in opened:

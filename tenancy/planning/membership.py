@@ -16,7 +16,7 @@ from typing import Self
 
 from platformkit.errors import InputError
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation, terminating
+from platformkit.model.metadata import annotation, label, terminating
 from rbac import Subject
 from rbac.roles import ROLES
 from tenancy.api import names
@@ -68,11 +68,23 @@ def given_roles(subnamespace: Manifest | None, namespace: Manifest | None) -> Gi
     if subnamespace:
         spec = subnamespace.get("spec", {})
         return {role: spec[f"{role}s"] for role in ROLES[1:] if f"{role}s" in spec}
+    if namespace and _is_copy_of_an_admins(namespace):  # which an entry may have closed
+        granted = _read(namespace, names.MEMBERS_ANNOTATION)
+        return {role: [name for name, had in granted if had == role] for role in ROLES[1:]}
     try:
         recorded = json.loads((namespace and annotation(namespace, names.GIVEN_ROLES_ANNOTATION)) or "{}")
         return {role: list(map(str, recorded[role])) for role in ROLES[1:] if role in recorded}
     except (ValueError, TypeError):
         return {role: [] for role in ROLES[1:]}
+
+
+def _is_copy_of_an_admins(namespace: Manifest) -> bool:
+    """Whether it is named as a Subnamespace's, and has the record of a namespace that was none."""
+    is_unmarked = not (
+        label(namespace, names.SUBNAMESPACE_LABEL) or annotation(namespace, names.GIVEN_ROLES_ANNOTATION)
+    )
+    has_record = annotation(namespace, names.MEMBERS_ANNOTATION) is not None
+    return names.SEPARATOR in namespace["metadata"]["name"] and is_unmarked and has_record
 
 
 def given_roles_annotation(given: GivenRoles, members: "Members") -> dict[str, str | None]:

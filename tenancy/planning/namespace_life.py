@@ -176,7 +176,12 @@ def _why_kept(holder: str, observed: ObservedTenant, namespace: Manifest, now: d
     if not record.allows("hand over"):
         return f"{labelled}, and is {record.state}; try again once that is done"
     if record.tie != "tenant-deleted":
-        return f"{labelled}, which still has it; choose another name" if record.declared_by else None
+        if record.declared_by:
+            return f"{labelled}, which still has it; take it off that tenant's list first, or choose another name"
+        members = Members.anywhere(observed.other_tenants[holder]).everyone()
+        if account := next((one for one in members if one.account_namespace == name), None):
+            return f"{labelled}, into which {account} would let this tenant; take that member out there first"
+        return None
     # Until it is marked as abandoned, nobody has noted which entries were there before.
     if label(namespace, names.STATE_LABEL) != "abandoned" or observed.tenant in _earlier_entries(namespace):
         return (

@@ -3,7 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import orjson
@@ -25,6 +25,7 @@ from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.membership import Membership
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.planning import ownership
+from tenancy.planning.expiry import time_of
 from tenancy.planning.ledger import Entry, load_ledger
 from tenancy.planning.membership import AccessRecord, GivenRoles, Members, given_roles
 from tenancy.planning.quotas import UNLIMITED
@@ -116,7 +117,14 @@ class ObservedTenant:
         return next((level for level, requests in REQUEST_LEVELS.items() if requests["cpu"] in cores), MINIMAL)
 
     def access_record(self, namespace: str) -> AccessRecord:
-        return AccessRecord.of(self.find(namespace), self.within(namespace, ROLE_BINDINGS))
+        """A namespace that a tool made has none. Whoever was removed from the tenant must then be looked for in it."""
+        live = self.find(namespace)
+        record = AccessRecord.of(live, self.within(namespace, ROLE_BINDINGS))
+        if not (live and ownership.has_lost_its_marks(live)) or annotation(live, names.MEMBERS_ANNOTATION) is not None:
+            return record
+        removed = AccessRecord.of(self.namespaces.get(self.tenant)).removed
+        started = time_of(live["metadata"], "creationTimestamp") if self.off_boarded else None
+        return replace(record, granted={**removed, **record.granted}, removal_started=started)
 
     def subnamespace_of(self, namespace: str) -> Manifest | None:
         return next((obj for obj in self.subnamespaces if ownership.namespace_for(obj) == namespace), None)

@@ -6,7 +6,7 @@ decides; and in each namespace the limits hold before anyone is bound.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from platformkit.errors import PlatformkitError, Refused
 from platformkit.model import Manifest
@@ -20,7 +20,7 @@ from tenancy.planning import actions as act
 from tenancy.planning import steps
 from tenancy.planning.approvals import decision, with_approvals
 from tenancy.planning.budget_split import BudgetSplit, split_budget
-from tenancy.planning.expiry import spell_time
+from tenancy.planning.expiry import spell_time, time_of
 from tenancy.planning.grants import Grants, ended_annotation, just_removed
 from tenancy.planning.manifests import render_copies, why_not_copied
 from tenancy.planning.member_removal import Revocation, plan_revocation
@@ -28,6 +28,7 @@ from tenancy.planning.membership import AccessRecord, given_roles
 from tenancy.planning.namespace_life import (
     NamespaceRecord,
     hand_over_patch,
+    is_marked_for_deletion,
     may_destroy,
     namespace_record,
     namespace_records,
@@ -47,6 +48,7 @@ from tenancy.planning.quotas import AT_HOME
 from tenancy.planning.rendering import Rendering
 from tenancy.planning.summary import render_summary
 
+_TOGETHER = timedelta(minutes=1)
 _LONGEST_WARNING = 1024  # one can quote what a tenant wrote
 
 
@@ -162,9 +164,9 @@ def plan(
     revocation = plan_revocation(stored, observed, now, platform, all_passes=all_passes)
     handover = _end_what_earlier_owners_wrote(stored, observed, now)
     if not all_passes:
-        handover += _hand_over(observed, tenant.name)
+        handover += [*_hand_over(observed, tenant.name), *_take_back_unjudged(observed)]
     if any(removal.reason == "handed-over" for removal in revocation.pending.values()) or (handover and not all_passes):
-        # The new owners wait until the old are out.
+        # New owners wait until the old are out, and the rest is planned from what these actions leave.
         return Plan(observed, revocation, first_actions=handover, needs_another_pass=bool(handover))
     tenant = with_approvals(tenant, observed.budget_requests, now)
     split = split_budget(tenant, platform, observed, now, all_passes=all_passes)
@@ -253,6 +255,23 @@ def _hand_over(observed: ObservedTenant, name: str) -> list[act.Action]:
         return []
     patch = hand_over_patch(observed.tenant, other, origin_in(observed, name, adopts=True))
     return [act.HandOver(other, patch, observed.other_tenants.get(holder))]
+
+
+def _take_back_unjudged(observed: ObservedTenant) -> Iterator[act.Action]:
+    """A mark or an end that the guard admitted before it knew of the namespace, which a tool had made."""
+    home = observed.namespaces.get(observed.tenant)
+    known = ((home and annotation(home, names.SUBNAMESPACES_ANNOTATION)) or "").split(",")
+    ledger = observed.ledger if observed.subnamespaces else {}
+    for request in observed.subnamespaces if ledger else ():
+        live = observed.namespaces.get(name := namespace_for(request))
+        if live is None or name in ledger or request["metadata"]["name"] in known:
+            continue
+        made, asked = (time_of(obj["metadata"], "creationTimestamp") for obj in (live, request))
+        if is_marked_for_deletion(request):
+            yield act.Amend(request, {"metadata": {"annotations": {names.DELETE_MARK: None}}})
+        # One that was made together with its Subnamespace, as by Argo CD, is no lasting namespace.
+        elif made and asked and asked - made > _TOGETHER and "expires" in request.get("spec", {}):
+            yield act.Amend(request, {"spec": {"expires": None}})
 
 
 def _oldest_ended(result: Plan, tenant: Manifest) -> Iterator[Manifest]:

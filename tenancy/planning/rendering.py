@@ -14,7 +14,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership
 from tenancy.planning.budget_split import quotas_seen
-from tenancy.planning.grants import bound, grants
+from tenancy.planning.grants import grants, is_delegated
 from tenancy.planning.ledger import Entry, at_rest
 from tenancy.planning.manifests import render_namespace
 from tenancy.planning.membership import AccessRecord, Members, given_roles_annotation
@@ -94,7 +94,7 @@ class Rendering:
         for place in self._namespaces:
             for one in (one for one in self.grants.subjects(place, by_owners=True) if one not in inside):
                 # Only those who are bound by now: the access controller would take any others out again.
-                if any(one.canonical in bound(observed, place, names.delegated_binding_name(role)) for role in ROLES):
+                if is_delegated(observed, place, one):
                     readers.append(one)
                 else:
                     self.has_unbound_members = True

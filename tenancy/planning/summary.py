@@ -15,9 +15,6 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.ownership import managed_object
 
-STALLED = f"{names.GROUP}/stalled"
-"""An annotation, and no part of what is rendered: a stalled Tenant often cannot be rendered at all."""
-
 
 @dataclass(frozen=True)
 class Summary:
@@ -59,7 +56,7 @@ def parse_summary(config_map: Manifest) -> Summary:
         tenant = Tenant.from_manifest(parts["tenant"] | {"metadata": {"name": name}})
         platform = Platform.from_manifest({"metadata": {"name": "default"}, "spec": parts["platform"]["spec"]})
         platform = platform.with_fill_in(parts["platform"]["canFillIn"])
-        is_stalled = bool(annotation(config_map, STALLED))
+        is_stalled = bool(annotation(config_map, names.STALLED_ANNOTATION))
         return Summary(tenant, platform, list(parts["namespaces"]), is_stalled, dict(parts.get("ends", {})))
     except (KeyError, TypeError, ValueError, ValidationError):
         raise Refused(

@@ -1,10 +1,10 @@
 """Suspending and resuming, which need nothing but the Tenant's members, and never interrupt anyone's reading."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import ROLE_BINDINGS
+from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of
 from tenancy.api import names
 from tenancy.planning import steps
@@ -40,7 +40,7 @@ def plan_resumption(
     tenant: Manifest, observed: ObservedTenant, now: datetime, revoked: list[Revoke], pending: Collection[str]
 ) -> dict[str, list[Action]]:
     """End a suspension without provisioning: whoever is bound gets their role back, under the limits that stand."""
-    granted = grants(tenant, None, observed, observed.namespaces, now)
+    granted = grants(tenant, None, observed, observed.namespaces, now, keeps_time=False)
     unbound = {key_of(action.binding) for action in revoked if isinstance(action, DeleteBinding)}
     planned = {}
     for name, life in namespace_records(tenant, observed, now).items():
@@ -56,6 +56,14 @@ def plan_resumption(
         planned[name] = [
             *steps.bind(observed, name, bindings, unbound, confirm=True),
             *([Delete(quota)] if quota else []),
+            *(Amend(one, {"spec": {"hard": {"pods": None}}}) for one in _stopping_pods(observed, name)),
             Amend(life.live, {"metadata": {"labels": {names.STATE_LABEL: None}, "annotations": end}}),
         ]
     return planned
+
+
+def _stopping_pods(observed: ObservedTenant, namespace: str) -> Iterator[Manifest]:
+    """The main quota, if it was written by release 0.3.0, which suspended by that one."""
+    for quota in observed.within(namespace, QUOTAS):
+        if key_of(quota)[2] == names.OBJECT_NAME and quota["spec"]["hard"].get("pods") == "0":
+            yield quota

@@ -12,6 +12,7 @@ from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CRDS, NAMESPACES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
 from platformkit.model.metadata import annotation, label, terminating
 from rbac import Subject
+from rbac.roles import ROLES
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform, shows_ipv6
@@ -160,7 +161,9 @@ async def load_originals(client: Client) -> list[Manifest]:
 def _if_it_names(removal: Removal, binding: Manifest) -> Manifest | None:
     metadata = binding["metadata"]
     is_labelled = label(binding, names.MANAGED_LABEL) and label(binding, names.TENANT_LABEL) == removal.tenant
-    if is_labelled and names.is_binding_name(metadata["name"]):
+    is_ours = is_labelled and names.is_binding_name(metadata["name"])
+    # The tenant that a namespace has left may have no pass before the next one's members are let in.
+    if is_ours and not (removal.accounts_of and metadata["name"] in map(names.delegated_binding_name, ROLES)):
         return None
     subjects = (Subject.from_manifest(subject, metadata["namespace"]) for subject in binding.get("subjects", ()))
     return reference(binding) if any(map(removal.covers, subjects)) else None

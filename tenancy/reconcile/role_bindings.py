@@ -28,8 +28,8 @@ def reference(binding: Manifest) -> Manifest:
     return {"apiVersion": binding["apiVersion"], "kind": binding["kind"], "metadata": metadata}
 
 
-async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal) -> None:
-    """The others in it keep their access, unless the binding cannot be edited: then it is deleted."""
+async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal, *, or_delete: bool = True) -> None:
+    """The others in it keep their access, unless the binding cannot be edited: then it is deleted, or Refused."""
     _, namespace, name = key_of(binding)
     kept: list[Manifest] = []
 
@@ -58,6 +58,11 @@ async def remove_subjects(writer: Writer, binding: Manifest, removal: Removal) -
     except ApiError as error:  # an edit takes the rights that the role grants, and fails if the role is gone
         if isinstance(error, TooManyRequests | Unauthorized) or not kept:
             raise
+        if not or_delete:
+            raise Refused(
+                f"you may not edit RoleBinding {namespace}/{name}, and deleting it would end the access of the others "
+                "in it; ask an admin to run this"
+            ) from None
         writer.warnings.append(
             f"RoleBinding {namespace}/{name} could not be edited, so it was deleted, and the {len(kept)} others in it "
             f"lost what it gave them: {error}"[:1024]

@@ -13,7 +13,6 @@ from tenancy.api import names
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import namespace_for
 from tenancy.planning.status import EXPIRING, PassResult, Readiness, written_statuses
-from tenancy.planning.summary import STALLED
 from tenancy.reconcile.writer import Writer
 
 
@@ -72,8 +71,11 @@ async def tell_members(client: Client, observed: ObservedTenant, readiness: Read
     home = observed.tenant
     summary = observed.live({"kind": CONFIG_MAPS.kind, "metadata": {"namespace": home, "name": names.SUMMARY_NAME}})
     mark = "true" if readiness.state == "Stalled" else None
-    if home in observed.namespaces and mark != (summary and annotation(summary, STALLED)):
+    if home in observed.namespaces and mark != (summary and annotation(summary, names.STALLED_ANNOTATION)):
         with contextlib.suppress(NotFound), telemetry.expecting(NotFound):
             await client.patch(
-                CONFIG_MAPS, names.SUMMARY_NAME, {"metadata": {"annotations": {STALLED: mark}}}, namespace=home
+                CONFIG_MAPS,
+                names.SUMMARY_NAME,
+                {"metadata": {"annotations": {names.STALLED_ANNOTATION: mark}}},
+                namespace=home,
             )

@@ -100,10 +100,13 @@ async def test_the_controller_takes_one_member_out_of_a_teams_binding_and_leaves
     name = await old_namespace(client)
     await client.create(teams_binding(name, "lena", "max", account(name, "ci")))
     entry = {"name": name, "adopt": True, "enforcement": "audit"}
-    tenant = await new_tenant(client, owners=["lena", "max"], namespaces=[entry])
+    tenant = await new_tenant(client, owners=["lena", "max", "olga"], namespaces=[entry])
     everyone = binding("all", name, "owner") | {"subjects": [{"kind": "Group", "name": "system:authenticated"}]}
     with pytest.raises(Forbidden, match="no removal could end it"):
         await client.impersonate("max").create(everyone)
+    await client.create(teams_binding(name, "carol", "dan") | {"metadata": {"name": "more", "namespace": name}})
+    with pytest.raises(Refused, match="would end the access of the others"):  # an owner lacks some of `admin`
+        (await tenancy.remove_member(client.impersonate("olga"), "carol", tenant=tenant.name)).or_raise()
     async with controller(client):
         await client.patch(Tenant, tenant.name, {"spec": {"owners": ["lena"]}})
         await access_is(client, False, "max", name)
@@ -129,6 +132,9 @@ async def test_access_with_an_end_is_stored_with_no_controller_and_bound_only_by
         await tenancy.add_member(client, tenant.name, "other", "viewer", expires=after(hours=1))
         await access_is(client, True, "temp", tenant.name)
     assert not (await tenancy.provision(client, tenant)).changed
+    await tenancy.suspend(client, tenant.name)
+    await tenancy.resume(client, tenant.name)
+    assert await may(client, "temp", "get", "secrets", tenant.name)
 
 
 async def test_each_grant_is_added_and_ended_by_itself(client):
@@ -205,8 +211,8 @@ async def test_the_platforms_viewers_read_every_tenant_and_no_secret_and_verify_
         assert await tenancy.verify(client, tenant.name, other.name)
         for command in (["tenant", "list"], ["tenant", "show", tenant.name], ["member", "list"], ["namespace", "list"]):
             assert tenant.name in cli(*command, "--as", "sam").stdout
-        async with Gateway.connect(sandbox.kubeconfig) as gateway:
-            assert (await gateway.as_user("sam").tenant(tenant.name)).role == "viewer"
+        async with Gateway.connect(sandbox.kubeconfig) as gateway, gateway.session(user="sam") as session:
+            assert (await session.tenant(tenant.name)).role == "viewer"
         assert "Platform" in {way.source for way in await tenancy.list_members(client, tenant.name, subject="sam")}
         await client.patch(Platform.resource_kind, "default", {"spec": {"viewers": None}})
         await access_is(client, False, "sam", closed)

@@ -10,12 +10,13 @@ from platformkit.client import Forbidden
 from platformkit.model import ConfigMap
 from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
 from tenancy import BudgetRequest, Subnamespace, Tenant
+from tenancy.operations.provisioning import refresh
 from tests.support.controller import controller, controller_token, ready
 from tests.support.tenants import binding, changed, hard, may, new_tenant, subnamespace
 from tests.support.waiting import eventually, unique
 from tests.tenancy.controllers.test_member_removal import account, bound_to_role, role
-from tests.tenancy.controllers.test_self_service import cpu_is
-from tests.tenancy.controllers.test_tenants import access_is
+from tests.tenancy.controllers.test_self_service import after, cpu_is
+from tests.tenancy.controllers.test_tenants import absent, access_is
 
 
 @pytest.fixture(scope="module")
@@ -170,6 +171,60 @@ async def test_a_copy_takes_no_budget_and_keeps_nobody_in_who_was_removed(client
         await client.with_token(await controller_token(client)).create(binding("late", copy, "owner", "mallory"))
 
 
+async def made_by_a_tool(client, tenant, short):
+    metadata = {"name": f"{tenant}--{short}", "labels": {"platformkit.io/tenant": tenant}}
+    await client.create({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
+    return metadata["name"]
+
+
+async def test_a_namespace_that_a_tool_made_loses_the_removed_and_no_mark_from_before_a_pass_deletes_it(client):
+    tenant = await new_tenant(client, owners=["alice", "gone"])
+    await tenancy.provision(client, tenant := changed(tenant, owners=["alice"]))
+    await tenancy.add_member(client, tenant.name, "guest", "developer", namespaces=[tenant.name])
+    name = await made_by_a_tool(client, tenant.name, "argo")
+    await client.create(binding("theirs", name, "developer", "gone", "friend"))
+    marked = Subnamespace.new("argo", namespace=tenant.name, expires=after(hours=1))
+    marked.metadata.annotations = {"platformkit.io/delete": name}
+    await client.impersonate("guest").create(marked)
+    await tenancy.provision(client, tenant)
+    assert "deletionTimestamp" not in (await client.get(NAMESPACES, name))["metadata"]
+    assert [await may(client, user, "get", "secrets", name) for user in ("gone", "friend")] == [False, True]
+
+
+async def test_a_copy_of_a_closed_namespace_stays_closed(client):
+    vault = unique("vault")
+    tenant = await new_tenant(client, developers=["dave"], namespaces=[entry(vault, developers=[])])
+    original = (await client.get(NAMESPACES, vault))["metadata"]
+    metadata = {"name": f"{tenant.name}--restored", **{key: original[key] for key in ("labels", "annotations")}}
+    await client.create({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
+    await tenancy.add_member(client, tenant.name, "carol", "developer")
+    for user in ("dave", "carol"):
+        assert not await may(client, user, "list", "pods", metadata["name"])
+
+
+async def test_a_namespace_passes_only_once_it_leads_into_its_old_tenant_no_more(client):
+    prod = unique("prod")
+    old = await new_tenant(client, developers=[f"serviceaccount:{prod}/listed"], namespaces=[entry(prod)])
+    await tenancy.add_member(client, old.name, f"serviceaccount:{prod}/ci", "developer")
+    new = Tenant.new(unique("t"), owners=["bob"], namespaces=[entry(prod, adopt=True)])
+    refused = changed(old, developers=[], namespaces=[{"name": "kube-system", "adopt": True}])
+    assert len((await tenancy.apply(client, [refused, new])).failed) == 2 and await holder(client, prod) == old.name
+    await tenancy.provision(client, changed(old, namespaces=[]))
+    with pytest.raises(Refused, match="take that member out there first"):
+        await tenancy.provision(client, new)
+    await tenancy.provision(client, changed(old, developers=[], namespaces=[]))
+    assert "breach" not in str((await tenancy.provision(client, new)).warnings)
+    assert not await may(client, account(prod, "ci"), "list", "pods", old.name) and await hard(client, old.name) == "4"
+
+
+async def test_a_tenant_whose_entry_is_refused_is_not_written_again_and_again(client):
+    old = await new_tenant(client)
+    new = await new_tenant(client)
+    await client.patch(Tenant, new.name, {"spec": {"namespaces": [entry(old.name, adopt=True)]}})
+    await refresh(client, [new.name])
+    assert not (await refresh(client, [new.name])).changes.changed
+
+
 async def test_an_increase_lands_in_the_namespace_that_it_names_and_leaves_it_again(client):
     prod = unique("prod")
     tenant = await new_tenant(client, namespaces=[entry(prod)])
@@ -190,3 +245,10 @@ async def test_an_increase_lands_in_the_namespace_that_it_names_and_leaves_it_ag
     assert await limits() == before
     with pytest.raises(Refused, match="denied since you were shown it"):
         await tenancy.approve_budget(client, pending)
+
+    await tenancy.approve_budget(client, (await tenancy.list_budget_requests(client, tenant.name))[0])
+    await tenancy.provision(client, tenant := changed(tenant, namespaces=[]))
+    await client.delete(NAMESPACES, prod)
+    await absent(client, NAMESPACES, prod)
+    await tenancy.provision(client, tenant)
+    assert await client.find(NAMESPACES, prod) is None and await hard(client, tenant.name) == "6"

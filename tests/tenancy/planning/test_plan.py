@@ -210,6 +210,7 @@ def test_only_a_subnamespace_with_the_exact_mark_deletes_a_namespace():
     for mark, expected in (("acme--dev", 1), ("true", 0), ("acme--other", 0)):
         observed = provisioned(tenant())
         observed.add(namespace("acme--dev"))
+        observed.namespaces["acme"]["metadata"]["annotations"]["platformkit.io/subnamespaces"] = "dev"
         request = Subnamespace.new("dev", namespace="acme").to_manifest()
         request["metadata"]["annotations"] = {"platformkit.io/delete": mark}
         observed.subnamespaces.append(request)

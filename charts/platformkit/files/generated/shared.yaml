@@ -3892,7 +3892,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision 197c65d0
+      message: this guard is in force, at revision b27d421f
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -4007,8 +4007,8 @@
       message: '[tokens] this token would live too long'
       reason: Forbidden
       messageExpression: '''[tokens] this token would live too long'' + ''; set expirationSeconds to at most '' + string(variables.tokens_longest)'
-    - expression: 'variables.tokens_skips || variables.audit || ''credentials'' in variables.lifted || (!variables.tokens_requested
-        || !variables.isAccount || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
+    - expression: 'variables.tokens_skips || ''credentials'' in variables.lifted || (!variables.tokens_requested || !variables.isAccount
+        || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
         variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? home.startsWith(pattern.replace(''*'', '''')) :
         home == pattern)))'
       message: '[tokens] a tenant''s service account may not request tokens; mount a projected token, or ask an admin for
@@ -5358,13 +5358,6 @@
       reason: Forbidden
       messageExpression: '''[tokens/request] this token would live too long'' + ''; set expirationSeconds to at most '' +
         string(variables.tokens_longest)'
-    - expression: 'variables.tokens_skips || ''credentials'' in variables.lifted || (!variables.tokens_requested || !variables.isAccount
-        || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
-        variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? home.startsWith(pattern.replace(''*'', '''')) :
-        home == pattern)))'
-      message: '[tokens/by-account] a tenant''s service account may not request tokens; mount a projected token, or ask an
-        admin for allow.tokenRequests'
-      reason: Forbidden
     - expression: variables.tokens_skips || 'credentials' in variables.lifted || (variables.resource != 'pods' || variables.new.spec.?volumes.orValue([]).all(volume,
         volume.?projected.?sources.orValue([]).all(source, !has(source.serviceAccountToken) || source.serviceAccountToken.expirationSeconds
         <= [variables.tokens_longest, variables.tokens_mounted].max())))
@@ -5497,8 +5490,6 @@
       expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
     - name: node
       expression: '''system:nodes'' in request.userInfo.?groups.orValue([])'
-    - name: isAccount
-      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: controlPlane
       expression: request.userInfo.username in ['system:kube-controller-manager', 'system:serviceaccount:kube-system:persistent-volume-binder',
         'system:serviceaccount:kube-system:endpoint-controller', 'system:serviceaccount:kube-system:endpointslice-controller',
@@ -6252,13 +6243,6 @@
       reason: Forbidden
       messageExpression: '''[tokens/request] this token would live too long'' + ''; set expirationSeconds to at most '' +
         string(variables.tokens_longest)'
-    - expression: 'variables.tokens_skips || ''credentials'' in variables.lifted || (!variables.tokens_requested || !variables.isAccount
-        || variables.settings[?''platformkit.io/token-requests''].orValue('''') == ''true'' || ![request.userInfo.username.split('':'')[2]].all(home,
-        variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? home.startsWith(pattern.replace(''*'', '''')) :
-        home == pattern)))'
-      message: '[tokens/by-account] a tenant''s service account may not request tokens; mount a projected token, or ask an
-        admin for allow.tokenRequests'
-      reason: Forbidden
     - expression: variables.tokens_skips || 'credentials' in variables.lifted || (variables.resource != 'pods' || variables.new.spec.?volumes.orValue([]).all(volume,
         volume.?projected.?sources.orValue([]).all(source, !has(source.serviceAccountToken) || source.serviceAccountToken.expirationSeconds
         <= [variables.tokens_longest, variables.tokens_mounted].max())))
@@ -6343,8 +6327,6 @@
       expression: '!variables.proposed && (authorizer.group('''').resource(''namespaces'').check(''patch'').allowed() || authorizer.group('''').resource(''namespaces'').check(''update'').allowed())'
     - name: node
       expression: '''system:nodes'' in request.userInfo.?groups.orValue([])'
-    - name: isAccount
-      expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: controlPlane
       expression: request.userInfo.username in ['system:kube-controller-manager', 'system:serviceaccount:kube-system:persistent-volume-binder',
         'system:serviceaccount:kube-system:endpoint-controller', 'system:serviceaccount:kube-system:endpointslice-controller',
