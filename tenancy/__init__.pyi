@@ -14,8 +14,8 @@ from .operations.budget_requests import deny_budget as deny_budget
 from .operations.budget_requests import list_budget_requests as list_budget_requests
 from .operations.budget_requests import request_budget as request_budget
 from .operations.files import load as load
-from .operations.members import add_member as add_member
 from .operations.members import remove_member as remove_member
+from .operations.memberships import add_member as add_member
 from .operations.off_boarding import readmit_member as readmit_member
 from .operations.provisioning import apply as apply
 from .operations.provisioning import create as create

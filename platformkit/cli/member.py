@@ -53,9 +53,7 @@ async def add(
 @click.option(
     "--all-tenants", is_flag=True, help="Off-board them from every tenant, until `member readmit`. For admins."
 )
-@click.option(
-    "--by", "source", metavar="KIND/NAME", help="End only this grant, as the BY column of `member list` has it."
-)
+@click.option("--by", "source", metavar="KIND/NAME", help="End only this Membership/NAME or Subnamespace/NAME.")
 @click.option("--renew-accounts", is_flag=True, help="Also make anew the service accounts that they could use.")
 @dry_run_option
 @yes_option
@@ -71,21 +69,26 @@ async def remove(member: str, tenant: str | None, all_tenants: bool, dry_run: bo
         if all_tenants and not (dry_run or yes):
             planned = await tenancy.remove_member(client, member, tenant=None, renew_accounts=True, dry_run=True)
             accounts = [change for change in planned.installed if change.kind == "ServiceAccount"]
-            for change in (change for result in planned.tenants for change in result.changes.changed):
-                output.note(f"  {change}")
+            for result in planned.tenants:
+                output.note(f'In tenant "{result.tenant}", their access ends:')
+                for line in (*result.changes.changed, *(f"warning: {one}" for one in result.changes.warnings)):
+                    output.note(f"  {line}")
             output.confirm(f"Off-board {member} from every tenant?", yes=yes)
             if accounts:
                 output.note(f"{member} could use these service accounts, which can start a pod or request a token:")
                 for change in accounts:
                     output.note(f"  {change.namespace}/{change.name}")
                 output.note(f"{WHAT_RENEWING_DOES}.")
-                options["renew_accounts"] = click.confirm("Make them anew?", options["renew_accounts"], err=True)
+                options["renew_accounts"] = output.ask("Make them anew?", default=options["renew_accounts"])
         applied = await output.waiting(
             "Removing", tenancy.remove_member(client, member, tenant=tenant, dry_run=dry_run, **options)
         )
-    if not applied.tenants:
+    renewed = [change for change in applied.installed if change.kind == "ServiceAccount"]
+    for change in renewed:
+        output.note(f"Service account {change.namespace}/{change.name} {'would be' if dry_run else 'is'} made anew.")
+    if not (applied.tenants or renewed):
         output.note(f"Nothing in {f'tenant {tenant}' if tenant else 'any tenant'} names {member}; check the spelling.")
-    code = tenant_text.outcomes(applied, dry_run=dry_run, each_change=True)
+    code = tenant_text.outcomes(applied, dry_run=dry_run, announce=False, each_change=True)
     if any(WHAT_RENEWING_DOES in warning for warning in applied.installed.warnings):
         output.note("To make those accounts anew, repeat this with --renew-accounts.")
     if all_tenants and not dry_run:
@@ -102,7 +105,8 @@ async def readmit(member: str, timeout: float) -> int:
 
     async with connect() as client:
         applied = await output.waiting("Readmitting", tenancy.readmit_member(client, member, timeout=timeout))
-    return tenant_text.outcomes(applied, dry_run=False, each_change=True)
+    output.note(f"{member} is no longer off-boarded.")
+    return tenant_text.outcomes(applied, announce=False, each_change=True)
 
 
 @command(commands, "list")

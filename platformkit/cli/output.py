@@ -1,6 +1,7 @@
 """Print results to stdout and everything else to stderr, with control characters escaped."""
 
 import contextlib
+import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -83,10 +84,19 @@ def changes(change_set: "ChangeSet", *, dry_run: bool = False) -> None:
 def confirm(question: str, *, yes: bool) -> None:
     if yes:
         return
+    if not ask(question):
+        raise Refused("nothing was changed")
+
+
+def ask(question: str, *, default: bool = False) -> bool:
     if not sys.stdin.isatty():
         raise InputError("there is no terminal to ask on; pass --yes to go ahead")
-    if not click.confirm(printable(question), err=True):
-        raise Refused("nothing was changed")
+    # asyncio's own handler would only cancel the task, which cannot notice while it waits for the answer.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return click.confirm(printable(question), default, err=True)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import NAMESPACES, QUOTAS, ROLE_BINDINGS
-from platformkit.model.metadata import annotation, label, terminating
+from platformkit.model.metadata import label, terminating
 from platformkit.runtime import Context, Controller, Key, Reader, RetryError, Watch
 from tenancy.api import names
 from tenancy.controllers.caches import (
@@ -22,7 +22,7 @@ from tenancy.controllers.caches import (
     run_pass,
 )
 from tenancy.controllers.metrics import TenantGauges
-from tenancy.planning.namespace_life import earlier_entries
+from tenancy.planning.hand_over import earlier_entries, noted_entries
 from tenancy.reconcile.tenant import TenantReconciler
 
 _KINDS = (QUOTAS, ROLE_BINDINGS)  # a namespace that has lost its label is known by its quota
@@ -82,7 +82,6 @@ def _earlier_entries(cached: Reader, namespaces: Iterable[Manifest]) -> dict[str
     found = {}
     for namespace in namespaces:
         name = namespace["metadata"]["name"]
-        noted = (annotation(namespace, names.EARLIER_ENTRIES_ANNOTATION) or "").split(",")
-        others = filter(None, (cached.get(StoredTenant.resource_kind, other) for other in noted if other))
+        others = filter(None, (cached.get(StoredTenant.resource_kind, other) for other in noted_entries(namespace)))
         found[name] = earlier_entries(namespace, [*others, *cached.lookup(TENANTS_LISTING, name)])
     return found

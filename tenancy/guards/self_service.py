@@ -132,8 +132,9 @@ SUBNAMESPACES = Guard(
 
 
 def _named(side: str) -> str:
-    return f"""({_IS_SUBNAMESPACE} ? variables.{side}.?spec.?developers.orValue([])
-        + variables.{side}.?spec.?viewers.orValue([]) : [variables.{side}.spec.subject])"""
+    lists = (f"variables.{side}.?spec.?{key}.orValue([])" for key in ("developers", "viewers"))
+    named = " + ".join(f"({one} == null ? [] : {one})" for one in lists)
+    return f"({_IS_SUBNAMESPACE} ? {named} : [variables.{side}.spec.subject])"
 
 
 # Only a restore is exempt, not every admin: a GitOps tool writes these for the tenant. The plan judges them again.
@@ -219,22 +220,28 @@ _APPLIED = "metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configura
 # kubectl sorts the keys, so a Tenant's entries stand between `namespaces` and `owners`.
 _BLANK_IN_AN_ENTRY = '"namespaces":[[].*"(owners|developers|viewers)":null.*],"owners":'
 
-# kubectl drops a key that has no value, and only its own annotation shows that there was one.
+# `kubectl apply` drops a key that has no value, and only its own annotation shows that there was one.
 BLANK_ROLES = Guard(
     "blank-roles",
     None,
-    "From `kubectl apply`, a namespace's role with nothing after it, which would open it to all who have that role",
+    "A namespace's role with nothing after it, which would open it to all who have that role",
     [on(GROUP, "subnamespaces"), on(GROUP, "tenants", scope="Cluster")],
     [
         Rule(
             "blank",
-            f"""(!variables.creating && variables.applied == variables.old.{_APPLIED}) || !variables.applied.matches(
-            {_IS_SUBNAMESPACE} ? '"(developers|viewers)":null' : '{_BLANK_IN_AN_ENTRY}')""",
+            f"""variables.holders.all(one, ['owners', 'developers', 'viewers'].all(key,
+            !(key in one) || one[key] != null))
+            && ((!variables.creating && variables.applied == variables.old.{_APPLIED}) || !variables.applied.matches(
+            {_IS_SUBNAMESPACE} ? '"(developers|viewers)":null' : '{_BLANK_IN_AN_ENTRY}'))""",
             "a namespace's owners, developers or viewers has no value; write [] for nobody, "
             "or take the key out for all who have that role in the tenant",
             audited=False,
         )
     ],
-    {"applied": f"variables.new.{_APPLIED}"},
+    {
+        "applied": f"variables.new.{_APPLIED}",
+        "holders": f"""{_IS_SUBNAMESPACE} ? [variables.new.?spec.orValue({{}})]
+            : variables.new.spec.?namespaces.orValue([])""",
+    },
     namespaces={},
 )

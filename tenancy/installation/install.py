@@ -95,12 +95,16 @@ def installation(
 
     `fill_in_version` is that of MutatingAdmissionPolicy, or None for a cluster that does not serve it yet.
     """
-    tenants = definition(Tenant)
+    tenants, subnamespaces = definition(Tenant), definition(Subnamespace)
+    # The server would drop a role that has no value before the guard could refuse it.
+    for fields in (_spec_fields(tenants)["namespaces"]["items"]["properties"], _spec_fields(subnamespaces)):
+        for key in fields.keys() & {f"{role}s" for role in roles.ROLES}:
+            fields[key]["nullable"] = True
     if fill_in_version:
         tenants["metadata"].setdefault("annotations", {})[FILL_IN_VERSION] = fill_in_version
     core = [
         tenants,
-        definition(Subnamespace),
+        subnamespaces,
         definition(Platform),
         definition(Membership),
         definition(BudgetRequest),
@@ -116,6 +120,10 @@ def installation(
         *from_settings(platform or Platform.new("default"), off_boarded),
         *(stamped(obj, "addon") for obj in extra),
     ]
+
+
+def _spec_fields(crd: Manifest) -> Manifest:
+    return dict(crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"])
 
 
 def from_settings(platform: Platform, off_boarded: Collection[str] = ()) -> list[Manifest]:

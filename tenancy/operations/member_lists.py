@@ -45,7 +45,7 @@ def without(spec: Manifest, subject: Subject) -> Manifest:
     """The spec of a Tenant or Subnamespace, with `subject` in none of its lists."""
 
     def others(holder: Manifest) -> Manifest:
-        lists = {key: holder[key] for key in _LISTS if key in holder}
+        lists = {key: holder[key] for key in _LISTS if holder.get(key)}
         return holder | {key: [text for text in texts if not is_named(subject, text)] for key, texts in lists.items()}
 
     return others(spec) | ({"namespaces": list(map(others, spec["namespaces"]))} if "namespaces" in spec else {})

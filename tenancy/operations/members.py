@@ -1,36 +1,27 @@
-"""Let someone in by a Membership, and take them out of everything that names them."""
+"""Take someone out of everything that names them."""
 
 import contextlib
-import hashlib
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
-from typing import Literal
 
-from platformkit.client import Client, DeadlineExceeded, Forbidden
-from platformkit.client.retries import attempts, retry_on_conflict
+from platformkit.client import Client, Forbidden, NotFound
+from platformkit.client.retries import attempts
 from platformkit.errors import InputError, PlatformkitError, Refused, some
-from platformkit.model import ChangeSet, Manifest
+from platformkit.model import Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
-from platformkit.model.metadata import key_of, terminating
-from platformkit.model.status import condition_of
+from platformkit.model.metadata import key_of
 from rbac import Subject
 from rbac.roles import ROLES
 from tenancy.api import names
-from tenancy.api.members import parse_member, require_one_each
-from tenancy.api.membership import Membership
+from tenancy.api.members import parse_member
 from tenancy.operations.member_lists import without
 from tenancy.operations.off_boarding import accounts_warning, off_board, renew_service_accounts
 from tenancy.operations.provisioning import refresh
 from tenancy.operations.results import Applied, TenantResult
-from tenancy.operations.subnamespaces import NO_CONTROLLER, require_ahead
 from tenancy.planning.actions import Removal
-from tenancy.planning.grants import PARTLY_GRANTED
 from tenancy.planning.membership import Members, is_named, member_name
-from tenancy.planning.observed import ObservedTenant, trim_written
-from tenancy.planning.status import state_of
+from tenancy.planning.observed import ObservedTenant
 from tenancy.reconcile import rights
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.kept_bindings import remove_from_copies
@@ -38,105 +29,11 @@ from tenancy.reconcile.observe import observe
 from tenancy.reconcile.role_bindings import reference, remove_subjects
 from tenancy.reconcile.storage import stored_tenant, stored_tenants
 from tenancy.reconcile.summary import observe_tenant, read_summary
-from tenancy.reconcile.writer import Writer, changed_meanwhile
+from tenancy.reconcile.writer import Writer
 from tenancy.views.members import list_members
 
-_KIND = Membership.resource_kind
 _NOT_OUT = "is `platformkit controller` running? Without it, only an admin's `member remove` ends the access"
-_CONTROLLER_SECONDS = 15
 _ADMINS_BINDINGS = (*map(names.binding_name, ROLES), names.SUMMARY_NAME, names.PLATFORM_VIEWERS)
-
-
-async def add_member(
-    client: Client,
-    tenant: str,
-    subject: str,
-    role: Literal["developer", "viewer"],
-    *,
-    namespaces: Sequence[str] | None = None,
-    expires: datetime | None = None,
-    timeout: float = TIMEOUT,
-) -> ChangeSet:
-    """Write a Membership, and wait until it is in force. One that has an end is Refused if no controller runs.
-
-    For the same subject and namespaces, a lasting one replaces the last lasting one, and one with an end the last of
-    that role with an end. Any other stays in force beside it.
-    """
-    names.check_name(tenant)
-    require_ahead(expires)
-    require_one_each([subject])
-    scope = None if namespaces is None else sorted(set(namespaces))
-    name = _membership_name(subject, scope, *([role] if expires else []))
-    wanted = Membership.new(
-        name, namespace=tenant, subject=subject, role=role, namespaces=scope, expires=expires
-    ).to_manifest()
-    wanted.pop("status", None)
-    writer = Writer(client)
-    if admin := await rights.RECONCILE.held(client):
-        await stored_tenant(client, tenant)
-        await refresh(client, [tenant], timeout=timeout)  # an earlier removal must be seen through first
-
-    async def write(_: bool) -> Manifest | None:
-        live = await client.find(_KIND, name, namespace=tenant)
-        if live and (terminating(live) or state_of(live)[0] == "Ended"):
-            await writer.delete(live)
-            raise changed_meanwhile(live)  # a finalizer may hold it, so it is read again
-        await writer.put(wanted, live)
-        return live
-
-    try:
-        before = await retry_on_conflict(write, timeout, creates=True)
-    except Forbidden as error:
-        if not error.refusal.exceeded:
-            raise
-        raise Refused("this tenant has as many Memberships as it may; remove one, or name a group") from None
-    changes = writer.result
-    if admin and not expires:
-        changes.changes += (await refresh(client, [tenant], timeout=timeout)).or_raise().changed
-    try:
-        changes.warnings += await _await_in_force(
-            writer, wanted, min(timeout, _CONTROLLER_SECONDS) if expires else timeout
-        )
-    except DeadlineExceeded:
-        if not expires:
-            raise
-        if before:
-            await writer.edit_spec(before, lambda _: before["spec"])
-        else:
-            await client.delete(_KIND, name, namespace=tenant)
-        raise Refused(
-            f"{subject} was not let in: only `platformkit controller` ends access on time, and none has answered. "
-            "Start it, or give access with no end"
-        ) from None
-    changes.warnings += [
-        f"{subject} is also a {other['spec']['role']} by Membership {other['metadata']['name']}, which stays in force"
-        for other in await client.list(_KIND, namespace=tenant, transform=trim_written)
-        if other["metadata"]["name"] != name
-        and (other["spec"]["subject"], other["spec"].get("namespaces")) == (subject, scope)
-        and state_of(other)[0] == "Ready"
-    ]
-    return changes
-
-
-async def _await_in_force(writer: Writer, membership: Manifest, timeout: float) -> list[str]:
-    """Returns a warning, if it is in force only in part."""
-    _, tenant, name = key_of(membership)
-    subject = membership["spec"]["subject"]
-    async for _ in attempts(timeout, f"{subject} to be let in; {NO_CONTROLLER}"):
-        if (live := await writer.client.find(_KIND, name, namespace=tenant)) is None:
-            raise Refused(f"the Membership was deleted at once, as when an admin has just removed {subject}")
-        state, message = state_of(live)
-        if state == "Ready":
-            break
-        if state != "Pending":
-            await writer.delete(live)
-            raise Refused(f"{subject} was not let in: {message}")
-    return [message] if live and condition_of(live, "Ready")["reason"] == PARTLY_GRANTED else []
-
-
-def _membership_name(subject: str, *terms: object) -> str:
-    words = "-".join(re.findall("[a-z0-9]+", subject.lower()))[:40].strip("-") or "member"
-    return f"{words}-{hashlib.sha256(repr((subject, *terms)).encode()).hexdigest()[:8]}"
 
 
 async def remove_member(
@@ -151,8 +48,8 @@ async def remove_member(
 ) -> Applied:
     """Take someone out of a tenant's Memberships, Subnamespaces and RoleBindings and, for an admin, out of the Tenant.
 
-    With `source`, as `list_members` gives it, only that one grant ends. With `tenant=None`, an admin off-boards them
-    from every tenant, until `readmit_member`; `renew_accounts` then also ends the tokens that they may have taken.
+    With `source`, a Membership/NAME or Subnamespace/NAME, only that grant ends. With `tenant=None`, an admin off-boards
+    them from every tenant, until `readmit_member`; `renew_accounts` then also ends the tokens that they may have taken.
     One failure does not stop the rest.
     """
     member = parse_member(subject)
@@ -190,7 +87,7 @@ async def remove_member(
             await (removal.end_grant(source) if source else removal.run(in_tenant, is_off_boarded=tenant is None))
         except PlatformkitError as failure:
             error = failure
-        if error or writer.result.changed:
+        if error or writer.result.changed or writer.warnings or (in_tenant and not source):
             results.append(TenantResult(tenant=name, changes=writer.result, error=error))
     if renew_accounts:
         await renew_service_accounts(shared, member, accounts)
@@ -234,11 +131,15 @@ class _MemberRemoval:
             if not writer.result.changed:
                 raise Refused(stays)
             writer.warnings.append(f"what owners gave has ended; {stays}")
-        if writer.dry_run or not (bindings or writer.result.changed or is_listed):
-            return
-        await self._take_effect()
+        if not is_off_boarded and any(key_of(one)[2] == names.PLATFORM_VIEWERS for one in bindings):
+            writer.warnings.append(f"{member} still reads {name}, as one of the Platform's viewers")
+        is_due = not writer.dry_run and bool(bindings or writer.result.changed or is_listed)
+        if is_due:
+            await self._take_effect()
         if refusals:
             raise Refused(some(refusals, separator="; "))
+        if not is_due:
+            return
         # The Platform's viewers, and for an owner those whom the Tenant lists, are not this command's to remove.
         others = (
             _ADMINS_BINDINGS if is_listed and not self.admin else [] if is_off_boarded else [names.PLATFORM_VIEWERS]
@@ -250,7 +151,10 @@ class _MemberRemoval:
 
     async def end_grant(self, source: str) -> None:
         await self._edit_written(lambda obj: f"{obj['kind']}/{obj['metadata']['name']}" == source)
-        if self.writer.dry_run or not self.writer.result.changed:
+        if not self.writer.result.changed:
+            message = f"{source} does not name {self.member}; `platformkit member list` shows what does"
+            raise NotFound(404, "NotFound", message)
+        if self.writer.dry_run:
             return
         if self.admin:
             await self._take_effect()
@@ -270,7 +174,7 @@ class _MemberRemoval:
                     f'a file of Tenant "{name}" that still names {member} would bring them back'
                 )
         elif is_off_boarded:
-            self.writer.warnings.append(f"{member} was the only owner of {name}, which has none now; name another")
+            self.writer.warnings.append(f"{member} is the only owner of {name}, which is left with none; name another")
         else:
             raise Refused(
                 f"{member} is its only owner; name another in the Tenant, or off-board them from every tenant",
@@ -316,7 +220,7 @@ async def _what_is_left(
 ) -> list[str]:
     """`bindings` named the member, and `inside` are the tenants' namespaces."""
     wide = await client.list(CLUSTER_ROLE_BINDINGS, transform=partial(_if_it_names, member))
-    left = [f"ClusterRoleBinding {one['name']}" for one in wide]
+    left = [f"ClusterRoleBinding {one['name']}" for one in wide if one["name"] != names.PLATFORM_VIEWERS]
     left += ["{} {}/{}".format(*key_of(one)) for one in bindings if key_of(one)[1] not in inside]
     notes = [f"{binding} names {member} too, and was left alone" for binding in left]
     for scope in scopes:

@@ -63,7 +63,7 @@ async def renew_service_accounts(writer: Writer, member: Subject, accounts: list
         await renew(writer, account)
     if accounts:
         writer.warnings.append(
-            f"a pod or workload that {member} left gets a new token; look at what runs as these accounts"
+            f"a workload that {member} left gets a new token; review what runs as {', '.join(map(str, accounts))}"
         )
     await edit_off_boarded(writer, lambda listed: listed.members.get(str(member.canonical), []).clear())
 

@@ -94,9 +94,9 @@ def _consequences(
     tenant: str, records: dict[str, NamespaceRecord], stored: Manifest | None, leaving: list[str], *, is_whole: bool
 ) -> list[str]:
     notes = []
-    if leaving:
+    if listed := [name for name in leaving if names.SEPARATOR not in name]:
         notes.append(
-            f"a file that still lists {', '.join(leaving)} with adopt: true would adopt again; "
+            f"a file that still lists {', '.join(listed)} with adopt: true would adopt again; "
             "change it first if GitOps applies it"
         )
     if made := [name for name in leaving if records[name].made_by_us]:

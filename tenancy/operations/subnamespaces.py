@@ -119,6 +119,7 @@ async def _await_granted(writer: Writer, wanted: Manifest, admin: bool, timeout:
     async for _ in attempts(timeout, f'"{namespace_for(wanted)}"; {NO_CONTROLLER}'):
         state, message = state_of(await client.get(_KIND, name, namespace=tenant))
         if state == "Ready":
+            changes.warnings += [message] if " is left out: " in message else []
             break
         if state == "Waiting":
             raise Refused(

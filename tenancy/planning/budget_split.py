@@ -14,10 +14,11 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.planning.approvals import increases
 from tenancy.planning.expiry import expiry_of
+from tenancy.planning.hand_over import why_taken
 from tenancy.planning.ledger import Allocation, Seen, at_rest, next_step
 from tenancy.planning.manifests import quotas_of
 from tenancy.planning.namespace_config import namespace_config
-from tenancy.planning.namespace_life import is_marked_for_deletion, why_taken
+from tenancy.planning.namespace_life import is_marked_for_deletion
 from tenancy.planning.observed import ObservedTenant, enforced, hard_limits
 from tenancy.planning.ownership import is_being_released, namespace_for, why_not_made, why_reserved
 

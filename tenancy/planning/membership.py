@@ -67,7 +67,7 @@ def given_roles(subnamespace: Manifest | None, namespace: Manifest | None) -> Gi
     """The roles that a Subnamespace replaces. The namespace remembers them, so that its loss opens nothing."""
     if subnamespace:
         spec = subnamespace.get("spec", {})
-        return {role: spec[f"{role}s"] for role in ROLES[1:] if f"{role}s" in spec}
+        return {role: spec[f"{role}s"] or [] for role in ROLES[1:] if f"{role}s" in spec}
     if namespace and _is_copy_of_an_admins(namespace):  # which an entry may have closed
         granted = _read(namespace, names.MEMBERS_ANNOTATION)
         return {role: [name for name, had in granted if had == role] for role in ROLES[1:]}
@@ -116,7 +116,7 @@ class Members:
         members = cls.of(tenant)
         entries = tenant["spec"].get("namespaces", ()) if tenant else ()
         by_role = {
-            role: [*subjects, *(one for entry in entries for one in subjects_of(entry.get(f"{role}s", ())))]
+            role: [*subjects, *(one for entry in entries for one in subjects_of(entry.get(f"{role}s") or ()))]
             for role, subjects in members.by_role.items()
         }
         return replace(members, by_role={role: list(dict.fromkeys(subjects)) for role, subjects in by_role.items()})
@@ -128,7 +128,7 @@ class Members:
         if tenant is None or not members.by_role:
             return members
         if (entry := raw_entry(tenant, name)) is not None:
-            own = {role: subjects_of(entry[f"{role}s"]) for role in ROLES if f"{role}s" in entry}
+            own = {role: subjects_of(entry[f"{role}s"] or ()) for role in ROLES if f"{role}s" in entry}
             return replace(members, by_role={**members.by_role, **own})
         if is_listed(tenant["metadata"]["name"], name):  # it has left the list, so nobody gains anything in it
             return members.at_most(AccessRecord.of(namespace).granted)

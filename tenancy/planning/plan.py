@@ -22,18 +22,17 @@ from tenancy.planning.approvals import decision, with_approvals
 from tenancy.planning.budget_split import BudgetSplit, split_budget
 from tenancy.planning.expiry import spell_time, time_of
 from tenancy.planning.grants import Grants, ended_annotation, just_removed
+from tenancy.planning.hand_over import hand_over_patch, why_taken
 from tenancy.planning.manifests import render_copies, why_not_copied
 from tenancy.planning.member_removal import Revocation, plan_revocation
 from tenancy.planning.membership import AccessRecord, given_roles
 from tenancy.planning.namespace_life import (
     NamespaceRecord,
-    hand_over_patch,
     is_marked_for_deletion,
     may_destroy,
     namespace_record,
     namespace_records,
     origin_in,
-    why_taken,
 )
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import (
@@ -132,7 +131,7 @@ class Plan:
         notes += [f"{name} waits: {why}" for name, why in self.split.allocation.waiting.items()]
         notes += [f"{name} is refused: {why}" for name, why in self.split.refused.items()]
         notes += [f"{name}: {why}" for name, reasons in self.grants.left_out.items() for why in reasons]
-        notes += self.grants.off_boarded
+        notes += [f"{self.observed.tenant}: {note}" for note in self.grants.off_boarded]
         notes += [
             f"{entry.name} is enforced all the same: audit mode is only for a namespace that was there before"
             for entry in (self.tenant.spec.namespaces if self.tenant else ())

@@ -20,8 +20,8 @@ from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership
 from tenancy.planning.actions import Removal
 from tenancy.planning.capacity import offered
+from tenancy.planning.hand_over import earlier_entries
 from tenancy.planning.member_removal import removals
-from tenancy.planning.namespace_life import earlier_entries
 from tenancy.planning.observed import (
     COPIED_KINDS,
     MANAGED_KINDS,

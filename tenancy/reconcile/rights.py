@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from platformkit.client import Client, Forbidden, Unreachable
 from platformkit.model import Kind
-from platformkit.model.kinds import NAMESPACES, NODES, QUOTAS
+from platformkit.model.kinds import NAMESPACES, NODES, QUOTAS, SERVICE_ACCOUNTS
 from tenancy.api.budget_request import BudgetRequest
 from tenancy.api.tenant import Tenant
 
@@ -34,6 +34,8 @@ RECONCILE = Right("patch", Tenant.resource_kind, "status")
 DECIDE_BUDGET_REQUESTS = Right("patch", BudgetRequest.resource_kind, "status")
 PASS_GUARDS = Right("patch", NAMESPACES)
 """The guards that protect the platform's own objects exempt whoever has it."""
+VERIFY = Right("list", SERVICE_ACCOUNTS)
+"""The first that `verify` needs, and that the Platform's viewers lack."""
 SEE_CAPACITY = Right("list", NODES)
 SEE_BUDGET = Right("list", QUOTAS)
 """Every member of a namespace has it there."""

@@ -83,7 +83,8 @@ async def list_members(
     idle = [view for view in idle if (view.tenant, view.source) not in in_force]
     if admin:
         idle += await _off_boarded(client, stored, everyone=not tenant)
-        views += await _cluster_wide(client, wanted)
+        # The Platform's viewers are listed in each tenant already.
+        views += [view for view in await _cluster_wide(client, wanted) if view.source != "Platform" or not holders]
     views += [view for view in idle if wanted is None or any(is_named(one, view.subject) for one in wanted)]
     return sorted(views, key=lambda view: (view.tenant, view.subject, view.source, view.role))
 

@@ -94,6 +94,8 @@ def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Pla
             allowed = allowances(tenant, platform).to_manifest()
     except (Unreadable, Refused) as error:
         state, message = "Stalled", str(error)
+    if state == "Stalled" and stored and stored["spec"].get("suspended"):
+        message = f"it is suspended too; {message}"
     return TenantView(
         name=observed.tenant,
         state=state,
@@ -113,6 +115,8 @@ def narrow_to_member(view: TenantView, observed: ObservedTenant, with_role: Coll
     """
     theirs = [one for one in view.namespaces if one.name in with_role]
     view.message = _FOR_MEMBERS.get(view.state, "")
+    if view.state == "Stalled" and view.spec.get("suspended"):
+        view.message = f"it is suspended, and {view.message}"
     if view.state == "Audit":
         view.message = _not_enforced(theirs) or "not enforced in a namespace in which you have no role"
     if closed := observed.namespaces.keys() - set(with_role):

@@ -18,6 +18,7 @@ _IN_THE_CLUSTER = {
     "suspend_tenants": rights.EDIT_TENANTS,
     "decide_budget_requests": rights.DECIDE_BUDGET_REQUESTS,
     "see_capacity": rights.SEE_CAPACITY,
+    "verify_isolation": rights.VERIFY,
 }
 _IN_A_NAMESPACE = {
     "read": Right("list", WebService.resource_kind),
@@ -37,11 +38,12 @@ class Me(View):
     user: str
     groups: list[str]
     see_all_tenants: bool
-    """Also all tenants' usage, and `verify`."""
+    """Also all tenants' usage."""
     create_tenants: bool
     suspend_tenants: bool
     decide_budget_requests: bool
     see_capacity: bool
+    verify_isolation: bool
 
 
 class Permissions(View):

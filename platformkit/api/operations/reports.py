@@ -21,7 +21,7 @@ from platformkit.gateway.session import as_user, report_slot, visible_to
 from tenancy import Tenant
 from tenancy.checking.manifests import check_manifests as judge
 from tenancy.checking.report import CheckReport
-from tenancy.reconcile.rights import SEE_ALL_TENANTS, SEE_BUDGET
+from tenancy.reconcile.rights import SEE_ALL_TENANTS, SEE_BUDGET, VERIFY
 from tenancy.verification import Outcome
 from tenancy.views.capacity import Capacity, read_capacity
 from tenancy.views.span import Span
@@ -149,6 +149,7 @@ async def verify_isolation(session: Caller, body: Verification) -> tenancy.Repor
     """
     with as_user(session, "verify", tenancy.Tenant) as client, report_slot(session):
         await SEE_ALL_TENANTS.require(client)
+        await VERIFY.require(client)
         report = await tenancy.verify(client, *body.tenants)
     report.findings = tuple(one for one in report.findings if one.outcome is not Outcome.HOLDS)[:MOST_FINDINGS]
     return report

@@ -59,7 +59,7 @@ async def ask(viewer: Viewing, tenant: Name) -> Response:
 
 @router.get("/requests")
 async def of_all(viewer: Viewing, after: After = None) -> Response:
-    require((await viewer.me()).decide_budget_requests, "see all tenants' requests", "an admin")
+    require((await viewer.me()).see_all_tenants, "see all tenants' requests", "an admin")
 
     async def read() -> Context:
         return {"page": await _list(viewer, None, after), "capacity": await _capacity(viewer), "increase": _increase}

@@ -56,5 +56,7 @@ async def remove(viewer: Viewing, tenant: Name, subject: str, source: str | None
         with form.catch_errors():
             form.confirm(subject)
             result = await members.remove_member(viewer.session, tenant, subject, source=source)
-            return await viewer.go(f"{at.path}/members", "member-removed" if result.changes else "", result)
+            left = await viewer.session.list_members(tenant, subject=subject) if viewer.session.user != subject else []
+            notice = "grant-ended" if any(one.namespaces for one in left) else "member-removed"
+            return await viewer.go(f"{at.path}/members", notice if result.changes else "", result)
     return await viewer.show("remove_member.html", at=at, subject=subject, source=source, form=form)

@@ -102,18 +102,32 @@ async def extend(viewer: Viewing, tenant: Name, name: Name) -> Response:
 
 @router.api_route("/tenants/{tenant}/namespaces/{name}/delete", methods=GET_AND_POST)
 async def delete(viewer: Viewing, tenant: Name, name: Name) -> Response:
-    at, request = await _changing(viewer, tenant, name)
+    at = await _deleting(viewer, tenant, name)
+    namespace = names.namespace_name(tenant, name)
     form = viewer.form({"confirm": ""})
     if viewer.posted:
         with form.catch_errors():
-            form.confirm(request.namespace)
-            await namespaces.delete_namespace(viewer.session, request.namespace)
+            form.confirm(namespace)
+            await namespaces.delete_namespace(viewer.session, namespace)
             return await viewer.go(at.path, "namespace-deleted")
     contents = None
-    if any(one.name == request.namespace for one in at.tenant.namespaces):
-        with as_user(viewer.session, "list", "Namespace", request.namespace) as client:
-            contents = await read_contents(client, request.namespace)
-    return await viewer.show("delete_namespace.html", at=at, form=form, asked=request, contents=contents)
+    if any(one.name == namespace for one in at.tenant.namespaces):
+        with as_user(viewer.session, "list", "Namespace", namespace) as client:
+            contents = await read_contents(client, namespace)
+    asked = {"name": name, "namespace": namespace}
+    return await viewer.show("delete_namespace.html", at=at, form=form, asked=asked, contents=contents)
+
+
+async def _deleting(viewer: Viewer, tenant: str, name: str) -> InTenant:
+    at = await in_tenant(viewer, tenant)
+    orphan = next(
+        (one for one in at.tenant.namespaces if (one.name, one.state) == (f"{tenant}--{name}", "Orphaned")), None
+    )
+    if orphan is None:
+        return (await _changing(viewer, tenant, name))[0]
+    is_theirs = at.may.owner or bool(orphan.expires and orphan.role != "viewer")
+    require(at.may.change_namespaces and is_theirs, "delete this namespace", "an owner")
+    return at
 
 
 async def _changing(viewer: Viewer, tenant: str, name: str) -> tuple[InTenant, subnamespaces.SubnamespaceView]:
@@ -134,7 +148,8 @@ async def _changing(viewer: Viewer, tenant: str, name: str) -> tuple[InTenant, s
 async def _may_change(viewer: Viewer, namespace: NamespaceAccess) -> str | None:
     """The name of its Subnamespace, if the viewer may extend and delete it."""
     tenant, _, name = namespace.name.partition(names.SEPARATOR)
-    if name and namespace.state in ("Ready", "Pending", "Waiting", "Refused"):
+    if name and namespace.state in ("Ready", "Pending", "Waiting", "Refused", "Orphaned"):
         with contextlib.suppress(Forbidden, NotFound):
-            return (await _changing(viewer, tenant, name))[1].name
+            await _deleting(viewer, tenant, name)
+            return name
     return None

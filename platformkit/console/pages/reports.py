@@ -45,7 +45,7 @@ async def tenant_usage(viewer: Viewing, tenant: Name, hours: _Hours = 24) -> Res
 
 @router.api_route("/verify", methods=GET_AND_POST)
 async def verify_isolation(viewer: Viewing) -> Response:
-    require((await viewer.me()).see_all_tenants, "verify isolation", "an admin")
+    require((await viewer.me()).verify_isolation, "verify isolation", "an admin")
     form = viewer.form({"tenants": ""})
     report = None
     causes = defaultdict(list)

@@ -71,6 +71,7 @@ _DONE = {
     "extended": "The namespace has a new end.",
     "member-added": "They can get in now.",
     "member-removed": "Their access has ended.",
+    "grant-ended": "That has ended. They keep what is listed below.",
     "namespace-deleted": "The namespace is being deleted. Its budget returns once it is gone.",
     "requested": "Sent. An admin's answer will appear here.",
     "restarted": "Its pods are being replaced, one by one.",

@@ -138,7 +138,7 @@ async def test_off_boarding_finds_every_way_in(client, cli):
         ]
     )
     said = cli("member", "remove", person, "--all-tenants", "--yes").stderr
-    assert f"{person} was the only owner of {alone.name}" in said
+    assert f"{person} is the only owner of {alone.name}" in said
     left = await tenancy.list_members(client, subject=person)
     assert [(way.tenant, way.namespaces) for way in left] == [("*", []), (alone.name, [])]
     assert await may(client, "other", "list", "pods", invited.name)

@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 from platformkit.model.kinds import NAMESPACES
 from tenancy.api.names import TENANT_LABEL
 from tenancy.guards.samples import subnamespace, with_metadata
+from tests.support.tenants import new_tenant
 from tests.support.waiting import unique
 from tests.tenancy.guards.fenced import refused
 
@@ -32,3 +35,21 @@ async def test_a_tenant_whose_name_leaves_no_room_is_told_so(client, tenant, len
     fenced = await tenant(name=unique("long").ljust(length, "g"))
     with refused("subnamespaces", "leaves no room"):
         await fenced.tries(fenced.member(client), subnamespace("a"))
+
+
+@pytest.mark.parametrize("verb", [["create"], ["apply"], ["apply", "--server-side"]], ids=" ".join)
+async def test_a_namespaces_role_with_no_value_is_refused_and_the_tenants_own_is_not(client, sandbox, verb):
+    home = (await new_tenant(client)).name
+
+    def send(kind, spec):
+        metadata = {"name": "blank", "namespace": home}
+        text = json.dumps({"apiVersion": "platformkit.io/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec})
+        return sandbox.kubectl(*verb, "--dry-run=server", "-f", "-", input=text, check=False)
+
+    for kind, spec in (
+        ("Subnamespace", {"developers": None}),
+        ("Tenant", {"owners": ["a"], "namespaces": [{"name": "x", "viewers": None}]}),
+    ):
+        assert "has no value" in send(kind, spec).stderr
+    entries = [{"name": "x", "viewers": []}]
+    assert send("Tenant", {"owners": ["a"], "developers": None, "viewers": None, "namespaces": entries}).returncode == 0

@@ -459,6 +459,7 @@
                           minLength: 1
                           maxLength: 512
                         maxItems: 200
+                        nullable: true
                       developers:
                         type: array
                         items:
@@ -466,6 +467,7 @@
                           minLength: 1
                           maxLength: 512
                         maxItems: 200
+                        nullable: true
                       viewers:
                         type: array
                         items:
@@ -473,6 +475,7 @@
                           minLength: 1
                           maxLength: 512
                         maxItems: 200
+                        nullable: true
                       allow:
                         description: Exceptions to the guards here, on top of the tenant's.
                         type: object
@@ -1006,6 +1009,7 @@
                     minLength: 1
                     maxLength: 253
                   maxItems: 50
+                  nullable: true
                 viewers:
                   description: If given, they replace the tenant's viewers here; [] is nobody.
                   type: array
@@ -1014,6 +1018,7 @@
                     minLength: 1
                     maxLength: 253
                   maxItems: 50
+                  nullable: true
               default:
                 budget: {}
             status:
@@ -3515,7 +3520,7 @@
         - platformkit-canary-members
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-members'')'
-      message: this guard is in force, at revision e4823fef
+      message: this guard is in force, at revision b4aa9ce7
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''memberships'' || request.namespace == variables.tenant'
       message: write this Membership in the home namespace
@@ -3564,13 +3569,15 @@
       expression: request.userInfo.username.startsWith('system:serviceaccount:')
     - name: before
       expression: 'variables.creating || (!(variables.resource == ''subnamespaces'') && (variables.creating || variables.new.?spec
-        != variables.old.?spec)) ? [] : (variables.resource == ''subnamespaces'' ? variables.old.?spec.?developers.orValue([])
-        + variables.old.?spec.?viewers.orValue([]) : [variables.old.spec.subject])'
+        != variables.old.?spec)) ? [] : (variables.resource == ''subnamespaces'' ? (variables.old.?spec.?developers.orValue([])
+        == null ? [] : variables.old.?spec.?developers.orValue([])) + (variables.old.?spec.?viewers.orValue([]) == null ?
+        [] : variables.old.?spec.?viewers.orValue([])) : [variables.old.spec.subject])'
     - name: restored
       expression: variables.creating && variables.new.metadata.?annotations[?'platformkit.io/restored'].hasValue() && variables.isAdmin
     - name: added
-      expression: '(variables.restored ? [] : (variables.resource == ''subnamespaces'' ? variables.new.?spec.?developers.orValue([])
-        + variables.new.?spec.?viewers.orValue([]) : [variables.new.spec.subject])).filter(name, !(name in variables.before)).map(name,
+      expression: '(variables.restored ? [] : (variables.resource == ''subnamespaces'' ? (variables.new.?spec.?developers.orValue([])
+        == null ? [] : variables.new.?spec.?developers.orValue([])) + (variables.new.?spec.?viewers.orValue([]) == null ?
+        [] : variables.new.?spec.?viewers.orValue([])) : [variables.new.spec.subject])).filter(name, !(name in variables.before)).map(name,
         name.startsWith(''group:'') ? name.substring(6) : name.startsWith(''serviceaccount:'') ? ''system:'' + name.replace(''/'',
         '':'') : name)'
     - name: foreign
@@ -3752,10 +3759,11 @@
         - platformkit-canary-blank-roles
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-blank-roles'')'
-      message: this guard is in force, at revision 968da56f
+      message: this guard is in force, at revision 3f42a622
       reason: Forbidden
-    - expression: '(!variables.creating && variables.applied == variables.old.metadata.?annotations[?''kubectl.kubernetes.io/last-applied-configuration''].orValue(''''))
-        || !variables.applied.matches( variables.resource == ''subnamespaces'' ? ''"(developers|viewers)":null'' : ''"namespaces":[[].*"(owners|developers|viewers)":null.*],"owners":'')'
+    - expression: 'variables.holders.all(one, [''owners'', ''developers'', ''viewers''].all(key, !(key in one) || one[key]
+        != null)) && ((!variables.creating && variables.applied == variables.old.metadata.?annotations[?''kubectl.kubernetes.io/last-applied-configuration''].orValue(''''))
+        || !variables.applied.matches( variables.resource == ''subnamespaces'' ? ''"(developers|viewers)":null'' : ''"namespaces":[[].*"(owners|developers|viewers)":null.*],"owners":''))'
       message: a namespace's owners, developers or viewers has no value; write [] for nobody, or take the key out for all
         who have that role in the tenant
       reason: Forbidden
@@ -3770,6 +3778,8 @@
       expression: request.resource.resource
     - name: applied
       expression: variables.new.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue('')
+    - name: holders
+      expression: 'variables.resource == ''subnamespaces'' ? [variables.new.?spec.orValue({})] : variables.new.spec.?namespaces.orValue([])'
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
   metadata:
