@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from platformkit.client import Client, Forbidden, NotFound
+from platformkit.client import ApiError, Client, DeadlineExceeded, Forbidden, NotFound
 from platformkit.client.retries import attempts
 from platformkit.errors import InputError, PlatformkitError, Refused, some
-from platformkit.model import Manifest
+from platformkit.model import ChangeSet, Manifest
 from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of
 from rbac import Subject
@@ -62,7 +62,7 @@ async def remove_member(
         raise InputError("one grant is named as Membership/NAME or Subnamespace/NAME, with its tenant", flag="--by")
     if renew_accounts and tenant is not None:
         raise InputError("service accounts are made anew only in an off-boarding", flag="--all-tenants")
-    accounts = []
+    accounts, results = [], []
     if tenant is not None:
         names.check_name(tenant)
         stored = {
@@ -74,10 +74,13 @@ async def remove_member(
     else:
         stored = await stored_tenants(client)
         observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
-        accounts = await off_board(shared, member, observed.values(), timeout)
+        try:
+            accounts = await off_board(shared, member, observed.values(), timeout)
+        except (ApiError, DeadlineExceeded) as failure:  # their access must end all the same
+            unrecorded = Refused(f"the off-boarding is not complete, so run this again: {failure}")
+            results.append(TenantResult(tenant="*", changes=ChangeSet(), error=unrecorded))
     places = {name: [*one.namespaces, *one.copies] for name, one in observed.items()}
     bindings = await _bindings_naming(client, member, places[tenant] if tenant else [None])
-    results = []
     for name, one in sorted(observed.items()):
         writer = Writer(client, dry_run=dry_run)
         in_tenant = [binding for binding in bindings if binding["metadata"]["namespace"] in places[name]]
