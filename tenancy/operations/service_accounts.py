@@ -27,7 +27,7 @@ _GETS_A_TOKEN = [*_RENEWS_A_TOKEN, Access("get", "secrets")]
 _SERVER_SET = ("uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "managedFields", "finalizers")
 WHAT_RENEWING_DOES = (
     "Making them anew ends all their tokens, CI's too. Running pods stay up, but the API server refuses their token "
-    "until they are restarted, or the kubelet renews it, which can take 48 minutes"
+    "until they are restarted, or the kubelet renews it, which can take 50 minutes"
 )
 
 

@@ -119,12 +119,15 @@ def quotas_seen(tenant: Tenant, platform: Platform, observed: ObservedTenant) ->
         if tenant.name in ledger and name not in ledger and not terminating(namespace):
             continue
         hard = larger(observed.amounts(name, "spec", "hard"), observed.amounts(name, "status", "hard"))
+        config = namespace_config(tenant, platform, observed, name)
+        if name not in ledger and name != tenant.name and config.entry and config.is_audited:
+            hard = slice_of(config.entry.budget or Slice(), platform.budget_of(tenant), {})
         grant = ledger[name].grant if name in ledger else hard
         settled = all(
             (live := observed.live(quota)) is not None
             and enforced(live)
             and hard_limits(live, "spec") == hard_limits(quota, "spec")
-            for quota in quotas_of(namespace_config(tenant, platform, observed, name), grant)
+            for quota in quotas_of(config, grant)
         )
         used = _with_tiers(observed.used_in(name), grant, platform.budget_of(tenant), platform)
         # Nothing moves in a namespace that is being released, and nothing waits for it.

@@ -52,7 +52,9 @@ def namespace_config(
 
 def entry_annotation(entry: NamespaceEntry) -> str:
     """What a namespace keeps if it leaves the list. Enforcing it then, or ending an allowance, would be an outage."""
-    return entry.model_dump_json(include={"name", "adopt", "enforcement", "allow"}, by_alias=True, exclude_none=True)
+    # In audit mode no quota shows the slice, which is needed if the ledger is lost.
+    kept = {"name", "adopt", "enforcement", "allow", *(["budget"] if entry.enforcement == "audit" else [])}
+    return entry.model_dump_json(include=kept, by_alias=True, exclude_none=True)
 
 
 def _last_entry(namespace: Manifest) -> NamespaceEntry | None:

@@ -21,6 +21,7 @@ from tenancy.operations.provisioning import refresh
 from tenancy.operations.restore import Restore
 from tests.compatibility.stored_objects import CLASSES, STORED, put_back, read
 from tests.support.tenants import may
+from tests.support.waiting import eventually
 
 RELEASES = sorted(STORED.iterdir())
 FIRST = STORED / "0.1.0"
@@ -97,7 +98,8 @@ def grants(objects):
             records = [annotation(obj, key) for key in RECORDS]
             records += (annotation(obj, names.EXPIRES_ANNOTATION) or "").split()[:1]  # the rest is a UID
             found[key_of(obj)] = (marks, records, obj.get("roleRef"), obj.get("subjects"))
-    return found
+    # Release 0.3.0 suspended by the main quota.
+    return {key: value for key, value in found.items() if key[2] != names.SUSPENSION_QUOTA}
 
 
 @for_each(RELEASES[1:])
@@ -134,4 +136,6 @@ async def test_a_stored_cluster_is_taken_up_and_its_backup_restores_it(release, 
             await tenancy.delete(client, name, keep_namespaces=True)
         assert not await client.list(Tenant)
         (await Restore(client, workloads=[WebService]).run(saved, distribution.addons())).or_raise()
+        async with distribution.manager().running(client):  # only it gives access that has an end
+            await eventually(lambda: may(client, "erin@example.com", "create", "pods", "keepsake"))
         await assert_as_it_was()

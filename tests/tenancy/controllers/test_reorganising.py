@@ -12,6 +12,7 @@ from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES, QUOTAS, ROLE_B
 from tenancy import BudgetRequest, Subnamespace, Tenant
 from tenancy.operations.provisioning import refresh
 from tests.support.controller import controller, controller_token, ready
+from tests.support.old_namespaces import old_namespace
 from tests.support.tenants import binding, changed, hard, may, new_tenant, subnamespace
 from tests.support.waiting import eventually, unique
 from tests.tenancy.controllers.test_member_removal import account, bound_to_role, role
@@ -252,3 +253,11 @@ async def test_an_increase_lands_in_the_namespace_that_it_names_and_leaves_it_ag
     await absent(client, NAMESPACES, prod)
     await tenancy.provision(client, tenant)
     assert await client.find(NAMESPACES, prod) is None and await hard(client, tenant.name) == "6"
+
+
+async def test_a_namespace_in_audit_mode_keeps_its_slice_when_the_home_namespace_is_lost(client):
+    old = await old_namespace(client)
+    tenant = await new_tenant(client, namespaces=[entry(old, adopt=True, enforcement="audit")])
+    await tenancy.delete(client, tenant.name)
+    await tenancy.provision(client, changed(tenant, namespaces=[]))
+    assert await hard(client, tenant.name) == "3"
