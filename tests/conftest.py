@@ -32,6 +32,7 @@ def pytest_addoption(parser):
     parser.addoption("--soak-seed", type=int, default=1)
     parser.addoption("--model-seconds", type=float, default=0, help="how long the model test starts new episodes")
     parser.addoption("--model-seed", type=int, default=1)
+    parser.addoption("--forecast-seeds", default="1-10", help="for which seeds `check` is compared with the cluster")
 
 
 def pytest_configure(config):

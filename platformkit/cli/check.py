@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,6 @@ from platformkit.cli.options import command, connect, option
 from platformkit.errors import InputError, PlatformkitError
 
 if TYPE_CHECKING:
-    from tenancy.checking.findings import CheckFinding
     from tenancy.checking.report import CheckReport
 
 
@@ -29,6 +29,7 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
     Exit codes: 0 all of it will be admitted; 1 something would be refused; 2 could not tell.
     """
     from platformkit.files.documents import read_documents
+    from platformkit.webservice.room import MAKERS
     from tenancy.checking.manifests import check_manifests, report_on
     from tenancy.operations.impact import check_tenant
 
@@ -36,13 +37,12 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
         raise InputError("give either -f FILE|DIR|- with -n NAMESPACE, or --tenant NAME")
     if namespace == "":
         raise InputError("the namespace after -n is empty; name one")
-    documents = read_documents(files) if files else []
+    documents = read_documents(files, repeats=True) if files else []
     async with connect() as client:
         try:
             if tenant is None:
-                report = await output.waiting(
-                    "Checking", check_manifests(client, documents, namespace or client.namespace)
-                )
+                namespace = namespace or client.namespace
+                report = await output.waiting("Checking", check_manifests(client, documents, namespace, MAKERS))
             else:
                 report = await report_on(client, tenant, await output.waiting("Checking", check_tenant(client, tenant)))
         except PlatformkitError as error:
@@ -51,42 +51,59 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
     if option("output") == "junit":
         click.echo(report.to_junit(), nl=False)
     elif not output.structured(report):
-        _print(report)
+        given = [word for file in files for word in ("-f", file)]
+        _print(report, shlex.join(["--tenant", tenant] if tenant else [*given, "-n", namespace or ""]))
     return report.exit_code
 
 
 COMMANDS = [check]
 
 
-def _print(report: "CheckReport") -> None:
-    refused = report.with_outcome("refused")
-    unknown = report.with_outcome("unknown")
-    _section("REFUSED, until changed or granted in the Tenant", [finding for finding in refused if finding.grant])
-    _section("REFUSED, until changed or given by an admin outside the Tenant", report.needs_platform)
-    _section("REFUSED, until changed: it cannot be granted", report.cannot_be_granted)
-    _section("COULD NOT BE JUDGED", unknown)
-    _section("Warnings", report.with_outcome("warning"))
-    if report.tenant_patch:
-        patch = shlex.quote(json.dumps(report.tenant_patch, separators=(",", ":")))
-        output.line("An admin can grant all that a Tenant can with:")
-        output.line(f"  kubectl patch pktenant {report.tenant} --type merge -p {patch}")
-        for risk in report.risks:
-            output.line(f"  risk: {risk}")
-        output.line()
+_HEADINGS = {"refused": "REFUSED", "unknown": "COULD NOT BE JUDGED", "warning": "Warnings"}
+
+
+def _print(report: "CheckReport", arguments: str) -> None:
+    from tenancy.checking.findings import by_cause, lines_of
+
+    causes = {outcome: by_cause(report.with_outcome(outcome)) for outcome in _HEADINGS}
+    for outcome, heading in _HEADINGS.items():
+        if causes[outcome]:
+            output.line(f"{heading} ({len(causes[outcome])})")
+            for cause, *rest in map(lines_of, causes[outcome]):
+                for text in (f"  {cause}", *(f"    {text}" for text in rest)):
+                    output.line(output.printable(text, keep=""))
+            output.line()
     output.line("Not seen from here:")
     for spot in report.blind_spots:
         output.line(f"  {spot}")
-    counts = [f"{len(found)} {words}" for found, words in ((refused, "refused"), (unknown, "not judged")) if found]
-    output.line(f"\nFindings: {', '.join(counts)}." if counts else "\nAll of it will be admitted.")
-
-
-def _section(heading: str, findings: list["CheckFinding"]) -> None:
-    if not findings:
-        return
-    output.line(heading)
-    for finding in findings:
-        place = f" in {finding.namespace}" if finding.namespace else ""
-        output.line(output.printable(f"  {finding.object}{place} [{finding.rule}]", keep=""))
-        for text in (finding.message, *finding.remedy()):
-            output.line(output.printable(f"    {text}", keep=""))
     output.line()
+    output.line(_VERDICTS[report.outcome])
+    for text in _next_steps(report, arguments):
+        output.line(output.printable(text, keep=""))
+
+
+_VERDICTS = {
+    "admitted": "All of it will be admitted.",
+    "refused": "Some of it would be refused.",
+    "unknown": "Nothing is refused, but not all of it could be judged.",
+}
+
+
+def _next_steps(report: "CheckReport", arguments: str) -> Iterator[str]:
+    again = f"  platformkit check {arguments}"
+    if report.tenant_patch:
+        yield from (f"Risk of the patch: {risk}" for risk in report.risks)
+        rest = report.cannot_be_granted or report.needs_platform
+        yield f"Next, {'mend what has no grant, and ' if rest else ''}an admin can grant all that a Tenant can:"
+        patch = shlex.quote(json.dumps(report.tenant_patch, separators=(",", ":")))
+        yield f"  kubectl patch pktenant {report.tenant} --type merge -p {patch}"
+    elif report.outcome != "admitted":
+        yield from ("Next, mend that, and check again:", again)
+    elif report.audited:
+        yield f"Next, take `enforcement: audit` out of the entries for {', '.join(report.audited)}, and apply the file:"
+        yield "  platformkit tenant apply -f FILE"
+    elif arguments.startswith("--tenant"):
+        yield from ("Next, prove that it is isolated:", f"  platformkit verify {report.tenant}")
+    else:
+        yield "Next, apply it with Helm or kubectl, and see how its pods fare:"
+        yield f"  platformkit tenant show {report.tenant}"

@@ -28,7 +28,7 @@ async def doctor(checks: tuple[str, ...], files: tuple[str, ...], window: int) -
     from platformkit.doctor import diagnose
     from platformkit.files.documents import read_documents
 
-    documents = read_documents(files) if files else []
+    documents = read_documents(files, repeats=True) if files else []
     async with connect() as client:
         report = await output.waiting("Examining", diagnose(client, documents=documents, checks=checks, window=window))
     if not output.structured(report):

@@ -16,10 +16,9 @@ if TYPE_CHECKING:
     from tenancy.importing.draft import Draft, Path
 
 _WIDTH = 116
-_NEXT = (
-    "Nothing was changed. Review the Tenants, and adopt with `platformkit tenant apply -f FILE`. "
-    "Then `platformkit check --tenant NAME` lists what enforcing would break."
-)
+_NEXT = """\
+Nothing was changed. Next, review the file, and adopt the namespaces:
+  platformkit tenant apply -f FILE"""
 
 
 @command(None, "import")
@@ -28,10 +27,11 @@ _NEXT = (
 @click.option("--from", "source", type=click.Choice(["capsule", "hnc"]), help="Read the teams from this tool.")
 @click.option("--owner", "owners", multiple=True, metavar="MEMBER", help="Also runs every namespace. Repeatable.")
 async def import_(name: str | None, namespaces: tuple[str, ...], source: str | None, owners: tuple[str, ...]) -> None:
-    """Print Tenants that would adopt existing namespaces, in audit mode. Changes nothing.
+    """Print Tenants that would adopt existing namespaces, and what would be lost. Changes nothing.
 
     Members come from the bindings, budgets from quotas or use, and allowances from what is there now. With --from,
-    NAME picks one of Capsule's Tenants or one of HNC's roots; without NAME, all are printed.
+    NAME picks one of Capsule's Tenants or one of HNC's roots; without NAME, all are printed. A namespace starts in
+    audit mode, unless such a tool enforces there now and enforcing breaks nothing.
 
     \b
       platformkit tenant import payments -n payments-dev -n payments-prod > payments.yaml
@@ -61,11 +61,22 @@ async def import_(name: str | None, namespaces: tuple[str, ...], source: str | N
 
 
 def _summary(draft: "Draft") -> Iterator[str]:
+    from tenancy.checking.findings import by_cause, lines_of
+
     yield from _wrapped(f"Tenant {draft.tenant.name}" + (f", from {draft.origin}" if draft.origin else ""))
+    if draft.losses:
+        yield "What people lose, once the team's own bindings are deleted:"
+        yield from (line for item in draft.losses for line in _wrapped(item, "  - "))
+    if draft.findings:
+        yield "What enforcing would break or change:"
+    for group in by_cause(draft.findings):
+        cause, *rest = lines_of(group)
+        yield from _wrapped(f"{group[0].outcome}: {cause}", "  - ")
+        yield from (line for text in rest for line in _wrapped(text, "      "))
     sections = {
-        "What people gain by our roles, beside the bindings that they keep:": draft.gains,
+        "Allowances that weaken isolation:": draft.risks,
         "What has no equal here:": draft.no_equal,
-        "Review before you enforce:": draft.risks,
+        "What people gain by our roles:": draft.gains,
     }
     for heading, items in sections.items():
         if items:
@@ -122,7 +133,7 @@ def _positions(node: "yaml.Node | None", path: "Path" = ()) -> Iterator[tuple["P
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             if isinstance(item, yaml.MappingNode):
-                name = next(value.value for key, value in item.value if key.value == "name")
+                name = next(value.value for key, value in item.value if key.value in ("name", "resource"))
                 yield from _positions(item, (*path, name))
             else:
                 yield (*path, item.value), item.start_mark.index

@@ -16,6 +16,7 @@ from pydantic_core import ErrorDetails
 from platformkit.errors import InputError
 from platformkit.files.syntax import MAX_ENTRIES, FieldPath, Source
 from platformkit.model import Manifest, Resource
+from platformkit.model.metadata import LAST_APPLIED
 from platformkit.model.resource import field_path
 
 M = TypeVar("M", bound=BaseModel)
@@ -34,7 +35,6 @@ _SERVER_SET = (
     "selfLink",
     "uid",
 )
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _MAPPING = "must be a mapping; write `key: value` lines under it"
 _FIXES = {
     "missing": "is missing; add it",
@@ -103,12 +103,14 @@ class Document:
         return self.error((key,), f"{state}; {fix}")
 
 
-def read_documents(sources: Sequence[str | os.PathLike[str]], *, any_size: bool = False) -> list[Document]:
+def read_documents(
+    sources: Sequence[str | os.PathLike[str]], *, any_size: bool = False, repeats: bool = False
+) -> list[Document]:
     """Every object in these files, folders (not their subfolders, as in kubectl) and `-`, with Lists opened.
 
-    `any_size` is for a file that we printed, which is as large as the cluster.
+    `any_size` is for a file that we printed, which is as large as the cluster. `repeats` is as for `Source`.
     """
-    return documents_of(_read(name, any_size) for source in sources for name in _files(os.fspath(source)))
+    return documents_of(_read(name, any_size, repeats) for source in sources for name in _files(os.fspath(source)))
 
 
 def documents_of(sources: Iterable[Source]) -> list[Document]:
@@ -156,7 +158,7 @@ def _files(name: str) -> list[str]:
     raise InputError(f"{name} holds no .yaml, .yml or .json file; subfolders are not read, so name them too")
 
 
-def _read(name: str, any_size: bool) -> Source:
+def _read(name: str, any_size: bool, repeats: bool) -> Source:
     most = -1 if any_size else MAX_BYTES + 1
     try:
         if name == "-":
@@ -169,7 +171,7 @@ def _read(name: str, any_size: bool) -> Source:
         raise _unreadable(name, error) from None
     if len(content) == most:
         raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MiB, which is the limit; split it")
-    return Source(name, content, any_size=any_size)
+    return Source(name, content, any_size=any_size, repeats=repeats)
 
 
 def _unreadable(name: str, error: OSError) -> InputError:
@@ -200,7 +202,7 @@ def _as_written(data: Manifest) -> Manifest:
     if isinstance(data.get("metadata"), dict):
         metadata = data["metadata"] = {key: value for key, value in data["metadata"].items() if key not in _SERVER_SET}
         if isinstance(annotations := metadata.get("annotations"), dict):
-            metadata["annotations"] = {key: value for key, value in annotations.items() if key != _LAST_APPLIED}
+            metadata["annotations"] = {key: value for key, value in annotations.items() if key != LAST_APPLIED}
     return data
 
 

@@ -38,7 +38,10 @@ _WORDS: dict[str, object] = {
 } | {"": None, "~": None}
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|(0)[oO]?[0-7]+|[1-9][0-9]*|0)")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
-_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")} | {None, "!"}
+_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq", "timestamp")} | {
+    None,
+    "!",
+}
 _SPACE = re.compile(r"\s*")
 
 
@@ -49,8 +52,12 @@ class _OverLimit(Exception):
 class Source:
     """One file. Lines are looked up only when asked for, which a correct file never needs."""
 
-    def __init__(self, name: str, content: bytes, *, any_size: bool = False) -> None:
-        """With `any_size`, only the limits on one value, on nesting and on aliases hold."""
+    def __init__(self, name: str, content: bytes, *, any_size: bool = False, repeats: bool = False) -> None:
+        """With `any_size`, only the limits on one value, on nesting and on aliases hold.
+
+        With `repeats`, the last of two equal keys counts, as for Helm and kubectl. Many charts print a label twice.
+        """
+        self._repeats = repeats
         self.name = name
         self.most_entries = math.inf if any_size else MAX_ENTRIES
         self._most_values = math.inf if any_size else MAX_VALUES
@@ -77,7 +84,9 @@ class Source:
         except ValueError:
             self._json = []  # it is YAML, or broken JSON, whose fault the YAML parser names with its line
         try:
-            return list(_Builder(self.name, self._content, self.most_entries).documents(self._yaml_starts))
+            return list(
+                _Builder(self.name, self._content, self.most_entries, self._repeats).documents(self._yaml_starts)
+            )
         except yaml.MarkedYAMLError as error:
             raise InputError(self._explain(error)) from None
         except UnicodeDecodeError:  # libyaml passes on a bad %-escape in a tag
@@ -176,7 +185,8 @@ def _check_limits(value: Any, most_entries: float) -> None:
 class _Builder:
     """Builds values from libyaml's events. PyYAML's loaders lose repeated keys, have no limits, and are slower."""
 
-    def __init__(self, name: str, content: bytes, most_entries: float) -> None:
+    def __init__(self, name: str, content: bytes, most_entries: float, repeats: bool) -> None:
+        self._repeats = repeats
         self._name = name
         self._most_entries = most_entries
         self._next = yaml.CSafeLoader(content).get_event
@@ -231,8 +241,10 @@ class _Builder:
                 raise self._error(key, "a key must be text; if this is a template's {{ }}, render the file first")
             if len(keys) == self._most_entries:
                 raise self._error(key, _TOO_MANY)
-            if (first := keys.setdefault(key.value, key)) is not key:
-                fix = "put a line of --- between objects" if key.value == "apiVersion" else "keep one"
+            # Two objects with no --- between them would lose the first in silence.
+            may_repeat = self._repeats and not (depth == 1 and key.value == "kind")
+            if (first := keys.setdefault(key.value, key)) is not key and not may_repeat:
+                fix = "put a line of --- between objects" if key.value in ("apiVersion", "kind") else "keep one"
                 raise self._error(
                     key, f"the key {key.value[:80]!r} is repeated from line {first.start_mark.line + 1}; {fix}"
                 )

@@ -16,6 +16,7 @@ from platformkit.errors import PlatformkitError, Refused
 from platformkit.gateway import trimming
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import EVENTS, NAMESPACES, PODS, QUOTAS, ROLE_BINDINGS
+from platformkit.model.metadata import label
 from platformkit.runtime import Cache
 from platformkit.webservice import WebService
 from rbac import Subject
@@ -80,7 +81,7 @@ class Directory:
     def __init__(self, client: Client) -> None:
         self._tenants = Cache(client, Tenant, transform=trimming.trim_tenant)
         self._namespaces = Cache(client, NAMESPACES, labels=names.TENANT_LABEL, transform=trimming.trim_metadata)
-        self._quotas = Cache(client, QUOTAS, labels=names.MANAGED_LABEL, transform=trimming.trim_quota)
+        self._quotas = Cache(client, QUOTAS, transform=trimming.trim_quota)
         self._bindings = Cache(client, ROLE_BINDINGS, transform=trimming.trim_binding)
         self._platforms = Cache(client, Platform)
         self._written = [Cache(client, kind, transform=trim_written) for kind in _HELPFUL[1:]]
@@ -195,9 +196,13 @@ class Directory:
     def _observe(self, tenant: str) -> ObservedTenant:
         held = sorted(key.name for key in self._namespaces.keys_by(_tenant, tenant))
         namespaces = filter(None, map(self._namespaces.get, held))
-        objects = [quota for name in held for quota in self._quotas.list(namespace=name)]
+        quotas = {name: self._quotas.list(namespace=name) for name in held}
+        objects = [quota for found in quotas.values() for quota in found if label(quota, names.MANAGED_LABEL)]
         objects += [obj for cache in self._written for obj in cache.list(namespace=tenant)]
         observed = group_by_tenant([tenant], namespaces, objects)[tenant]
+        observed.team_quotas = {
+            name: [one for one in found if not label(one, names.MANAGED_LABEL)] for name, found in quotas.items()
+        }
         observed.memberships = [] if all(cache in self._caches for cache in self._written) else None
         return observed
 

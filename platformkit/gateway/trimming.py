@@ -9,7 +9,14 @@ from tenancy.api import names
 
 _ROLE_OF = {f"platformkit:{role}": role for role in ROLES}
 _SUBJECT_BYTES = 8192
-_LABELS = (names.TENANT_LABEL, names.STATE_LABEL, names.LISTED_LABEL, names.ENFORCEMENT_LABEL, names.RELEASING_LABEL)
+_LABELS = (
+    names.TENANT_LABEL,
+    names.STATE_LABEL,
+    names.LISTED_LABEL,
+    names.ENFORCEMENT_LABEL,
+    names.RELEASING_LABEL,
+    names.MANAGED_LABEL,
+)
 _ANNOTATIONS = (
     *(names.EXPIRES_ANNOTATION, names.LEDGER_ANNOTATION, names.REQUESTS_ANNOTATION),
     *(names.OWNERS_ANNOTATION, names.TENANT_UID_ANNOTATION),

@@ -13,6 +13,7 @@ DNS_SUBDOMAIN_PART = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 DNS_SUBDOMAIN = rf"{DNS_SUBDOMAIN_PART}(\.{DNS_SUBDOMAIN_PART})*"
 """The name of most objects. Kubernetes limits only the whole, to 253 characters, which the pattern does not check."""
 
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 ObjectKey = tuple[str, str | None, str]
 

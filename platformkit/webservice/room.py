@@ -1,18 +1,32 @@
-"""Whether a WebService fits its namespace. The cluster would store one that does not, and leave it without pods."""
+"""What a WebService would make, and whether that fits. The cluster would store one that does not, with no pods."""
+
+import math
+from dataclasses import replace
+
+from pydantic import ValidationError
 
 from platformkit.client import Client, Forbidden, NotFound
 from platformkit.errors import FieldRefused, InputError, Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import DEPLOYMENTS
+from platformkit.model.kinds import DEPLOYMENTS, QUOTAS
+from platformkit.model.resource import describe
+from platformkit.runtime import PermanentError
 from platformkit.webservice import children
 from platformkit.webservice.api import WebService
-from platformkit.workloads import Site
+from platformkit.workloads.gpus import Supply
+from platformkit.workloads.tenant_settings import site_of
 from tenancy.api import names
-from tenancy.api.budget import GPUS, spell
+from tenancy.api.budget import GPUS
 from tenancy.checking import room
+from tenancy.checking.findings import CheckFinding
+from tenancy.checking.inventory import Inventory
+from tenancy.checking.objects import name_of, title_of
+from tenancy.checking.quotas import limits_of
 from tenancy.checking.reading import read_contents
+from tenancy.checking.workloads import Workload
 from tenancy.planning import settings
 from tenancy.planning.cost import Proposal
+from tenancy.planning.observed import request_level_of
 from tenancy.reconcile.summary import read_settings
 
 _FIELDS = {"cpu": "spec.resources.cpu", "memory": "spec.resources.memory", "limits.memory": "spec.resources.memory"}
@@ -26,35 +40,59 @@ async def require_room(client: Client, service: WebService, before: WebService |
     namespace = service.namespace or ""
     try:
         tenant, platform, _ = await read_settings(client, namespace)
-        contents = await read_contents(client, namespace)
+        inventory = await read_contents(client, namespace)
         live = await client.find(DEPLOYMENTS, service.name, namespace=namespace)
-        proposal = Proposal(
-            settings.in_namespace(tenant, tenant.entry(namespace)), platform, namespace, requests=contents.request_level
-        )
+        tenant = settings.in_namespace(tenant, tenant.entry(namespace))
+        proposal = Proposal(tenant, platform, namespace, requests=request_level_of(inventory.quotas))
 
         def shortfalls(one: WebService) -> list[room.Shortfall]:
-            return room.shortfalls([room.Change(_deployment(one, proposal), DEPLOYMENTS, live)], contents, proposal)
+            made = next(obj for obj in _children(one, proposal, inventory) if obj["kind"] == DEPLOYMENTS.kind)
+            workload = Workload.of(made, inventory.pods_of(live) if live else ()).without_our_defaults(inventory)
+            return room.shortfalls([room.Change(made, DEPLOYMENTS, live, workload)], inventory, proposal)
 
-        earlier = {short.key: short.added for short in shortfalls(before)} if before else {}
-        found = [short for short in shortfalls(service) if short.added > earlier.get(short.key, 0)]
-    except (Forbidden, NotFound, Refused, InputError):
+        earlier = {short.limit.key: short.added for short in shortfalls(before)} if before else {}
+        found = [short for short in shortfalls(service) if short.added > max(earlier.get(short.limit.key, 0), 0)]
+    except (Forbidden, NotFound, Refused, InputError, PermanentError):
         return  # the write, or else the service's status, says what is wrong
-    for key, added, free in sorted(found, key=lambda short: short.key not in _FIELDS):
-        unit = key.removeprefix("limits.")
+    for limit, added in sorted(found, key=lambda short: short.limit.key not in _FIELDS):
+        unit = limit.key.removeprefix("limits.").removeprefix("count/")
         raise FieldRefused(
-            _FIELDS.get(key, "spec.gpu.count" if key.startswith(GPUS) else "spec.replicas"),
-            f"this needs {spell(unit, added)} more of {unit.removeprefix('count/')}, and the namespace has "
-            f"{spell(unit, free)} free; ask for less, or for more budget",
+            _FIELDS.get(limit.key, "spec.gpu.count" if limit.key.startswith(GPUS) else "spec.replicas"),
+            f"this needs {limit.spell(added)} more of {unit}, and the namespace has "
+            f"{limit.spell(limit.free)} free; ask for less, or for more budget",
         )
 
 
-def _deployment(service: WebService, proposal: Proposal) -> Manifest:
-    """As the controller would make it. GPUs that are asked for by memory count only once it has chosen their tier."""
-    site = Site(proposal.tenant.name, proposal.namespace)
-    gpu = service.spec.gpu
-    without_gpu = service.model_copy(update={"spec": service.spec.model_copy(update={"gpu": None})})
-    placement = children.base_pod(without_gpu, site)
-    if gpu and (tier := proposal.platform.spec.gpu.tier(gpu.tier or service.status.gpu_tier or "")):
-        placement.pod["priorityClassName"] = names.gpu_class(tier.name)
-        placement.pod["containers"][0]["resources"]["limits"][tier.resource] = gpu.count
-    return children.deployment(service, site, placement)
+def _would_make(obj: Manifest, proposal: Proposal, inventory: Inventory) -> list[Manifest] | CheckFinding:
+    blank = CheckFinding("webservice", title_of(obj), proposal.namespace, "")
+    try:
+        service = WebService.from_manifest(obj | {"metadata": obj["metadata"] | {"name": name_of(obj)}})
+        made = _children(service, proposal, inventory)
+    except ValidationError as error:
+        return blank.saying("it is not valid", describe(error))
+    except (InputError, PermanentError) as error:
+        # Some cards of a smaller tier may have enough memory, which only the nodes tell.
+        is_unseen = service.spec.gpu and not (service.spec.gpu.tier or proposal.gpu_nodes)
+        return replace(blank, outcome="unknown" if is_unseen else "refused").saying("it would get no pods", str(error))
+    for child in made if service.spec.autoscaling else ():
+        child["spec"].pop("replicas", None)
+    return made
+
+
+MAKERS = {WebService.resource_kind: _would_make}
+"""For `check_manifests`."""
+
+
+def _children(service: WebService, proposal: Proposal, inventory: Inventory) -> list[Manifest]:
+    """As the controller would make them. A tier that is named is taken, so that the sum tells what it lacks."""
+    gpu = proposal.platform.spec.gpu
+    held = {
+        one.key: float(one.hard)
+        for one in limits_of(inventory.ours[QUOTAS.kind], proposal)
+        if one.name != names.OBJECT_NAME
+    }
+    is_free = "gpu" in proposal.allow.lift or (service.spec.gpu and service.spec.gpu.tier)
+    budget = {tier.name: math.inf if is_free else held.get(GPUS + tier.name, 0) for tier in gpu.tiers}
+    supply = Supply(gpu, budget, [node.labels for node in proposal.gpu_nodes.values()])
+    site = site_of(proposal.tenant, proposal.platform, proposal.namespace, lambda: supply)
+    return children.render(service, site, children.base_pod(service, site))

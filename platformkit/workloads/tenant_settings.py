@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 
 from platformkit.model import parse_quantity
 from platformkit.model.kinds import NAMESPACES, NODES, QUOTAS
@@ -38,15 +39,23 @@ def read_site(reader: Reader, namespace: str, *, allow_suspended: bool, gpus: bo
     if (platform := reader.get(Platform, "default")) is None:
         raise PermanentError("there is no Platform object; ask an admin to restore it", reason="NoPlatform")
     tenant = in_namespace(tenant, tenant.entry(namespace))
+    supply = functools.partial(_supply, reader, namespace, tenant, platform) if gpus else None
+    return site_of(tenant, platform, namespace, supply, suspended=suspended)
+
+
+def site_of(
+    tenant: Tenant, platform: Platform, namespace: str, supply: Callable[[], Supply] | None, *, suspended: bool = False
+) -> Site:
+    """`tenant` has the namespace's own allowances."""
     return Site(
-        owner,
+        tenant.name,
         namespace,
         suspended=suspended,
         domain=_domain(tenant, platform),
         trusted_namespaces=tuple(sorted(platform.spec.trusted_namespaces)),
         always_pull=bool(allowances(tenant, platform).always_pull),
         _pools=held_to(tenant, platform),
-        _supply=functools.partial(_supply, reader, namespace, tenant, platform) if gpus else None,
+        _supply=supply,
     )
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 from platformkit.errors import InputError
 from platformkit.model import Model
 from platformkit.model.metadata import DNS_SUBDOMAIN
+from tenancy.api.kinds import SAFE_KIND, UNSAFE_KIND, TenantKind
 from tenancy.api.limits import Limits
 
 Lift = Literal["fence", "rights", "host", "placement", "traffic", "storage", "credentials", "fairness", "gpu"]
@@ -28,6 +29,15 @@ def _range(text: str) -> str:
 
 
 _Range = Annotated[str, Field(pattern="^[0-9a-fA-F:.]+/[0-9]{1,3}$", max_length=43), AfterValidator(_range)]
+
+
+def _safe(kind: TenantKind) -> TenantKind:
+    if not kind.is_safe:
+        raise InputError(UNSAFE_KIND)
+    return kind
+
+
+_Kind = Annotated[TenantKind, AfterValidator(_safe), SAFE_KIND]
 
 
 class Allow(Model):
@@ -77,6 +87,8 @@ class Allow(Model):
     """The longest life of a namespace that a developer makes; 168 unless set. With 0 they make none."""
     counts: dict[_Resource, Annotated[int, Field(ge=0)]] = Field(default_factory=dict, exclude_if=not_, max_length=100)
     """Object counts for each namespace, by quota key, such as pods or count/jobs.batch."""
+    kinds: list[_Kind] = Field(default_factory=list, exclude_if=not_, max_length=50)
+    """Further kinds that this tenant may use, as the Platform's kinds are for every tenant."""
     lift: list[Lift] = Field(default_factory=list, exclude_if=not_, max_length=20)
     """Kinds of guard to turn off."""
 
@@ -85,7 +97,9 @@ class Allow(Model):
         below = vars(defaults)
         merged: dict[str, object] = {}
         for field, value in vars(self).items():
-            if type(value) is list:
+            if field == "kinds":
+                merged[field] = list({str(kind): kind for kind in (*defaults.kinds, *value)}.values())
+            elif type(value) is list:
                 merged[field] = sorted({*below[field], *value})
             elif type(value) is dict:
                 merged[field] = below[field] | value

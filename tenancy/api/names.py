@@ -62,6 +62,10 @@ OFF_BOARDED = f"{OBJECT_NAME}-off-boarded"
 SUSPENSION_QUOTA = f"{OBJECT_NAME}-suspended"
 PLATFORM_VIEWERS = f"{OBJECT_NAME}-platform-viewer"
 """Of the bindings for the Platform's viewers: one in each tenant's namespace, and one for the cluster."""
+KINDS_READERS = f"{OBJECT_NAME}-kinds-read"
+KINDS_WRITERS = f"{OBJECT_NAME}-kinds-write"
+KINDS_BINDINGS = {KINDS_READERS: "kinds-read", KINDS_WRITERS: "kinds-write"}
+"""The RoleBindings for a tenant's `allow.kinds`, each with its role, which is a Role in the same namespace."""
 SUMMARY_ROLE = "tenant-reader"
 SEPARATOR = "--"
 
@@ -92,7 +96,8 @@ def delegated_binding_name(role: str) -> str:
 
 def is_binding_name(name: str) -> bool:
     """Whether one of our RoleBindings can have this name."""
-    return bool(re.fullmatch(f"{OBJECT_NAME}-(tenant|owner|(delegated-)?(developer|viewer)|platform-viewer)", name))
+    roles = "tenant|owner|(delegated-)?(developer|viewer)|platform-viewer"
+    return name in KINDS_BINDINGS or bool(re.fullmatch(f"{OBJECT_NAME}-({roles})", name))
 
 
 def namespace_name(tenant: str, subnamespace: str) -> str:

@@ -17,7 +17,8 @@ from platformkit.nodes import GpuSettings, LabelRule
 from platformkit.nodes.settings import NodePool
 from tenancy.api import names
 from tenancy.api.allow import Allow
-from tenancy.api.budget import GPUS, NODE_PORTS_PER_LOAD_BALANCER, Amounts, Budget, Count, nonzero, total
+from tenancy.api.budget import GPUS, NODE_PORTS_PER_LOAD_BALANCER, Amounts, Budget, nonzero, total
+from tenancy.api.kinds import SAFE_KIND, TenantKind
 from tenancy.api.members import Members
 from tenancy.api.tenant import Tenant
 
@@ -31,45 +32,13 @@ NO_PLATFORM = (
     "the Platform object is gone; put it back with `platformkit restore` or kubectl, "
     "or go on without its settings and restrictions by `platformkit install --force`"
 )
+_KINDS_FOR_ALL = "allow.kinds is for one Tenant; list kinds for every tenant in spec.kinds"
 Label = Annotated[str, Field(pattern=f"^{DNS_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{DNS_LABEL}(\.{DNS_LABEL})+$", max_length=189)]
 FILL_IN_VERSION = f"{names.GROUP}/fill-in-version"
 """On the Tenant CRD, which every reader of the Platform can watch: the install has the policy that fills pods in."""
 NO_FILL_IN = "none"
 """Its value in objects that were printed without that policy. GitOps owns them, so `install` does not add it."""
-# The groups that Kubernetes and we serve, each with the kinds that the guards make safe. The others are cluster-wide,
-# or grant rights, set limits or bind pods to nodes. Viewers read every kind that is offered, so Secrets are left out.
-_BUILT_IN: dict[str, list[str]] = {
-    "": [
-        *("configmaps", "endpoints", "events", "persistentvolumeclaims", "pods", "podtemplates"),
-        *("replicationcontrollers", "serviceaccounts", "services"),
-    ],
-    "apps": ["controllerrevisions", "daemonsets", "deployments", "replicasets", "statefulsets"],
-    "autoscaling": ["horizontalpodautoscalers"],
-    "batch": ["cronjobs", "jobs"],
-    "policy": ["poddisruptionbudgets"],
-    "coordination.k8s.io": ["leases"],
-    "discovery.k8s.io": ["endpointslices"],
-    "events.k8s.io": ["events"],
-    "networking.k8s.io": ["ingresses", "networkpolicies"],
-    "resource.k8s.io": ["resourceclaims", "resourceclaimtemplates"],
-}
-_CLOSED_GROUPS = [
-    *(f"{name}.k8s.io" for name in ("admissionregistration", "apiextensions", "apiregistration", "authentication")),
-    *(f"{name}.k8s.io" for name in ("authorization", "certificates", "flowcontrol.apiserver", "node")),
-    *(f"{name}.k8s.io" for name in ("rbac.authorization", "scheduling", "storage")),
-    names.GROUP,
-]
-_UNSAFE_KIND = (
-    "this kind would undo a guard, or is not in that group; take it out. Of Kubernetes' own kinds, tenants can be "
-    'given endpoints and podtemplates (group ""), daemonsets and controllerrevisions (apps), '
-    "and endpointslices (discovery.k8s.io)"
-)
-_SAFE_KIND = Rule(
-    "".join(f"self.group == '{group}' ? self.resource in {safe} : " for group, safe in _BUILT_IN.items())
-    + f"!(self.group in {_CLOSED_GROUPS})",
-    _UNSAFE_KIND,
-)
 
 
 def shows_ipv6(obj: Manifest) -> bool:
@@ -88,29 +57,6 @@ class UnknownSetting(Refused):
         """The Tenant's field that names it."""
 
 
-class TenantKind(Model):
-    """A namespaced kind that tenants may use, beyond those of their roles."""
-
-    group: str = Field(pattern=rf"^(|apps|autoscaling|batch|policy|{DNS_LABEL}(\.{DNS_LABEL})+)$", max_length=189)
-    """Such as cert-manager.io or apps. The core group is the empty string."""
-    resource: Label
-    """The plural, such as certificates."""
-    count: Count = 50
-    """How many a namespace may hold."""
-
-    @property
-    def is_safe(self) -> bool:
-        safe = _BUILT_IN.get(self.group)
-        return self.resource in safe if safe else self.group not in _CLOSED_GROUPS
-
-    @model_validator(mode="after")
-    def _refuse_unsafe(self) -> Self:
-        # Earlier releases stored any group with a dot. Such a Platform must still open, so only the CRD refuses those.
-        if not self.is_safe and "." not in self.group:
-            raise ValueError(_UNSAFE_KIND)
-        return self
-
-
 class PlatformSpec(Model):
     profiles: dict[str, Budget] = Field(default_factory=dict)
     """Budgets by name. A key that one leaves out comes from the built-in profile of that name, or else from small."""
@@ -126,14 +72,20 @@ class PlatformSpec(Model):
     """Each tenant may use hosts under TENANT.BASE_DOMAIN."""
     trusted_namespaces: list[Label] = Field(default_factory=list)
     """Namespaces whose pods may reach every tenant's, such as an ingress controller's."""
-    kinds: list[Annotated[TenantKind, _SAFE_KIND]] = Field(default_factory=list)
+    kinds: list[Annotated[TenantKind, SAFE_KIND]] = Field(default_factory=list)
     """Further kinds that tenants may use: other projects', or built-in ones such as daemonsets."""
     viewers: Members = Field(default_factory=list, exclude_if=not_, max_length=200)
     """They read every tenant, but no Secret. Each is a user, group:NAME or serviceaccount:NS/NAME."""
     accepted_grants: list[str] = Field(default_factory=list)
     """Bindings that verify accepts: ClusterRoleBinding/NAME or RoleBinding/NAMESPACE/NAME, with * for any text."""
-    allow: Allow = Field(default_factory=Allow)
+    allow: Annotated[Allow, Rule("!has(self.kinds)", _KINDS_FOR_ALL)] = Field(default_factory=Allow)
     """Allowances for every tenant."""
+
+    @model_validator(mode="after")
+    def _has_one_list_of_kinds(self) -> Self:
+        if self.allow.kinds:
+            raise ValueError(_KINDS_FOR_ALL)
+        return self
 
 
 class Platform(

@@ -5,25 +5,26 @@ from collections.abc import Iterable, Iterator
 from platformkit.model import Manifest
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import title_of
-from tenancy.planning import workloads
+from tenancy.checking.workloads import Workload
 
 _DEFAULT_METRIC = {"resource": {"name": "cpu", "target": {"type": "Utilization"}}}
+_CAUSE = (
+    "it scales by a percentage of a request that is left to the platform's default, so it may go to its maximum; "
+    "state the request"
+)
 
 
-def on_default_requests(
-    autoscalers: Iterable[Manifest], scaled: Iterable[Manifest], namespace: str
-) -> Iterator[CheckFinding]:
-    pods = {title_of(workload): workloads.template_of(workload) for workload in scaled}
-    for autoscaler in autoscalers:
-        target = "{kind}/{name}".format_map(autoscaler["spec"]["scaleTargetRef"])
-        for metric in (autoscaler["spec"].get("metrics") or [_DEFAULT_METRIC]) if target in pods else ():
+def on_default_requests(workloads: Iterable[Workload], namespace: str) -> Iterator[CheckFinding]:
+    for workload in workloads:
+        if not (autoscaler := workload.autoscaler):
+            continue
+        for metric in autoscaler["spec"].get("metrics") or [_DEFAULT_METRIC]:
             source = metric.get("resource") or metric.get("containerResource")
-            if source and source["target"]["type"] == "Utilization" and (bare := _unstated(pods[target], source)):
-                message = (
-                    f"it scales {target} by a percentage of the {source['name']} request, which {', '.join(bare)} "
-                    f"leaves to the namespace's default; state resources.requests.{source['name']} there"
+            if source and source["target"]["type"] == "Utilization" and (bare := _unstated(workload.pod, source)):
+                blank = CheckFinding("autoscaler-request", title_of(autoscaler), namespace, "", "warning")
+                yield blank.saying(
+                    _CAUSE, f"resources.requests.{source['name']} of {', '.join(bare)} in {workload.title}"
                 )
-                yield CheckFinding("autoscaler-request", title_of(autoscaler), namespace, message, "warning")
 
 
 def _unstated(pod: Manifest, source: Manifest) -> list[str]:

@@ -4,21 +4,21 @@ from dataclasses import replace
 
 from platformkit.errors import PlatformkitError
 from platformkit.model import Manifest, parse_quantity
-from platformkit.model.kinds import AUTOSCALERS, LIMIT_RANGES, NAMESPACES, QUOTAS
+from platformkit.model.kinds import NAMESPACES, QUOTAS
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, spell, total
 from tenancy.api.platform import Platform
 from tenancy.checking.demand import demand
-from tenancy.checking.inventory import Inventory, read_inventories
+from tenancy.checking.inventory import FOR_PODS, Inventory, read_inventories
 from tenancy.checking.judge import Judge
 from tenancy.checking.namespaces import MOST_BYTES, Target, targets
+from tenancy.checking.workloads import find_workloads
 from tenancy.planning import settings, workloads
 from tenancy.planning.approvals import decision
 from tenancy.planning.plan import Plan
 from tenancy.planning.settings import REQUEST_LEVELS, STANDARD
 from tenancy.reconcile.writer import Writer
 
-_KINDS = (*workloads.KINDS, AUTOSCALERS, LIMIT_RANGES, QUOTAS)
 _LEVELS = list(REQUEST_LEVELS)
 _LOW_DEFAULTS = {pair for level in _LEVELS[1:] for pair in REQUEST_LEVELS[level].items()}
 
@@ -33,7 +33,7 @@ async def raise_default_requests(writer: Writer, plan: Plan, platform: Platform 
         return False
     if plan.tenant.spec.suspended:  # pods that it cannot start now would be missing from the sum
         return False
-    inventories = await read_inventories(writer.client, low, _KINDS, most_bytes=MOST_BYTES)
+    inventories = await read_inventories(writer.client, low, FOR_PODS, most_bytes=MOST_BYTES)
     # A level never goes down again, so it must not rest on an approval that ends.
     decisions = (decision(one, plan.tenant.to_manifest(), plan.now) for one in plan.observed.budget_requests)
     passing = total(one.amounts for one in decisions if one.ends)
@@ -80,15 +80,15 @@ def _without_low_defaults(pod: Manifest) -> Manifest:
         }
         return container | {"resources": resources | {"requests": stated}}
 
-    parts = {part: list(map(as_written, pod["spec"].get(part, ()))) for part in ("containers", "initContainers")}
-    return pod | {"spec": pod["spec"] | parts}
+    return workloads.with_containers(pod, as_written)
 
 
 def _why_no_room(target: Target, inventory: Inventory, level: str) -> str | None:
     if inventory.is_partial:
         return "its workloads would have to be checked, and are too large for that"
-    before = demand(inventory, target.proposal)
-    after = demand(inventory, replace(target.proposal, requests=level))
+    found = find_workloads(inventory)
+    before = demand(found, inventory, target.proposal)
+    after = demand(found, inventory, replace(target.proposal, requests=level))
     for key in ("cpu", "memory"):
         own = (quota["spec"].get("hard", {}) for quota in inventory.objects[QUOTAS.kind])
         bounds = [parse_quantity(hard[term]) for hard in own for term in (key, f"requests.{key}") if term in hard]
@@ -104,7 +104,7 @@ def _why_no_room(target: Target, inventory: Inventory, level: str) -> str | None
 async def _why_refused(judge: Judge, target: Target, inventory: Inventory, level: str) -> str | None:
     fills_in = target.is_enforced and settings.fills_in(target.proposal.tenant, target.proposal.platform)
     proposal = replace(target.proposal, requests=level, counts_on_fill_in=fills_in)
-    for workload in inventory.workloads():
+    for workload in find_workloads(inventory):
         for finding in await judge.findings(workload, proposal):
             if finding.rule.startswith("requests/") or finding.outcome == "unknown":
                 return f"{finding.object} might be refused: {finding.message}"

@@ -1,16 +1,30 @@
 """Each object, and the pods and claims that it would make, sent as it is to the tenant's namespace in a dry run.
 
-That hears what the warning policies cannot say: an invalid field, an immutable one, a class or service account that is
-missing, a LimitRange, the rules that protect the platform's own objects, and the cluster's other admission rules.
+That shows the pod that the whole admission chain makes of a template, and hears what the warning policies cannot say:
+an invalid field, an immutable one, a class or service account that is missing, a LimitRange, the rules that protect the
+platform's own objects, and the cluster's other admission rules.
 """
 
 from collections.abc import Awaitable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeGuard
 
-from platformkit.client import AlreadyExists, ApiError, BadRequest, Client, Invalid, TooManyRequests, Unauthorized
-from platformkit.model import Manifest
+from platformkit.client import (
+    AlreadyExists,
+    ApiError,
+    BadRequest,
+    Client,
+    FieldConflict,
+    Invalid,
+    TooManyRequests,
+    Unauthorized,
+)
+from platformkit.model import Manifest, parse_quantity
+from platformkit.model.metadata import annotation
 from tenancy.checking.findings import CheckFinding
-from tenancy.checking.objects import is_hook, is_secret, title_of
+from tenancy.checking.objects import HOOK, is_secret, title_of
+from tenancy.checking.upgrades import try_change
+from tenancy.checking.workloads import Workload
 from tenancy.guards import samples
 from tenancy.guards.table import GUARDS
 from tenancy.planning import workloads
@@ -55,13 +69,20 @@ class RefusedObject:
         if self.guard and refusal.cause == "policy":
             return CheckFinding(self.guard, *where, refusal.detail)
         said = self._said()
+        if isinstance(self.error, FieldConflict):
+            cause = (
+                "the tool that applied it would stop, as another has set some of its fields since; "
+                "leave those out, or pass --force-conflicts"
+            )
+            return CheckFinding("conflict", *where, "").saying(cause, " ".join(said.split()))
         if self.is_invalid:
-            return CheckFinding(INVALID, *where, f"the API server would not accept {self.part}; correct this: {said}")
+            return CheckFinding(INVALID, *where, "").saying(
+                f"the API server would not accept {self.part}; correct this", said
+            )
         if self.error.status >= 500 or isinstance(self.error, TooManyRequests) or refusal.cause == "rbac":
-            return CheckFinding("unknown", *where, f"{self.part} could not be tried: {said}", "unknown")
-        return CheckFinding(
-            "admission", *where, f"the cluster would refuse {self.part}: {said}", admin_fix=self.admin_fix
-        )
+            return CheckFinding("unknown", *where, "", "unknown").saying(f"{self.part} could not be tried", said)
+        finding = CheckFinding("admission", *where, "", admin_fix=self.admin_fix)
+        return finding.saying(f"the cluster would refuse {self.part}", said)
 
     def _said(self) -> str:
         if not is_secret(self.obj) or self.error.refusal.cause == "rbac":
@@ -71,62 +92,77 @@ class RefusedObject:
         return f"{cause} (the answer could quote a value; `kubectl apply --dry-run=server` shows it)"
 
 
-async def try_object(client: Client, obj: Manifest, *, exists: bool) -> RefusedObject | None:
-    error = await _send(client, obj, update=exists and not is_hook(obj))
-    return RefusedObject(error, obj) if error else None
+async def try_object(client: Client, obj: Manifest, stored: Manifest | None) -> Manifest | RefusedObject:
+    """What the API server would store, or else the object as it is. Helm deletes a hook before it makes it again."""
+    answer = await _send(client, obj, None if annotation(obj, HOOK) else stored)
+    if isinstance(answer, ApiError):
+        return RefusedObject(answer, obj) if _refuses(answer) else obj
+    return answer | {"metadata": obj["metadata"]}
 
 
-async def try_parts(client: Client, workload: Manifest, to_come: Collection[str]) -> list[RefusedObject]:
-    """Its pods and claims. `to_come` has the KIND/NAME of what the files would make, which a pod may name."""
-    template = workloads.template_of(workload)
-    namespace = workload["metadata"]["namespace"]
-
-    is_pod = workload["kind"] == "Pod"
-    pods = "it" if is_pod else "its pods"
+async def try_parts(
+    client: Client, workload: Workload, namespace: str, to_come: Collection[str], *, is_filled_in: bool
+) -> tuple[Workload, list[RefusedObject]]:
+    """With its pod and claims as the cluster would make them. `to_come` has the KIND/NAME of what its pod may name."""
+    obj = samples.with_metadata(workload.obj, namespace=namespace)
+    pods = "it" if obj["kind"] == "Pod" else "its pods"
     placed = {"name": samples.NAME, "namespace": namespace}
+    # Some webhooks choose pods by their controller.
+    owners = [one | {"blockOwnerDeletion": False} for one in map(workloads.controller_of, workload.running[:1]) if one]
 
-    def send_pod(spec: Manifest) -> Awaitable[ApiError | None]:
-        made = {"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"] | placed}
-        return _send(client, (workload if is_pod else made) | {"spec": spec}, update=False)
+    def send_pod(spec: Manifest) -> Awaitable[Manifest | ApiError]:
+        metadata = (
+            obj["metadata"] if pods == "it" else workload.template["metadata"] | placed | {"ownerReferences": owners}
+        )
+        return _send(
+            client,
+            (obj if pods == "it" else {"apiVersion": "v1", "kind": "Pod"}) | {"metadata": metadata, "spec": spec},
+        )
 
-    spec = template["spec"]
+    spec = workload.template["spec"]
     for kind, fields in _REFERENCES.items():
         if any(f"{kind}/{spec.get(field)}" in to_come for field in fields):
             spec = _without(spec, fields)
     refusals = []
-    error = await send_pod(spec)
+    answer = await send_pod(spec)
     # The server stops at the first name that it cannot find, so each that it stumbles on is left out in turn.
     for kind, fields in _REFERENCES.items():
-        if error and not RefusedObject(error, workload).guard and spec != (rest := _without(spec, fields)):
+        if _refuses(answer) and not RefusedObject(answer, obj).guard and spec != (rest := _without(spec, fields)):
             after = await send_pod(rest)
-            if after is None or after.message != error.message:
+            if not _refuses(after) or after.message != answer.message:
                 fix = None if kind == "ServiceAccount" else f"make the {kind} {spec[fields[0]]}"
-                refusals.append(RefusedObject(error, workload, pods, fix))
+                refusals.append(RefusedObject(answer, obj, pods, fix))
                 spec = rest
-                error = after
-    if error:
-        refusals.append(RefusedObject(error, workload, pods))
-    for claim in workloads.claims_of(workload):
-        if error := await _send(client, samples.with_metadata(claim, **placed), update=False):
-            refusals.append(RefusedObject(error, workload, "its volume claims"))
-    return refusals
+                answer = after
+    if not isinstance(answer, ApiError):
+        workload = workload.made_as(answer, is_filled_in=is_filled_in)
+    elif exceeded := answer.refusal.exceeded:
+        workload = replace(workload, at_least={one.key: parse_quantity(one.requested) for one in exceeded})
+    elif _refuses(answer):
+        refusals.append(RefusedObject(answer, obj, pods))
+    claims = []
+    for claim in workload.claims:
+        answer = await _send(client, samples.with_metadata(claim, **placed))
+        claims.append(claim if isinstance(answer, ApiError) else answer)
+        if _refuses(answer):
+            refusals.append(RefusedObject(answer, obj, "its volume claims"))
+    return replace(workload, claims=claims), refusals
+
+
+def _refuses(answer: Manifest | ApiError) -> TypeGuard[ApiError]:
+    """A full quota and a name that is taken come last, so all else has passed. The sum is judged apart."""
+    return isinstance(answer, ApiError) and not (isinstance(answer, AlreadyExists) or answer.refusal.exceeded)
 
 
 def _without(spec: Manifest, fields: Collection[str]) -> Manifest:
     return {key: value for key, value in spec.items() if key not in fields}
 
 
-async def _send(client: Client, obj: Manifest, *, update: bool) -> ApiError | None:
+async def _send(client: Client, obj: Manifest, stored: Manifest | None = None) -> Manifest | ApiError:
     quiet = client.with_warnings(lambda _: None)
     try:
-        if update:
-            await quiet.apply(obj, force=True, dry_run=True)
-        else:
-            await quiet.create(obj, dry_run=True)
+        return await (try_change(quiet, obj, stored) if stored else quiet.create(obj, dry_run=True))
     except Unauthorized:
         raise
-    except AlreadyExists:
-        return None
     except ApiError as error:
-        return None if error.refusal.exceeded else error  # quota comes last, and the sum is judged apart
-    return None
+        return error

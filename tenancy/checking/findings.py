@@ -1,15 +1,19 @@
 """What a check found, and the one patch that grants all that a Tenant can."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import field
-from typing import Annotated, Literal
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import field, replace
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_serializer
 from pydantic.dataclasses import dataclass
 
+from platformkit.errors import some
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.results import RESULT
+
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True, config=RESULT)
@@ -32,6 +36,16 @@ class CheckFinding:
     is_workload: Annotated[bool, Field(exclude=True)] = False
     """Whether pods would not come back."""
 
+    detail: Annotated[str, Field(exclude=True)] = ""
+    """The end of the message, after a colon, where that is about this object alone."""
+
+    @property
+    def cause(self) -> str:
+        return self.message.removesuffix(f": {self.detail}")
+
+    def saying(self, cause: str, detail: str = "") -> Self:
+        return replace(self, message=f"{cause}: {detail}" if detail else cause, detail=detail)
+
     def __str__(self) -> str:
         return f"{self.object} in {self.namespace}: {self.message}"
 
@@ -43,6 +57,31 @@ class CheckFinding:
     @field_serializer("grant")
     def _or_none(self, grant: Manifest) -> Manifest | None:
         return grant or None
+
+
+def by_cause(findings: Iterable[CheckFinding]) -> list[list[CheckFinding]]:
+    """Refusals first, then what could not be judged, then warnings."""
+    groups = defaultdict(list)
+    for finding in sorted(findings, key=lambda one: ("refused", "unknown", "warning").index(one.outcome)):
+        groups[finding.outcome, finding.rule, finding.cause].append(finding)
+    return list(groups.values())
+
+
+def lines_of(group: Sequence[CheckFinding]) -> list[str]:
+    """For people: one cause, and then the objects that it holds for and the admin's side."""
+    details = defaultdict(list)
+    for finding in group:
+        details[finding.object + (f" in {finding.namespace}" if finding.namespace else "")].append(finding.detail)
+    objects = [": ".join(filter(None, (name, some(dict.fromkeys(said), 2, "; ")))) for name, said in details.items()]
+    if objects[_MOST_LISTED + 1 :]:
+        objects[_MOST_LISTED:] = [f"and {len(objects) - _MOST_LISTED} more"]
+    together = replace(
+        group[0],
+        grant=merge_grants(one.grant for one in group),
+        admin_fix=some(dict.fromkeys(filter(None, (one.admin_fix for one in group))), 3, "; "),
+        risk="; ".join(dict.fromkeys(filter(None, (one.risk for one in group)))),
+    )
+    return [f"{together.cause} [{together.rule}]", *objects, *together.remedy()]
 
 
 def merge_grants(grants: Iterable[Manifest]) -> Manifest:
@@ -58,7 +97,7 @@ def _merge(one: object, other: object) -> object:
     if isinstance(one, dict) and isinstance(other, dict):
         return merge_grants([one, other])
     if isinstance(one, list) and isinstance(other, list):
-        return list(dict.fromkeys([*one, *other]))
+        return [*one, *(item for item in other if item not in one)]
     if isinstance(one, int | str) and isinstance(other, int | str) and str(one)[0].isdigit():
         return max(one, other, key=parse_quantity)
     return other

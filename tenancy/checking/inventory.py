@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import orjson
 
@@ -11,17 +12,20 @@ from platformkit.client import Client, NotFound
 from platformkit.client.retries import each
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import (
+    AUTOSCALERS,
     CLAIMS,
     CONFIG_MAPS,
     DISRUPTION_BUDGETS,
     INGRESSES,
+    LIMIT_RANGES,
     NETWORK_POLICIES,
     PODS,
+    QUOTAS,
     ROLE_BINDINGS,
     SECRETS,
     SERVICES,
 )
-from platformkit.model.metadata import label, terminating
+from platformkit.model.metadata import LAST_APPLIED, annotation, label, terminating
 from tenancy.api import names
 from tenancy.api.budget import Amounts, total
 from tenancy.planning import workloads
@@ -45,7 +49,10 @@ GUARDED = (
     Kind("gateway.networking.k8s.io/v1", "GRPCRoute", "grpcroutes"),
 )
 """Beside workloads, the kinds that the guards look at."""
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+FOR_PODS = (*workloads.KINDS, AUTOSCALERS, QUOTAS, LIMIT_RANGES)
+"""The kinds that say which pods are wanted, and whether they fit."""
+POD_LISTS = ("initContainers", "containers", "volumes")
+PRIORITY = ("priorityClassName", "priority", "preemptionPolicy")
 
 
 @dataclass
@@ -56,32 +63,46 @@ class Inventory:
     """By kind."""
     counts: Counter[str] = field(default_factory=Counter)
     """By a quota's key, such as count/jobs.batch."""
+    ours: dict[str, list[Manifest]] = field(default_factory=lambda: defaultdict(list))
+    controllers: dict[str, str] = field(default_factory=dict)
+    """For each ReplicaSet and Job that a workload made, the UID of that workload, by its own."""
     is_partial: bool = False
     """Whether objects were left out, as they were too large to hold."""
 
-    def workloads(self) -> Iterator[Manifest]:
-        """Each template that makes pods, once. For another project's controller, one of the pods that it made."""
-        seen = set()
-        for obj in (obj for kind in workloads.KINDS for obj in self.objects[kind.kind]):
-            owner = next((one for one in obj["metadata"].get("ownerReferences", ()) if one.get("controller")), None)
-            is_old_revision = obj["kind"] == "ReplicaSet" and not obj["spec"].get("replicas")
-            if owner is None or not (workloads.is_workload(owner) or is_old_revision or owner["uid"] in seen):
-                seen.add(owner and owner["uid"])
-                yield _as_written(obj)
+    @property
+    def quotas(self) -> list[Manifest]:
+        return [*self.ours[QUOTAS.kind], *self.objects[QUOTAS.kind]]
 
     def running(self) -> list[Manifest]:
-        return [pod for pod in self.objects["Pod"] if not has_finished(pod)]
+        return [pod for pod in self.objects["Pod"] if is_running(pod)]
+
+    def pods_of(self, workload: Manifest) -> list[Manifest]:
+        """The newest first, with those that have finished or are being deleted."""
+        return self._pods_by_owner.get(workload["metadata"]["uid"], [])
+
+    @cached_property
+    def _pods_by_owner(self) -> dict[str, list[Manifest]]:
+        found = defaultdict(list)
+        for pod in sorted(self.objects["Pod"], key=lambda one: str(one["metadata"]["creationTimestamp"]), reverse=True):
+            found[pod["metadata"]["uid"]].append(pod)
+            if owner := workloads.controller_of(pod):
+                found[self.controllers.get(owner["uid"], owner["uid"])].append(pod)
+        return found
 
     def use_now(self, proposal: Proposal) -> Amounts:
-        return total(use_of(obj, proposal) for kind in CHARGED_KINDS for obj in self.objects[kind.kind])
+        charged = (obj for kind in CHARGED_KINDS for obj in self.objects[kind.kind] if not terminating(obj))
+        return total(use_of(obj, proposal) for obj in charged)
 
-    def to_judge(self) -> Iterator[Manifest]:
-        """All that a guard would look at if it were made again, without what the cluster has filled in since."""
-        yield from self.workloads()
+    def guarded(self) -> Iterator[Manifest]:
+        """Beside workloads, all that a guard would look at if it were made again."""
         manual = {obj["metadata"]["name"] for obj in self.objects["Service"] if not obj["spec"].get("selector")}
-        for obj in (obj for kind in GUARDED for obj in self.objects[kind.kind]):
-            if _may_break_a_rule(obj, manual):
-                yield _as_written(obj)
+        for obj in (obj for kind in GUARDED for obj in self.objects[kind.kind] if _may_break_a_rule(obj, manual)):
+            is_bound = obj["kind"] == CLAIMS.kind and annotation(obj, "pv.kubernetes.io/bound-by-controller")
+            yield obj | {"spec": obj["spec"] | {"volumeName": None}} if is_bound else obj
+
+
+def is_running(pod: Manifest) -> bool:
+    return not (has_finished(pod) or terminating(pod))
 
 
 async def read_inventories(
@@ -117,9 +138,12 @@ async def read_inventories(
             except NotFound:  # an add-on that this cluster lacks
                 return
             for obj in listed:
-                found[_place(obj)].counts[f"count/{kind}"] += 1
-                if "kind" in obj and not label(obj, names.MANAGED_LABEL) and not terminating(obj):
-                    found[_place(obj)].objects[obj["kind"]].append(obj)
+                inventory = found[_place(obj)]
+                inventory.counts[f"count/{kind}"] += 1
+                inventory.controllers |= obj.get("controllers", {})
+                # A pod that is being deleted still counts in a quota.
+                if "kind" in obj and (obj["kind"] == PODS.kind or not terminating(obj)):
+                    (inventory.ours if label(obj, names.MANAGED_LABEL) else inventory.objects)[obj["kind"]].append(obj)
 
     others = {count_key(key).removeprefix("count/") for key in counted} - set(map(str, kinds))
     await each(lambda kind: read(kind, keep_if_there_is_room), kinds, width=4)
@@ -148,33 +172,31 @@ def _size(obj: Manifest) -> float:
 
 
 def _trimmed(obj: Manifest) -> Manifest:
-    owners = obj["metadata"].get("ownerReferences", ())
-    if obj["kind"] in ("ReplicaSet", "Job") and any(
-        one.get("controller") and workloads.is_workload(one) for one in owners
-    ):
-        return _only_counted(obj)  # its owner has the template
+    owner = workloads.controller_of(obj)
+    if obj["kind"] in ("ReplicaSet", "Job") and owner and workloads.is_workload(owner):  # its owner has the template
+        return _only_counted(obj) | {"controllers": {obj["metadata"]["uid"]: owner["uid"]}}
     metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
     metadata["annotations"] = {
-        key: text for key, text in metadata.get("annotations", {}).items() if key != _LAST_APPLIED
+        key: text for key, text in metadata.get("annotations", {}).items() if key != LAST_APPLIED
     }
     if obj["kind"] in ("Secret", "ConfigMap"):
         kept = {key: obj[key] for key in ("apiVersion", "kind", "type") if key in obj}
         return kept | {"metadata": metadata | {"annotations": {}}, "data": dict.fromkeys(obj.get("data", ()), "")}
     if obj["kind"] == PODS.kind:
-        # The scheduler's choice is recorded under no manager.
-        writers = obj["metadata"].get("managedFields", ())
-        is_pinned = any("f:nodeName" in one.get("fieldsV1", {}).get("f:spec", {}) for one in writers)
-        return obj | {"metadata": metadata, "status": {"phase": obj["status"].get("phase"), "pinned": is_pinned}}
+        return obj | {"metadata": metadata, "status": {"phase": obj["status"].get("phase"), "added": _added(obj)}}
     return obj | {"metadata": metadata}
 
 
-def _as_written(obj: Manifest) -> Manifest:
-    annotations = obj["metadata"]["annotations"]
-    if obj["kind"] == "Pod" and not obj["status"]["pinned"]:
-        return obj | {"spec": obj["spec"] | {"nodeName": None}}
-    if obj["kind"] == "PersistentVolumeClaim" and "pv.kubernetes.io/bound-by-controller" in annotations:
-        return obj | {"spec": obj["spec"] | {"volumeName": None}}
-    return obj
+def _added(pod: Manifest) -> dict[str, list[str]]:
+    """What the cluster gave a pod: fields of its `spec`, and items of its lists. No field manager owns those."""
+    written = [one.get("fieldsV1", {}).get("f:spec", {}) for one in pod["metadata"].get("managedFields", ())]
+    if not any(written):
+        return {"spec": ["nodeName"]}
+    added = {"spec": [key for key in ("nodeName", *PRIORITY) if not any(f"f:{key}" in spec for spec in written)]}
+    for part in POD_LISTS:
+        own = {orjson.loads(key[2:])["name"] for spec in written for key in spec.get(f"f:{part}", ()) if key != "."}
+        added[part] = [item["name"] for item in pod["spec"].get(part, ()) if item["name"] not in own]
+    return added
 
 
 def _may_break_a_rule(obj: Manifest, services_without_selector: set[str]) -> bool:

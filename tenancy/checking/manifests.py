@@ -1,16 +1,16 @@
 """Checks a user's manifests against a tenant's namespace, and changes nothing.
 
 1. Objects that no tenant could make, by their kind or their namespace, are set apart.
-2. The rest are sent as they are (`dry_runs`), and their Roles are compared with an owner's rights (`rights`).
+2. The rest are sent as Helm or kubectl would (`trial`), and their Roles are compared with an owner's (`rights`).
 3. The `Judge` names every rule that they break. It is asked again with the grants so far, until it asks for no more.
 4. What they add is held against the quotas (`room`).
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from platformkit.client import Client, UnknownKind
+from platformkit.client import Client, Forbidden, UnknownKind
 from platformkit.errors import Refused
 from platformkit.files.documents import Document
 from platformkit.model import Kind, Manifest
@@ -24,16 +24,21 @@ from tenancy.checking.namespace_check import NamespaceCheck
 from tenancy.checking.objects import objects_of, priorities_of, title_of
 from tenancy.checking.patch import Split, granted, tenant_patch
 from tenancy.checking.report import TENANT_BLIND_SPOTS, CheckReport
+from tenancy.checking.trial import Maker, Trial
 from tenancy.planning import settings
-from tenancy.planning.cost import Proposal
+from tenancy.planning.cost import Proposal, gpu_nodes
+from tenancy.planning.observed import request_level_of
+from tenancy.reconcile.observe import read_nodes
 from tenancy.reconcile.rights import PASS_GUARDS, SEE_BUDGET
 from tenancy.reconcile.summary import read_settings
 
 _MOST_ROUNDS = 10
 
 
-async def check_manifests(client: Client, documents: Sequence[Document], namespace: str) -> CheckReport:
-    """`namespace` is for the objects that name none."""
+async def check_manifests(
+    client: Client, documents: Sequence[Document], namespace: str, makers: Mapping[Kind, Maker] | None = None
+) -> CheckReport:
+    """`namespace` is for the objects that name none. One of a kind in `makers` is judged by what it would make."""
     objects = objects_of(documents, namespace)
     if not await SEE_BUDGET.held(client, namespace=namespace):
         raise Refused(f'you are no member of a namespace "{namespace}"; check its name, or ask its owner', flag="-n")
@@ -51,26 +56,33 @@ async def check_manifests(client: Client, documents: Sequence[Document], namespa
         await Judge(client).require_ready()
     cluster_scoped = {str(kind) for kind in await client.kinds("get") if not kind.namespaced}
     findings, placed = await _place(client, objects, namespace, held)
+    nodes = await read_nodes(client) if admin else None
     checks = []
     for name, changes in placed.items():
+        try:
+            inventory = await reading.read_contents(client, name)
+        except Forbidden:
+            message = "you may not read this namespace, so it could not be judged"
+            findings += [CheckFinding("unknown", title_of(obj), name, message, "unknown") for obj, _ in changes]
+            continue
         sender = await reading.find_sender(client, tenant, name, admin=admin)
-        owner = rights.Rights(reading.owner_rules(sender, platform), cluster_scoped)
+        level = request_level_of(inventory.quotas)
+        now = _under(Proposal(tenant, platform, name, held, False, level, gpu_nodes(nodes or (), platform)), tenant)
+        owner = rights.Rights(reading.owner_rules(sender, now), cluster_scoped)
         elsewhere = {id(obj) for other in placed.keys() - {name} for obj, _ in placed[other]}
         in_files = [obj for obj in objects if id(obj) not in elsewhere]
-        judge = Judge(client, as_member=not admin, priorities_to_come=priorities_of(objects))
-        check = NamespaceCheck(client, sender, judge, owner, name, in_files, _is_audited(tenant, name))
-        checks.append(check)
-        findings += await check.send(changes, held)
-    readable = [check.namespace for check in checks if check.contents]
-    split = await reading.read_split(client, tenant, platform, readable)
-    judged = await _judge_until_settled(checks, tenant, platform, held, split)
+        trial = Trial(client, sender, owner, now, inventory, in_files, _is_audited(tenant, name), makers or {}, nodes)
+        checks.append(NamespaceCheck(trial, Judge(client, not admin, priorities_of(objects))))
+        findings += map(checks[-1].if_later, await trial.run(changes))
+    split = await reading.read_split(client, tenant, platform, [check.trial.namespace for check in checks])
+    judged = await _judge_until_settled(checks, tenant, platform, split)
     proposed = granted(tenant, platform, judged, split)
     for check in checks:
-        proposal = _proposal(proposed, platform, check, held)
+        proposal = _under(check.trial.now, proposed)
         sums = check.sums(proposal)
-        found = [_for_its_namespace(f, tenant) for f in (*judged, *sums) if f.namespace == check.namespace]
-        findings += found + check.unexplained(found) + check.may_not_start(proposal) + check.unreachable(proposal)
-        findings += await check.scaled_by_default_requests()
+        found = [_for_its_namespace(f, tenant) for f in (*judged, *sums) if f.namespace == proposal.namespace]
+        findings += [*found, *check.unexplained(found), *check.warnings(proposal)]
+        findings = list(map(check.as_in_files, findings))
     findings = list({(f.namespace, f.object, f.rule, f.message): f for f in findings}.values())
     order = {title: index for index, (_, title) in enumerate(titles)}
     findings.sort(key=lambda finding: order.get(finding.object, len(titles)))
@@ -91,6 +103,7 @@ async def report_on(client: Client, name: str, findings: list[CheckFinding]) -> 
         findings=findings,
         tenant_patch=tenant_patch(tenant, platform, findings, split),
         blind_spots=TENANT_BLIND_SPOTS,
+        audited=[entry.name for entry in tenant.spec.namespaces if entry.enforcement == "audit"],
     )
 
 
@@ -116,20 +129,19 @@ async def _place(
     return findings, placed
 
 
-def _proposal(tenant: Tenant, platform: Platform, check: NamespaceCheck, held: Collection[str]) -> Proposal:
-    tenant = settings.in_namespace(tenant, tenant.entry(check.namespace))
-    requests = check.contents.request_level if check.contents else settings.STANDARD
-    return Proposal(tenant, platform, check.namespace, held, settings.fills_in(tenant, platform), requests)
+def _under(proposal: Proposal, tenant: Tenant) -> Proposal:
+    tenant = settings.in_namespace(tenant, tenant.entry(proposal.namespace))
+    return replace(proposal, tenant=tenant, counts_on_fill_in=settings.fills_in(tenant, proposal.platform))
 
 
 async def _judge_until_settled(
-    checks: Sequence[NamespaceCheck], tenant: Tenant, platform: Platform, held: Collection[str], split: Split
+    checks: Sequence[NamespaceCheck], tenant: Tenant, platform: Platform, split: Split
 ) -> list[CheckFinding]:
     """A grant can bring a rule into play: with a GPU budget, the pod must name its tier."""
     met: list[CheckFinding] = []
     proposed = tenant
     for _ in range(_MOST_ROUNDS):
-        found = [f for check in checks for f in await check.judge_by(_proposal(proposed, platform, check, held))]
+        found = [f for check in checks for f in await check.judge_by(_under(check.trial.now, proposed))]
         found = _one_new_tier(found, platform)
         wider = granted(tenant, platform, [*met, *found], split)
         if wider.spec == proposed.spec:
@@ -168,5 +180,5 @@ def _for_its_namespace(finding: CheckFinding, tenant: Tenant) -> CheckFinding:
     if finding.rule.startswith("budget/") and names.SEPARATOR in finding.namespace:
         name = finding.namespace.partition(names.SEPARATOR)[2]
         advice = f"an owner can raise spec.budget of the Subnamespace {name} in {tenant.name} to the grant"
-        return replace(finding, message=f"{finding.message}; {advice}")
+        return finding.saying(f"{finding.cause}; {advice}", finding.detail)
     return finding

@@ -1,61 +1,37 @@
 """All that would break in namespaces as they are now, if a Tenant were enforced as it is written."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from platformkit.client import Client
 from platformkit.client.retries import each
+from platformkit.errors import some
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import AUTOSCALERS, CRDS
-from platformkit.model.metadata import annotation, label, terminating
-from tenancy.api.budget import GPUS, ZERO, Amounts, Slice, excess, spell, total
+from platformkit.model.kinds import CRDS
+from platformkit.model.metadata import annotation, label, matches, terminating
+from tenancy.api import names
+from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking import autoscalers, traffic
-from tenancy.checking.demand import as_charged
+from tenancy.checking import autoscalers, restarts, traffic
 from tenancy.checking.findings import CheckFinding
-from tenancy.checking.inventory import GUARDED, Inventory, count_key, read_inventories
+from tenancy.checking.inventory import FOR_PODS, GUARDED, Inventory, count_key, read_inventories
 from tenancy.checking.judge import Judge
 from tenancy.checking.remedies import POD_SECURITY
+from tenancy.checking.survey import Survey, survey
+from tenancy.checking.team_bindings import team_bindings
+from tenancy.checking.workloads import Workload, find_workloads
 from tenancy.planning import cost, limits, settings, workloads
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.budget_split import split_budget
-from tenancy.planning.cost import Proposal
-from tenancy.planning.membership import Members
+from tenancy.planning.cost import GpuNode, Proposal
 from tenancy.planning.namespace_config import namespace_config
+from tenancy.planning.namespace_object import render_namespace_object
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, is_being_released, takeover_notes
-from tenancy.verification.findings import Outcome
-from tenancy.verification.grants import Grants
-from tenancy.verification.snapshot import read
-from tenancy.verification.subjects import TenantSubjects
-
-
-async def breaches(
-    client: Client, tenants: Mapping[str, Tenant], namespaces: Mapping[str, Collection[str]]
-) -> dict[str, list[CheckFinding]]:
-    """By tenant. They keep working, so each is a warning."""
-    cluster = await read(client)
-    owners = {**cluster.subjects.tenant_by_namespace, **{one: name for name in tenants for one in namespaces[name]}}
-    everyone = {**cluster.tenants, **tenants}
-    members = {name: Members.anywhere(tenant.to_manifest()).everyone() for name, tenant in everyone.items()}
-    grants = Grants(replace(cluster, subjects=TenantSubjects(owners, members), pending_removals={}))
-    found: dict[str, list[CheckFinding]] = {name: [] for name in tenants}
-    # A namespace that changes tenants loses its bindings, and its service accounts lose theirs in the old tenant.
-    moving = [name for name, tenant in cluster.subjects.tenant_by_namespace.items() if owners[name] != tenant]
-    accounts = tuple(f"serviceaccount:{name}/" for name in moving)
-    for verdict in grants.findings(tenants):
-        ends = verdict.namespace in moving or verdict.message.startswith(accounts)
-        if verdict.outcome is Outcome.BREACHED and not ends:
-            kind, *_, name = (verdict.object or "").split("/")
-            message = f"`verify` would call it a breach: {verdict.message}"
-            finding = CheckFinding("binding", f"{kind}/{name}", verdict.namespace or "the cluster", message, "warning")
-            for tenant in {*verdict.tenants, verdict.reaches or ""} & found.keys():
-                found[tenant].append(replace(finding, admin_fix=verdict.fix))
-    return found
-
+from tenancy.reconcile.observe import read_nodes
 
 _CALLERS = (
     Kind("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", False),
@@ -64,7 +40,10 @@ _CALLERS = (
     CRDS,
 )
 MOST_BYTES = 16 * 2**20
-_FILLED_IN = "; what it leaves unsaid would be filled in, but an image that runs as root would then not start"
+_FILLED_IN = (
+    "what its pods leave unsaid would be filled in as `restricted`, so they would not start "
+    "if their image runs as root, or needs a capability"
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +55,47 @@ class Target:
     live: Manifest
     is_enforced: bool
     """Whether our policies and limits hold there already."""
+    labels: Mapping[str, str]
+    """All that it would have."""
+
+    @property
+    def is_filled_in(self) -> bool:
+        return self.is_enforced and annotation(self.live, settings.FILL_IN) == "true"
+
+    @property
+    def is_in_force(self) -> bool:
+        """Whether the guards have these very settings now."""
+        now = self.live["metadata"]
+        annotations = settings.annotations(self.proposal.tenant, self.proposal.platform, self.proposal.requests)
+        return self.is_enforced and self.labels == now["labels"] and annotations.items() <= now["annotations"].items()
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What lies outside the namespaces, and bears on them."""
+
+    called_services: Sequence[Manifest] = ()
+    pod_webhooks: Sequence[Manifest] = ()
+    gpu_nodes: Mapping[str, GpuNode] = field(default_factory=dict)
+
+    @classmethod
+    async def read(cls, client: Client, platform: Platform) -> Self:
+        def trimmed(obj: Manifest) -> Manifest:
+            spec = obj.get("spec", {})
+            hooks = [*obj.get("webhooks", ()), spec.get("conversion", {}).get("webhook", {})]
+            found = [spec.get("service"), *(hook.get("clientConfig", {}).get("service") for hook in hooks)]
+            on_pods = [
+                {"name": hook["name"], "selector": hook.get("namespaceSelector", {})}
+                for hook in obj.get("webhooks", ())
+                if any({"pods", "*", "*/*"} & {*rule["resources"]} for rule in hook.get("rules", ()))
+            ]
+            return {"services": list(filter(None, found)), "webhooks": on_pods}
+
+        lists = await each(lambda kind: client.list(kind, transform=trimmed), _CALLERS)
+        services, webhooks = (
+            [one for found in lists for obj in found for one in obj[part]] for part in ("services", "webhooks")
+        )
+        return cls(services, webhooks, cost.gpu_nodes(await read_nodes(client), platform))
 
 
 def targets(
@@ -91,7 +111,10 @@ def targets(
         if live and (only is None or name in only) and not (terminating(live) or is_being_released(live)):
             is_enforced = name in observed.namespaces and not is_audited(live)
             proposal = Proposal(config.tenant, platform, name, list(slices), requests=config.requests)
-            found.append(Target(proposal, share, live, is_enforced))
+            ours = render_namespace_object(replace(config, entry=None), {})["metadata"]["labels"]
+            labels = live["metadata"].get("labels", {}) | {names.ENFORCEMENT_LABEL: None} | ours
+            kept = {key: value for key, value in labels.items() if value is not None}
+            found.append(Target(proposal, share, live, is_enforced, kept))
     return found
 
 
@@ -108,32 +131,44 @@ async def check_namespaces(
     namespaces = [target.proposal.namespace for target in every]
     is_whole = depth == "all"
     counted = {key for target in every for key in _counts(target.proposal)} if is_whole else ()
-    kinds = [*workloads.KINDS, *((*GUARDED, AUTOSCALERS) if is_whole else ())]
+    kinds = [*FOR_PODS, *(GUARDED if is_whole else ())]
     most_bytes = None if is_whole else MOST_BYTES
     inventories = await read_inventories(client, namespaces, kinds, counted, most_bytes=most_bytes)
-    webhooks = await _called_services(client) if is_whole and not all(one.is_enforced for one in every) else []
+    around = await Surroundings.read(client, every[0].proposal.platform) if is_whole else Surroundings()
     for target in every:
-        inventory = inventories[target.proposal.namespace]
-        found = findings[target.proposal.tenant.name]
-        found += _takeover(target)
-        found += await _refusals(judge, target, inventory)
-        if inventory.is_partial:
-            name = target.proposal.namespace
-            message = "its workloads are too large for the controller to check them all"
-            found.append(CheckFinding("unknown", f"Namespace/{name}", name, message, "unknown", is_workload=True))
-        found += _over_budget(target, inventory)
+        name = target.proposal.namespace
+        inventory = inventories[name]
         if is_whole:
-            found += _over_count(target.proposal, inventory)
-            scalers = inventory.objects[AUTOSCALERS.kind]
-            found += autoscalers.on_default_requests(scalers, inventory.workloads(), target.proposal.namespace)
-        if is_whole and (not target.is_enforced or target.proposal.allow.egress == "listed"):
-            cut = traffic.cut_off(inventory, target.proposal, webhooks)
-            found += (one for one in cut if not target.is_enforced or one.rule == "traffic/egress")
+            found = await survey(client, name, inventory, is_filled_in=target.is_filled_in)
+        else:
+            found = Survey(inventory, find_workloads(inventory))
+        findings[target.proposal.tenant.name] += [*_takeover(target), *await findings_in(judge, target, found, around)]
     if is_whole:
-        proposed = {tenant.name: tenant for tenant, found in tenants if found}
-        held = {tenant.name: found[0].proposal.held for tenant, found in tenants if found}
-        for name, found in (await breaches(client, proposed, held)).items():
-            findings[name] += found
+        proposals = [(tenant, [target.proposal for target in found]) for tenant, found in tenants if found]
+        for name, about_bindings in (await team_bindings(client, proposals)).items():
+            findings[name] += about_bindings
+    return findings
+
+
+async def findings_in(judge: Judge, target: Target, found: Survey, around: Surroundings) -> list[CheckFinding]:
+    """What enforcing would do to the pods and other objects of one namespace."""
+    proposal = replace(target.proposal, gpu_nodes=around.gpu_nodes)
+    name = proposal.namespace
+    findings = await _refusals(judge, replace(target, proposal=proposal), found)
+    findings += _refused_already(target, found, findings)
+    if found.inventory.is_partial:
+        message = "its workloads are too large for the controller to check them all"
+        findings.append(CheckFinding("unknown", f"Namespace/{name}", name, message, "unknown", is_workload=True))
+    findings += [*found.unknown, *restarts.over_budget(found, proposal, target.share)]
+    findings += [*restarts.over_team_limits(found, proposal), *_over_count(proposal, found.inventory)]
+    findings += autoscalers.on_default_requests(found.workloads, name)
+    if not target.is_enforced:
+        findings += restarts.changed_pods(found, proposal)
+    if found.workloads:
+        findings += _new_webhooks(target, around)
+    if not target.is_enforced or proposal.allow.egress == "listed":
+        cut = traffic.cut_off(found, proposal, around.called_services)
+        findings += (one for one in cut if not target.is_enforced or one.rule == "traffic/egress")
     return findings
 
 
@@ -143,47 +178,69 @@ def _takeover(target: Target) -> Iterator[CheckFinding]:
         yield CheckFinding("other-tool", f"Namespace/{name}", name, note, "warning")
 
 
-async def _refusals(judge: Judge, target: Target, inventory: Inventory) -> list[CheckFinding]:
+async def _refusals(judge: Judge, target: Target, found: Survey) -> list[CheckFinding]:
     fills_in = settings.fills_in(target.proposal.tenant, target.proposal.platform)
-    proposal = replace(target.proposal, counts_on_fill_in=fills_in and _runs_as_filled_in(target, inventory))
-    lists = await each(lambda obj: judge.findings_on_existing(obj, proposal), inventory.to_judge(), width=8)
-    note = _FILLED_IN if fills_in and not proposal.counts_on_fill_in else ""
-    return [replace(f, message=f.message + note) if f.rule == POD_SECURITY else f for found in lists for f in found]
+    is_shown = fills_in and _runs_as_filled_in(target, found.inventory)
+    proposal = replace(target.proposal, counts_on_fill_in=is_shown)
+    is_settled = target.is_in_force and is_shown == fills_in
+
+    async def judge_one(obj: Workload | Manifest) -> list[CheckFinding]:
+        if not isinstance(obj, Workload):
+            return await judge.findings_on_existing(obj, proposal)
+        if is_settled and found.refusals.get(obj) == [] and not obj.as_running:  # the guards themselves admitted it
+            return []
+        findings = await judge.findings(obj, proposal)
+        if fills_in and not is_shown and any(one.rule == POD_SECURITY for one in findings):
+            filled = await judge.findings(obj, replace(proposal, counts_on_fill_in=True))
+            for place, one in enumerate(findings):
+                if one.rule == POD_SECURITY:
+                    unsure = replace(one, outcome="unknown").saying(_FILLED_IN)
+                    findings[place] = next((stated for stated in filled if stated.rule == POD_SECURITY), unsure)
+        if not obj.has_finished:
+            return findings
+        return [
+            replace(one, outcome="warning", message=f"it has finished; were it made again, {one.message}")
+            for one in findings
+        ]
+
+    return [one for findings in await each(judge_one, found.to_judge(), width=8) for one in findings]
 
 
 def _runs_as_filled_in(target: Target, inventory: Inventory) -> bool:
     """Whether the pods that run now were admitted as `restricted`, which shows that their images can be."""
     is_restricted = label(target.live, "pod-security.kubernetes.io/enforce") == "restricted"
     contexts = (c.get("securityContext", {}) for pod in inventory.running() for c in workloads.containers_of(pod))
-    is_filled = target.is_enforced and annotation(target.live, settings.FILL_IN) == "true"
-    return is_filled and is_restricted and all(one.get("allowPrivilegeEscalation") is False for one in contexts)
+    return target.is_filled_in and is_restricted and all(c.get("allowPrivilegeEscalation") is False for c in contexts)
 
 
-def _over_budget(target: Target, inventory: Inventory) -> Iterator[CheckFinding]:
-    proposal = target.proposal
-    lifted = proposal.allow.lift
-    charged = (cost.pod_use(as_charged(pod, inventory, proposal), proposal) for pod in inventory.running())
-    used = inventory.use_now(proposal) | total(charged)
-    needed = total([used, cost.rollout_room(inventory.objects["Deployment"], proposal)])
-    for key in excess(needed, target.share):
-        if (key.startswith(GPUS) and "gpu" in lifted) or (
-            key in ("nodePorts", "loadBalancers") and "traffic" in lifted
-        ):
-            continue
-        share = target.share.get(key, ZERO)
-        is_over = used.get(key, ZERO) > share
-        is_for_pods = key not in ("storage", "nodePorts", "loadBalancers")
-        effect = "a pod that ends would not come back" if is_for_pods else "no more could be made"
-        message = f"it uses {spell(key, used.get(key, ZERO))} of {key}, and its slice is {spell(key, share)}, so "
-        message += effect if is_over else f"a rolling update, which takes {spell(key, needed[key])}, would stall"
-        yield CheckFinding(
-            f"budget/{key}",
-            f"Namespace/{proposal.namespace}",
-            proposal.namespace,
-            message,
-            "refused" if is_over else "warning",
-            {"budget": Slice.covering({key: needed[key]}).to_manifest()},
-            is_workload=is_for_pods,
+def _refused_already(target: Target, found: Survey, judged: Sequence[CheckFinding]) -> list[CheckFinding]:
+    """What the cluster's other rules refuse today. Enforcing is not its cause, and need not wait for it."""
+    explained = {one.object for one in judged if one.outcome == "refused"}
+    findings = []
+    for workload, refusals in found.refusals.items():
+        for refusal in () if workload.has_finished or restarts.breaks_team_limits(workload, found) else refusals:
+            is_ours = refusal.guard and (target.is_enforced or refusal.guard != "limits")
+            if not is_ours or (target.is_in_force and workload.title not in explained):
+                one = refusal.finding()
+                findings.append(replace(one, object=workload.title, is_workload=one.outcome == "unknown"))
+    return findings
+
+
+def _new_webhooks(target: Target, around: Surroundings) -> Iterator[CheckFinding]:
+    name = target.proposal.namespace
+    now = target.live["metadata"].get("labels", {})
+    hooks = [
+        one["name"]
+        for one in around.pod_webhooks
+        if matches(one["selector"], target.labels) != matches(one["selector"], now)
+    ]
+    if hooks:
+        cause = (
+            "its new labels change which webhooks see its pods, which no dry run can try; "
+            "give it those labels first, as audit mode does"
+        )
+        yield CheckFinding("webhooks", f"Namespace/{name}", name, "", "unknown", is_workload=True).saying(
+            cause, some(hooks)
         )
 
 
@@ -195,24 +252,12 @@ def _counts(proposal: Proposal) -> dict[str, int]:
 
 def _over_count(proposal: Proposal, inventory: Inventory) -> Iterator[CheckFinding]:
     for key, most in _counts(proposal).items():
-        count = len(inventory.running()) if key == "pods" else inventory.counts[count_key(key)]
-        if count > most:
+        if key != "pods" and (count := inventory.counts[count_key(key)]) > most:
             yield CheckFinding(
                 "count",
                 f"Namespace/{proposal.namespace}",
                 proposal.namespace,
                 f"it has {count} of {key}, and may have {most}, so no more could be made",
-                grant={"allow": {"counts": {key: count + max(count // 4, 10)}}},
-                is_workload=key in ("pods", "count/pods"),
+                grant={"allow": {"counts": {key: restarts.count_for(count)}}},
+                is_workload=key == "count/pods",
             )
-
-
-async def _called_services(client: Client) -> list[Manifest]:
-    def references(obj: Manifest) -> Manifest:
-        spec = obj.get("spec", {})
-        hooks = [*obj.get("webhooks", ()), spec.get("conversion", {}).get("webhook", {})]
-        found = [spec.get("service"), *(hook.get("clientConfig", {}).get("service") for hook in hooks)]
-        return {"services": list(filter(None, found))}
-
-    lists = await each(lambda kind: client.list(kind, transform=references), _CALLERS)
-    return [service for found in lists for obj in found for service in obj["services"]]

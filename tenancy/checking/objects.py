@@ -6,7 +6,11 @@ from typing import Any
 
 from platformkit.files.documents import Document
 from platformkit.model import Manifest
+from platformkit.model.metadata import annotation
 
+HOOK = "helm.sh/hook"
+_AMOUNTS = ("requests", "limits")
+_IMAGES = ("image", "imageName", "containers")
 _SERVER_SET = (
     *("creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "managedFields"),
     *("resourceVersion", "selfLink", "uid"),
@@ -17,11 +21,13 @@ def objects_of(documents: Iterable[Document], namespace: str) -> list[Manifest]:
     """Each with a namespace, and each once: of two with one name, the last is what the cluster ends up with."""
     found: dict[object, Manifest] = {}
     for index, document in enumerate(documents):
+        if document.data.keys() == {"Pulled", "Digest"}:  # Helm prints this first, for a chart from a registry
+            continue
         obj = _read(document)
         metadata = obj["metadata"]
         metadata["namespace"] = metadata.get("namespace") or namespace
         group = obj["apiVersion"].rpartition("/")[0]
-        found[group, obj["kind"], metadata["namespace"], metadata.get("name") or index] = obj
+        found[group, obj["kind"], metadata["namespace"], metadata.get("name") or index, annotation(obj, HOOK)] = obj
     return list(found.values())
 
 
@@ -33,17 +39,6 @@ def title_of(obj: Manifest) -> str:
     return f"{obj['kind']}/{name_of(obj)}"
 
 
-def is_hook(obj: Manifest) -> bool:
-    """Helm deletes such an object before it makes it again."""
-    return "helm.sh/hook" in obj["metadata"].get("annotations", {})
-
-
-def is_from_helm(obj: Manifest) -> bool:
-    """By the labels that charts set by convention."""
-    labels = obj["metadata"].get("labels", {})
-    return "Helm" in (labels.get("app.kubernetes.io/managed-by"), labels.get("heritage"))
-
-
 def priorities_of(objects: Iterable[Manifest]) -> dict[str, int]:
     values = {name_of(obj): obj.get("value", 0) for obj in objects if obj["kind"] == "PriorityClass"}
     return {name: value for name, value in values.items() if isinstance(value, int)}
@@ -51,6 +46,14 @@ def priorities_of(objects: Iterable[Manifest]) -> dict[str, int]:
 
 def is_secret(obj: Manifest) -> bool:
     return (obj["apiVersion"], obj["kind"]) == ("v1", "Secret")
+
+
+def may_run_pods(value: object) -> bool:
+    """Whether the spec of another project's object names an image or compute, from which its operator makes pods."""
+    if isinstance(value, dict):
+        is_compute = any(isinstance(value.get(part), dict) and {"cpu", "memory"} & {*value[part]} for part in _AMOUNTS)
+        return is_compute or any(value.get(key) for key in _IMAGES) or may_run_pods(list(value.values()))
+    return isinstance(value, list) and any(map(may_run_pods, value))
 
 
 def _read(document: Document) -> Manifest:

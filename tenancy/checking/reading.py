@@ -9,15 +9,11 @@ from platformkit.client import Client, Forbidden
 from platformkit.client.retries import each
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.kinds import (
-    AUTOSCALERS,
     CLAIMS,
     CLUSTER_ROLES,
-    JOBS,
     NETWORK_POLICIES,
-    PODS,
     QUOTAS,
     READ_VERBS,
-    REPLICA_SETS,
     WRITE_VERBS,
 )
 from platformkit.model.metadata import annotation
@@ -25,11 +21,13 @@ from rbac import Subject, roles
 from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, Slice
+from tenancy.api.kinds import rules_for
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
+from tenancy.checking.inventory import FOR_PODS, Inventory, read_inventories
 from tenancy.checking.patch import Split
-from tenancy.checking.room import Contents
+from tenancy.planning.cost import Proposal
 from tenancy.planning.ledger import load_ledger
 from tenancy.planning.ownership import namespace_for
 from tenancy.reconcile.rights import PASS_GUARDS
@@ -62,13 +60,10 @@ async def find_sender(client: Client, tenant: Tenant, namespace: str, *, admin: 
     return Sender(client, role.get("rules") or [], is_member=False)
 
 
-def owner_rules(sender: Sender, platform: Platform) -> list[Manifest]:
+def owner_rules(sender: Sender, proposal: Proposal) -> list[Manifest]:
     """A developer cannot read the owners' role, but holds all that other kinds add to it."""
-    verbs = [*READ_VERBS, *WRITE_VERBS]
-    offered = [
-        {"apiGroups": [kind.group], "resources": [kind.resource], "verbs": verbs} for kind in platform.offered_kinds
-    ]
-    return [*roles.rules("owner"), *offered, *sender.rules]
+    kinds = [*proposal.platform.offered_kinds, *proposal.allow.kinds]
+    return [*roles.rules("owner"), *rules_for(kinds, [*READ_VERBS, *WRITE_VERBS]), *sender.rules]
 
 
 async def _rules(client: Client, namespace: str) -> list[Manifest]:
@@ -77,11 +72,8 @@ async def _rules(client: Client, namespace: str) -> list[Manifest]:
     return list((await client.create(review))["status"]["resourceRules"] or ())
 
 
-async def read_contents(client: Client, namespace: str) -> Contents:
-    kinds = (QUOTAS, PODS, REPLICA_SETS, JOBS, CLAIMS)
-    lists = await each(lambda kind: client.list(kind, namespace=namespace), (*kinds, NETWORK_POLICIES, AUTOSCALERS))
-    quotas, pods, replica_sets, jobs, claims, policies, autoscalers = lists
-    return Contents(quotas, pods, [*replica_sets, *jobs], claims, policies, autoscalers)
+async def read_contents(client: Client, namespace: str) -> Inventory:
+    return (await read_inventories(client, [namespace], (*FOR_PODS, CLAIMS, NETWORK_POLICIES)))[namespace]
 
 
 async def read_split(client: Client, tenant: Tenant, platform: Platform, namespaces: list[str]) -> Split:

@@ -22,7 +22,6 @@ TENANT_BLIND_SPOTS = (
     "what is not there now: the next release, Helm's hooks, and the pods that an application or operator makes later",
     "which connections pods really make: warnings on traffic come from Services, routes and NetworkPolicies alone",
     "whether an owner could make its Roles, and objects of other projects' kinds, again; `check -f` tells",
-    "what the cluster's own admission rules, and quotas that are not the platform's, would say",
 )
 _TAGS: dict[str, Tag] = {"refused": "failure", "unknown": "error", "warning": "skipped"}
 
@@ -34,6 +33,8 @@ class CheckReport(Result):
     """A merge patch for the Tenant that grants all that a Tenant can."""
     objects: list[tuple[str, str]] = Field([], exclude=True)
     """The namespace and KIND/NAME of each object in the files."""
+    audited: list[str] = Field([], exclude=True)
+    """For a whole tenant, its namespaces in audit mode."""
     blind_spots: tuple[str, ...] = _FILE_BLIND_SPOTS
 
     def with_outcome(self, outcome: str) -> list[CheckFinding]:
@@ -47,8 +48,8 @@ class CheckReport(Result):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def needs_platform(self) -> list[CheckFinding]:
-        """What only an admin can give, outside the Tenant."""
-        return [finding for finding in self.with_outcome("refused") if finding.admin_fix and not finding.grant]
+        """What takes an admin's step outside the Tenant."""
+        return [finding for finding in self.with_outcome("refused") if finding.admin_fix]
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -14,11 +14,11 @@ from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import READ_VERBS, WRITE_VERBS, aggregation_label
 from rbac import Access
 from rbac.access import allows, spell_out
-from tenancy.api.platform import TenantKind
+from tenancy.api.kinds import TenantKind
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import title_of
+from tenancy.checking.team_bindings import RISK, as_grant
 
-_UNGUARDED = "every tenant gets these kinds, and an operator that acts on one does so with its own rights"
 _IDLE = "none from cluster-scoped kinds: in a Role they open nothing, so the app still cannot list them"
 _OWN_NAMESPACE = "developers can read their own Namespace, whose annotations name the taints of others' node pools"
 _ADDRESS = "a tenant can publish any address for its Ingresses, and external-dns would point its hosts there"
@@ -38,20 +38,20 @@ class Rights:
         where = (title_of(obj), obj["metadata"]["namespace"])
         message = f"a tenant may not make {kind}; leave it out"
         if entry := self._entry(Access("create", kind.plural, kind.group)):
-            return CheckFinding("kind", *where, message, admin_fix=_add(entry), risk=_UNGUARDED)
+            return CheckFinding("kind", *where, message, grant=as_grant([entry]), risk=RISK)
         return CheckFinding("kind", *where, message)
 
     def rule_findings(self, obj: Manifest, rules: Iterable[Manifest]) -> Iterator[CheckFinding]:
-        """For a Role, or a binding to a role with these rules: what an admin can give all tenants, and the rest."""
+        """For a Role, or a binding to a role with these rules: what an admin can give, and the rest."""
         missing = [access for access in dict.fromkeys(spell_out(rules)) if not allows(self.owner, access)]
         entries = {access: entry for access in missing if (entry := self._entry(access))}
         risks = {access: risk for access in missing if (risk := self._risk(access))}
         where = (title_of(obj), obj["metadata"]["namespace"])
         if entries:
-            fix = _add(", ".join(dict.fromkeys(entries.values())))
-            if parts := [access for access in entries if "/" in access.resource]:
-                fix += f", and {_aggregate(parts)}"
-            yield CheckFinding("role-rights", *where, _take_out(entries), admin_fix=fix, risk=_UNGUARDED)
+            parts = [access for access in entries if "/" in access.resource]
+            grant = as_grant(list({str(entry): entry for entry in entries.values()}.values()))
+            fix = _aggregate(parts) if parts else None
+            yield CheckFinding("role-rights", *where, _take_out(entries), grant=grant, admin_fix=fix, risk=RISK)
         if risks:
             risk = "; ".join(dict.fromkeys(risks.values()))
             yield CheckFinding("role-rights", *where, _take_out(risks), admin_fix=_aggregate(risks), risk=risk)
@@ -65,8 +65,8 @@ class Rights:
         is_status = access.resource == "ingresses/status" and access.group in ("networking.k8s.io", "extensions")
         return _ADDRESS if is_status and access.verb in ("get", "update", "patch") else None
 
-    def _entry(self, access: Access) -> str | None:
-        """The entry of the Platform's `kinds` that would give an owner this right, if there can be one."""
+    def _entry(self, access: Access) -> TenantKind | None:
+        """The entry of `allow.kinds` that would give an owner this right, if there can be one."""
         if "." in access.group and not access.group.endswith(".k8s.io"):  # an operator writes its own kinds' status
             access = replace(access, resource=access.resource.partition("/")[0])
         if access.verb not in (*READ_VERBS, *WRITE_VERBS) or _resource(access) in self.cluster_scoped:
@@ -75,7 +75,7 @@ class Rights:
             kind = TenantKind(group=access.group, resource=access.resource)
         except ValidationError:
             return None
-        return f'{{group: "{kind.group}", resource: {kind.resource}}}' if kind.is_safe else None
+        return kind if kind.is_safe else None
 
 
 def unknown_kind(obj: Manifest, served: Iterable[Kind]) -> CheckFinding:
@@ -84,7 +84,7 @@ def unknown_kind(obj: Manifest, served: Iterable[Kind]) -> CheckFinding:
     if meant := next((kind for kind in served if kind.kind.lower() == obj["kind"].lower()), None):
         advice = f"write apiVersion: {meant.api_version} and kind: {meant.kind}, and adapt the fields"
         return CheckFinding("unknown-kind", *where, f"{message}; {advice}")
-    fix = "install its CRD, and add the kind to the Platform's spec.kinds"
+    fix = "install its CRD, and add the kind to the Tenant's allow.kinds"
     return CheckFinding("unknown-kind", *where, f"{message}; check the spelling, or leave it out", admin_fix=fix)
 
 
@@ -103,10 +103,6 @@ def other_namespace(obj: Manifest, namespace: str) -> CheckFinding:
     advice = f"give `helm template` -n {namespace}" if named == "default" else "leave the object out"
     message = f"the namespace {named} is not this tenant's; take out metadata.namespace, or {advice}"
     return CheckFinding("other-namespace", title_of(obj), named, message)
-
-
-def _add(entry: str) -> str:
-    return f"add {entry} to the Platform's spec.kinds, for all tenants"
 
 
 def _resource(access: Access) -> str:

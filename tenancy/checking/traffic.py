@@ -14,6 +14,7 @@ from tenancy.api.names import MANAGED_LABEL
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.objects import name_of, title_of
+from tenancy.checking.survey import Survey
 from tenancy.planning import workloads
 from tenancy.planning.cost import Proposal
 from tenancy.planning.network_policies import EXPOSED_LABEL
@@ -28,10 +29,11 @@ _OUTSIDE = ("LoadBalancer", "NodePort")
 _ROUTES = ("Ingress", "HTTPRoute", "GRPCRoute")
 
 
-def cut_off(inventory: Inventory, proposal: Proposal, webhooks: Sequence[Manifest]) -> Iterator[CheckFinding]:
+def cut_off(found: Survey, proposal: Proposal, webhooks: Sequence[Manifest]) -> Iterator[CheckFinding]:
     """`webhooks` are the references to Services by which the API server calls into the cluster."""
+    inventory = found.inventory
     policies = inventory.objects[NETWORK_POLICIES.kind]
-    pods = [(obj, workloads.template_of(obj)["metadata"].get("labels", {})) for obj in inventory.workloads()]
+    pods = [(one.title, one.pod["metadata"].get("labels", {})) for one in found.workloads if not one.has_finished]
     blank = CheckFinding("", "", proposal.namespace, "", "warning")
     open_pods = [labels for _, labels in pods if not _is_limited(labels, policies, "Ingress")]
     for service in inventory.objects["Service"]:
@@ -41,22 +43,21 @@ def cut_off(inventory: Inventory, proposal: Proposal, webhooks: Sequence[Manifes
             yield from _callers(about, service, served, inventory, proposal, webhooks)
     for direction in ("Ingress", "Egress"):
         selectors = unselected_pods(policies, direction)
-        for obj, labels in pods:
+        for title, labels in pods:
             if not (_is_limited(labels, policies, direction) or any(matches(one, labels) for one in selectors)):
                 message = (
                     f"the team's policies are too many to step around, so its pods would lose all {direction.lower()}; "
                     "give them a NetworkPolicy of their own"
                 )
-                yield replace(blank, rule="traffic/uncovered", object=title_of(obj), message=message)
+                yield replace(blank, rule="traffic/uncovered", object=title, message=message)
     allow = proposal.allow
     is_open = "traffic" in allow.lift or allow.egress == "own"
-    if not is_open and (free := [title_of(obj) for obj, labels in pods if not _is_limited(labels, policies, "Egress")]):
-        who = some(free, 1)
+    if not is_open and (free := [title for title, labels in pods if not _is_limited(labels, policies, "Egress")]):
         what = "the cloud's metadata service, and so the node's cloud credentials; use workload identity"
         if allow.egress == "listed":
             what = "any address outside the cluster but for allow.egressRanges"
-        message = f"{who} would no longer reach {what}"
-        yield replace(blank, rule="traffic/egress", object=f"Namespace/{proposal.namespace}", message=message)
+        about = replace(blank, rule="traffic/egress", object=f"Namespace/{proposal.namespace}")
+        yield about.saying(f"its pods would no longer reach {what}", some(free, 1))
 
 
 def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposal: Proposal) -> Iterator[CheckFinding]:
@@ -76,8 +77,8 @@ def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposa
         routes = (obj for obj in objects if obj["kind"] in _ROUTES)
         route = next((obj for obj in routes if name_of(service) in _backends(obj.get("spec", {}))), None)
         if route and not proposal.platform.spec.trusted_namespaces:
-            message = f"the proxy that serves {title_of(route)} would not reach its pods; {_ADMIT}"
-            yield replace(about, rule="traffic/proxy", message=message, admin_fix=_TRUST, risk=_TRUST_RISK)
+            about = replace(about, rule="traffic/proxy", admin_fix=_TRUST, risk=_TRUST_RISK)
+            yield about.saying(f"the proxy that serves its route would not reach its pods; {_ADMIT}", title_of(route))
 
 
 def _callers(
@@ -103,8 +104,8 @@ def _callers(
     routes = [title_of(route) for route in _routes(inventory) if name in _backends(route.get("spec", {}))]
     if routes:
         unless = f", unless it runs in {trusted}" if trusted else ""
-        message = f"the proxy that serves {routes[0]} would be cut off{unless}"
-        yield replace(about, rule="traffic/proxy", message=message, admin_fix=_TRUST, risk=_TRUST_RISK)
+        proxy = replace(about, rule="traffic/proxy", admin_fix=_TRUST, risk=_TRUST_RISK)
+        yield proxy.saying(f"the proxy that serves its route would be cut off{unless}", routes[0])
     message = f"callers outside this tenant{f' and {trusted}' if trusted else ''} would be cut off; {_OWN_POLICY}"
     yield replace(about, rule="traffic/ingress", message=message)
 

@@ -37,6 +37,8 @@ RULES = [
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
     # Any role: taking one subject out of a team's binding, and leaving the others in, is a write to that binding.
     _rule(ROLES.group, [ROLES.plural, CLUSTER_ROLES.plural], ["bind"]),
+    # For the Roles of a tenant's `allow.kinds`. Kubernetes cannot narrow this right to a name that is yet to be made.
+    _rule(ROLES.group, [ROLES.plural], ["escalate"]),
     _rule(ROLES.group, [CLUSTER_ROLE_BINDINGS.plural], ["patch"], [names.PLATFORM_VIEWERS]),
     _rule(CLUSTER_ROLES.group, [CLUSTER_ROLES.plural], ["patch", "escalate"], KINDS_ROLES),
 ]

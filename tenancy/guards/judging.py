@@ -9,9 +9,10 @@ from platformkit.model import Manifest
 from tenancy.api.names import SYSTEM_NAMESPACE
 from tenancy.guards import samples, warnings
 
+SILENCE = "the API server did not say that every rule was tried"
 VIOLATION = re.compile(r'(?:would violate|violates) PodSecurity "[^"]*": (.*)', re.DOTALL)
 """Pod Security's warning, or its refusal."""
-_ESCALATION = re.compile(r", allowPrivilegeEscalation != false \([^)]*\)")
+_ONLY_RESTRICTED = re.compile(r"(, )?(allowPrivilegeEscalation != false|runAsNonRoot != true|runAsUser=0) \([^)]*\)")
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Answer:
 
     @property
     def beyond_baseline(self) -> str:
-        """For a pod that lost what `baseline` allows. A privileged one cannot deny escalation, which that allows."""
-        return _ESCALATION.sub("", self.pod_security or "")
+        """For a pod that lost what `baseline` allows. A privileged or an injected container can still have some."""
+        return _ONLY_RESTRICTED.sub("", self.pod_security or "").removeprefix(", ")
 
 
 async def ask(
@@ -42,7 +43,7 @@ async def ask(
     obj = obj | {"metadata": metadata | {"name": samples.NAME, "namespace": sent_to}}
     obj = warnings.proposing(obj, tenant, namespace, settings)
     heard: list[str] = []
-    failure = "the API server did not say that every rule was tried"
+    failure = SILENCE
     try:
         await client.with_warnings(heard.append).create(obj, dry_run=True)
     except Unauthorized:

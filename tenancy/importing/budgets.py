@@ -15,6 +15,7 @@ from tenancy.checking.demand import POD_COUNT
 from tenancy.checking.inventory import Inventory, count_key
 from tenancy.importing.draft import Team
 from tenancy.importing.snapshot import count_limits
+from tenancy.planning.team_quotas import BUDGET_KEYS, ON_LIMITS, holds_for_all
 
 _STEPS = {
     "cpu": Fraction(1, 10),
@@ -25,17 +26,18 @@ _STEPS = {
 """Use is rounded up to these."""
 _LEAST = {"cpu": _STEPS["cpu"], "memory": _STEPS["memory"], "ephemeralStorage": Fraction(8 * 2**30)}
 """So that a pod can start. Few teams state scratch space, so the default requests of a hundred pods must fit."""
-_KEYS = {quota: key for key, quota in QUOTA_KEYS.items()} | {
-    "cpu": "cpu",
-    "memory": "memory",
-    "ephemeral-storage": "ephemeralStorage",
+_PREVIEW = {
+    "cpu": Fraction(1, 5),
+    "memory": Fraction(256 * 2**20),
+    "ephemeralStorage": Fraction(2**30),
+    "storage": Fraction(2**30),
 }
-_LIMITS = {"limits.cpu": "cpu", "limits.memory": "memory", "limits.ephemeral-storage": "ephemeralStorage"}
-"""No request is above its limit, so these bound the requests where no quota names those."""
+"""The least that a new namespace should get: two containers with the default requests, and a small claim."""
 _OUR_OBJECTS = {
     "resourcequotas": 4,
     "count/networkpolicies.networking.k8s.io": 4,
-    "count/rolebindings.rbac.authorization.k8s.io": 5,
+    "count/rolebindings.rbac.authorization.k8s.io": 9,
+    "count/roles.rbac.authorization.k8s.io": 2,
 }
 _GROWTH = Fraction(5, 4)
 _GKE_QUOTA = "gke-resource-quotas"
@@ -53,28 +55,37 @@ class Budgets:
     """Where the amounts of each slice come from."""
     no_equal: list[str] = field(default_factory=list)
 
-    def whole(self) -> Amounts:
-        return larger(total(self.slices.values()), self.shared)
+    def whole(self, slots: int) -> Amounts:
+        """With room for a new namespace, which by default asks for one part in `slots`. Never above a shared quota."""
+        taken = total(self.slices.values())
+        roomy = {
+            key: _rounded(
+                key, max(taken.get(key, ZERO) * slots / (slots - 1), least * min(slots, len(self.slices) + 3))
+            )
+            for key, least in _PREVIEW.items()
+        }
+        return larger(taken, roomy | self.shared)
 
 
 def budgets_of(
-    team: Team, contents: Mapping[str, Inventory], needs: Mapping[str, Amounts], platform: Platform
+    team: Team, contents: Mapping[str, Inventory], needs: Mapping[str, Amounts], platform: Platform, slots: int
 ) -> Budgets:
     budgets = Budgets()
     unread: dict[str, list[str]] = defaultdict(list)
     from_use = {}
+    pooled = _hard(team.shared_quotas, {}, platform).keys() | {POD_COUNT}
     for namespace in team.namespaces:
         need = {key: amount for key, amount in needs[namespace].items() if key != POD_COUNT}
         quotas = _own_quotas(team, contents[namespace])
         hard = _hard(quotas.values(), need, platform)
-        rounded = {key: math.ceil(n / _STEPS.get(key, 1)) * _STEPS.get(key, Fraction(1)) for key, n in need.items()}
+        rounded = {key: _rounded(key, n * _GROWTH if key in _STEPS.keys() - pooled else n) for key, n in need.items()}
         enough = {key: amount for key, amount in hard.items() if amount >= need.get(key, ZERO)}
         budgets.slices[namespace] = larger(rounded, _LEAST) | enough
         from_use[namespace] = budgets.slices[namespace].keys() - hard.keys()
         sources = {
             f"from {some(quotas)}": enough.keys(),
             f"raised above {some(quotas)}, which stays and leaves no room for a rollout": hard.keys() - enough.keys(),
-            "from what the workloads ask for, with room for a rollout": from_use[namespace],
+            "from what the workloads ask for, with room for a rollout and to grow": from_use[namespace],
         }
         budgets.reasons[namespace] = [f"{', '.join(sorted(keys))}: {why}" for why, keys in sources.items() if keys]
         for name, spec in quotas.items():
@@ -83,7 +94,8 @@ def budgets_of(
     budgets.no_equal = [f"{what} in {some(places)}: that quota stays in force" for what, places in unread.items()]
 
     budgets.shared = _hard(team.shared_quotas, total(budgets.slices.values()), platform)
-    for key, spare in excess(budgets.shared, total(budgets.slices.values())).items():
+    at_home = {key: amount / slots for key, amount in budgets.shared.items() if key in _PREVIEW}
+    for key, spare in excess(budgets.shared, total([*budgets.slices.values(), at_home])).items():
         takers = [name for name in team.namespaces if key in from_use[name] or key not in budgets.slices[name]]
         step = _STEPS.get(key, Fraction(1))
         for namespace in takers:
@@ -99,6 +111,10 @@ def budgets_of(
     return budgets
 
 
+def _rounded(key: str, amount: Fraction) -> Fraction:
+    return math.ceil(amount / _STEPS.get(key, 1)) * _STEPS.get(key, Fraction(1))
+
+
 def counts_of(team: Team, inventory: Inventory, need: Amounts, platform: Platform) -> dict[str, tuple[int, str]]:
     """The object counts that must be higher than the Platform's, each with the reason."""
     found = {}
@@ -110,7 +126,7 @@ def counts_of(team: Team, inventory: Inventory, need: Amounts, platform: Platfor
         for name, spec in _own_quotas(team, inventory).items():
             hard = {count_key(one): value for one, value in spec.get("hard", {}).items() if POD_COUNT not in (one, key)}
             given = int(parse_quantity(spec.get("hard", {}).get(key) or hard.get(count_key(key), 0)))
-            if given > max(limit, found.get(key, (0,))[0]) and not _is_scoped(spec):
+            if given > max(limit, found.get(key, (0,))[0]) and holds_for_all(spec):
                 found[key] = given, f"from {name}"
     return found
 
@@ -132,19 +148,15 @@ def _own_quotas(team: Team, inventory: Inventory) -> dict[str, Manifest]:
     return quotas
 
 
-def _is_scoped(spec: Manifest) -> bool:
-    return bool(spec.get("scopes") or spec.get("scopeSelector"))
-
-
 def _hard(specs: Iterable[Manifest], need: Amounts, platform: Platform) -> Amounts:
     """The lowest that any of the quotas allows, by a budget's keys."""
     lowest: Amounts = {}
-    for spec in (spec for spec in specs if not _is_scoped(spec)):
+    for spec in (spec for spec in specs if holds_for_all(spec)):
         for key, text in spec.get("hard", {}).items():
             lowest[key] = min(parse_quantity(text), lowest.get(key, parse_quantity(text)))
-    hard = {key: lowest[quota] for quota, key in _LIMITS.items() if quota in lowest}
+    hard = {key: lowest[quota] for quota, key in ON_LIMITS.items() if quota in lowest}
     for key in QUOTA_KEYS:
-        if stated := [amount for quota, amount in lowest.items() if _KEYS.get(quota) == key]:
+        if stated := [amount for quota, amount in lowest.items() if BUDGET_KEYS.get(quota) == key]:
             hard[key] = min(stated)
     # Whole mebibytes, so that the slices add up to the budget as both are spelt.
     hard |= {key: Fraction(math.ceil(hard[key] / 2**20) * 2**20) for key in SIZES if key in hard}
@@ -157,9 +169,9 @@ def _hard(specs: Iterable[Manifest], need: Amounts, platform: Platform) -> Amoun
 
 
 def _without_equal(spec: Manifest, platform: Platform, *, shared: bool = False) -> str:
-    known = {*_KEYS, *(f"requests.{tier.resource}" for tier in platform.spec.gpu.tiers)}
+    known = {*BUDGET_KEYS, *(f"requests.{tier.resource}" for tier in platform.spec.gpu.tiers)}
     if not shared:
         known |= count_limits(platform).keys()
-    if _is_scoped(spec):
+    if not holds_for_all(spec):
         return "the scopes"
     return ", ".join(key for key in spec.get("hard", {}) if key not in known)

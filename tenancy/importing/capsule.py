@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,8 +17,8 @@ from tenancy.reconcile.capsule import CAPSULE_TENANTS
 
 TOOL = "Capsule"
 WARNINGS = [
-    "Adopting ends Capsule's enforcement: it takes the ownerReference off each namespace, and audit mode refuses "
-    "nothing in its place. `tenant release` does not put the ownerReference back.",
+    "Adopting ends Capsule's enforcement: it takes the ownerReference off each namespace. Where an entry has "
+    "`enforcement: audit`, nothing is refused in its place. `tenant release` does not put the ownerReference back.",
     "Before you apply this, stop Capsule's controller and remove its webhook configurations, which refuse that change.",
     "Keep Capsule's Tenants and CRDs for now. Deleting a Tenant deletes the RoleBindings, quotas, LimitRanges and "
     "NetworkPolicies that it made, and every namespace that it still owns, unless you pass --cascade=orphan. "
@@ -26,6 +27,7 @@ WARNINGS = [
 
 _GROUP = CAPSULE_TENANTS.group
 _REPLICATIONS = Kind(f"{_GROUP}/v1beta2", "TenantResource", "tenantresources")
+_TENANT_NAME = re.compile(r"\{\{\s*tenant\.name\s*\}\}")
 _OWNER_ROLES = ("admin", "capsule-namespace-deleter")
 _DEFAULTS = {
     "permissions.allowOwnerPromotion": True,
@@ -88,6 +90,7 @@ def _team(tenant: Manifest, namespaces: list[str]) -> Team:
     name = tenant["metadata"]["name"]
     spec = copy.deepcopy(tenant.get("spec") or {})
     team = Team(name, namespaces, f"Capsule's Tenant {name}")
+    team.losses.append("Capsule's owners: `kubectl create namespace`; here it is `platformkit namespace create`")
     # The status adds the owners that TenantOwner objects name.
     for owner in (*spec.pop("owners", ()), *((tenant.get("status") or {}).get("owners") or ())):
         subject = Subject("Group" if owner["kind"] == "Group" else "User", owner["name"]).canonical
@@ -115,7 +118,13 @@ def _team(tenant: Manifest, namespaces: list[str]) -> Team:
     for metadata in (options.pop("additionalMetadata", {}), *options.get("additionalMetadataList", ())):
         if not metadata.get("namespaceSelector"):
             for part in ("labels", "annotations"):
-                team.metadata[part] = team.metadata.get(part, {}) | metadata.pop(part, {})
+                for pair in metadata.pop(part, {}).items():
+                    key, value = (_TENANT_NAME.sub(name, text) for text in pair)
+                    if "{{" in key or "{{" in value:
+                        said = f"{key} = {value}, among the {part} of all namespaces, is a template"
+                        team.no_equal.append(f"{said}: each keeps what it has, and a new one gets none")
+                    else:
+                        team.metadata.setdefault(part, {})[key] = value
 
     registries = spec.get("containerRegistries", {})
     if registries.get("allowed") and not registries.get("allowedRegex"):

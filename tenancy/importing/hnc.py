@@ -13,7 +13,7 @@ from tenancy.importing.snapshot import list_if_served
 TOOL = "HNC"
 WARNINGS = [
     "Moving here ends HNC's enforcement: once it is stopped, nothing propagates objects or holds a tree to its "
-    "HierarchicalResourceQuota, and audit mode refuses nothing in its place.",
+    "HierarchicalResourceQuota. Where an entry has `enforcement: audit`, nothing is refused in its place.",
     "Before you apply this, stop HNC's controller and remove its webhook configurations. While it runs, deleting a "
     "SubnamespaceAnchor deletes its namespace, and it puts back the inherited bindings of a member whom you remove.",
 ]

@@ -1,15 +1,17 @@
-"""Members from bindings. The bindings stay in force, so nobody loses a right; what our roles add is listed. Pure."""
+"""Members from bindings, with what our roles add to those and what they lack. Pure."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from platformkit.errors import InputError, some
 from platformkit.model import Manifest
+from platformkit.model.kinds import READ_VERBS, WRITE_VERBS
 from rbac import Access, Binding, Bindings, Subject
 from rbac.access import READS, allows, spell_out
 from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
+from tenancy.api.kinds import TenantKind, is_built_in, rules_for
 from tenancy.api.members import parse_member
 from tenancy.importing.draft import Team
 
@@ -24,6 +26,8 @@ _SIGNS = {
 """Whoever may do all of these gets the role. So admin, edit and view become owner, developer and viewer."""
 
 Roles = dict[Subject, str]
+_Places = dict[tuple[Subject, str, str], list[str]]
+"""The namespaces in which a member has a role, and loses or gains something."""
 
 
 @dataclass
@@ -32,6 +36,8 @@ class Members:
     by_namespace: dict[str, Roles] = field(default_factory=dict)
     stand_in: Subject | None = None
     """The Tenant's owner, if nobody runs all of its namespaces."""
+    held: dict[str, dict[Subject, list[Binding]]] = field(default_factory=dict)
+    """The team's bindings, by namespace and subject."""
     gains: list[str] = field(default_factory=list)
     no_equal: list[str] = field(default_factory=list)
 
@@ -41,6 +47,11 @@ class Members:
         if namespace is None:
             return {key: listed for key, listed in shared.items() if listed}
         return {key: listed for key, listed in _lists(self.by_namespace[namespace]).items() if listed != shared[key]}
+
+    def rules_in(self, namespace: str) -> list[Manifest]:
+        """What the members who deploy there may do now."""
+        writers = (subject for subject, role in self.by_namespace[namespace].items() if role != "viewer")
+        return [rule for one in writers for binding in self.held[namespace].get(one, ()) for rule in binding.rules]
 
     def could_widen_from(self, home: str) -> bool:
         """Whether an owner of the home, where Memberships are written, does not run some other namespace."""
@@ -54,8 +65,8 @@ def _lists(roles: Roles) -> dict[str, list[str]]:
 
 def members_of(team: Team, bindings: Bindings, owners: Sequence[Subject], caller: Subject) -> Members:
     """The Tenant lists each with the weakest role that they have in all namespaces; each entry has the exact ones."""
-    members = Members()
     held = _held(team, bindings)
+    members = Members(held=held)
     left_out: dict[tuple[str, Subject], list[str]] = defaultdict(list)
     for namespace, by_subject in held.items():
         roles = members.by_namespace[namespace] = {}
@@ -74,7 +85,6 @@ def members_of(team: Team, bindings: Bindings, owners: Sequence[Subject], caller
     for subject in everywhere[0]:
         if all(subject in roles for roles in everywhere):
             members.of_tenant[subject] = max((roles[subject] for roles in everywhere), key=ROLES.index)
-    members.gains = _gains(members, held, bindings)
     if "owner" not in members.of_tenant.values():
         members.stand_in = caller
         members.of_tenant[caller] = "owner"
@@ -120,34 +130,57 @@ def _why_no_member(subject: Subject, team: Team) -> str | None:
         return "a Tenant cannot spell its name"
 
 
-def _gains(members: Members, held: Mapping[str, Mapping[Subject, list[Binding]]], bindings: Bindings) -> list[str]:
-    """One line for all who gain the same in the same namespaces."""
-    added: dict[tuple[str, frozenset[int]], str] = {}
-    places: dict[tuple[Subject, str, str], list[str]] = defaultdict(list)
+def compare_rights(
+    members: Members, bindings: Bindings, kinds: Mapping[str, Sequence[TenantKind]]
+) -> tuple[list[str], list[str]]:
+    """What members would lose with their bindings, and what they gain. One line for all to whom the same happens."""
+    known: dict[object, tuple[str, str]] = {}
+    losses: _Places = defaultdict(list)
+    gains: _Places = defaultdict(list)
     for namespace, roles in members.by_namespace.items():
+        given = kinds.get(namespace, ())
         for subject, role in roles.items():
-            own = [*held[namespace].get(subject, ()), *bindings.held_by(subject, None)]
-            key = role, frozenset(id(binding.rules) for binding in own)  # bindings to one role share its rules
-            if key not in added:
-                rules = [rule for binding in own for rule in binding.rules]
-                ours = spell_out(bindings.rules_of(cluster_role_name(role)))
-                added[key] = _describe([access for access in ours if not allows(rules, access)])
-            if added[key]:
-                what = added[key] if _role(own) else "all that the role may do"
-                places[subject, role, what].append(namespace)
+            own = members.held[namespace].get(subject, [])
+            wide = bindings.held_by(subject, None)
+            # Bindings to one role share its rules.
+            key = role, str(given), *(frozenset(id(one.rules) for one in found) for found in (own, wide))
+            if key not in known:
+                verbs = READ_VERBS if role == "viewer" else [*READ_VERBS, *WRITE_VERBS]
+                ours = [*bindings.rules_of(cluster_role_name(role)), *rules_for(given, verbs)]
+                theirs, kept = ([rule for one in found for rule in one.rules] for found in (own, wide))
+                known[key] = _missing(theirs, [*ours, *kept]), _missing(ours, [*theirs, *kept])
+            lost, gained = known[key]
+            if lost:
+                losses[subject, role, lost].append(namespace)
+            if gained:
+                gains[subject, role, gained if _role([*own, *wide]) else "all that the role may do"].append(namespace)
+    return _lines(losses, len(members.held)), [*_lines(gains, len(members.held)), *members.gains]
+
+
+def _lines(places: _Places, namespace_count: int) -> list[str]:
     lines = defaultdict(list)
     for (subject, role, what), namespaces in places.items():
-        where = "every namespace" if len(namespaces) == len(held) > 1 else ", ".join(namespaces)
+        where = "every namespace" if len(namespaces) == namespace_count > 1 else ", ".join(namespaces)
         lines[f"as {role} of {where}: {what}"].append(str(subject))
     return [f"{', '.join(sorted(subjects))}, {line}" for line, subjects in lines.items()]
 
 
-def _describe(accesses: Collection[Access]) -> str:
+def _missing(rules: Iterable[Manifest], others: Sequence[Manifest]) -> str:
+    """What `rules` allow and `others` do not, in words. Other projects' kinds come first."""
     verbs = defaultdict(set)
-    for access in accesses:
-        resource = f"metrics of {access.resource}" if access.group == "metrics.k8s.io" else access.resource
-        verbs[resource].add("read" if access.verb in READS else access.verb.removesuffix("collection"))
+    for access in spell_out(rules):
+        kind, _, part = access.resource.partition("/")
+        # A status is read with its object, and the group `extensions` is gone.
+        is_idle = access.is_url or access.group == "extensions" or (part == "status" and access.verb in READS)
+        if not (is_idle or allows(others, access)):
+            if (access.verb, access.resource, access.group) == ("*", "*", "*"):
+                return "all else that `*` gives, such as every other project's kinds, and quotas"
+            is_own = is_built_in(access.group) and access.group != "metrics.k8s.io"
+            name = access.resource if is_own else f"{kind}.{access.group}/{part}".rstrip("/")
+            verbs[is_own, name].add(
+                "read" if access.verb in READS else "write" if access.verb in WRITE_VERBS else access.verb
+            )
     resources = defaultdict(list)
-    for resource, used in sorted(verbs.items()):
-        resources["/".join(sorted(used))].append(resource)
-    return "; ".join(f"{used} {', '.join(named)}" for used, named in resources.items())
+    for (is_own, resource), used in sorted(verbs.items()):
+        resources[is_own, "/".join(sorted(used))].append(resource)
+    return "; ".join(f"{used} {', '.join(named)}" for (_, used), named in resources.items())

@@ -11,9 +11,11 @@ from tenancy.api import names
 from tenancy.api.budget import MAX_NAMESPACES
 from tenancy.api.members import parse_member
 from tenancy.checking.judge import Judge
+from tenancy.checking.namespaces import Surroundings
+from tenancy.checking.team_bindings import kinds_in_use
 from tenancy.importing import capsule, hnc
 from tenancy.importing.draft import Draft, Import, Team
-from tenancy.importing.drafting import draft
+from tenancy.importing.drafting import Drafter
 from tenancy.importing.members import members_of
 from tenancy.importing.snapshot import Snapshot, read_contents
 
@@ -43,6 +45,7 @@ async def import_namespaces(client: Client, name: str, namespaces: Sequence[str]
     for source, manages in (("capsule", capsule.manages), ("hnc", hnc.manages)):
         if managed := [one for one in team.namespaces if manages(cluster.namespaces[one])]:
             tool, _, ending = _SOURCES[source]
+            team.enforced = [*team.enforced, *managed]
             warnings += [*ending, f"{tool} manages {some(managed)}; --from {source} also reads its settings."]
     return Import(warnings, await _drafts(client, cluster, [team], given))
 
@@ -72,6 +75,7 @@ async def import_from(client: Client, source: str, name: str | None = None, owne
             skipped.append(f"{team.origin} is not imported: {_TOO_MANY}; split it with --namespace.")
         else:
             team.no_equal[:0] = reasons
+            team.enforced = team.namespaces
             _rename_if_needed(team, cluster, {other.name for other in (*found, *teams) if other is not team})
             teams.append(team)
     if not teams:
@@ -99,7 +103,9 @@ async def _drafts(client: Client, cluster: Snapshot, teams: list[Team], owners: 
     caller = Subject("User", (await client.whoami())["username"]).canonical
     bindings = await Bindings.read(client)
     contents = await read_contents(client, cluster.platform, [name for team in teams for name in team.namespaces])
-    return [
-        await draft(judge, cluster.platform, team, members_of(team, bindings, owners, caller), contents)
-        for team in teams
-    ]
+    members = [members_of(team, bindings, owners, caller) for team in teams]
+    rules = {name: found.rules_in(name) for team, found in zip(teams, members, strict=True) for name in team.namespaces}
+    kinds = await kinds_in_use(client, rules, bindings)
+    around = await Surroundings.read(client, cluster.platform)
+    drafter = Drafter(judge, cluster, bindings, contents, kinds, around)
+    return [await drafter.draft(team, found) for team, found in zip(teams, members, strict=True)]

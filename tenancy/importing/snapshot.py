@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import Self
 
 from platformkit.client import Client, NotFound
+from platformkit.client.retries import each
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import AUTOSCALERS, LIMIT_RANGES, NAMESPACES, QUOTAS
+from platformkit.model.kinds import NAMESPACES
 from platformkit.model.metadata import label, terminating
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking.inventory import GUARDED, Inventory, read_inventories
-from tenancy.planning import limits, workloads
+from tenancy.checking.inventory import FOR_PODS, GUARDED, read_inventories
+from tenancy.checking.survey import Survey, survey
+from tenancy.planning import limits
 from tenancy.planning.ownership import why_reserved
 from tenancy.reconcile.storage import load_platform, stored_tenants
 
@@ -63,9 +65,9 @@ class Snapshot:
         return None
 
 
-async def read_contents(client: Client, platform: Platform, namespaces: Collection[str]) -> dict[str, Inventory]:
-    kinds = (*workloads.KINDS, *GUARDED, QUOTAS, LIMIT_RANGES, AUTOSCALERS)
-    return await read_inventories(client, namespaces, kinds, count_limits(platform))
+async def read_contents(client: Client, platform: Platform, namespaces: Collection[str]) -> dict[str, Survey]:
+    inventories = await read_inventories(client, namespaces, (*FOR_PODS, *GUARDED), count_limits(platform))
+    return dict(zip(inventories, await each(lambda item: survey(client, *item), inventories.items(), 4), strict=True))
 
 
 def count_limits(platform: Platform) -> dict[str, int]:

@@ -31,6 +31,7 @@ from platformkit.version import __version__
 from rbac import roles
 from tenancy.api import names
 from tenancy.api.budget_request import BudgetRequest
+from tenancy.api.kinds import rules_for
 from tenancy.api.membership import Membership
 from tenancy.api.platform import FILL_IN_VERSION, NO_FILL_IN, NO_PLATFORM, Platform
 from tenancy.api.subnamespace import Subnamespace
@@ -142,8 +143,7 @@ def from_settings(platform: Platform, off_boarded: Collection[str] = ()) -> list
     for name, verbs, members in zip(
         KINDS_ROLES, (WRITE_VERBS, READ_VERBS), (roles.ROLES[:2], roles.ROLES), strict=True
     ):
-        rules = [{"apiGroups": [k.group], "resources": [k.resource], "verbs": verbs} for k in platform.offered_kinds]
-        role = _object(CLUSTER_ROLES, name, rules=rules)
+        role = _object(CLUSTER_ROLES, name, rules=rules_for(platform.offered_kinds, verbs))
         role["metadata"]["labels"] = {aggregation_label(member): "true" for member in members}
         objects.append(role)
     viewers = [one.to_manifest() for one in subjects_of(platform.spec.viewers) if member_name(one) not in off_boarded]

@@ -17,10 +17,10 @@ from platformkit.model.metadata import annotation, label
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.checking.findings import CheckFinding
+from tenancy.checking.findings import CheckFinding, by_cause
 from tenancy.checking.judge import NOT_INSTALLED
 from tenancy.checking.namespaces import Target, check_namespaces, targets
-from tenancy.planning import settings
+from tenancy.planning import settings, team_quotas
 from tenancy.planning.capacity import capacity_warnings
 from tenancy.planning.diff import differs
 from tenancy.planning.observed import ObservedTenant, hard_limits
@@ -31,6 +31,7 @@ from tenancy.reconcile.observe import (
     observe,
     observe_missing_namespaces,
     read_offered,
+    read_team_quotas,
     why_names_clash,
 )
 from tenancy.reconcile.storage import is_stored_as, load_platform, stored_tenant
@@ -96,6 +97,7 @@ async def check_impact(
             for tenant in changed:
                 with contextlib.suppress(Refused):
                     reports[tenant.name].warnings += capacity_warnings(tenant.name, platform.budget_of(tenant), offered)
+    await _warn_of_team_quotas(client, changes, reports)
     chosen = []
     gated = {}
     for change in changes:
@@ -184,10 +186,32 @@ def _may_tighten(wanted: Manifest, live: Manifest | None, settings: Collection[s
 
 
 def _as_warnings(findings: Sequence[CheckFinding]) -> Iterator[str]:
-    for finding in (finding for finding in findings if finding.rule != "other-tool"):  # adopting says that itself
-        kind, _, name = finding.object.partition("/")
-        place = name if kind in ("Namespace", "ClusterRoleBinding") else f"{finding.namespace}/{name}"
-        yield f"{kind} {place}: {finding.message}" + (f"; {finding.admin_fix}" if finding.admin_fix else "")
+    """One for each cause."""
+    for first, *rest in by_cause(one for one in findings if one.rule != "other-tool"):  # adopting says that itself
+        others = dict.fromkeys(name for name in map(_name, rest) if name != _name(first))
+        fix = f"; {first.admin_fix}" if first.admin_fix else ""
+        yield f"{_name(first)}: {first.message}{fix}" + (
+            f". The same for {some(others, _MOST_NAMED)}" if others else ""
+        )
+
+
+def _name(finding: CheckFinding) -> str:
+    kind, _, name = finding.object.partition("/")
+    return f"{kind} {name}" if kind in ("Namespace", "ClusterRoleBinding") else f"{kind} {finding.namespace}/{name}"
+
+
+async def _warn_of_team_quotas(
+    client: Client, changes: Sequence[TenantChange], reports: dict[str, ImpactReport]
+) -> None:
+    """A slice that is raised above the team's own quota does nothing."""
+    changed = [one for one in changes if one.changes_spec and one.observed.adopted_namespaces()]
+    quotas = await read_team_quotas(client, [name for one in changed for name in one.observed.adopted_namespaces()])
+    for change in changed:
+        for entry in (entry for entry in change.tenant.spec.namespaces if entry.budget):
+            share = entry.budget.amounts() if entry.budget else {}
+            if bounds := team_quotas.below(share, quotas.get(entry.name, ()), change.platform):
+                note = f"in {entry.name}, {team_quotas.describe(share, bounds)}; raise or delete that quota"
+                reports[change.tenant.name].warnings.append(note)
 
 
 def _why_not_enforced(findings: Sequence[CheckFinding], namespaces: Sequence[str]) -> Refused | None:
@@ -197,7 +221,7 @@ def _why_not_enforced(findings: Sequence[CheckFinding], namespaces: Sequence[str
         return None
     lines = some([*_as_warnings(broken)], _MOST_NAMED, "\n  ")
     return Refused(
-        f"enforcing would refuse these workloads' pods, so the Tenant was not applied:\n  {lines}\n"
+        f"enforcing would refuse these workloads' pods, or might, so the Tenant was not applied:\n  {lines}\n"
         "Mend them, grant what they need, use enforcement: audit meanwhile, or force it",
         flag="--force",
     )

@@ -149,7 +149,8 @@ class _MemberRemoval:
         )
         async for _ in attempts(self.timeout, f"{member} to be out; {_NOT_OUT}"):
             left = await _bindings_naming(writer.client, member, [*self.observed.namespaces, *self.observed.copies])
-            if all(one["metadata"]["name"] in others for one in left):
+            roles = {key_of(one)[2] for one in left} - names.KINDS_BINDINGS.keys()  # those go with the last role
+            if roles <= set(others) and (roles or not left):
                 return
 
     async def end_grant(self, source: str) -> None:

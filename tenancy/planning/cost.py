@@ -1,20 +1,31 @@
 """What an object takes from a budget, counted as a quota would."""
 
-import math
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.kinds import CLAIMS, PODS, SERVICES
+from platformkit.model.metadata import label
 from tenancy.api.allow import Allow
-from tenancy.api.budget import GPUS, Amounts, larger, nonzero
+from tenancy.api.budget import GPUS, Amounts, nonzero
 from tenancy.api.names import gpu_class
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership, settings, workloads
+from tenancy.planning.capacity import labelling
 from tenancy.planning.limits import limit_range
 from tenancy.planning.workloads import may_land_on
+
+RAN_ON = "ranOn"
+"""Beside a pod template's `metadata` and `spec`: the node of the last pod that was made from it."""
+
+
+class GpuNode(NamedTuple):
+    tier: str
+    """By its card, even if it does not have the tier's label yet."""
+    labels: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,8 @@ class Proposal:
     """Whether a pod may leave the `restricted` settings unsaid. Not while it is unknown if its image runs as root."""
     requests: str = settings.STANDARD
     """The level of the namespace's default requests."""
+    gpu_nodes: Mapping[str, GpuNode] = field(default_factory=dict)
+    """By name. Empty if the nodes were not read."""
 
     @property
     def allow(self) -> Allow:
@@ -63,11 +76,9 @@ def has_finished(pod: Manifest) -> bool:
 def pod_use(pod: Manifest, proposal: Proposal) -> Amounts:
     """With the default requests that it would be given."""
     defaults = limit_range(proposal.tenant, proposal.platform, proposal.requests)["limits"][0]["defaultRequest"]
-    spec = dict(pod["spec"])
-    for part in ("containers", "initContainers"):
-        spec[part] = [_with_defaults(container, defaults) for container in spec.get(part) or ()]
+    charged = workloads.with_containers(pod, lambda container: with_defaults(container, defaults, {}))
     use = {}
-    for resource, amount in workloads.requests_of({"spec": spec}).items():
+    for resource, amount in workloads.requests_of(charged).items():
         if resource in _COMPUTE:
             use[_COMPUTE[resource]] = amount
         elif tier := tier_of(pod, resource, proposal):
@@ -75,10 +86,12 @@ def pod_use(pod: Manifest, proposal: Proposal) -> Amounts:
     return nonzero(use)
 
 
-def _with_defaults(container: Manifest, defaults: Manifest) -> Manifest:
+def with_defaults(container: Manifest, requests: Manifest, limits: Manifest) -> Manifest:
+    """As a LimitRange fills it in. A limit that it states is also its request."""
     resources = container.get("resources") or {}
-    requests = defaults | (resources.get("limits") or {}) | (resources.get("requests") or {})
-    return container | {"resources": {"requests": requests}}
+    stated = resources.get("limits") or {}
+    filled = {"requests": requests | stated | (resources.get("requests") or {}), "limits": limits | stated}
+    return container | {"resources": resources | filled}
 
 
 def claim_use(claim: Manifest) -> Amounts:
@@ -97,28 +110,46 @@ def service_use(service: Manifest) -> Amounts:
     return {}
 
 
-def rollout_room(objects: Iterable[Manifest], proposal: Proposal) -> Amounts:
-    """What the extra pods of one rolling update take, for the Deployment that takes most."""
-    rooms = []
-    for obj in (obj for obj in objects if obj["kind"] == "Deployment"):
-        strategy = obj["spec"].get("strategy") or {}
-        surge = (
-            0 if strategy.get("type") == "Recreate" else (strategy.get("rollingUpdate") or {}).get("maxSurge", "25%")
-        )
-        replicas = obj["spec"].get("replicas", 1)
-        pods = math.ceil(replicas * int(surge[:-1]) / 100) if isinstance(surge, str) else min(surge, replicas)
-        rooms.append({key: n * pods for key, n in pod_use(workloads.template_of(obj), proposal).items()})
-    return larger(*rooms)
-
-
 def tier_of(pod: Manifest, resource: str, proposal: Proposal) -> str | None:
-    """The tier that a pod's GPUs are charged to. Of those that it leaves open: one in the budget, or the smallest."""
+    """The tier that a pod's GPUs are charged to.
+
+    Of those that it leaves open: the one of its node, one with a node for it, one in the budget, or the smallest.
+    """
     gpu = proposal.platform.spec.gpu
     tiers = [tier.name for tier in gpu.tiers if tier.resource == resource]
-    budget = proposal.platform.budget_of(proposal.tenant)
+    budget = proposal.platform.budget_of(proposal.tenant) if tiers else {}
     named = pod["spec"].get("priorityClassName", "").partition(".")[0]
+    node = proposal.gpu_nodes.get(pod.get(RAN_ON) or pod["spec"].get("nodeName") or "")
 
     def preference(tier: str) -> tuple[bool, ...]:
-        return not may_land_on(pod, gpu.tier_label, tier), named != gpu_class(tier), GPUS + tier not in budget
+        has_node = any(one.tier == tier and may_land_on(pod, one.labels) for one in proposal.gpu_nodes.values())
+        is_elsewhere = node is None or node.tier != tier
+        is_closed = not _leaves_open(pod, tier, proposal)
+        return is_closed, named != gpu_class(tier), is_elsewhere, not has_node, GPUS + tier not in budget
 
     return min(tiers, key=preference, default=None)
+
+
+def held_tier(pod: Manifest, proposal: Proposal) -> str | None:
+    """The one tier of the budget that the guards leave to a GPU pod, and fill in if it names none."""
+    asked = workloads.requests_of(pod)
+    tiers = [
+        tier
+        for tier, resource in settings.gpu_tiers(proposal.tenant, proposal.platform).items()
+        if asked.get(resource) and resource not in proposal.allow.resources and _leaves_open(pod, tier, proposal)
+    ]
+    return tiers[0] if len(tiers) == 1 and "gpu" not in proposal.allow.lift else None
+
+
+def _leaves_open(pod: Manifest, tier: str, proposal: Proposal) -> bool:
+    key = proposal.platform.spec.gpu.tier_label
+    return may_land_on(pod, {key: tier}, only=key)
+
+
+def gpu_nodes(nodes: Iterable[Manifest], platform: Platform) -> dict[str, GpuNode]:
+    found = {}
+    for node in nodes:
+        gpu = labelling(node, platform).gpu
+        if tier := label(node, platform.spec.gpu.tier_label) or (gpu and gpu.tier):
+            found[node["metadata"]["name"]] = GpuNode(tier, node["metadata"]["labels"])
+    return found

@@ -90,6 +90,16 @@ class Grants:
         in_order = (name for name in BINDING_ROLES if name in found)
         return {name: (found[name][0], list(dict.fromkeys(found[name][1]))) for name in in_order}
 
+    def kinds_bindings(self, namespace: str) -> Bound:
+        """Those for `allow.kinds`: whoever has a role there reads them, and all but viewers write them."""
+        readers = self.by_namespace.get(namespace, [])
+        writers = [grant for grant in readers if self.role_now(grant) != "viewer"]
+        return {
+            name: (names.KINDS_BINDINGS[name], list(dict.fromkeys(grant.subject for grant in found)))
+            for name, found in ((names.KINDS_READERS, readers), (names.KINDS_WRITERS, writers))
+            if found
+        }
+
     def subjects(self, namespace: str, *, by_owners: bool = False) -> list[Subject]:
         grants = self.by_namespace.get(namespace, ())
         return [one.subject for one in grants if not (by_owners and one.source in ("Tenant", "Platform"))]

@@ -45,6 +45,6 @@ def limit_range(tenant: Tenant, platform: Platform, level: str) -> Manifest:
 def counts(tenant: Tenant, platform: Platform) -> dict[str, int]:
     """How many objects of each kind one namespace may hold."""
     allow = allowances(tenant, platform)
-    offered = kind_counts(platform)
+    offered = kind_counts(tenant, platform)
     found = offered if "fairness" in allow.lift else _COUNTS | offered | allow.counts
     return {key: count for key, count in found.items() if key not in EVENT_KEYS}

@@ -4,14 +4,24 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS, WELL_KNOWN
+from platformkit.model.kinds import (
+    CLUSTER_ROLES,
+    LIMIT_RANGES,
+    NETWORK_POLICIES,
+    READ_VERBS,
+    ROLE_BINDINGS,
+    ROLES,
+    WELL_KNOWN,
+    WRITE_VERBS,
+)
 from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import Amounts
+from tenancy.api.kinds import rules_for
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, settings
-from tenancy.planning.grants import Bound, grants
+from tenancy.planning.grants import Bound, Grants, grants
 from tenancy.planning.ledger import Entry
 from tenancy.planning.membership import AccessRecord, Members, owners_annotation
 from tenancy.planning.namespace_config import NamespaceConfig
@@ -32,7 +42,8 @@ def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
     share = {key: value for key, value in platform.budget_of(tenant).items() if key != "namespaces"}
     config = NamespaceConfig(settings.in_namespace(tenant, tenant.entry(tenant.name)), platform, tenant.name)
     stored, observed = tenant.to_manifest(), ObservedTenant(tenant.name)
-    bindings = grants(stored, platform, observed, [tenant.name], datetime.now(UTC)).bindings(tenant.name)
+    granted = grants(stored, platform, observed, [tenant.name], datetime.now(UTC))
+    bindings = bindings_of(config, granted)
     record = AccessRecord().updated(observed.members(stored, tenant.name).roles())
     objects = render_namespace(config, share, bindings, {tenant.name: Entry(share)}, record.annotations())
     return [*objects, render_summary(tenant, platform, [tenant.name])]
@@ -57,6 +68,10 @@ def render_namespace(
             objects.append(managed_object(NETWORK_POLICIES, tenant, config.name, name, spec=spec))
     if config.tenant.spec.suspended:
         objects.append(suspension_quota(tenant, config.name))
+    if kinds := config.tenant.spec.allow.kinds:
+        for role, verbs in zip(names.KINDS_BINDINGS.values(), (READ_VERBS, WRITE_VERBS), strict=True):
+            rules = rules_for(kinds, verbs)
+            objects.append(managed_object(ROLES, tenant, config.name, cluster_role_name(role), rules=rules))
     objects += render_bindings(tenant, config.tenant.metadata.uid, config.name, bindings)
     return [render_namespace_object(config, annotations), *objects]
 
@@ -72,11 +87,20 @@ def quotas_of(config: NamespaceConfig, share: Amounts, ledger: dict[str, Entry] 
     return [quotas[0] | {"spec": {"hard": hard}}]
 
 
+def bindings_of(config: NamespaceConfig, granted: Grants) -> Bound:
+    kinds = granted.kinds_bindings(config.name) if config.tenant.spec.allow.kinds else {}
+    return kinds | granted.bindings(config.name)
+
+
+def role_kind(binding: str) -> str:
+    return ROLES.kind if binding in names.KINDS_BINDINGS else CLUSTER_ROLES.kind
+
+
 def render_bindings(tenant: str, uid: str | None, namespace: str, bindings: Bound) -> list[Manifest]:
     """The Tenant owns these, and nothing else, so that Kubernetes itself ends the access when the Tenant is deleted."""
     rendered = []
     for name, (role, subjects) in bindings.items():
-        reference = {"apiGroup": ROLE_BINDINGS.group, "kind": "ClusterRole", "name": cluster_role_name(role)}
+        reference = {"apiGroup": ROLE_BINDINGS.group, "kind": role_kind(name), "name": cluster_role_name(role)}
         members = [subject.to_manifest() for subject in subjects]
         binding = managed_object(ROLE_BINDINGS, tenant, namespace, name, roleRef=reference, subjects=members)
         if uid:

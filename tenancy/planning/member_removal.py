@@ -30,6 +30,7 @@ from tenancy.planning.actions import (
     Revoke,
 )
 from tenancy.planning.grants import Grants, grants
+from tenancy.planning.manifests import role_kind
 from tenancy.planning.membership import (
     AccessRecord,
     Members,
@@ -198,6 +199,8 @@ def _entitled(tenant: Manifest | None, observed: ObservedTenant, namespace: str,
     for grant in granted.by_namespace[namespace]:
         for role in ROLES[ROLES.index(granted.role_now(grant)) :]:
             entitled.setdefault((grant.binding(role), cluster_role_name(role)), set()).add(grant.subject.canonical)
+    for binding, (role, subjects) in granted.kinds_bindings(namespace).items():
+        entitled[binding, cluster_role_name(role)] = {one.canonical for one in subjects}
     if namespace == observed.tenant:
         listed = Members.anywhere(tenant).without(observed.off_boarded).everyone()
         everyone = (*listed, *(one for name in granted.by_namespace for one in granted.subjects(name, by_owners=True)))
@@ -212,7 +215,7 @@ def _narrow_our_bindings(
         allowed = entitled.get((live["metadata"]["name"], live["roleRef"]["name"]))
         subjects = live.get("subjects", [])
         kept = [subject for subject in subjects if Subject.from_manifest(subject, namespace) in (allowed or ())]
-        if not allowed or live["roleRef"]["kind"] != "ClusterRole":
+        if not allowed or live["roleRef"]["kind"] != role_kind(live["metadata"]["name"]):
             yield DeleteBinding(live)
         elif kept != subjects:
             is_wanted = live["metadata"]["name"] in granted.bindings(namespace)

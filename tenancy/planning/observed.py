@@ -16,6 +16,7 @@ from platformkit.model.kinds import (
     NETWORK_POLICIES,
     QUOTAS,
     ROLE_BINDINGS,
+    ROLES,
     SECRETS,
 )
 from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
@@ -31,7 +32,7 @@ from tenancy.planning.membership import AccessRecord, GivenRoles, Members, given
 from tenancy.planning.quotas import UNLIMITED
 from tenancy.planning.settings import MINIMAL, REQUEST_LEVELS, STANDARD
 
-MANAGED_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLE_BINDINGS)
+MANAGED_KINDS = (QUOTAS, LIMIT_RANGES, NETWORK_POLICIES, ROLES, ROLE_BINDINGS)
 COPIED_KINDS = (SECRETS, CONFIG_MAPS)
 TENANT_WRITTEN_KINDS = (Subnamespace.resource_kind, Membership.resource_kind, BudgetRequest.resource_kind)
 
@@ -51,6 +52,8 @@ class ObservedTenant:
     budget_requests: list[Manifest] = field(default_factory=list)
     team_objects: dict[str, list[Manifest]] = field(default_factory=dict)
     """In each adopted namespace, the team's own NetworkPolicies and LimitRanges."""
+    team_quotas: dict[str, list[Manifest]] = field(default_factory=dict)
+    """For a view: by namespace, the ResourceQuotas that are not ours."""
     measured: dict[str, Amounts] = field(default_factory=dict)
     """For a view: the use of namespaces in audit mode, where no quota counts it."""
     other_namespaces: dict[str, Manifest | None] = field(default_factory=dict)

@@ -103,14 +103,14 @@ def token_seconds(tenant: Tenant, platform: Platform) -> int:
     return (allowances(tenant, platform).token_hours or TOKEN_HOURS) * 3600
 
 
-def kind_counts(platform: Platform) -> dict[str, int]:
-    """The counts of the Platform's `kinds`, by quota key."""
-    return {f"count/{kind.resource}.{kind.group}".rstrip("."): kind.count for kind in platform.offered_kinds}
+def kind_counts(tenant: Tenant, platform: Platform) -> dict[str, int]:
+    """The counts of the Platform's `kinds` and of the tenant's, by quota key."""
+    return {f"count/{kind}": kind.count for kind in (*platform.offered_kinds, *tenant.spec.allow.kinds)}
 
 
 def event_count(tenant: Tenant, platform: Platform) -> int:
     own = allowances(tenant, platform).counts
-    stated = (counts[key] for counts in (own, kind_counts(platform)) for key in EVENT_KEYS if key in counts)
+    stated = (counts[key] for counts in (own, kind_counts(tenant, platform)) for key in EVENT_KEYS if key in counts)
     return next(stated, EVENT_COUNT)
 
 

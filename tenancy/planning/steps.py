@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS
+from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES, QUOTAS, ROLE_BINDINGS, ROLES
 from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.api import names
 from tenancy.planning import actions as act
@@ -41,6 +41,8 @@ def provision(
     rest = [
         *_limit(observed, objects),
         *bind(observed, name, _of_kind(objects, ROLE_BINDINGS.kind), unbound, confirm=confirm),
+        # Last, as a tenant can fill the count of Roles, which must not hold up its members.
+        *(put(observed, role) for role in _of_kind(objects, ROLES.kind)),
     ]
     if name not in observed.namespaces:
         return rest
@@ -98,7 +100,7 @@ def bind(
     observed: ObservedTenant, namespace: str, bindings: list[Manifest], unbound: set[ObjectKey], *, confirm: bool
 ) -> Iterator[act.Action]:
     """With `confirm`, an earlier pass may have bound members whom the authorizer does not know of yet."""
-    roles = [binding for binding in bindings if binding["metadata"]["name"] != names.SUMMARY_NAME]
+    roles = [binding for binding in bindings if key_of(binding)[2] not in (names.SUMMARY_NAME, *names.KINDS_BINDINGS)]
     newest = act.AwaitAccess(roles[0], roles[0]["subjects"][0]) if confirm and roles else None
     afterwards: list[act.Action] = []
     # Owners last, so that seeing them let in shows that everyone is.

@@ -48,7 +48,8 @@ def plan_resumption(
             continue
         inside = {one for binding in BINDING_ROLES for one in bound(observed, name, binding)}
         granted.by_namespace[name] = [one for one in granted.by_namespace[name] if one.subject.canonical in inside]
-        bindings = render_bindings(observed.tenant, tenant["metadata"].get("uid"), name, granted.bindings(name))
+        kinds = granted.kinds_bindings(name) if bound(observed, name, names.KINDS_READERS) else {}
+        bindings = render_bindings(observed.tenant, tenant["metadata"].get("uid"), name, kinds | granted.bindings(name))
         bindings += [one for one in observed.within(name, ROLE_BINDINGS) if key_of(one)[2] == names.SUMMARY_NAME]
         quota = observed.live(suspension_quota(observed.tenant, name))
         # An end that came during the suspension deletes nothing.

@@ -2,17 +2,18 @@
 
 import asyncio
 import contextlib
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 
-from platformkit.client import Client, NotFound
+from platformkit.client import Client, Forbidden, NotFound
 from platformkit.client.retries import each
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CRDS, NAMESPACES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
 from platformkit.model.metadata import annotation, label, terminating
 from rbac import Subject
-from rbac.roles import ROLES
+from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform, shows_ipv6
@@ -124,6 +125,21 @@ async def observe_team_objects(client: Client, tenants: Sequence[ObservedTenant]
                 unread.get(obj["metadata"]["namespace"], []).append(obj)
 
 
+async def read_team_quotas(client: Client, namespaces: Sequence[str]) -> dict[str, list[Manifest]]:
+    """By namespace, the ResourceQuotas that are not ours, as far as the caller may read them."""
+    found = defaultdict(list)
+
+    async def read(scope: str | None) -> None:
+        with contextlib.suppress(Forbidden):
+            for quota in await client.list(QUOTAS, namespace=scope, labels=f"!{names.MANAGED_LABEL}"):
+                found[quota["metadata"]["namespace"]].append(quota)
+
+    is_wide = len(namespaces) > FEW and await client.may("list", QUOTAS)
+    scopes: Sequence[str | None] = [None] if is_wide else namespaces
+    await each(read, scopes, width=FEW)
+    return dict(found)
+
+
 async def observe_tenant_bindings(client: Client, tenant: Manifest | None, observed: ObservedTenant) -> None:
     """Search the tenant's own RoleBindings, wherever someone is to be removed."""
     needed = removals(tenant, observed, datetime.now(UTC))
@@ -163,7 +179,8 @@ def _if_it_names(removal: Removal, binding: Manifest) -> Manifest | None:
     is_labelled = label(binding, names.MANAGED_LABEL) and label(binding, names.TENANT_LABEL) == removal.tenant
     is_ours = is_labelled and names.is_binding_name(metadata["name"])
     # The tenant that a namespace has left may have no pass before the next one's members are let in.
-    if is_ours and not (removal.accounts_of and metadata["name"] in map(names.delegated_binding_name, ROLES)):
+    by_owners = (*map(names.delegated_binding_name, ROLES), *names.KINDS_BINDINGS)
+    if is_ours and not (removal.accounts_of and metadata["name"] in by_owners):
         return None
     subjects = (Subject.from_manifest(subject, metadata["namespace"]) for subject in binding.get("subjects", ()))
     return reference(binding) if any(map(removal.covers, subjects)) else None
@@ -231,4 +248,6 @@ async def why_names_clash(client: Client, namespace: str) -> str | None:
 def _if_reserved(obj: Manifest) -> Manifest | None:
     name = obj["metadata"]["name"]
     is_reserved = name == names.OBJECT_NAME or name.startswith(f"{names.OBJECT_NAME}-")
+    if obj["kind"] == "Role":
+        is_reserved = name in map(cluster_role_name, names.KINDS_BINDINGS.values())
     return {"name": f"{obj['kind']} {name[:253]}"} if is_reserved else None

@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import islice
 
 from platformkit.errors import some
+from platformkit.model.kinds import WRITE_VERBS
 from rbac import Access, Binding, Subject
 from rbac.access import READS, allows
 from rbac.distributions import StockGrants
+from tenancy.api.kinds import rules_for
 from tenancy.planning.membership import member_name
 from tenancy.verification.findings import CLUSTER, REAPPLY, SYSTEM, Finding, Outcome
 from tenancy.verification.snapshot import Snapshot
@@ -24,6 +26,7 @@ class Grants:
 
     def __init__(self, cluster: Snapshot) -> None:
         self._subjects = cluster.subjects
+        self._own_kinds = cluster.own_kinds
         self._is_delegated = cluster.is_delegated_binding
         patterns = (re.escape(text).replace(r"\*", ".*") for text in cluster.platform.spec.accepted_grants)
         self._accepted = re.compile("|".join(patterns), re.DOTALL)
@@ -87,7 +90,9 @@ class Grants:
         role = (binding.namespace if binding.role.startswith("Role/") else None, binding.role)
         if role not in self._beyond_owner:
             self._beyond_owner[role] = [access for access in _writes(binding) if not allows(self._owner_rules, access)]
-        writes = self._beyond_owner[role]
+        if writes := self._beyond_owner[role]:
+            given = rules_for(self._own_kinds(host, binding.namespace or ""), WRITE_VERBS)
+            writes = [access for access in writes if not allows(given, access)]
         if not writes or self._stock.to_account(binding, subject, writes):
             return None
         message = f"{subject} {_may(binding, writes)}, which is more than an owner may"

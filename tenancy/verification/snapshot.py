@@ -18,6 +18,7 @@ from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
 from rbac.roles import ROLES
 from tenancy.api import names
+from tenancy.api.kinds import TenantKind
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.approvals import with_approvals
@@ -77,6 +78,11 @@ class Snapshot:
     def is_audited(self, tenant: str, namespace: str) -> bool:
         return is_audited(self.observed[tenant].namespaces[namespace])
 
+    def own_kinds(self, tenant: str, namespace: str) -> list[TenantKind]:
+        """What `allow.kinds` gives there."""
+        is_held = tenant in self.tenants and namespace in self.observed[tenant].namespaces
+        return self.config(tenant, namespace).tenant.spec.allow.kinds if is_held else []
+
     def accounts_in(self, namespace: str) -> list[Subject]:
         found = [account["metadata"]["name"] for account in self.accounts.get(namespace, ())]
         return [Subject("ServiceAccount", name, namespace) for name in found or ["default"]]
@@ -99,7 +105,7 @@ class Snapshot:
     def is_viewers_grant(self, binding: Binding, subject: Subject) -> bool:
         """Whether it is as the Platform says. That the binding's role is ours is checked with the rendered objects."""
         is_ours = binding.namespace is None or binding.namespace in self.subjects.tenant_by_namespace
-        return is_ours and binding.name == names.PLATFORM_VIEWERS and subject in self.viewers
+        return is_ours and binding.name in (names.PLATFORM_VIEWERS, names.KINDS_READERS) and subject in self.viewers
 
     def is_platform_policy(self, tenant: str, policy: Manifest) -> bool:
         return key_of(policy) in self.observed[tenant].objects or policy["metadata"]["name"] == names.OBJECT_NAME

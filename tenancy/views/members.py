@@ -104,7 +104,7 @@ def _trimmed(binding: Manifest) -> Manifest | None:
     role = _role(f"{binding['roleRef']['kind']}/{binding['roleRef']['name']}")
     subjects = [Subject.from_manifest(one, metadata["namespace"]) for one in binding.get("subjects", ())]
     found = {"name": metadata["name"], "namespace": metadata["namespace"], "role": role, "subjects": subjects}
-    return None if role == names.SUMMARY_ROLE else found
+    return None if role == names.SUMMARY_ROLE or metadata["name"] in names.KINDS_BINDINGS else found
 
 
 def _role(reference: str) -> str:

@@ -1,5 +1,6 @@
 """Tenants and namespaces, read live with the caller's own rights. It needs no controller."""
 
+import asyncio
 import contextlib
 from collections.abc import MutableMapping, Sequence
 
@@ -17,7 +18,7 @@ from tenancy.planning.cost import CHARGED_KINDS, Proposal, use_of
 from tenancy.planning.observed import ObservedTenant, request_level_of
 from tenancy.planning.ownership import is_audited
 from tenancy.reconcile import rights
-from tenancy.reconcile.observe import FEW, observe
+from tenancy.reconcile.observe import FEW, observe, read_team_quotas
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 from tenancy.reconcile.summary import observe_as_member, read_summary
 from tenancy.views.tenants import NamespaceView, TenantView, narrow_to_member, tenant_view
@@ -34,7 +35,7 @@ async def list_tenants(client: Client) -> list[TenantView]:
         return await each(lambda name: _member_view(client, name), await _my_tenants(client, error))
     observed = {name: ObservedTenant(name) for name in stored} | await observe(client)
     platform = await stored_platform(client)
-    await measure_audited(client, list(observed.values()), platform)
+    await _complete(client, list(observed.values()), platform)
     return [tenant_view(observed[name], stored.get(name), platform) for name in sorted(observed)]
 
 
@@ -50,7 +51,7 @@ async def show(client: Client, name: str) -> TenantView:
         if not stored and not observed.namespaces:
             raise no_such_tenant(name)
         platform = await stored_platform(client)
-        await measure_audited(client, [observed], platform)
+        await _complete(client, [observed], platform)
         view = tenant_view(observed, stored, platform)
         view.offered = _offered(platform)
     await _add_refused_pods(client, view.namespaces)
@@ -65,6 +66,14 @@ async def list_namespaces(client: Client, tenant: str | None = None) -> list[Nam
     views = [one for view in await list_tenants(client) for one in view.namespaces]
     await _add_refused_pods(client, views)
     return views
+
+
+async def _complete(client: Client, tenants: Sequence[ObservedTenant], platform: Platform) -> None:
+    """Add what only a view needs."""
+    places = [name for observed in tenants for name in observed.namespaces]
+    quotas, _ = await asyncio.gather(read_team_quotas(client, places), measure_audited(client, tenants, platform))
+    for observed in tenants:
+        observed.team_quotas = quotas
 
 
 async def measure_audited(
@@ -139,7 +148,7 @@ async def _member_view(client: Client, name: str) -> TenantView:
             labels[names.STATE_LABEL] = "suspended"
         if end := summary.ends.get(place):
             namespace["metadata"]["annotations"] = {names.EXPIRES_ANNOTATION: end}
-    await measure_audited(client, [observed], summary.platform)
+    await _complete(client, [observed], summary.platform)
     set_state(tenant.status, "Stalled" if summary.is_stalled else "Ready", "Refused" if summary.is_stalled else "", "")
     view = tenant_view(observed, tenant.to_manifest(), summary.platform)
     for one in view.namespaces:

@@ -15,7 +15,7 @@ from tenancy.api import names
 from tenancy.api.budget import ZERO, Amounts, excess, total
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning import namespace_life
+from tenancy.planning import namespace_life, team_quotas
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.expiry import recorded_end, spell_time
 from tenancy.planning.ledger import Entry
@@ -50,6 +50,8 @@ class NamespaceSummary(_Amounts):
     message: str
     expires: str | None = None
     """When the controller deletes it, with all that is in it."""
+    slice: Totals | None = None
+    """Its part of the tenant's budget, where a quota of the team's own holds its `budget` lower."""
 
 
 class NamespaceView(NamespaceSummary):
@@ -79,7 +81,8 @@ def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Pla
     requests = {namespace_for(obj): obj for obj in observed.subnamespaces}
     listed = [entry["name"] for entry in stored["spec"].get("namespaces", ())] if stored else []
     namespaces = [
-        _namespace_view(observed, stored, name, now) for name in sorted({*observed.namespaces, *requests, *listed})
+        _namespace_view(observed, stored, platform, name, now)
+        for name in sorted({*observed.namespaces, *requests, *listed})
     ]
     state, message = _tenant_state(observed, stored, namespaces)
     budget = Totals.from_manifest((stored or {}).get("status", {}).get("budget") or {}).amounts()
@@ -160,13 +163,18 @@ def _tenant_state(
     return "Ready", message
 
 
-def _namespace_view(observed: ObservedTenant, tenant: Manifest | None, name: str, now: datetime) -> NamespaceView:
+def _namespace_view(
+    observed: ObservedTenant, tenant: Manifest | None, platform: Platform | None, name: str, now: datetime
+) -> NamespaceView:
     record = namespace_life.namespace_record(tenant, observed, name, now)
     state, message = _namespace_state(observed, record)
     end = record.expiry.time if record.expiry else None
     if observed.memberships is None:  # the Subnamespaces could not be read
         end = recorded_end(record.live)
-    share = observed.slice_of(name)
+    share = granted = observed.slice_of(name)
+    if bounds := team_quotas.below(share, observed.team_quotas.get(name, ()), platform):
+        message = "; ".join(filter(None, (message, team_quotas.describe(share, bounds))))
+        share = share | {key: bound.amount for key, bound in bounds.items()}
     return NamespaceView(
         name=name,
         tenant=observed.tenant,
@@ -175,6 +183,7 @@ def _namespace_view(observed: ObservedTenant, tenant: Manifest | None, name: str
         budget=Totals.of(share),
         **_use(observed.used_in(name), share),
         expires=spell_time(end) if end else None,
+        slice=Totals.of(granted) if bounds else None,
     )
 
 

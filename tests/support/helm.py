@@ -13,18 +13,22 @@ from platformkit.sandbox.binaries import fetch
 RELEASE = ("platformkit", CHART, "--namespace=platformkit-system")
 
 
-def helm(*arguments, values=None, sandbox=None, fails=False):
-    """What it printed, or with `fails` its error."""
+def run_helm(*arguments, values=None, sandbox=None):
     program = fetch("helm", ["kubernetes-helm"]) / "helm"
     with tempfile.TemporaryDirectory() as home:
         folders = {f"HELM_{name}_HOME": home for name in ("CACHE", "CONFIG", "DATA")}
-        result = subprocess.run(
+        return subprocess.run(
             [program, *arguments, *(["--values=-"] if values else [])],
             input=json.dumps(values),
             env=os.environ | folders | (sandbox.environment() if sandbox else {}),
             capture_output=True,
             text=True,
         )
+
+
+def helm(*arguments, fails=False, **options):
+    """What it printed, or with `fails` its error."""
+    result = run_helm(*arguments, **options)
     assert bool(result.returncode) == fails, result.stderr
     return result.stderr if fails else result.stdout
 

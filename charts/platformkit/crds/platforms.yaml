@@ -521,6 +521,49 @@ spec:
                       message: each key must match "^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9][-A-Za-z0-9_.]*$"
                     - rule: self.all(k, size(k) <= 253)
                       message: each key must have at most 253 characters
+                  kinds:
+                    description: Further kinds that this tenant may use, as the Platform's kinds are for every tenant.
+                    type: array
+                    items:
+                      description: A namespaced kind that tenants may use, beyond those of their roles.
+                      type: object
+                      properties:
+                        group:
+                          description: Such as cert-manager.io or apps. The core group is the empty string.
+                          type: string
+                          maxLength: 189
+                          pattern: ^(|apps|autoscaling|batch|policy|[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)+)$
+                        resource:
+                          description: The plural, such as certificates.
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                        count:
+                          description: How many a namespace may hold.
+                          type: integer
+                          maximum: 1000000
+                          minimum: 0
+                          default: 50
+                      required:
+                      - group
+                      - resource
+                      x-kubernetes-validations:
+                      - rule: 'self.group == '''' ? self.resource in [''configmaps'', ''endpoints'', ''events'', ''persistentvolumeclaims'',
+                          ''pods'', ''podtemplates'', ''replicationcontrollers'', ''serviceaccounts'', ''services''] : self.group
+                          == ''apps'' ? self.resource in [''controllerrevisions'', ''daemonsets'', ''deployments'', ''replicasets'',
+                          ''statefulsets''] : self.group == ''autoscaling'' ? self.resource in [''horizontalpodautoscalers'']
+                          : self.group == ''batch'' ? self.resource in [''cronjobs'', ''jobs''] : self.group == ''policy''
+                          ? self.resource in [''poddisruptionbudgets''] : self.group == ''coordination.k8s.io'' ? self.resource
+                          in [''leases''] : self.group == ''discovery.k8s.io'' ? self.resource in [''endpointslices''] : self.group
+                          == ''events.k8s.io'' ? self.resource in [''events''] : self.group == ''networking.k8s.io'' ? self.resource
+                          in [''ingresses'', ''networkpolicies''] : self.group == ''resource.k8s.io'' ? self.resource in [''resourceclaims'',
+                          ''resourceclaimtemplates''] : !(self.group in [''admissionregistration.k8s.io'', ''apiextensions.k8s.io'',
+                          ''apiregistration.k8s.io'', ''authentication.k8s.io'', ''authorization.k8s.io'', ''certificates.k8s.io'',
+                          ''flowcontrol.apiserver.k8s.io'', ''node.k8s.io'', ''rbac.authorization.k8s.io'', ''scheduling.k8s.io'',
+                          ''storage.k8s.io'', ''platformkit.io''])'
+                        message: this kind would undo a guard, or is not in that group; take it out. Of Kubernetes' own kinds,
+                          tenants can be given endpoints and podtemplates (group ""), daemonsets and controllerrevisions (apps),
+                          and endpointslices (discovery.k8s.io)
+                    maxItems: 50
                   lift:
                     description: Kinds of guard to turn off.
                     type: array
@@ -538,6 +581,9 @@ spec:
                       - gpu
                     maxItems: 20
                 default: {}
+                x-kubernetes-validations:
+                - rule: '!has(self.kinds)'
+                  message: allow.kinds is for one Tenant; list kinds for every tenant in spec.kinds
             default:
               profiles: {}
               gpu:

@@ -18,6 +18,7 @@ from platformkit.files.documents import documents_of
 from platformkit.files.syntax import Source
 from platformkit.gateway import Session
 from platformkit.gateway.session import as_user, report_slot, visible_to
+from platformkit.webservice.room import MAKERS
 from tenancy import Tenant
 from tenancy.checking.manifests import check_manifests as judge
 from tenancy.checking.report import CheckReport
@@ -127,11 +128,11 @@ async def check_manifests(session: Caller, namespace: Label, body: Manifests) ->
     """All that the namespace would refuse, with the fixes. It changes nothing."""
     with as_user(session, "check", None, None, namespace) as client, report_slot(session):
         await SEE_BUDGET.require(client, namespace=namespace)
-        source = Source("manifests", body.manifests.encode(errors="replace"))
+        source = Source("manifests", body.manifests.encode(errors="replace"), repeats=True)
         documents = await asyncio.to_thread(documents_of, [source])
         if len(documents) > MOST_OBJECTS:
             raise InputError(f"these are more than {MOST_OBJECTS} objects, which is the limit; use `platformkit check`")
-        return await judge(client, documents, namespace)
+        return await judge(client, documents, namespace, MAKERS)
 
 
 MOST_FINDINGS = 1000

@@ -61,7 +61,7 @@ async def create(viewer: Viewing, tenant: Name) -> Response:
     at = await in_tenant(viewer, tenant)
     require(at.may.create_namespaces, "make namespaces here", "an owner")
     assert at.home
-    free = at.home.remaining.amounts()
+    free = excess((at.home.slice or at.home.budget).amounts(), at.home.used.amounts())
     tiers = {GPUS + tier for tier, count in at.tenant.budget.gpus.items() if count}
     keys = in_order({"cpu", "memory", "storage", *tiers})
     lifetimes = times.lifetimes(at.may.namespace_hours)

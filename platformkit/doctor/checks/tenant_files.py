@@ -9,6 +9,7 @@ from platformkit.errors import InputError, some
 from platformkit.files.documents import Document
 from platformkit.model.kinds import QUOTAS
 from platformkit.model.metadata import label
+from platformkit.webservice.room import MAKERS
 from tenancy import Tenant
 from tenancy.api import names
 from tenancy.api.names import TENANT_LABEL
@@ -38,7 +39,7 @@ async def check(client: Client, documents: Sequence[Document]) -> AsyncIterator[
     for namespace in tenants:
         step = f"`platformkit check -f FILE -n {namespace}` gives the fixes"
         try:
-            report = await check_manifests(client, by_namespace[namespace], namespace)
+            report = await check_manifests(client, by_namespace[namespace], namespace, MAKERS)
         except InputError as error:
             yield Finding("fault", "refused", f"Namespace/{namespace}", str(error), "correct the file")
             continue

@@ -53,7 +53,7 @@ async def test_a_lift_that_a_missing_value_brings_says_how_to_do_without(client,
     report = await check(client.impersonate("dev"), shop, *chart)
     assert [finding.rule for finding in report.findings] == ["hosts/host", "claims/class", "pod-security/baseline"]
     assert "allowPrivilegeEscalation" not in report.findings[2].message
-    assert all(finding.message.endswith("no lift is needed") for finding in report.findings)
+    assert all(finding.cause.endswith("no lift is needed") for finding in report.findings)
     assert report.tenant_patch == {"spec": {"allow": {"lift": ["traffic", "storage", "host"]}}}
 
 

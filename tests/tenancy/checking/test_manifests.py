@@ -192,10 +192,8 @@ async def test_what_no_tenant_patch_gives_is_listed_apart(caller, shop, check):
         workload("orphan", serviceAccountName="missing"),
         workload("typo", {"imagePullPolicy": "Sometimes"}),
     )
-    assert report.tenant_patch is None
+    assert [kind["resource"] for kind in report.tenant_patch["spec"]["allow"]["kinds"]] == ["endpoints", "daemonsets"]
     assert {(finding.object, finding.rule) for finding in report.needs_platform} == {
-        ("Role/wide", "role-rights"),
-        ("DaemonSet/agent", "kind"),
         ("ClusterRole/all", "cluster-scoped"),
         ("Unheard/one", "unknown-kind"),
     }
@@ -245,7 +243,7 @@ async def test_an_autoscalers_minimum_is_counted_and_its_maximum_is_warned_of(cl
         return [(finding.rule, finding.outcome) for finding in report.findings]
 
     assert await found(2) == [("autoscaling", "warning")]
-    assert await found(5) == [("budget/cpu", "refused"), ("rollout", "warning"), ("autoscaling", "warning")]
+    assert await found(5) == [("budget/cpu", "refused"), ("autoscaling", "warning")]
 
 
 async def test_limits_are_raised_only_as_far_as_needed_and_the_default_stays(client, check):

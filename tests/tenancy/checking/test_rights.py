@@ -36,5 +36,4 @@ def test_a_right_that_would_undo_a_guard_has_no_admins_fix(right):
 
 def test_another_projects_status_needs_its_kind_and_a_cluster_role():
     (fix,) = fixes("argoproj.io", "workflows/status", "update")
-    assert '{group: "argoproj.io", resource: workflows}' in fix
     assert 'aggregate-to-developer=true: [{"apiGroups": ["argoproj.io"], "resources": ["workflows/status"]' in fix

@@ -123,15 +123,15 @@ async def test_a_budget_is_the_quota_or_else_what_the_workloads_need_for_a_rollo
     draft = await imported(client, limited, free)
     assert entry(draft, limited)["budget"] == {"cpu": "6", "memory": "4Gi", "ephemeralStorage": "8Gi", "storage": "0"}
     assert entry(draft, limited)["allow"] == {"counts": {"pods": 400}}
-    # Eight replicas, two more in a rollout, and the CronJob's pod.
+    # Eight replicas, two more in a rollout, and the CronJob's pod; and a quarter more.
     assert entry(draft, free)["budget"] == {
-        "cpu": "6",
-        "memory": "2816Mi",
+        "cpu": "7500m",
+        "memory": "3584Mi",
         "ephemeralStorage": "8Gi",
-        "storage": "5Gi",
+        "storage": "7Gi",
         "nodePorts": 1,
     }
-    assert (draft.tenant.spec.budget.cpu, draft.tenant.spec.budget.namespaces) == ("12", 3)
+    assert (draft.tenant.spec.budget.cpu, draft.tenant.spec.budget.namespaces) == ("16900m", 5), "a fifth is free"
     assert said(draft.no_equal, "count/widgets.example.com") and said(draft.no_equal, "scopes of ResourceQuota/scoped")
 
 
@@ -157,7 +157,7 @@ async def test_a_slice_holds_the_limits_that_the_platform_counts(client):
         draft = await imported(client, name)
     finally:
         await client.patch(Platform, "default", {"spec": {"allow": None}})
-    assert entry(draft, name)["budget"]["memory"] == "2Gi", "four pods in a rollout, each with half of its limit"
+    assert entry(draft, name)["budget"]["memory"] == "2560Mi", "a quarter more than half of four pods' limits"
 
 
 async def test_allowances_are_the_least_for_each_namespace_and_name_what_needs_them(client):
@@ -206,7 +206,7 @@ async def test_an_unedited_import_is_adopted_and_then_enforced_with_no_refusal_a
         *(samples.network_policy(egress=[{}]), samples.disruption_budget(maxUnavailable=0)),
     )
     draft = await imported(client, dev, prod)
-    assert not said(draft.risks, "no allowance")
+    assert [str(one) for one in draft.findings if one.outcome != "warning"] == []
     await tenancy.provision(client, draft.tenant)
     assert [str(one) for one in await check_tenant(client, draft.tenant.name) if one.outcome != "warning"] == []
     await tenancy.provision(client, enforced(draft.tenant))
@@ -278,7 +278,10 @@ async def test_capsules_tenants_are_read_and_what_has_no_equal_is_listed(client,
 
     gas, draft = (await import_from(client, "capsule")).drafts
     assert (gas.tenant.name, gas.tenant.spec.owners, draft.tenant.name) == ("gas-eu", ["gil"], "team-oil")
-    assert [(one.name, one.budget.cpu) for one in draft.tenant.spec.namespaces] == [("oil-dev", "5"), ("oil-prod", "5")]
+    assert [(one.name, one.budget.cpu) for one in draft.tenant.spec.namespaces] == [
+        ("oil-dev", "4100m"),
+        ("oil-prod", "4100m"),
+    ]
     assert (draft.tenant.spec.budget.cpu, draft.tenant.spec.budget.namespaces) == ("10", 6)
     assert roles_in(draft, "oil-prod") == {
         "ann": "owners",
@@ -331,9 +334,9 @@ async def test_each_of_hncs_trees_is_a_tenant_whose_home_is_the_root(client):
     assert [one.tenant.name for one in found.drafts] == ["loop-a", "org"]
     [draft] = (await import_from(client, "hnc", "org")).drafts
     assert {one.name: one.budget.cpu for one in draft.tenant.spec.namespaces} == {
-        "org": "3",
-        "org-team": "3",
-        "svc": "3",
+        "org": "2400m",
+        "org-team": "2400m",
+        "svc": "2400m",
     }
     assert [("tim" in roles_in(draft, name)) for name in ("org", "org-team", "svc")] == [False, True, False]
     assert spec_of(draft)["namespaceMetadata"] == {"labels": {"org": "a"}}
@@ -349,6 +352,6 @@ async def test_users_text_stays_text_in_the_printed_file(client, cli):
     printed = cli("tenant", "import", name, "--namespace", name).stdout
     [tenant] = yaml.safe_load_all(printed)
     assert sorted(tenant["spec"]["owners"]) == sorted(odd) and "\x1b" not in printed
-    assert printed.index("What people gain") < printed.index("eve") < printed.index("apiVersion")
-    assert "    allow:\n      # for Deployment/legacy\n" in printed
+    assert printed.index("What people lose") < printed.index("eve") < printed.index("apiVersion")
+    assert "  allow:\n    # for Deployment/legacy\n" in printed
     assert json.loads(cli("tenant", "import", name, "-n", name, "-o", "json").stdout)["items"] == [tenant]

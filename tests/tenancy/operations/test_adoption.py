@@ -131,7 +131,7 @@ async def test_audit_refuses_nothing_enforcing_takes_force_and_release_leaves_no
         ("enforcement", name)
     ]
     found = {one.rule: one for one in await check_tenant(client, tenant.name)}
-    assert found.keys() == {"pod-security/restricted", "traffic/ingress", "traffic/egress"}
+    assert found.keys() == {"pod-security/restricted", "qos", "traffic/ingress", "traffic/egress"}
     assert found["pod-security/restricted"].object == "Deployment/web"
 
     enforced = changed(tenant, namespaces=[adopted(name)])

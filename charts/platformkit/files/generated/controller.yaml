@@ -91,6 +91,13 @@
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:
+    - roles
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
     - rolebindings
     verbs:
     - list
@@ -270,6 +277,15 @@
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:
+    - roles
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+  - apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
     - rolebindings
     verbs:
     - get
@@ -408,6 +424,12 @@
     - clusterroles
     verbs:
     - bind
+  - apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
+    - roles
+    verbs:
+    - escalate
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:
