@@ -97,8 +97,13 @@ class Inventory:
         """Beside workloads, all that a guard would look at if it were made again."""
         manual = {obj["metadata"]["name"] for obj in self.objects["Service"] if not obj["spec"].get("selector")}
         for obj in (obj for kind in GUARDED for obj in self.objects[kind.kind] if _may_break_a_rule(obj, manual)):
-            is_bound = obj["kind"] == CLAIMS.kind and annotation(obj, "pv.kubernetes.io/bound-by-controller")
-            yield obj | {"spec": obj["spec"] | {"volumeName": None}} if is_bound else obj
+            yield _claim_as_written(obj) if obj["kind"] == CLAIMS.kind else obj
+
+
+def _claim_as_written(claim: Manifest) -> Manifest:
+    is_bound = annotation(claim, "pv.kubernetes.io/bound-by-controller")
+    given = [*claim["status"]["added"], *(["volumeName"] if is_bound else ())]
+    return claim | {"spec": {key: value for key, value in claim["spec"].items() if key not in given}}
 
 
 def is_running(pod: Manifest) -> bool:
@@ -184,15 +189,26 @@ def _trimmed(obj: Manifest) -> Manifest:
         return kept | {"metadata": metadata | {"annotations": {}}, "data": dict.fromkeys(obj.get("data", ()), "")}
     if obj["kind"] == PODS.kind:
         return obj | {"metadata": metadata, "status": {"phase": obj["status"].get("phase"), "added": _added(obj)}}
+    if obj["kind"] == CLAIMS.kind:
+        return obj | {"metadata": metadata, "status": {"added": _unwritten(obj, ["storageClassName"])}}
     return obj | {"metadata": metadata}
 
 
+def _written(obj: Manifest) -> list[Manifest]:
+    """Each field manager's part of the spec. What admission or the scheduler added is in none."""
+    return [spec for one in obj["metadata"].get("managedFields", ()) if (spec := one.get("fieldsV1", {}).get("f:spec"))]
+
+
+def _unwritten(obj: Manifest, fields: Sequence[str]) -> list[str]:
+    written = _written(obj)
+    return [name for name in fields if written and not any(f"f:{name}" in spec for spec in written)]
+
+
 def _added(pod: Manifest) -> dict[str, list[str]]:
-    """What the cluster gave a pod: fields of its `spec`, and items of its lists. No field manager owns those."""
-    written = [one.get("fieldsV1", {}).get("f:spec", {}) for one in pod["metadata"].get("managedFields", ())]
-    if not any(written):
+    """What the cluster gave a pod: fields of its `spec`, and items of its lists."""
+    if not (written := _written(pod)):
         return {"spec": ["nodeName"]}
-    added = {"spec": [key for key in ("nodeName", *PRIORITY) if not any(f"f:{key}" in spec for spec in written)]}
+    added = {"spec": _unwritten(pod, ["nodeName", *PRIORITY])}
     for part in POD_LISTS:
         own = {orjson.loads(key[2:])["name"] for spec in written for key in spec.get(f"f:{part}", ()) if key != "."}
         added[part] = [item["name"] for item in pod["spec"].get(part, ()) if item["name"] not in own]

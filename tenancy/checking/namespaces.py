@@ -222,6 +222,10 @@ def _refused_already(target: Target, found: Survey, judged: Sequence[CheckFindin
             is_ours = refusal.guard and (target.is_enforced or refusal.guard != "limits")
             if not is_ours or (target.is_in_force and workload.title not in explained):
                 one = refusal.finding()
+                said = refusal.error.refusal
+                # It lacks a request in an injected container, which is unseen. Our defaults would give it one.
+                if said.cause == "quota" and "limits." not in said.detail and not target.is_enforced:
+                    one = replace(one, outcome="unknown")
                 findings.append(replace(one, object=workload.title, is_workload=one.outcome == "unknown"))
     return findings
 

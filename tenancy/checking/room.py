@@ -63,17 +63,15 @@ def findings(changes: Sequence[Change], inventory: Inventory, proposal: Proposal
     doubts = []
     for limit in limits:
         added = sums.peak(limit)
-        stalls = [(best, load) for load, best, _ in sums.rollouts(limit) if limit.used + best > limit.hard]
-        if stalls and (stall := max(stalls, key=lambda one: one[0]))[0] > added and stall[1].workload:
-            refused[limit] = _too_much(limit, stall[0], proposal, stall[1].workload.title)
-        elif sums.is_short(limit, added):
-            refused[limit] = _too_much(limit, added, proposal)
+        rollouts = list(sums.rollouts(limit))
+        room = limit.hard - limit.used
+        if sums.is_short(limit, added) or any(best > room for _, best, _ in rollouts):
+            # The grant must do in whichever order they roll.
+            needs = [(added, ""), *((worst, load.workload.title) for load, _, worst in rollouts if load.workload)]
+            most, rolling = max(needs, key=lambda need: need[0])
+            refused[limit] = _too_much(limit, most, proposal, rolling)
         else:
-            doubts += [
-                _may_stall(load, limit, worst)
-                for load, _, worst in sums.rollouts(limit)
-                if worst > limit.hard - limit.used
-            ]
+            doubts += [_may_stall(load, limit, worst) for load, _, worst in rollouts if worst > room]
     found = [refused[limit] for limit in without_repeats(list(refused))]
     return [*found, *doubts, *_later(sums, limits, proposal.namespace, fits=not found)]
 
@@ -133,8 +131,8 @@ def _too_much(limit: Limit, added: Fraction, proposal: Proposal, rolling: str = 
         message = f"the namespace is over its {limit.spell(limit.hard)} of {key}, so no pod that ends would be replaced"
     advice = "do without" if not limit.hard else "ask for less, or free some" if limit.used else "ask for less"
     if rolling:
-        message = f"the rollout of {rolling} would stall: with its extra pod, {message}"
-        advice = _ADVICE["rollout"]
+        message = f"with the extra pod that {rolling} needs to roll, {message}"
+        advice = f"{advice}, or {_ADVICE['rollout']}"
     where = (f"ResourceQuota/{limit.name}", proposal.namespace)
     if not limit.is_ours:
         fix = f"raise {limit.term} in that quota, which is not the platform's, to {limit.spell(needed)}"
@@ -153,7 +151,7 @@ def _too_much(limit: Limit, added: Fraction, proposal: Proposal, rolling: str = 
 def _may_stall(load: Load, limit: Limit, added: Fraction) -> CheckFinding:
     assert load.workload
     blank = CheckFinding("rollout", load.workload.title, limit.quota["metadata"]["namespace"], "", "unknown")
-    cause = f"whether its rollout has room depends on the order in which the workloads roll; {_ADVICE['rollout']}"
+    cause = f"whether its rollout has room depends on which pods are made first; {_ADVICE['rollout']}"
     return blank.saying(cause, f"it may take {limit.spell(limit.used + added)} of {limit.key} in all")
 
 

@@ -10,6 +10,7 @@ from tenancy.checking.inventory import Inventory
 from tenancy.checking.quotas import Charge, Limit, charge_of
 from tenancy.checking.workloads import Workload
 from tenancy.planning.cost import Proposal
+from tenancy.planning.workloads import replicas_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,15 @@ class Load:
 
     def one_run(self, limit: Limit) -> Fraction:
         return limit.of(self.pod) * self.workload.replicas if self.workload else ZERO
+
+    def tightest(self, limit: Limit, replicas: int) -> Fraction:
+        """With some new pods ready, a rollout keeps as many old ones as must stay available, and one more must fit."""
+        assert self.workload
+        old = [limit.of([charge_of(pod)]) for pod in self.workload.running]
+        kept = replicas - self.workload.pace(replicas)[1]
+        steps = {min(max(ready, 0), replicas - 1) for ready in (0, kept - len(old), kept - 1, replicas)}
+        taken = ((ready + 1) * limit.of(self.pod) + sum(old[: max(kept - ready, 0)]) for ready in steps)
+        return max(taken) - limit.of(self.goes)
 
 
 class Later(NamedTuple):
@@ -75,22 +85,19 @@ class Sums:
 
     def rollouts(self, limit: Limit) -> Iterator[tuple[Load, Fraction, Fraction]]:
         """For each rolling update, what is added at its tightest step, with the others in the best and worst order."""
-        rolling = {load: load.net(limit) for load in self.loads if load.rolls and load.workload}
-        rest = self.steady(limit) - sum(rolling.values())
-        best = rest + sum(min(net, ZERO) for net in rolling.values())
-        worst = rest + sum(max(net, ZERO) for net in rolling.values())
-        for load, net in rolling.items():
-            assert load.workload
-            replicas = load.workload.replicas
-            surge, unavailable = load.workload.pace(replicas)
-            if not (surge and (new := limit.of(load.pod))):
-                continue
-            old = [limit.of([charge_of(pod)]) for pod in load.workload.running]
-            kept = replicas - unavailable
-            # With `done` new pods ready, the old ones shrink to what must stay available, and one more must fit.
-            steps = {min(max(done, 0), replicas - 1) for done in (0, kept - len(old), kept - 1, replicas)}
-            tightest = max((done + 1) * new + sum(old[: max(kept - done, 0)]) for done in steps) - limit.of(load.goes)
-            yield load, best - min(net, ZERO) + tightest, worst - max(net, ZERO) + tightest
+        nets = {load: load.net(limit) for load in self.loads}
+        best = sum((min(net, ZERO) for net in nets.values()), ZERO)
+        worst = sum((max(net, ZERO) if load.rolls else net for load, net in nets.items()), ZERO)
+        for load, net in nets.items():
+            if (
+                load.rolls
+                and (workload := load.workload)
+                and limit.of(load.pod)
+                and workload.pace(workload.replicas)[0]
+            ):
+                # Its autoscaler may add pods only once it has rolled.
+                steps = [load.tightest(limit, n) for n in (workload.replicas, max(replicas_of(workload.obj), 1))]
+                yield load, best - min(net, ZERO) + min(steps), worst - max(net, ZERO) + steps[0]
 
     def later(self, limit: Limit) -> Iterator[Later]:
         pods = [(load.workload, limit.of(load.pod)) for load in self.loads if load.workload]

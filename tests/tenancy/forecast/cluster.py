@@ -10,7 +10,7 @@ import threading
 
 from platformkit.certificates import issue
 from platformkit.client import ApiError
-from platformkit.model.metadata import annotation
+from platformkit.model.metadata import annotation, terminating
 from tenancy.checking.judge import Judge
 from tenancy.guards import samples
 from tenancy.installation.install import ensure_installed
@@ -120,7 +120,7 @@ async def report_pods_ready(client):
 
 async def _unfinished(client, namespace):
     """The workloads that lack a ready pod, or are in the middle of a rollout, each with a pod that it would make."""
-    pods = await client.list("pods", namespace=namespace)
+    pods = [pod for pod in await client.list("pods", namespace=namespace) if not terminating(pod)]
     scalers = await client.list("horizontalpodautoscalers", namespace=namespace)
     least = {one["spec"]["scaleTargetRef"]["name"]: one["spec"]["minReplicas"] for one in scalers}
     found = {}

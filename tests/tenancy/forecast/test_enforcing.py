@@ -69,6 +69,18 @@ async def enforce(client, tenant, name):
     await eventually(is_refused)
 
 
+async def restart_every_pod(client, name):
+    """A Job is made anew, as it would wait ten seconds before it replaced a pod."""
+    jobs = [one for one in await client.list("jobs", namespace=name) if not one["spec"]["suspend"]]
+    for job in jobs:
+        await client.delete("jobs", job["metadata"]["name"], namespace=name)
+    for pod in await client.list("pods", namespace=name):
+        await client.delete("pods", pod["metadata"]["name"], namespace=name)
+    for pod in (job["spec"]["template"] for job in jobs):
+        pod["metadata"]["labels"] = {"app": "again"}
+        await client.with_warnings(lambda _: None).create(draw.job(pod), namespace=name)
+
+
 async def episode(client, seed):
     rng = random.Random(seed)
     name = await populate(client, rng)
@@ -80,13 +92,14 @@ async def episode(client, seed):
     told = f"{name}: {[str(one) for one in findings if one.rule not in ('binding', 'qos')]}"
     if tenant is draft.tenant:
         assert {str(one) for one in draft.findings} <= set(map(str, findings)), told
-        assert [one for one in refused if not one.admin_fix] == [], f"import leaves only the team's own limits; {told}"
+        assert all("the team's own" in one.message or "quota: own" in one.message for one in refused), (
+            f"import leaves only the team's own limits; {told}"
+        )
     if not refused and any(one.outcome == "unknown" for one in findings):
         return ["unknown"]
 
     await enforce(client, tenant, name)
-    for pod in await client.list("pods", namespace=name):
-        await client.delete("pods", pod["metadata"]["name"], namespace=name)
+    await restart_every_pod(client, name)
     crons = await client.list("cronjobs", namespace=name)
     runs = [obj("batch/v1", "Job", "run", spec=one["spec"]["jobTemplate"]["spec"]) for one in crons]
     if refused:

@@ -12,7 +12,7 @@ from tenancy import Platform, Tenant
 from tenancy.guards import samples
 from tenancy.importing.run import import_from, import_namespaces
 from tenancy.operations.impact import check_tenant
-from tests.support.tenants import hard, may
+from tests.support.tenants import changed, hard, may, subnamespace
 from tests.support.waiting import unique
 from tests.tenancy.importing.existing import (
     CAPSULE,
@@ -256,7 +256,11 @@ async def test_capsules_tenants_are_read_and_what_has_no_equal_is_listed(client,
         ],
         "additionalRoleBindings": [{"clusterRoleName": "edit", "subjects": [{"kind": "User", "name": "dan"}]}],
         "resourceQuotas": {"scope": "Tenant", "items": [{"hard": {"requests.cpu": "10", "pods": "30"}}]},
-        "namespaceOptions": {"quota": 5, "additionalMetadata": {"labels": {"cc": "42", "platformkit.io/tenant": "x"}}},
+        "namespaceOptions": {
+            "quota": 5,
+            "additionalMetadata": {"labels": {"cc": "42", "platformkit.io/tenant": "x"}},
+            "additionalMetadataList": [{"annotations": {"team": "of {{ tenant.name }}", "log": "{{namespace}}"}}],
+        },
         "containerRegistries": {"allowed": ["ghcr.io"]},
         "nodeSelector": {"pool": "oil"},
         "rules": [
@@ -290,11 +294,15 @@ async def test_capsules_tenants_are_read_and_what_has_no_equal_is_listed(client,
         "vic": "viewers",
         "group:audit": "viewers",
     }
-    assert spec_of(draft)["namespaceMetadata"] == {"labels": {"cc": "42"}}
+    assert spec_of(draft)["namespaceMetadata"] == {"labels": {"cc": "42"}, "annotations": {"team": "of oil"}}
+    # Only the first has pods, whose traffic could be cut off.
+    assert [one.enforcement for one in draft.tenant.spec.namespaces] == ["audit", None]
+    assert "traffic/egress" in draft.comments["namespaces", "oil-dev", "enforcement"][0]
     assert spec_of(draft)["allow"] == {"registries": ["ghcr.io"]}
     assert entry(draft, "oil-dev")["allow"] == {"registries": ["docker.io/library/probe"]}
     for word in (
         "oil--old",
+        "log = {{namespace}}",
         "rules[1].quota",
         "nodeSelector",
         "fieldOfALaterRelease",
@@ -355,3 +363,42 @@ async def test_users_text_stays_text_in_the_printed_file(client, cli):
     assert printed.index("What people lose") < printed.index("eve") < printed.index("apiVersion")
     assert "  allow:\n    # for Deployment/legacy\n" in printed
     assert json.loads(cli("tenant", "import", name, "-n", name, "-o", "json").stdout)["items"] == [tenant]
+
+
+async def test_kinds_in_use_are_carried_and_every_other_loss_is_listed_first(client, cli):
+    group = "queue.example.com"
+    for kind in ("Topic", "Broker", "Mirror", "Lock"):
+        await stand_in_crd(client, f"{group}/v1", kind, f"{kind.lower()}s", "Namespaced")
+    rules = [{"apiGroups": [group], "resources": ["topics", "brokers", "mirrors"], "verbs": ["list", "create"]}]
+    name = await namespace(
+        client,
+        *(obj(RBAC, "Role", "queues", rules=rules), bound("queues", "ann", kind="Role"), bound("admin", "ann")),
+        *(obj(f"{group}/v1", "Topic", "orders"), obj(f"{group}/v1", "Lock", "not-theirs-to-write")),
+    )
+    owner = owned_by(await client.get(f"topics.{group}", "orders", namespace=name))
+    await client.create(
+        samples.with_metadata(obj(f"{group}/v1", "Mirror", "made"), ownerReferences=owner), namespace=name
+    )
+    draft = await imported(client, name)
+    assert list(map(str, draft.tenant.spec.allow.kinds)) == [f"topics.{group}"]
+    (lost,) = draft.losses
+    assert lost.startswith(f"ann, as owner of {name}: read/write brokers.{group}, mirrors.{group}; ")
+    assert "daemonsets" in lost and "topics" not in lost
+    assert cli("tenant", "import", name, "-n", name).stdout.splitlines()[1].startswith("# What people lose")
+
+    await tenancy.provision(client, changed(draft.tenant, allow={}))
+    (told,) = (one for one in await check_tenant(client, draft.tenant.name) if one.rule == "kinds")
+    assert told.grant == {"allow": {"kinds": spec_of(draft)["allow"]["kinds"]}}
+    await tenancy.provision(client, draft.tenant)
+    assert "kinds" not in {one.rule for one in await check_tenant(client, draft.tenant.name)}
+
+
+@pytest.mark.parametrize("is_home", [True, False])
+async def test_an_imported_tenant_can_run_its_workload_in_a_preview(client, is_home):
+    web = deployment("web", ROOT)
+    name = await namespace(client, bound("admin", "ann"), web)
+    tenant = (await imported(client, name, name=name if is_home else None)).tenant
+    await tenancy.provision(client, enforced(tenant))
+    await client.impersonate("ann").create(subnamespace(tenant, "preview"))
+    await tenancy.provision(client, enforced(tenant))
+    await client.impersonate("ann").create(ROOT, namespace=f"{tenant.name}--preview", dry_run=True)

@@ -1,0 +1,222 @@
+"""What `check` says of particular workloads, where the comparisons would only tell right from wrong."""
+
+import json
+
+import pytest
+
+import tenancy
+from platformkit.crd import register
+from platformkit.errors import Refused
+from platformkit.files.documents import read_documents
+from platformkit.webservice import WebService
+from platformkit.webservice.room import MAKERS
+from tenancy import Tenant
+from tenancy.checking.manifests import check_manifests
+from tenancy.guards import samples
+from tenancy.importing.run import import_namespaces
+from tenancy.operations.impact import check_tenant
+from tests.support.tenants import changed, new_tenant
+from tests.support.waiting import eventually, unique
+from tests.tenancy.forecast import ingredients as draw
+from tests.tenancy.forecast.cluster import FLEET, comes_up
+from tests.tenancy.importing.existing import bound, namespace, obj, owned_by, quota
+
+FLEETS = {"group": "fleet.example.com", "resource": "fleets"}
+
+
+@pytest.fixture
+def check(client, tmp_path):
+    async def run(name, *objects, caller="dev"):
+        (tmp_path / "all.json").write_text(json.dumps(objects))
+        asking = client.impersonate(caller) if caller else client
+        return await check_manifests(asking, read_documents([tmp_path / "all.json"]), name, MAKERS)
+
+    return run
+
+
+def rules(findings, *outcomes):
+    return {(one.object, one.rule) for one in findings if one.outcome in outcomes}
+
+
+async def running(client, *objects, mesh="none"):
+    name = await namespace(client, bound("admin", "ann"), labels={"mesh": mesh})
+    await client.wait("serviceaccounts", "default", bool, namespace=name)
+    for one in objects:
+        await client.create(one, namespace=name)
+    await comes_up(client, name)
+    return name
+
+
+async def audited(client, name, **entry):
+    entry = {"name": name, "adopt": True, "enforcement": "audit"} | entry
+    budget = {"cpu": 20, "gpus": entry.get("budget", {}).get("gpus", {})}
+    return await new_tenant(client, namespaces=[entry], budget=budget)
+
+
+async def imported(client, name):
+    return (await import_namespaces(client, unique("team"), [name])).drafts[0]
+
+
+async def test_a_container_that_only_running_pods_show_is_not_passed_and_import_allows_it(client):
+    name = await running(client, draw.replicated("Deployment", draw.template("web", "100m")), mesh="shy")
+    assert (await imported(client, name)).tenant.entry(name).allow.lift == ["host"]
+    findings = await check_tenant(client, (await audited(client, name)).name)
+    assert (
+        rules(findings, "refused", "unknown")
+        == rules(findings, "unknown")
+        == {("Deployment/web", "pod-security/baseline")}
+    )
+
+
+async def test_a_label_that_brings_a_webhook_is_not_passed_until_the_namespace_has_it(client):
+    name = await running(client, draw.replicated("Deployment", draw.template("web", "100m")))
+    entry = {"name": name, "adopt": True}
+    tenant = Tenant.new(
+        unique("t"), owners=["ann"], namespaces=[entry], namespace_metadata={"labels": {"mesh": "root"}}
+    )
+    with pytest.raises(Refused, match=r"root\.mesh\.example\.com"):
+        await tenancy.provision(client, tenant)
+    await tenancy.provision(client, changed(tenant, namespaces=[entry | {"enforcement": "audit"}]))
+
+    async def is_refused():
+        return rules(await check_tenant(client, tenant.name), "refused") == {
+            ("Deployment/web", "pod-security/restricted")
+        }
+
+    await eventually(is_refused)
+
+
+async def test_another_projects_workload_is_known_by_its_pods_its_scale_and_its_autoscaler(client):
+    name = await running(client, mesh="bare")
+    fleet = await client.create(obj(FLEET, "Fleet", "game", spec={"replicas": 3}), namespace=name)
+    pod = obj("v1", "Pod", "game-1", spec=draw.template("game", "900m")["spec"])
+    owner = [owned_by(fleet)[0] | {"controller": True}]
+    await client.create(samples.with_metadata(pod, ownerReferences=owner), namespace=name)
+    assert (await imported(client, name)).tenant.entry(name).budget.cpu == "3800m", "three pods and a quarter more"
+    await client.create(draw.autoscaler("game", 1, 8, FLEET, "Fleet"), namespace=name)
+    await client.create(obj(FLEET, "Fleet", "idle", spec={"replicas": 0}), namespace=name)
+    await client.create(draw.autoscaler("idle", 1, 8, FLEET, "Fleet"), namespace=name)
+    draft = await imported(client, name)
+    assert draft.tenant.entry(name).budget.cpu == "10"
+    (scaled,) = (one for one in draft.findings if one.rule == "autoscaler-request")
+    assert scaled.detail == "resources.requests.cpu of container mesh in Fleet/game"
+    assert rules(draft.findings, "unknown") == {("Fleet/idle", "unknown")}
+
+
+async def test_a_gpu_takes_the_tier_of_its_node_and_suspended_jobs_are_not_added_up(client):
+    queued = [draw.job(draw.template(f"queued-{n}", "1", gpus=1), suspend=True) for n in range(6)]
+    name = await running(client, draw.job(draw.template("train", "1", gpus=1)), *queued)
+    (pod,) = await client.list("pods", namespace=name)
+    tier, other = ("large", "2xlarge") if pod["spec"]["nodeName"] == "l4" else ("2xlarge", "large")
+    budget = (await imported(client, name)).tenant.entry(name).budget
+    assert (budget.gpus, budget.cpu) == ({tier: 1}, "1300m")
+    tenant = await audited(client, name, budget={"cpu": 2, "gpus": {other: 1}})
+    (moved,) = (
+        one for one in await check_tenant(client, tenant.name) if one.outcome != "warning" and one.object == "Job/train"
+    )
+    assert (moved.outcome, moved.detail) == ("unknown", f"from {tier} to {other}")
+
+
+async def test_default_requests_are_held_against_the_teams_limit_range_and_change_the_pods_class(client):
+    ratio = draw.limit_range(type="Pod", max={"memory": "300Mi"})
+    pod = draw.template("web", "100m", limit="1", container={"resources": {"limits": {"memory": "256Mi"}}})
+    pod["spec"]["containers"].append(pod["spec"]["containers"][0] | {"name": "helper", "resources": {}})
+    name = await running(client, ratio, draw.replicated("Deployment", pod))
+    findings = await check_tenant(client, (await audited(client, name)).name)
+    assert rules(findings, "refused") == {("Deployment/web", "team-limits")}
+    plain = await running(client, draw.replicated("Deployment", draw.template("plain")))
+    assert ("Deployment/plain", "qos") in rules((await imported(client, plain)).findings, "warning")
+
+
+async def test_show_and_apply_name_the_teams_quota_where_it_is_what_binds(client, cli):
+    name = await running(
+        client, quota("old", {"requests.cpu": "8"}), quota("short", {"cpu": "1"}, scopes=["Terminating"])
+    )
+    tenant = await new_tenant(
+        client, budget={"cpu": 12}, namespaces=[{"name": name, "adopt": True, "budget": {"cpu": 8}}]
+    )
+    raised = changed(tenant, namespaces=[{"name": name, "adopt": True, "budget": {"cpu": 11}}])
+    said = "the team's own ResourceQuota old holds cpu to 8, below the slice of 11"
+    assert "ResourceQuota" not in cli("tenant", "show", tenant.name).stdout
+    assert said in "".join((await tenancy.provision(client, raised)).warnings)
+    for caller in (client, client.impersonate(f"{tenant.name}-owner")):
+        (view,) = (one for one in (await tenancy.show(caller, tenant.name)).namespaces if one.name == name)
+        assert (view.budget.cpu, view.slice.cpu, view.message) == ("8", "11", said)
+
+
+async def test_a_webservice_is_judged_by_what_it_would_make(client, check):
+    await register(client, WebService)
+    name = (
+        await new_tenant(
+            client, developers=["dev"], allow={"kinds": [{"group": "platform.labhub.io", "resource": "webservices"}]}
+        )
+    ).name
+
+    def service(**spec):
+        return WebService.new("shop", image="shop:1", port=80, replicas=1, **spec).to_manifest()
+
+    assert (await check(name, service())).exit_code == 0
+    report = await check(name, service(resources={"cpu": 10}, gpu={"tier": "large"}))
+    assert report.tenant_patch == {"spec": {"budget": {"cpu": "10", "gpus": {"large": 1}}}}
+    report = await check(name, service(pod_overrides={"spec": {"hostPID": True}}))
+    assert rules(report.findings, "refused") == {("WebService/shop", "pod-security/baseline")}
+
+
+async def test_pods_that_cannot_be_seen_beforehand_are_not_called_admitted(client, check):
+    kinds = [FLEETS, {"group": "apps", "resource": "daemonsets"}]
+    name = (await new_tenant(client, developers=["dev"], allow={"kinds": kinds})).name
+    assert (await check(name, obj(FLEET, "Fleet", "plain", spec={"motto": "go"}))).exit_code == 0
+    report = await check(name, obj(FLEET, "Fleet", "hidden", spec={"servers": [{"image": "game:1"}]}))
+    assert rules(report.findings, "unknown") == {("Fleet/hidden", "operator-pods")}
+    report = await check(name, obj(FLEET, "Fleet", "shown", spec={"replicas": 5, "template": draw.template("a", "1")}))
+    assert report.tenant_patch == {"spec": {"budget": {"cpu": "5"}}}
+    agent = draw.replicated("DaemonSet", draw.template("agent", "3"), None)
+    assert rules((await check(name, agent)).findings, "unknown") == {("DaemonSet/agent", "node-count")}
+    assert (await check(name, agent, caller=None)).tenant_patch == {"spec": {"budget": {"cpu": "6"}}}
+
+
+async def test_hooks_are_judged_in_their_turn(client, check):
+    name = (await new_tenant(client, developers=["dev"])).name
+    settings = obj("v1", "ConfigMap", "settings")
+    reading = draw.job(draw.template("migrate", "3", container={"envFrom": [{"configMapRef": {"name": "settings"}}]}))
+    web = draw.replicated("Deployment", draw.template("web", "2"), strategy={"type": "Recreate"})
+
+    async def found(*objects):
+        return {(one.object, one.rule, one.outcome) for one in (await check(name, web, *objects)).findings}
+
+    assert await found(settings, draw.hook(reading, "pre-install")) == {("Job/migrate", "order", "refused")}
+    assert await found(draw.hook(settings, "pre-install", -1), draw.hook(reading, "pre-install")) == set()
+    assert await found(settings, draw.hook(reading, "post-install")) == {
+        ("ResourceQuota/platformkit", "budget/cpu", "refused")
+    }
+    root = draw.hook(draw.job(draw.template("probe", "9", secure=False)), "test")
+    assert await found(root) == {("Job/probe", "pod-security/restricted", "warning")}
+
+
+async def test_a_field_that_another_has_set_since_stops_an_upgrade_by_helm_4(client, check):
+    name = (await new_tenant(client, developers=["dev"])).name
+    web = samples.with_metadata(draw.replicated("Deployment", draw.template("web", "100m")), namespace=name)
+    released = samples.with_metadata(web, annotations={"meta.helm.sh/release-name": "app"})
+    await client.apply(released, field_manager="helm")
+    assert (await check(name, web)).exit_code == 0
+    await client.patch("deployments", "web", {"spec": {"replicas": 2}}, namespace=name, subresource="scale")
+    assert rules((await check(name, web)).findings, "refused") == {("Deployment/web", "conflict")}
+
+
+async def test_the_report_leads_with_the_refusal_says_each_cause_once_and_ends_with_a_command(client, cli):
+    services = [samples.with_metadata(samples.service(selector={"app": "web"}), name=f"s{n}") for n in range(30)]
+    web = draw.replicated("Deployment", draw.template("web", "100m", secure=False))
+    tenant = await audited(client, await running(client, web, *services))
+    lines = cli("check", "--tenant", tenant.name, code=1).stdout.splitlines()
+    assert lines[0].startswith("REFUSED") and "Deployment/web" in lines[2]
+    assert sum("would be cut off" in line for line in lines) == 1 and "    and 22 more" in lines
+    assert lines[-1].startswith(f"  kubectl patch pktenant {tenant.name} ")
+
+
+def test_whatever_helm_prints_is_read_but_two_objects_with_no_line_between_them(cli):
+    name = unique("t")
+    cli("tenant", "create", name, "--owner", "ann")
+    account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: app\n  labels:\n    a: b\n    a: c\n"
+    pulled = "Pulled: example.com/app:1\nDigest: sha256:0\n---\n"
+    cli("check", "-f", "-", "-n", name, input=pulled + account)
+    assert "put a line of ---" in cli("check", "-f", "-", "-n", name, input=account * 2, code=2).stderr
