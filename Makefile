@@ -37,8 +37,9 @@ test: compiled
 	$(MAKE) --jobs 3 lint site programs
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(if $(SEED),--random-order --random-order-seed=$(SEED))
 
-# The model test goes on, with new seeds, for half an hour.
+# The seeded tests go on with new seeds: the model test for half an hour.
 test-all: test
+	$(BIN)/pytest -s tests/tenancy/forecast --timeout 0 --forecast-seeds 11-200
 	$(BIN)/pytest -s tests/tenancy/model --timeout 0 --model-seconds 1800 --model-seed $(or $(SEED),2)
 
 demo: install

@@ -13,7 +13,7 @@ from tenancy.verification.junit import Case, Tag, to_xml
 _FILE_BLIND_SPOTS = (
     "whether an image exists, and whether it runs as root: under `restricted`, such a pod is admitted and never starts",
     "whether nodes have room, a named node port is in range, and the storage classes, ConfigMaps and Secrets exist",
-    "a chart's crds folder, unless `helm template` was given --include-crds, and what a chart looks up in the cluster",
+    "what `helm template` leaves out without --include-crds, and without --is-upgrade --dry-run=server for an upgrade",
     "what an application or operator makes once it runs, and what else uses the budget meanwhile",
     "what the cluster's own admission rules say of an object that is refused, or that you may not send",
 )

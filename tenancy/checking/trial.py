@@ -148,6 +148,9 @@ class Trial:
         elif kind == ROLE_BINDINGS:
             found, role_exists = await self._role_of(obj)
             findings += found
+            if stored and not (self._may_send(kind) or annotation(obj, HOOK)) and _role(stored) != _role(obj):
+                message = "the role of a binding cannot change; give the binding another name"
+                findings.append(CheckFinding(dry_runs.INVALID, title_of(obj), self.namespace, message))
         sent = self._may_send(kind) and not findings
         is_hook = "main" not in change.phases
         if sent and ((stored and not is_hook) or kind != PODS):  # a new pod is sent below, as a workload's are
@@ -160,7 +163,7 @@ class Trial:
         elif not (sent or findings or (kind in _RBAC and _is_plain(obj))):
             message = f"you may not make {kind}, so it could not be tried; ask an owner to check"
             findings.append(CheckFinding("unknown", title_of(obj), self.namespace, message, "unknown"))
-        needs = {"{kind}/{name}".format_map(obj["roleRef"])} if kind == ROLE_BINDINGS else set()
+        needs = {_role(obj)} if kind == ROLE_BINDINGS else set()
         if workloads.is_workload(obj) or (not is_built_in(kind.group) and workloads.has_template(obj)):
             with contextlib.suppress(*MALFORMED if refusals else ()):  # the API server has named it
                 workload, of_its_parts = await self._workload(change)
@@ -260,6 +263,10 @@ class Trial:
                 CheckFinding("role-rights", *where, f"there is no {kind} {name}, so no owner may bind it; add it")
             ], False
         return [*self.rights.rule_findings(binding, found.get("rules") or ())], True
+
+
+def _role(binding: Manifest) -> str:
+    return "{kind}/{name}".format_map(binding["roleRef"])
 
 
 def _is_sound_autoscaler(obj: Manifest) -> bool:

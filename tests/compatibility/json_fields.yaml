@@ -54,10 +54,10 @@ namespace list: ['.namespaces[].budget.cpu string', '.namespaces[].budget.epheme
   '.namespaces[].message string', '.namespaces[].name string', '.namespaces[].refused array', '.namespaces[].remaining.cpu
     string', '.namespaces[].remaining.ephemeralStorage string', '.namespaces[].remaining.gpus.large number', '.namespaces[].remaining.loadBalancers
     number', '.namespaces[].remaining.memory string', '.namespaces[].remaining.namespaces present', '.namespaces[].remaining.nodePorts
-    number', '.namespaces[].remaining.storage string', '.namespaces[].state string', '.namespaces[].tenant string', '.namespaces[].used.cpu
-    string', '.namespaces[].used.ephemeralStorage string', '.namespaces[].used.gpus.large number', '.namespaces[].used.loadBalancers
-    number', '.namespaces[].used.memory string', '.namespaces[].used.namespaces present', '.namespaces[].used.nodePorts number',
-  '.namespaces[].used.storage string']
+    number', '.namespaces[].remaining.storage string', '.namespaces[].slice present', '.namespaces[].state string', '.namespaces[].tenant
+    string', '.namespaces[].used.cpu string', '.namespaces[].used.ephemeralStorage string', '.namespaces[].used.gpus.large
+    number', '.namespaces[].used.loadBalancers number', '.namespaces[].used.memory string', '.namespaces[].used.namespaces
+    present', '.namespaces[].used.nodePorts number', '.namespaces[].used.storage string']
 nodes label: ['.nodes[].changes.labels.gpu.platformkit.io/tier string', '.nodes[].changes.labels.gpu.platformkit.io/vram string',
   '.nodes[].changes.labels.gpu.platformkit.io/vram-gib string', '.nodes[].changes.taints.gpu.platformkit.io/gpu boolean',
   '.nodes[].gpu.card string', '.nodes[].gpu.tier string', '.nodes[].gpu.vramGib number', '.nodes[].gpu.why string', '.nodes[].name
@@ -96,17 +96,18 @@ tenant list: ['.tenants[].allowed object', '.tenants[].budget.cpu string', '.ten
     array', '.tenants[].namespaces[].remaining.cpu string', '.tenants[].namespaces[].remaining.ephemeralStorage string', '.tenants[].namespaces[].remaining.gpus.large
     number', '.tenants[].namespaces[].remaining.loadBalancers number', '.tenants[].namespaces[].remaining.memory string',
   '.tenants[].namespaces[].remaining.namespaces present', '.tenants[].namespaces[].remaining.nodePorts number', '.tenants[].namespaces[].remaining.storage
-    string', '.tenants[].namespaces[].state string', '.tenants[].namespaces[].tenant string', '.tenants[].namespaces[].used.cpu
-    string', '.tenants[].namespaces[].used.ephemeralStorage string', '.tenants[].namespaces[].used.gpus.large number', '.tenants[].namespaces[].used.loadBalancers
-    number', '.tenants[].namespaces[].used.memory string', '.tenants[].namespaces[].used.namespaces present', '.tenants[].namespaces[].used.nodePorts
-    number', '.tenants[].namespaces[].used.storage string', '.tenants[].offered object', '.tenants[].remaining.cpu string',
-  '.tenants[].remaining.ephemeralStorage string', '.tenants[].remaining.gpus.large number', '.tenants[].remaining.loadBalancers
-    number', '.tenants[].remaining.memory string', '.tenants[].remaining.namespaces number', '.tenants[].remaining.nodePorts
-    number', '.tenants[].remaining.storage string', '.tenants[].spec.allow object', '.tenants[].spec.budget.cpu string', '.tenants[].spec.budget.gpus.large
-    number', '.tenants[].spec.developers array', '.tenants[].spec.owners[] string', '.tenants[].spec.profile string', '.tenants[].spec.viewers
-    array', '.tenants[].state string', '.tenants[].used.cpu string', '.tenants[].used.ephemeralStorage string', '.tenants[].used.gpus.large
-    number', '.tenants[].used.loadBalancers number', '.tenants[].used.memory string', '.tenants[].used.namespaces number',
-  '.tenants[].used.nodePorts number', '.tenants[].used.storage string']
+    string', '.tenants[].namespaces[].slice present', '.tenants[].namespaces[].state string', '.tenants[].namespaces[].tenant
+    string', '.tenants[].namespaces[].used.cpu string', '.tenants[].namespaces[].used.ephemeralStorage string', '.tenants[].namespaces[].used.gpus.large
+    number', '.tenants[].namespaces[].used.loadBalancers number', '.tenants[].namespaces[].used.memory string', '.tenants[].namespaces[].used.namespaces
+    present', '.tenants[].namespaces[].used.nodePorts number', '.tenants[].namespaces[].used.storage string', '.tenants[].offered
+    object', '.tenants[].remaining.cpu string', '.tenants[].remaining.ephemeralStorage string', '.tenants[].remaining.gpus.large
+    number', '.tenants[].remaining.loadBalancers number', '.tenants[].remaining.memory string', '.tenants[].remaining.namespaces
+    number', '.tenants[].remaining.nodePorts number', '.tenants[].remaining.storage string', '.tenants[].spec.allow object',
+  '.tenants[].spec.budget.cpu string', '.tenants[].spec.budget.gpus.large number', '.tenants[].spec.developers array', '.tenants[].spec.owners[]
+    string', '.tenants[].spec.profile string', '.tenants[].spec.viewers array', '.tenants[].state string', '.tenants[].used.cpu
+    string', '.tenants[].used.ephemeralStorage string', '.tenants[].used.gpus.large number', '.tenants[].used.loadBalancers
+    number', '.tenants[].used.memory string', '.tenants[].used.namespaces number', '.tenants[].used.nodePorts number', '.tenants[].used.storage
+    string']
 tenant release: ['.changes[].action string', '.changes[].kind string', '.changes[].name string', '.changes[].namespace string',
   '.warnings[] string']
 tenant render: [.apiVersion string, '.items[].apiVersion string', '.items[].kind string', '.items[].metadata.name string',
@@ -121,23 +122,23 @@ tenant show: [.allowed object, .budget.cpu string, .budget.ephemeralStorage stri
   '.namespaces[].message string', '.namespaces[].name string', '.namespaces[].refused array', '.namespaces[].remaining.cpu
     string', '.namespaces[].remaining.ephemeralStorage string', '.namespaces[].remaining.gpus.large number', '.namespaces[].remaining.loadBalancers
     number', '.namespaces[].remaining.memory string', '.namespaces[].remaining.namespaces present', '.namespaces[].remaining.nodePorts
-    number', '.namespaces[].remaining.storage string', '.namespaces[].state string', '.namespaces[].tenant string', '.namespaces[].used.cpu
-    string', '.namespaces[].used.ephemeralStorage string', '.namespaces[].used.gpus.large number', '.namespaces[].used.loadBalancers
-    number', '.namespaces[].used.memory string', '.namespaces[].used.namespaces present', '.namespaces[].used.nodePorts number',
-  '.namespaces[].used.storage string', '.offered.gpuTiers[].minGib number', '.offered.gpuTiers[].name string', '.offered.gpuTiers[].resource
-    string', .offered.profiles.large.cpu string, .offered.profiles.large.ephemeralStorage string, .offered.profiles.large.loadBalancers
-    number, .offered.profiles.large.memory string, .offered.profiles.large.namespaces number, .offered.profiles.large.nodePorts
-    number, .offered.profiles.large.storage string, .offered.profiles.medium.cpu string, .offered.profiles.medium.ephemeralStorage
-    string, .offered.profiles.medium.loadBalancers number, .offered.profiles.medium.memory string, .offered.profiles.medium.namespaces
-    number, .offered.profiles.medium.nodePorts number, .offered.profiles.medium.storage string, .offered.profiles.small.cpu
-    string, .offered.profiles.small.ephemeralStorage string, .offered.profiles.small.loadBalancers number, .offered.profiles.small.memory
-    string, .offered.profiles.small.namespaces number, .offered.profiles.small.nodePorts number, .offered.profiles.small.storage
-    string, .remaining.cpu string, .remaining.ephemeralStorage string, .remaining.gpus.large number, .remaining.loadBalancers
-    number, .remaining.memory string, .remaining.namespaces number, .remaining.nodePorts number, .remaining.storage string,
-  .spec.allow object, .spec.budget.cpu string, .spec.budget.gpus.large number, .spec.developers array, '.spec.owners[] string',
-  .spec.profile string, .spec.viewers array, .state string, .used.cpu string, .used.ephemeralStorage string, .used.gpus.large
-    number, .used.loadBalancers number, .used.memory string, .used.namespaces number, .used.nodePorts number, .used.storage
-    string]
+    number', '.namespaces[].remaining.storage string', '.namespaces[].slice present', '.namespaces[].state string', '.namespaces[].tenant
+    string', '.namespaces[].used.cpu string', '.namespaces[].used.ephemeralStorage string', '.namespaces[].used.gpus.large
+    number', '.namespaces[].used.loadBalancers number', '.namespaces[].used.memory string', '.namespaces[].used.namespaces
+    present', '.namespaces[].used.nodePorts number', '.namespaces[].used.storage string', '.offered.gpuTiers[].minGib number',
+  '.offered.gpuTiers[].name string', '.offered.gpuTiers[].resource string', .offered.profiles.large.cpu string, .offered.profiles.large.ephemeralStorage
+    string, .offered.profiles.large.loadBalancers number, .offered.profiles.large.memory string, .offered.profiles.large.namespaces
+    number, .offered.profiles.large.nodePorts number, .offered.profiles.large.storage string, .offered.profiles.medium.cpu
+    string, .offered.profiles.medium.ephemeralStorage string, .offered.profiles.medium.loadBalancers number, .offered.profiles.medium.memory
+    string, .offered.profiles.medium.namespaces number, .offered.profiles.medium.nodePorts number, .offered.profiles.medium.storage
+    string, .offered.profiles.small.cpu string, .offered.profiles.small.ephemeralStorage string, .offered.profiles.small.loadBalancers
+    number, .offered.profiles.small.memory string, .offered.profiles.small.namespaces number, .offered.profiles.small.nodePorts
+    number, .offered.profiles.small.storage string, .remaining.cpu string, .remaining.ephemeralStorage string, .remaining.gpus.large
+    number, .remaining.loadBalancers number, .remaining.memory string, .remaining.namespaces number, .remaining.nodePorts
+    number, .remaining.storage string, .spec.allow object, .spec.budget.cpu string, .spec.budget.gpus.large number, .spec.developers
+    array, '.spec.owners[] string', .spec.profile string, .spec.viewers array, .state string, .used.cpu string, .used.ephemeralStorage
+    string, .used.gpus.large number, .used.loadBalancers number, .used.memory string, .used.namespaces number, .used.nodePorts
+    number, .used.storage string]
 tenant suspend: ['.changes[].action string', '.changes[].kind string', '.changes[].name string', '.changes[].namespace string',
   .warnings array]
 uninstall: ['.changes[].action string', '.changes[].kind string', '.changes[].name string', '.changes[].namespace present',

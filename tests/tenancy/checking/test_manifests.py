@@ -290,6 +290,13 @@ async def test_a_developer_is_told_what_only_an_owner_can_have_judged(client, sh
         assert {title for title, _ in rules(await check(caller, shop, *objects))} == titles
 
 
+async def test_a_developer_is_told_that_a_bindings_role_cannot_change(client, check):
+    name = (await new_tenant(client, developers=["dev"])).name
+    await install(client, name, [role("app", ("", "pods", "get")), bound("app")])
+    moved = named(bound("platformkit:viewer", "ClusterRole"), "app")
+    assert rules(await check(client.impersonate("dev"), name, moved)) == {("RoleBinding/app", "invalid")}
+
+
 async def test_a_viewer_is_never_told_that_all_is_well(client, shop, check):
     for obj in (workload("web"), ACCOUNT):
         assert (await check(client.impersonate("eve"), shop, obj)).exit_code == 2

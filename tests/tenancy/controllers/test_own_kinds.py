@@ -15,6 +15,11 @@ from tests.support.waiting import eventually, unique
 KINDS = [{"group": "kafka.example.com", "resource": "topics", "count": 7}]
 
 
+@pytest.fixture(scope="module")
+def sandbox(installed_sandbox):
+    return installed_sandbox
+
+
 async def rights(client, namespace, *users):
     """For each user, r if they read topics, and w if they write them."""
     questions = [
