@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @command(None, "check", formats=("json", "yaml", "junit"))
 @click.option("-f", "--filename", "files", metavar="FILE|DIR|-", multiple=True, help="Check these manifests.")
-@click.option("-n", "--namespace", metavar="NAMESPACE", help="Where they go.  [default: the context's]")
+@click.option("-n", "--namespace", metavar="NAMESPACE", help="Where they go.  [default: their own, or the context's]")
 @click.option(
     "--tenant", metavar="NAME", help="For admins: check what this tenant's namespaces hold now, as if enforced."
 )
@@ -31,6 +31,7 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
     from platformkit.files.documents import read_documents
     from platformkit.webservice.room import MAKERS
     from tenancy.checking.manifests import check_manifests, report_on
+    from tenancy.checking.objects import named_by_all
     from tenancy.operations.impact import check_tenant
 
     if bool(files) == (tenant is not None) or (tenant is not None and namespace is not None):
@@ -41,7 +42,7 @@ async def check(files: tuple[str, ...], namespace: str | None, tenant: str | Non
     async with connect() as client:
         try:
             if tenant is None:
-                namespace = namespace or client.namespace
+                namespace = namespace or named_by_all(documents) or client.namespace
                 report = await output.waiting("Checking", check_manifests(client, documents, namespace, MAKERS))
             else:
                 report = await report_on(client, tenant, await output.waiting("Checking", check_tenant(client, tenant)))
@@ -91,19 +92,24 @@ _VERDICTS = {
 
 def _next_steps(report: "CheckReport", arguments: str) -> Iterator[str]:
     again = f"  platformkit check {arguments}"
+    rules = {finding.rule for finding in report.findings}
     if report.tenant_patch:
         yield from (f"Risk of the patch: {risk}" for risk in report.risks)
         rest = report.cannot_be_granted or report.needs_platform
         yield f"Next, {'mend what has no grant, and ' if rest else ''}an admin can grant all that a Tenant can:"
         patch = shlex.quote(json.dumps(report.tenant_patch, separators=(",", ":")))
         yield f"  kubectl patch pktenant {report.tenant} --type merge -p {patch}"
+    elif fixes := dict.fromkeys(finding.admin_fix for finding in report.needs_platform):
+        yield from ("Next, ask an admin to:", *(f"  {fix}" for fix in fixes), "Then check again:", again)
     elif report.outcome != "admitted":
         yield from ("Next, mend that, and check again:", again)
     elif report.audited:
-        yield f"Next, take `enforcement: audit` out of the entries for {', '.join(report.audited)}, and apply the file:"
+        first = "settle the warnings on traffic. Then " if any(rule.startswith("traffic/") for rule in rules) else ""
+        yield f"Next, {first}take `enforcement: audit` out for {', '.join(report.audited)}, and apply the file:"
         yield "  platformkit tenant apply -f FILE"
     elif arguments.startswith("--tenant"):
-        yield from ("Next, prove that it is isolated:", f"  platformkit verify {report.tenant}")
+        first = "delete or narrow those bindings, and " if "binding" in rules else ""
+        yield from (f"Next, {first}prove that it is isolated:", f"  platformkit verify {report.tenant}")
     else:
-        yield "Next, apply it with Helm or kubectl, and see how its pods fare:"
+        yield f"Next, {'have an owner ' if 'owner-only' in rules else ''}apply it, and see how its pods fare:"
         yield f"  platformkit tenant show {report.tenant}"

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from platformkit.errors import InputError
 from platformkit.model import Model
 from platformkit.model.metadata import DNS_SUBDOMAIN
-from tenancy.api.kinds import SAFE_KIND, UNSAFE_KIND, TenantKind
+from tenancy.api.kinds import MOST_KINDS, SAFE_KIND, UNSAFE_KIND, TenantKind
 from tenancy.api.limits import Limits
 
 Lift = Literal["fence", "rights", "host", "placement", "traffic", "storage", "credentials", "fairness", "gpu"]
@@ -87,7 +87,7 @@ class Allow(Model):
     """The longest life of a namespace that a developer makes; 168 unless set. With 0 they make none."""
     counts: dict[_Resource, Annotated[int, Field(ge=0)]] = Field(default_factory=dict, exclude_if=not_, max_length=100)
     """Object counts for each namespace, by quota key, such as pods or count/jobs.batch."""
-    kinds: list[_Kind] = Field(default_factory=list, exclude_if=not_, max_length=50)
+    kinds: list[_Kind] = Field(default_factory=list, exclude_if=not_, max_length=MOST_KINDS)
     """Further kinds that this tenant may use, as the Platform's kinds are for every tenant."""
     lift: list[Lift] = Field(default_factory=list, exclude_if=not_, max_length=20)
     """Kinds of guard to turn off."""

@@ -11,6 +11,8 @@ from platformkit.model.metadata import DNS_LABEL
 from tenancy.api import names
 from tenancy.api.budget import Count
 
+MOST_KINDS = 50
+"""In one `allow.kinds`."""
 # The groups that Kubernetes and we serve, each with the kinds that the guards make safe. The others are cluster-wide,
 # or grant rights, set limits or bind pods to nodes. Viewers read every kind that is offered, so Secrets are left out.
 _BUILT_IN: dict[str, list[str]] = {

@@ -19,10 +19,11 @@ from platformkit.client import (
     TooManyRequests,
     Unauthorized,
 )
-from platformkit.model import Manifest, parse_quantity
+from platformkit.model import Manifest
 from platformkit.model.metadata import annotation
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import HOOK, is_secret, title_of
+from tenancy.checking.quotas import as_counted
 from tenancy.checking.upgrades import try_change
 from tenancy.checking.workloads import Workload
 from tenancy.guards import samples
@@ -96,7 +97,7 @@ async def try_object(client: Client, obj: Manifest, stored: Manifest | None) -> 
     """What the API server would store, or else the object as it is. Helm deletes a hook before it makes it again."""
     answer = await _send(client, obj, None if annotation(obj, HOOK) else stored)
     if isinstance(answer, ApiError):
-        return RefusedObject(answer, obj) if _refuses(answer) else obj
+        return RefusedObject(answer, obj) if _refuses(answer) else as_counted(obj, answer.refusal)
     return answer | {"metadata": obj["metadata"]}
 
 
@@ -136,14 +137,14 @@ async def try_parts(
                 answer = after
     if not isinstance(answer, ApiError):
         workload = workload.made_as(answer, is_filled_in=is_filled_in)
-    elif exceeded := answer.refusal.exceeded:
-        workload = replace(workload, at_least={one.key: parse_quantity(one.requested) for one in exceeded})
     elif _refuses(answer):
         refusals.append(RefusedObject(answer, obj, pods))
+    else:
+        workload = replace(workload, pod=as_counted(workload.pod, answer.refusal))
     claims = []
     for claim in workload.claims:
         answer = await _send(client, samples.with_metadata(claim, **placed))
-        claims.append(claim if isinstance(answer, ApiError) else answer)
+        claims.append(as_counted(claim, answer.refusal) if isinstance(answer, ApiError) else answer)
         if _refuses(answer):
             refusals.append(RefusedObject(answer, obj, "its volume claims"))
     return replace(workload, claims=claims), refusals

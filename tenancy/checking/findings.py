@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import field, replace
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_serializer
+from pydantic import Field, ValidationError, field_serializer
 from pydantic.dataclasses import dataclass
 
 from platformkit.errors import some
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.results import RESULT
+from tenancy.api.budget import Amounts, Slice
 
 _MOST_LISTED = 8
 
@@ -60,18 +61,24 @@ class CheckFinding:
 
 
 def by_cause(findings: Iterable[CheckFinding]) -> list[list[CheckFinding]]:
-    """Refusals first, then what could not be judged, then warnings."""
+    """Refusals first, then what could not be judged, then warnings, those on traffic before the rest."""
     groups = defaultdict(list)
-    for finding in sorted(findings, key=lambda one: ("refused", "unknown", "warning").index(one.outcome)):
+    for finding in sorted(findings, key=_rank):
         groups[finding.outcome, finding.rule, finding.cause].append(finding)
     return list(groups.values())
+
+
+def _rank(finding: CheckFinding) -> tuple[int, bool, bool]:
+    outcome = ("refused", "unknown", "warning").index(finding.outcome)
+    return outcome, not finding.rule.startswith("traffic/"), finding.rule == "qos"
 
 
 def lines_of(group: Sequence[CheckFinding]) -> list[str]:
     """For people: one cause, and then the objects that it holds for and the admin's side."""
     details = defaultdict(list)
     for finding in group:
-        details[finding.object + (f" in {finding.namespace}" if finding.namespace else "")].append(finding.detail)
+        is_placed = finding.namespace and finding.object != f"Namespace/{finding.namespace}"
+        details[finding.object + (f" in {finding.namespace}" if is_placed else "")].append(finding.detail)
     objects = [": ".join(filter(None, (name, some(dict.fromkeys(said), 2, "; ")))) for name, said in details.items()]
     if objects[_MOST_LISTED + 1 :]:
         objects[_MOST_LISTED:] = [f"and {len(objects) - _MOST_LISTED} more"]
@@ -82,6 +89,14 @@ def lines_of(group: Sequence[CheckFinding]) -> list[str]:
         risk="; ".join(dict.fromkeys(filter(None, (one.risk for one in group)))),
     )
     return [f"{together.cause} [{together.rule}]", *objects, *together.remedy()]
+
+
+def budget_grant(amounts: Amounts) -> Manifest:
+    """Empty if no budget can be that large."""
+    try:
+        return {"budget": Slice.covering(amounts).to_manifest()}
+    except ValidationError:
+        return {}
 
 
 def merge_grants(grants: Iterable[Manifest]) -> Manifest:

@@ -11,6 +11,12 @@ from tenancy.checking.objects import HOOK, name_of, title_of
 from tenancy.planning import workloads
 
 RELEASE = "meta.helm.sh/release-name"
+_REFERENCES = {
+    "ConfigMap": ("configMap", "configMapRef", "configMapKeyRef"),
+    "Secret": ("secret", "secretRef", "secretKeyRef"),
+    "PersistentVolumeClaim": ("persistentVolumeClaim",),
+}
+_REFUSED_WITHOUT = {"Pod": "ServiceAccount", "RoleBinding": "Role"}
 Phase = Literal["before", "main", "after", "later"]
 """Of one install or upgrade. Later are the hooks that another command runs, such as `helm test`."""
 Pairs = Sequence[tuple[Manifest, Manifest | None]]
@@ -54,7 +60,7 @@ def not_helms(pairs: Pairs) -> Iterator[Manifest]:
 
 def pruned(pairs: Pairs, inventory: Inventory) -> Iterator[Manifest]:
     """The release's workloads that are no longer in its chart."""
-    releases = _releases(pairs)
+    releases = _releases(pairs) if any(_looks_like_helms(obj) for obj, _ in pairs) else ()
     titles = {title_of(obj) for obj, _ in pairs}
     for obj in (obj for kind in workloads.KINDS for obj in inventory.objects[kind.kind]):
         is_kept = title_of(obj) in titles or annotation(obj, "helm.sh/resource-policy") == "keep"
@@ -76,9 +82,11 @@ def steps(pairs: Pairs) -> list[Step]:
     found = []
     for obj in objects:
         if not annotation(obj, HOOK):
-            # kubectl goes by the order of the files. A controller tries again, but these two are refused for good.
-            is_strict = not is_sorted and obj["kind"] in ("Pod", "RoleBinding")
-            found.append(Step(frozenset({"main"}), _titles(main[: main.index(obj)]) if is_strict else in_the_end))
+            earlier = in_the_end
+            # kubectl goes by the order of the files. A controller tries again, but these are refused for good.
+            if not is_sorted and (needed := _REFUSED_WITHOUT.get(obj["kind"])):
+                earlier -= _titles([one for one in main[main.index(obj) :] if one["kind"] == needed])
+            found.append(Step(frozenset({"main"}), earlier))
         elif obj in before:
             phases: frozenset[Phase] = frozenset({"before", "after"} if obj in after else {"before"})
             found.append(Step(phases, _titles(before[: before.index(obj)])))
@@ -106,15 +114,12 @@ def needs(pod: Manifest) -> set[str]:
     return found
 
 
-_REFERENCES = {
-    "ConfigMap": ("configMap", "configMapRef", "configMapKeyRef"),
-    "Secret": ("secret", "secretRef", "secretKeyRef"),
-    "PersistentVolumeClaim": ("persistentVolumeClaim",),
-}
-
-
 def _listed(obj: Manifest, key: str) -> set[str]:
     return {word.strip().lower() for word in (annotation(obj, key) or "").split(",")}
+
+
+def is_deleted_first(hook: Manifest) -> bool:
+    return bool(_listed(hook, f"{HOOK}-delete-policy") & {"", "before-hook-creation"})
 
 
 def _is_deleted_after(hook: Manifest) -> bool:

@@ -82,11 +82,15 @@ class Inventory:
 
     @cached_property
     def _pods_by_owner(self) -> dict[str, list[Manifest]]:
+        made = (obj for kind in workloads.KINDS if kind != PODS for obj in self.objects[kind.kind])
+        owners = {obj["metadata"]["uid"]: one["uid"] for obj in made if (one := workloads.controller_of(obj))}
+        owners |= self.controllers
         found = defaultdict(list)
         for pod in sorted(self.objects["Pod"], key=lambda one: str(one["metadata"]["creationTimestamp"]), reverse=True):
-            found[pod["metadata"]["uid"]].append(pod)
-            if owner := workloads.controller_of(pod):
-                found[self.controllers.get(owner["uid"], owner["uid"])].append(pod)
+            owner = workloads.controller_of(pod) or {}
+            above = owners.get(owner.get("uid", ""), "")
+            for uid in {pod["metadata"]["uid"], owner.get("uid", ""), above, owners.get(above, "")} - {""}:
+                found[uid].append(pod)
         return found
 
     def use_now(self, proposal: Proposal) -> Amounts:
@@ -210,8 +214,9 @@ def _added(pod: Manifest) -> dict[str, list[str]]:
         return {"spec": ["nodeName"]}
     added = {"spec": _unwritten(pod, ["nodeName", *PRIORITY])}
     for part in POD_LISTS:
-        own = {orjson.loads(key[2:])["name"] for spec in written for key in spec.get(f"f:{part}", ()) if key != "."}
-        added[part] = [item["name"] for item in pod["spec"].get(part, ()) if item["name"] not in own]
+        own = {key for spec in written for key in spec.get(f"f:{part}", ())}
+        items = (item["name"] for item in pod["spec"].get(part, ()))
+        added[part] = [name for name in items if f'k:{{"name":"{name}"}}' not in own]
     return added
 
 

@@ -12,8 +12,8 @@ from platformkit.model.kinds import (
 from tenancy.checking import autoscalers, dry_runs, room, traffic
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.judge import Judge
-from tenancy.checking.objects import title_of
-from tenancy.checking.trial import MALFORMED, Trial
+from tenancy.checking.objects import MALFORMED, title_of
+from tenancy.checking.trial import Trial
 from tenancy.checking.workloads import Workload
 from tenancy.planning import pod_security
 from tenancy.planning.cost import Proposal
@@ -37,15 +37,21 @@ class NamespaceCheck:
             self.judge, client=trial.sender.client, as_member=self.judge.as_member or trial.sender.is_member
         )
 
+        refused = {title_of(one.obj) for one in trial.refusals if not one.guard}
+
         async def judge_one(item: Manifest | Workload) -> list[CheckFinding]:
             obj, judge = (item.obj, of_pods) if isinstance(item, Workload) else (item, self.judge)
             if judge is of_pods and item in trial.admitted and proposal.tenant.spec == trial.now.tenant.spec:
                 return []
+            if judge.as_member and judge is not of_pods and title_of(obj) in trial.ungranted:
+                message = "you can try it only once the tenant has its kind; check again then, or ask an admin to"
+                return [CheckFinding("unknown", title_of(obj), trial.namespace, message, "unknown")]
             try:
                 found = await judge.findings(item, proposal)
             except MALFORMED:
                 found = [trial.malformed(obj)]
-            said = ("unknown", dry_runs.INVALID) if title_of(obj) in trial.invalid else ()
+            said: tuple[str, ...] = ("unknown", dry_runs.INVALID) if title_of(obj) in trial.invalid else ()
+            said += ("unknown",) if title_of(obj) in refused else ()
             return [self.if_later(finding) for finding in found if finding.rule not in said]
 
         return [finding for found in await each(judge_one, trial.to_judge, _WIDTH) for finding in found]
@@ -88,6 +94,8 @@ class NamespaceCheck:
 
     def sums(self, proposal: Proposal) -> list[CheckFinding]:
         trial = self.trial
+        with contextlib.suppress(*MALFORMED):
+            return room.findings(trial.changes, trial.inventory, proposal)
         sound = []
         malformed = []
         for change in trial.changes:

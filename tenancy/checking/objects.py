@@ -9,6 +9,8 @@ from platformkit.model import Manifest
 from platformkit.model.metadata import annotation
 
 HOOK = "helm.sh/hook"
+MALFORMED = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
+"""What reading an object of the wrong shape raises. The API server says so first, if the caller may send it."""
 _AMOUNTS = ("requests", "limits")
 _IMAGES = ("image", "imageName", "containers")
 _SERVER_SET = (
@@ -29,6 +31,12 @@ def objects_of(documents: Iterable[Document], namespace: str) -> list[Manifest]:
         group = obj["apiVersion"].rpartition("/")[0]
         found[group, obj["kind"], metadata["namespace"], metadata.get("name") or index, annotation(obj, HOOK)] = obj
     return list(found.values())
+
+
+def named_by_all(documents: Iterable[Document]) -> str | None:
+    """The first object's namespace, if each names one."""
+    named = [obj["metadata"]["namespace"] for obj in objects_of(documents, "")]
+    return named[0] if named and all(named) else None
 
 
 def name_of(obj: Manifest) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from platformkit.client.refusals import Refusal
 from platformkit.model import Manifest, format_quantity, parse_quantity
 from platformkit.model.kinds import CLAIMS, PODS, SERVICES
 from platformkit.model.metadata import annotation, label, matches
@@ -20,6 +21,7 @@ from tenancy.planning.team_quotas import BUDGET_KEYS, ON_LIMITS
 
 _SHORT_COUNTS = ("configmaps", "persistentvolumeclaims", "replicationcontrollers", "secrets", "services")
 _OF_A_CLASS = ".storageclass.storage.k8s.io/"
+_COUNTED = "countedBy"
 _QOS = ("cpu", "memory")
 
 
@@ -39,28 +41,35 @@ def count_of(resource: str) -> Charge:
     return Charge({"kind": ""}, dict.fromkeys(terms, Fraction(1)))
 
 
-def charge_of(obj: Manifest, at_least: Amounts | None = None) -> Charge:
+def as_counted(obj: Manifest, refusal: Refusal) -> Manifest:
+    """With what a full quota said of it. The server then shows no object, so its defaults are known only by this."""
+    use = {one.key: parse_quantity(one.requested) for one in refusal.exceeded}
+    return obj | {_COUNTED: {refusal.by: use}} if use else obj
+
+
+def charge_of(obj: Manifest) -> Charge:
     """Of a pod with its defaults filled in, a volume claim or a Service."""
+    return Charge(obj, larger(_use(obj), *obj.get(_COUNTED, {}).values()))
+
+
+def _use(obj: Manifest) -> Amounts:
     if obj["kind"] == SERVICES.kind:
         ports = {QUOTA_KEYS[key]: amount for key, amount in cost.service_use(obj).items()}
-        return Charge(obj, ports | count_of(SERVICES.plural).use)
+        return ports | count_of(SERVICES.plural).use
     if obj["kind"] == CLAIMS.kind:
         use = {"requests.storage": cost.claim_use(obj)["storage"], CLAIMS.plural: Fraction(1)}
         if name := annotation(obj, "volume.beta.kubernetes.io/storage-class") or obj["spec"].get("storageClassName"):
             use |= {f"{name}{_OF_A_CLASS}{term}": amount for term, amount in use.items()}
-        return Charge(obj, use | count_of(CLAIMS.plural).use)
+        return use | count_of(CLAIMS.plural).use
     use = dict(count_of(PODS.plural).use)
     if not ("status" in obj and cost.has_finished(obj)):
         use[PODS.plural] = Fraction(1)
         for name, amount in workloads.requests_of(obj).items():
-            use[name] = use[f"requests.{name}"] = amount
+            use[f"requests.{name}"] = amount
+            use |= {} if "/" in name else {name: amount}  # a device has no short key
         limits = workloads.limits_of(obj)
         use |= {term: limits.get(term.removeprefix("limits."), ZERO) for term in ON_LIMITS}
-    # A device is counted only under `requests.`.
-    return Charge(
-        obj,
-        {t: n for t, n in larger(use, at_least or {}).items() if "/" not in t or t.startswith(("count/", "requests."))},
-    )
+    return use
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +134,8 @@ def without_repeats(short: list[Limit]) -> list[Limit]:
 
 
 def in_scope(quota: Manifest, obj: Manifest) -> bool:
+    if quota["metadata"]["name"] in obj.get(_COUNTED, ()):
+        return True
     spec = quota["spec"]
     tests = [{"scopeName": scope, "operator": "Exists"} for scope in spec.get("scopes") or ()]
     tests += spec.get("scopeSelector", {}).get("matchExpressions") or ()

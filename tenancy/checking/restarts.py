@@ -8,8 +8,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from platformkit.model.kinds import CLAIMS, LIMIT_RANGES, QUOTAS, SERVICES
-from tenancy.api.budget import Amounts, Slice
-from tenancy.checking.findings import CheckFinding
+from tenancy.api.budget import Amounts
+from tenancy.checking.findings import CheckFinding, budget_grant
 from tenancy.checking.objects import title_of
 from tenancy.checking.quotas import Limit, charge_of, is_best_effort, limits_of, why_refused_by, without_repeats
 from tenancy.checking.sums import Load, Sums
@@ -37,7 +37,7 @@ def over_budget(found: Survey, proposal: Proposal, share: Amounts) -> Iterator[C
             yield replace(
                 short[limit],
                 rule=f"budget/{next(iter(amounts))}",
-                grant={"budget": Slice.covering(amounts).to_manifest()},
+                grant=budget_grant(amounts),
             )
         else:
             yield replace(short[limit], rule="count", grant={"allow": {"counts": {"pods": count_for(int(needed))}}})
@@ -90,14 +90,13 @@ def _if_short(sums: Sums, limit: Limit, proposal: Proposal) -> CheckFinding | No
 
     def figures(needed: Fraction) -> str:
         # Ours on limits is a multiple of the slice, in whose terms an admin reads it.
-        ((key, part),) = (
-            (limit.is_ours and limit.slice_for(Fraction(1), proposal)) or {limit.key: Fraction(1)}
-        ).items()
+        in_slice = limit.slice_for(Fraction(1), proposal) if limit.is_ours else None
+        key, part = next(iter(in_slice.items())) if in_slice else (limit.key, Fraction(1))
         return f"{limit.spell(needed * part)} of {key}, and {what} is {limit.spell(limit.hard * part)}"
 
     if (peak := sums.peak(limit)) > limit.hard:
         effect = _NO_RETURN if is_for_pods else "no more could be made"
-        return blank.saying(f"{what} is too small, so {effect}", f"it uses {figures(peak)}")
+        return blank.saying(f"{what} is too small, so {effect}", f"it needs {figures(peak)}")
     for _, later, extra in sums.later(limit):
         if extra and (needed := sums.steady(limit) + extra) > limit.hard:
             return replace(blank, outcome="warning").saying(

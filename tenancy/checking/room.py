@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
+from platformkit.errors import some
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CLAIMS, PODS, SERVICES
-from tenancy.api.budget import Slice
 from tenancy.checking import helm
-from tenancy.checking.findings import CheckFinding
+from tenancy.checking.findings import CheckFinding, budget_grant
 from tenancy.checking.inventory import Inventory
+from tenancy.checking.objects import title_of
 from tenancy.checking.quotas import Limit, charge_of, count_of, limits_of, without_repeats
 from tenancy.checking.sums import Load, Sums
 from tenancy.checking.workloads import Workload
@@ -42,6 +41,10 @@ class Change:
     """The object that it would replace."""
     workload: Workload | None = None
     phases: frozenset[helm.Phase] = frozenset({"main"})
+
+    @property
+    def is_hook(self) -> bool:
+        return "main" not in self.phases
 
 
 class Shortfall(NamedTuple):
@@ -73,7 +76,21 @@ def findings(changes: Sequence[Change], inventory: Inventory, proposal: Proposal
         else:
             doubts += [_may_stall(load, limit, worst) for load, _, worst in rollouts if worst > room]
     found = [refused[limit] for limit in without_repeats(list(refused))]
+    if not found:
+        doubts += _if_it_needs_the_pruned(sums, limits, changes, inventory, proposal.namespace)
     return [*found, *doubts, *_later(sums, limits, proposal.namespace, fits=not found)]
+
+
+def _if_it_needs_the_pruned(
+    sums: Sums, limits: Sequence[Limit], changes: Sequence[Change], inventory: Inventory, namespace: str
+) -> Iterator[CheckFinding]:
+    """The files may be only a part of the chart, as from `helm template --show-only`."""
+    pruned = list(helm.pruned([(change.obj, change.stored) for change in changes], inventory))
+    freed = [charge_of(pod) for obj in pruned for pod in inventory.pods_of(obj)]
+    if any(limit.of(freed) and sums.is_short(limit, sums.peak(limit) + limit.of(freed)) for limit in limits):
+        cause = "it fits only if these files are the whole chart, so that Helm deletes the rest of its release"
+        blank = CheckFinding("pruned", f"Namespace/{namespace}", namespace, "", "unknown")
+        yield blank.saying(cause, some(list(map(title_of, pruned))))
 
 
 def _limits(inventory: Inventory, proposal: Proposal) -> list[Limit]:
@@ -102,12 +119,9 @@ def _load(change: Change, inventory: Inventory, proposal: Proposal) -> Load:
     if workload is None:
         return Load(made)
     load = Load.of(workload, inventory, proposal)
-    claims = load.comes[0 if workload.is_scheduled else len(load.pod) :]
-    if obj["kind"] in ("Job", "Pod") and "main" not in change.phases:
+    if obj["kind"] in ("Job", "Pod") and change.is_hook:
         return replace(load, comes=made, before="before" in change.phases, after="after" in change.phases)
-    is_new = (
-        stored is None or "main" not in change.phases or workloads.template_of(stored) != workloads.template_of(obj)
-    )
+    is_new = stored is None or change.is_hook or workloads.template_of(stored) != workloads.template_of(obj)
     if is_new and (child := _CHILDREN.get(obj["kind"])) and not (stored and obj["kind"] == "CronJob"):
         made.append(count_of(child))
     # What its pods hold, and not what its template says: the quota does not count those that are being refused.
@@ -115,7 +129,9 @@ def _load(change: Change, inventory: Inventory, proposal: Proposal) -> Load:
     pods = [] if workload.is_scheduled else [one.times(workload.replicas - len(kept)) for one in load.pod]
     leaving = [pod for pod in workload.pods if pod not in kept and charge_of(pod).use.get("pods")]
     goes = [*map(charge_of, leaving), *(one.times(len(leaving)) for one in load.pod[1:])]
-    return replace(load, comes=[*made, *pods, *claims], goes=goes, rolls=is_new and bool(workload.running) and not kept)
+    return replace(
+        load, comes=[*made, *pods, *load.claims], goes=goes, rolls=is_new and bool(workload.running) and not kept
+    )
 
 
 def _too_much(limit: Limit, added: Fraction, proposal: Proposal, rolling: str = "") -> CheckFinding:
@@ -141,11 +157,9 @@ def _too_much(limit: Limit, added: Fraction, proposal: Proposal, rolling: str = 
         grant = {"allow": {"counts": {key: int(needed)}}}
         advice = advice if rolling else "make fewer, or delete some"
         return CheckFinding(f"count/{key}", *where, f"{message}; {advice}", grant=grant)
-    try:
-        budget = Slice.covering(amounts).to_manifest()
-    except ValidationError:
-        return CheckFinding(f"budget/{key}", *where, f"{message}; ask for less, as no budget can be that large")
-    return CheckFinding(f"budget/{key}", *where, f"{message}; {advice}", grant={"budget": budget})
+    if not (grant := budget_grant(amounts)):
+        advice = "ask for less, as no budget can be that large"
+    return CheckFinding(f"budget/{key}", *where, f"{message}; {advice}", grant=grant)
 
 
 def _may_stall(load: Load, limit: Limit, added: Fraction) -> CheckFinding:

@@ -22,6 +22,8 @@ class Load:
     workload: Workload | None = None
     pod: Sequence[Charge] = ()
     """One of its pods."""
+    claims: Sequence[Charge] = ()
+    """Those of `comes` that outlast its pods."""
     before: bool = False
     after: bool = False
     """Its pods run by themselves, before or after all else is applied, and then end."""
@@ -31,11 +33,11 @@ class Load:
     @classmethod
     def of(cls, workload: Workload, inventory: Inventory, proposal: Proposal | None) -> Self:
         """With all of its pods made anew."""
-        pod = [charge_of(workload.charged(inventory, proposal), workload.at_least)]
+        pod = [charge_of(workload.charged(inventory, proposal))]
         pod += map(charge_of, workload.claims_of_each_pod)
         claims = [charge_of(claim).times(n) for claim, n in workload.claims_to_come(inventory, workload.replicas)]
         pods = [] if workload.is_scheduled else [one.times(workload.replicas) for one in pod]
-        return cls([*pods, *claims], workload=workload, pod=pod, after=workload.is_scheduled)
+        return cls([*pods, *claims], workload=workload, pod=pod, claims=claims, after=workload.is_scheduled)
 
     def net(self, limit: Limit) -> Fraction:
         return limit.of(self.comes) - limit.of(self.goes)

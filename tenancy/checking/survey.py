@@ -1,6 +1,7 @@
 """What a namespace holds, with each workload's next pod and scale as the cluster tells them."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +13,7 @@ from platformkit.model.kinds import AUTOSCALERS, PODS
 from tenancy.checking import dry_runs
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.inventory import Inventory
+from tenancy.checking.objects import MALFORMED
 from tenancy.checking.workloads import Workload, find_workloads, target_of
 from tenancy.planning import workloads
 
@@ -39,20 +41,24 @@ async def survey(client: Client, namespace: str, inventory: Inventory, *, is_fil
     for autoscaler in (one for one in inventory.objects[AUTOSCALERS.kind] if target_of(one) not in known):
         if not (obj := await _find(client, autoscaler["spec"]["scaleTargetRef"], namespace)):
             continue
-        if workloads.has_template(obj):
-            found.append(Workload.of(obj, autoscalers=[autoscaler]))
+        if workload := await _by_template(client, obj, autoscaler):
+            found.append(workload)
         else:
             message = (
                 "an autoscaler scales it, and it has neither a pod nor a template, so its pods could not be judged"
             )
             result.unknown.append(CheckFinding("unknown", target_of(autoscaler), namespace, message, "unknown"))
+    counts = Counter[str]()
+    firsts = {}
+    for one in reversed(found):
+        counts[one.title] += one.replicas
+        firsts[one.title] = one
 
     async def ask(workload: Workload) -> Workload:
-        owner = workloads.controller_of(workload.obj)
-        alike = [one for one in found if one.title == workload.title]
         if workload.obj["kind"] == PODS.kind:  # admission has already made it what it is
-            scale = owner and workload is alike[0] and await _find(client, owner, namespace, "scale")
-            missing = scale["spec"].get("replicas", 0) - sum(one.replicas for one in alike) if scale else 0
+            owner = workloads.controller_of(workload.obj)
+            scale = owner and workload is firsts[workload.title] and await _find(client, owner, namespace, "scale")
+            missing = scale["spec"].get("replicas", 0) - counts[workload.title] if scale else 0
             return replace(workload, replicas=workload.replicas + max(missing, 0))
         workload, refusals = await dry_runs.try_parts(client, workload, namespace, (), is_filled_in=is_filled_in)
         workload = workload.without_our_defaults(inventory)
@@ -61,6 +67,18 @@ async def survey(client: Client, namespace: str, inventory: Inventory, *, is_fil
 
     result.workloads = await each(ask, found, _WIDTH)
     return result
+
+
+async def _by_template(client: Client, obj: Manifest, autoscaler: Manifest) -> Workload | None:
+    """None unless the API server can make a pod of it, as nothing has validated another project's template."""
+    with contextlib.suppress(*MALFORMED):
+        if workloads.has_template(obj):
+            workload = Workload.of(obj, autoscalers=[autoscaler])
+            _, refusals = await dry_runs.try_parts(
+                client, workload, obj["metadata"]["namespace"], (), is_filled_in=False
+            )
+            return None if any(one.is_invalid for one in refusals) else workload
+    return None
 
 
 async def _find(client: Client, reference: Manifest, namespace: str, subresource: str | None = None) -> Manifest | None:

@@ -1,7 +1,7 @@
 """A team's own bindings: those that `verify` would call breaches, and the kinds that it uses only through them."""
 
 import contextlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from rbac import Access, Bindings, Subject
 from rbac.access import allows
 from rbac.roles import cluster_role_name
 from tenancy.api import names
-from tenancy.api.kinds import TenantKind, is_built_in
+from tenancy.api.kinds import MOST_KINDS, TenantKind, is_built_in
 from tenancy.api.tenant import Tenant
 from tenancy.checking.findings import CheckFinding
 from tenancy.planning.cost import Proposal
@@ -29,7 +29,6 @@ from tenancy.verification.subjects import TenantSubjects
 
 RISK = "an operator that acts on one of these kinds does so with its own rights"
 _REPLACED = ("capsule.clastix.io", "hnc.x-k8s.io")
-_MOST = 50
 _ONLY_THEIRS = "members use some kinds only through the team's own bindings; grant them before you delete those"
 
 
@@ -92,13 +91,13 @@ async def kinds_in_use(
         for scope in scopes:
             with contextlib.suppress(ApiError):  # its webhook or its API is down; it is then listed as lost
                 objects += await client.list(kind, namespace=scope, transform=place)
+        counts = Counter(one["namespace"] for one in objects)
         for name in {one["namespace"] for one in objects if one["is_own"]}.intersection(writable):
-            count = sum(one["namespace"] == name for one in objects)
-            found[name].append(entry.model_copy(update={"count": max(entry.count, 2 * count)}))
+            found[name].append(entry.model_copy(update={"count": max(entry.count, 2 * counts[name])}))
 
     if any(rules.values()):
         await each(look_for, await client.kinds("create"), width=4)
-    return {name: sorted(kinds, key=str)[:_MOST] for name, kinds in found.items()}
+    return {name: sorted(kinds, key=str)[:MOST_KINDS] for name, kinds in found.items()}
 
 
 def as_grant(kinds: Sequence[TenantKind]) -> Manifest:

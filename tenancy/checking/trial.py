@@ -1,7 +1,7 @@
 """Sends a user's objects to one namespace in dry runs, and keeps what the API server made of them."""
 
 import contextlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from platformkit.client import Client, Forbidden
@@ -27,7 +27,7 @@ from tenancy.checking import dry_runs, helm, reading, room
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import is_judged
-from tenancy.checking.objects import HOOK, is_secret, may_run_pods, title_of
+from tenancy.checking.objects import HOOK, MALFORMED, is_secret, may_run_pods, title_of
 from tenancy.checking.rights import Rights
 from tenancy.checking.workloads import Workload, find_workloads, target_of
 from tenancy.guards import samples
@@ -41,10 +41,9 @@ _HOOK_ORDER = (
     "make that a hook too, with a lower helm.sh/hook-weight"
 )
 _ORDER = "it needs an object that will not be there when it is applied; put that first"
+_HOOK_LEFT = "this hook is left from an earlier run, and Helm does not delete it first, so it may stop; delete it"
 _NOT_HELMS = "it exists, and Helm did not make it, so Helm would stop unless it is given --take-ownership"
 _RBAC = (ROLES, ROLE_BINDINGS)
-MALFORMED = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
-"""What reading an object of the wrong shape raises. The API server says so first, if the caller may send it."""
 Maker = Callable[[Manifest, Proposal, Inventory], list[Manifest] | CheckFinding]
 """The objects that a kind's controller would make of one of its objects, or why it would make none."""
 
@@ -68,6 +67,8 @@ class Trial:
     admitted: set[Workload] = field(default_factory=set)
     """Those whose pod the guards themselves let in."""
     invalid: set[str] = field(default_factory=set)
+    ungranted: set[str] = field(default_factory=set)
+    """The objects of a kind that the tenant does not have yet."""
     made_for: dict[str, str] = field(default_factory=dict)
     """By the KIND/NAME of what a controller would make, that of the object in the files."""
     later: dict[str, str] = field(default_factory=dict)
@@ -137,25 +138,18 @@ class Trial:
 
     async def _send(self, change: room.Change, too_late: Collection[str]) -> list[CheckFinding]:
         """`too_late` has the KIND/NAME of the objects in the files that will not be there when this one is applied."""
-        obj, kind, stored = change.obj, change.kind, change.stored
+        obj, kind = change.obj, change.kind
         findings = [] if self.rights.may_make(kind) else [self.rights.kind_finding(obj, kind)]
         if findings and not findings[0].grant:  # nothing could make it pass
             return findings
-        refusals = []
-        role_exists = True
-        if kind == ROLES:
-            findings += self.rights.rule_findings(obj, obj.get("rules", ()))
-        elif kind == ROLE_BINDINGS:
-            found, role_exists = await self._role_of(obj)
-            findings += found
-            if stored and not (self._may_send(kind) or annotation(obj, HOOK)) and _role(stored) != _role(obj):
-                message = "the role of a binding cannot change; give the binding another name"
-                findings.append(CheckFinding(dry_runs.INVALID, title_of(obj), self.namespace, message))
+        self.ungranted.update(finding.object for finding in findings)
+        on_rights, sendable = await self._rights_in(change)
+        findings += on_rights
         sent = self._may_send(kind) and not findings
-        is_hook = "main" not in change.phases
-        if sent and ((stored and not is_hook) or kind != PODS):  # a new pod is sent below, as a workload's are
-            sendable = obj if role_exists or stored else obj | {"roleRef": samples.binding()["roleRef"]}
-            answer = await dry_runs.try_object(self.sender.client, sendable, stored)
+        refusals = []
+        # A new pod is sent below, as a workload's are.
+        if sent and (kind != PODS or (change.stored and not change.is_hook)):
+            answer = await dry_runs.try_object(self.sender.client, sendable, change.stored)
             if isinstance(answer, dry_runs.RefusedObject):
                 refusals.append(answer)
             elif not is_secret(obj):
@@ -163,39 +157,60 @@ class Trial:
         elif not (sent or findings or (kind in _RBAC and _is_plain(obj))):
             message = f"you may not make {kind}, so it could not be tried; ask an owner to check"
             findings.append(CheckFinding("unknown", title_of(obj), self.namespace, message, "unknown"))
-        needs = {_role(obj)} if kind == ROLE_BINDINGS else set()
         if workloads.is_workload(obj) or (not is_built_in(kind.group) and workloads.has_template(obj)):
             with contextlib.suppress(*MALFORMED if refusals else ()):  # the API server has named it
                 workload, of_its_parts = await self._workload(change)
                 change = replace(change, workload=workload)
                 refusals += of_its_parts
-                needs = helm.needs(workload.template)
                 findings += self._on_node_count(workload)
         elif not is_built_in(kind.group) and kind not in self.makers:
             findings += self._on_unseen_pods(change)
-        if missing := sorted(needs.intersection(too_late)):
-            blank = CheckFinding("order", title_of(obj), self.namespace, "")
-            findings.append(blank.saying(_HOOK_ORDER if is_hook else _ORDER, ", ".join(missing)))
         if invalid := next((refusal for refusal in refusals if refusal.is_invalid), None):
             self.invalid.add(title_of(obj))
             refusals = [invalid, *(refusal for refusal in refusals if not refusal.is_invalid)]
-        passed = sent and not refusals and self.sender.is_member and not self.is_audited
+        if all(finding.rule != "unknown" for finding in findings):
+            self._pass_to_the_judge(obj, change, is_admitted=sent and not refusals)
+        self.refusals += refusals
+        self.changes.append(change)
+        return [*findings, *self._on_order(change, too_late)]
+
+    async def _rights_in(self, change: room.Change) -> tuple[list[CheckFinding], Manifest]:
+        """Findings on what a Role or binding grants, and the object as the API server can be asked about it."""
+        obj, stored = change.obj, change.stored
+        if change.kind != ROLE_BINDINGS:
+            return [*self.rights.rule_findings(obj, obj.get("rules", ()))] if change.kind == ROLES else [], obj
+        findings, role_exists = await self._role_of(obj)
+        if stored and not (self._may_send(change.kind) or change.is_hook) and _role(stored) != _role(obj):
+            message = "the role of a binding cannot change; give the binding another name"
+            findings.append(CheckFinding(dry_runs.INVALID, title_of(obj), self.namespace, message))
+        return findings, obj if role_exists or stored else obj | {"roleRef": samples.binding()["roleRef"]}
+
+    def _pass_to_the_judge(self, obj: Manifest, change: room.Change, *, is_admitted: bool) -> None:
+        by_the_guards = is_admitted and self.sender.is_member and not self.is_audited
         if change.workload and self._may_send(PODS):
             self.to_judge.append(change.workload)
             # A class that is yet to be made was left out of the dry run.
-            if passed and not (change.workload.as_running or any("Class" in one["kind"] for one in self.in_files)):
+            if by_the_guards and not (
+                change.workload.as_running or any("Class" in one["kind"] for one in self.in_files)
+            ):
                 self.admitted.add(change.workload)
         # The guards let an object keep what it had before them, and the Judge takes every object as new.
-        elif is_judged(kind) and not (passed and stored) and all(finding.rule != "unknown" for finding in findings):
-            is_plain = kind == ROLE_BINDINGS and _names_only(obj, self.now.held)
-            self.to_judge += [] if is_plain or workloads.is_workload(obj) else [obj]
-        self.refusals += refusals
-        self.changes.append(change)
-        return findings
+        elif is_judged(change.kind) and not (workloads.is_workload(obj) or (by_the_guards and change.stored)):
+            self.to_judge += [] if change.kind == ROLE_BINDINGS and _names_only(obj, self.now.held) else [obj]
+
+    def _on_order(self, change: room.Change, too_late: Collection[str]) -> Iterator[CheckFinding]:
+        blank = CheckFinding("order", title_of(change.obj), self.namespace, "")
+        needs = {_role(change.obj)} if change.kind == ROLE_BINDINGS else set()
+        if missing := sorted(
+            (helm.needs(change.workload.template) if change.workload else needs).intersection(too_late)
+        ):
+            yield blank.saying(_HOOK_ORDER if change.is_hook else _ORDER, ", ".join(missing))
+        if change.is_hook and change.stored and not helm.is_deleted_first(change.obj):
+            yield replace(blank, rule="hook-left", outcome="unknown").saying(_HOOK_LEFT)
 
     async def _workload(self, change: room.Change) -> tuple[Workload, list[dry_runs.RefusedObject]]:
         obj = change.obj
-        stored = change.stored if "main" in change.phases else None
+        stored = None if change.is_hook else change.stored
         kept = {"replicas": stored["spec"]["replicas"]} if stored and "replicas" in stored["spec"] else {}
         obj = obj | {"spec": kept | obj["spec"], "status": stored.get("status", {}) if stored else {}}
         pods = self.inventory.pods_of(stored) if stored else []

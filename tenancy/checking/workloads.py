@@ -3,12 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import AUTOSCALERS, CLAIMS, LIMIT_RANGES, PODS
-from tenancy.api.budget import Amounts
 from tenancy.api.names import gpu_class
 from tenancy.checking.findings import merge_grants
 from tenancy.checking.inventory import POD_LISTS, PRIORITY, Inventory, is_running
@@ -35,8 +34,6 @@ class Workload:
     autoscaler: Manifest | None = None
     claims: Sequence[Manifest] = ()
     """What its claim templates make."""
-    at_least: Amounts = field(default_factory=dict)
-    """What a full quota said that one pod takes. The server then shows no pod."""
     as_running: Manifest | None = None
     """`pod` with the containers that its running pods were given, and a dry run was not."""
 
@@ -81,7 +78,8 @@ class Workload:
         """The maxSurge and maxUnavailable of its rollouts. One that deletes each pod first has no surge."""
         strategy = self.obj.get("spec", {}).get("strategy") or {}
         # Another project's controller that keeps ReplicaSets rolls them as a Deployment does.
-        rolls = self.obj["kind"] == "Deployment" or self.obj["kind"] == "ReplicaSet" != self.title.partition("/")[0]
+        has_controller = self.obj["kind"] == "ReplicaSet" and workloads.controller_of(self.obj)
+        rolls = self.obj["kind"] == "Deployment" or has_controller
         if not (rolls and replicas) or strategy.get("type") == "Recreate":
             return 0, replicas
         given = (strategy.get("rollingUpdate", {}).get(key, "25%") for key in ("maxSurge", "maxUnavailable"))

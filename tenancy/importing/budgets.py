@@ -24,8 +24,8 @@ _STEPS = {
     "storage": Fraction(2**30),
 }
 """Use is rounded up to these."""
-_LEAST = {"cpu": _STEPS["cpu"], "memory": _STEPS["memory"], "ephemeralStorage": Fraction(8 * 2**30)}
-"""So that a pod can start. Few teams state scratch space, so the default requests of a hundred pods must fit."""
+_LEAST = {"cpu": _STEPS["cpu"], "memory": _STEPS["memory"], **dict.fromkeys(SIZES[1:], Fraction(8 * 2**30))}
+"""So that a pod can start, with a claim. Few teams state scratch space, so the defaults of a hundred pods must fit."""
 _PREVIEW = {
     "cpu": Fraction(1, 5),
     "memory": Fraction(256 * 2**20),
@@ -42,8 +42,9 @@ _OUR_OBJECTS = {
 _GROWTH = Fraction(5, 4)
 _GKE_QUOTA = "gke-resource-quotas"
 """GKE puts it in every namespace to protect the control plane. It is no team's budget."""
-_AS_GOOD_AS_NONE = dict.fromkeys(SIZES, 2**52)
-"""A quota above these, or above 100,000 of anything else, was meant to limit nothing, and no budget could hold it."""
+_MOST = Fraction(10**5)
+_AS_GOOD_AS_NONE = dict.fromkeys(SIZES, Fraction(2**52))
+"""A quota above these, or above _MOST of anything else, was meant to limit nothing, and no budget could hold it."""
 
 
 @dataclass
@@ -75,12 +76,15 @@ def budgets_of(
     from_use = {}
     pooled = _hard(team.shared_quotas, {}, platform).keys() | {POD_COUNT}
     for namespace in team.namespaces:
-        need = {key: amount for key, amount in needs[namespace].items() if key != POD_COUNT}
+        need = {
+            key: min(n, _AS_GOOD_AS_NONE.get(key, _MOST)) for key, n in needs[namespace].items() if key != POD_COUNT
+        }
         quotas = _own_quotas(team, contents[namespace])
         hard = _hard(quotas.values(), need, platform)
         rounded = {key: _rounded(key, n * _GROWTH if key in _STEPS.keys() - pooled else n) for key, n in need.items()}
         enough = {key: amount for key, amount in hard.items() if amount >= need.get(key, ZERO)}
-        budgets.slices[namespace] = larger(rounded, _LEAST) | enough
+        least = {key: amount for key, amount in _LEAST.items() if key != "storage" or key not in pooled}
+        budgets.slices[namespace] = larger(rounded, least) | enough
         from_use[namespace] = budgets.slices[namespace].keys() - hard.keys()
         sources = {
             f"from {some(quotas)}": enough.keys(),
@@ -165,7 +169,7 @@ def _hard(specs: Iterable[Manifest], need: Amounts, platform: Platform) -> Amoun
             tiers = [GPUS + tier.name for tier in platform.spec.gpu.tiers if tier.resource == resource]
             first, *others = [tier for tier in tiers if need.get(tier)] or tiers
             hard[first] = max(count - sum(need.get(tier, ZERO) for tier in others), ZERO)
-    return {key: amount for key, amount in hard.items() if amount <= _AS_GOOD_AS_NONE.get(key, 10**5)}
+    return {key: amount for key, amount in hard.items() if amount <= _AS_GOOD_AS_NONE.get(key, _MOST)}
 
 
 def _without_equal(spec: Manifest, platform: Platform, *, shared: bool = False) -> str:

@@ -68,11 +68,12 @@ class Drafter:
         allowed, needs, budgets = await self._size_up(team, spec, unset, slots)
 
         allows = {}
+        kept = members.kinds_kept(self.kinds)
         for name in team.namespaces:
             counts = counts_of(team, self.contents[name].inventory, needs[name], platform)
             allows[name] = allowed[name].grant.get("allow", {}) | {"counts": {key: n for key, (n, _) in counts.items()}}
             notes = allowed[name].comments() | {("allow", "counts", key): [why] for key, (_, why) in counts.items()}
-            if kinds := self.kinds.get(name):
+            if kinds := kept[name]:
                 allows[name] |= as_grant(kinds)["allow"]
                 notes["allow", "kinds"] = ["the team has objects of these, and its own bindings let it write them"]
             comments = notes | comments | {("namespaces", name, *path): lines for path, lines in notes.items()}
@@ -97,9 +98,9 @@ class Drafter:
                 comments["namespaces", entry["name"], "enforcement"] = [f"until these are settled: {some(obstacles)}"]
             else:
                 del entry["enforcement"]
-        losses, gains = compare_rights(members, self.bindings, self.kinds)
+        losses, gains = compare_rights(members, self.bindings, kept)
         risks = list(_risks(allowed))
-        if given := dict.fromkeys(str(kind) for name in team.namespaces for kind in self.kinds.get(name, ())):
+        if given := dict.fromkeys(str(kind) for name in team.namespaces for kind in kept[name]):
             risks.append(f"allow.kinds, for {some(given, 10)}: {RISK}")
         no_equal = list(dict.fromkeys([*no_equal, *members.no_equal, *budgets.no_equal]))
         tenant = Tenant.new(team.name, **spec, namespaces=entries)

@@ -1,17 +1,17 @@
 """Members from bindings, with what our roles add to those and what they lack. Pure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from platformkit.errors import InputError, some
 from platformkit.model import Manifest
 from platformkit.model.kinds import READ_VERBS, WRITE_VERBS
 from rbac import Access, Binding, Bindings, Subject
-from rbac.access import READS, allows, spell_out
+from rbac.access import allows, spell_out
 from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
-from tenancy.api.kinds import TenantKind, is_built_in, rules_for
+from tenancy.api.kinds import MOST_KINDS, TenantKind, is_built_in, rules_for
 from tenancy.api.members import parse_member
 from tenancy.importing.draft import Team
 
@@ -24,6 +24,15 @@ _SIGNS = {
     "viewer": _VIEWS,
 }
 """Whoever may do all of these gets the role. So admin, edit and view become owner, developer and viewer."""
+_WORDS = dict.fromkeys(READ_VERBS, "read") | dict.fromkeys(WRITE_VERBS, "write")
+_OF_SUBRESOURCES = {
+    **dict.fromkeys(("attach", "eviction", "exec", "portforward", "proxy", "token"), ("create",)),
+    **dict.fromkeys(("ephemeralcontainers", "resize", "scale", "status"), ("patch",)),
+    "log": ("get",),
+    "finalizers": (),
+    "rollback": (),
+}
+"""The verb that matters for each."""
 
 Roles = dict[Subject, str]
 _Places = dict[tuple[Subject, str, str], list[str]]
@@ -52,6 +61,15 @@ class Members:
         """What the members who deploy there may do now."""
         writers = (subject for subject, role in self.by_namespace[namespace].items() if role != "viewer")
         return [rule for one in writers for binding in self.held[namespace].get(one, ()) for rule in binding.rules]
+
+    def kinds_kept(self, used: Mapping[str, Sequence[TenantKind]]) -> dict[str, list[TenantKind]]:
+        """By namespace, of the kinds that the team uses in any, those that its members may write there."""
+        every = sorted((kind for name in self.by_namespace for kind in used.get(name, ())), key=lambda kind: kind.count)
+        kinds = sorted({str(kind): kind for kind in every}.values(), key=str)[:MOST_KINDS]
+        return {
+            name: [kind for kind in kinds if allows(self.rules_in(name), Access("create", kind.resource, kind.group))]
+            for name in self.by_namespace
+        }
 
     def could_widen_from(self, home: str) -> bool:
         """Whether an owner of the home, where Memberships are written, does not run some other namespace."""
@@ -122,7 +140,9 @@ def _why_no_member(subject: Subject, team: Team) -> str | None:
     if subject.name.startswith("system:") or names.is_system(subject.namespace or ""):
         return "it is the cluster's own"
     if subject.namespace in team.namespaces and all(subject != named for named, _ in team.bindings):
-        return "it is one of the team's workloads"
+        return (
+            "it is one of the team's workloads; if it has `edit` or `admin`, bind it to platformkit:developer instead"
+        )
     try:
         # A user who is called group:x would be read back as the group x.
         return None if parse_member(str(subject)) == subject else "a Tenant would read its name as another's"
@@ -168,19 +188,26 @@ def _lines(places: _Places, namespace_count: int) -> list[str]:
 def _missing(rules: Iterable[Manifest], others: Sequence[Manifest]) -> str:
     """What `rules` allow and `others` do not, in words. Other projects' kinds come first."""
     verbs = defaultdict(set)
-    for access in spell_out(rules):
-        kind, _, part = access.resource.partition("/")
-        # A status is read with its object, and the group `extensions` is gone.
-        is_idle = access.is_url or access.group == "extensions" or (part == "status" and access.verb in READS)
-        if not (is_idle or allows(others, access)):
-            if (access.verb, access.resource, access.group) == ("*", "*", "*"):
+    for access in _that_count(rules):
+        if not allows(others, access):
+            if access.resource == access.group == "*":
                 return "all else that `*` gives, such as every other project's kinds, and quotas"
             is_own = is_built_in(access.group) and access.group != "metrics.k8s.io"
+            kind, _, part = access.resource.partition("/")
             name = access.resource if is_own else f"{kind}.{access.group}/{part}".rstrip("/")
-            verbs[is_own, name].add(
-                "read" if access.verb in READS else "write" if access.verb in WRITE_VERBS else access.verb
-            )
+            verbs[is_own, name].add(_WORDS.get(access.verb, access.verb))
     resources = defaultdict(list)
     for (is_own, resource), used in sorted(verbs.items()):
         resources[is_own, "/".join(sorted(used))].append(resource)
     return "; ".join(f"{used} {', '.join(named)}" for (_, used), named in resources.items())
+
+
+def _that_count(rules: Iterable[Manifest]) -> Iterator[Access]:
+    """Without the verbs that a subresource does not have, the group `extensions`, which is gone, and our own kinds."""
+    for access in spell_out(rules):
+        served = _OF_SUBRESOURCES.get(access.resource.partition("/")[2])
+        for verb in _WORDS if access.verb == "*" else [access.verb]:
+            if not (access.is_url or access.group in ("extensions", names.GROUP)) and (
+                served is None or verb in served
+            ):
+                yield replace(access, verb=verb)

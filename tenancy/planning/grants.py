@@ -25,6 +25,7 @@ from tenancy.api.platform import Platform
 from tenancy.planning import ownership
 from tenancy.planning.expiry import EARLIER_TENANT, predates, spell_time, time_of
 from tenancy.planning.membership import Members, given_roles, losing, member_name, raw_entry, strongest, subjects_of
+from tenancy.planning.namespace_config import last_entry
 from tenancy.planning.observed import ObservedTenant
 
 PARTLY_GRANTED = "PartlyGranted"
@@ -73,6 +74,8 @@ class Grants:
     """A note for each off-boarded member whom the Tenant still names."""
     ended: list[Manifest] = field(default_factory=list)
     """Memberships that name someone whom an admin has just removed."""
+    with_kinds: set[str] = field(default_factory=set)
+    """The namespaces that have `allow.kinds`."""
 
     @property
     def next_end(self) -> datetime | None:
@@ -92,7 +95,7 @@ class Grants:
 
     def kinds_bindings(self, namespace: str) -> Bound:
         """Those for `allow.kinds`: whoever has a role there reads them, and all but viewers write them."""
-        readers = self.by_namespace.get(namespace, [])
+        readers = self.by_namespace[namespace] if namespace in self.with_kinds else []
         writers = [grant for grant in readers if self.role_now(grant) != "viewer"]
         return {
             name: (names.KINDS_BINDINGS[name], list(dict.fromkeys(grant.subject for grant in found)))
@@ -158,6 +161,7 @@ def grants(
         named = Members.anywhere(tenant).everyone()
         result.off_boarded = [OFF_BOARDED.format(one) for one in named if member_name(one) in observed.off_boarded]
     held = [name for name in result.by_namespace if name not in observed.copies]
+    result.with_kinds = {name for name in held if _has_kinds(tenant, observed, name)}
     rules = _Rules(tenant, platform, held, observed.off_boarded)
     if observed.memberships is None:
         _keep_the_bound(result, rules, observed)
@@ -165,6 +169,13 @@ def grants(
         _add_subnamespaces(result, rules, observed)
         _add_memberships(result, rules, observed, now, keeps_time=keeps_time)
     return result
+
+
+def _has_kinds(tenant: Manifest, observed: ObservedTenant, namespace: str) -> bool:
+    if (entry := raw_entry(tenant, namespace)) is None:  # one that has left the list keeps its terms
+        last = last_entry(observed.tenant, observed.namespaces.get(namespace))
+        entry = last.to_manifest() if last else {}
+    return any(holder.get("allow", {}).get("kinds") for holder in (tenant["spec"], entry))
 
 
 def bound(observed: ObservedTenant, namespace: str, binding: str) -> list[Subject]:

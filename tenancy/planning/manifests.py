@@ -21,7 +21,7 @@ from tenancy.api.kinds import rules_for
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, settings
-from tenancy.planning.grants import Bound, Grants, grants
+from tenancy.planning.grants import Bound, grants
 from tenancy.planning.ledger import Entry
 from tenancy.planning.membership import AccessRecord, Members, owners_annotation
 from tenancy.planning.namespace_config import NamespaceConfig
@@ -43,7 +43,7 @@ def render(tenant: Tenant, platform: Platform | None = None) -> list[Manifest]:
     config = NamespaceConfig(settings.in_namespace(tenant, tenant.entry(tenant.name)), platform, tenant.name)
     stored, observed = tenant.to_manifest(), ObservedTenant(tenant.name)
     granted = grants(stored, platform, observed, [tenant.name], datetime.now(UTC))
-    bindings = bindings_of(config, granted)
+    bindings = granted.kinds_bindings(tenant.name) | granted.bindings(tenant.name)
     record = AccessRecord().updated(observed.members(stored, tenant.name).roles())
     objects = render_namespace(config, share, bindings, {tenant.name: Entry(share)}, record.annotations())
     return [*objects, render_summary(tenant, platform, [tenant.name])]
@@ -85,11 +85,6 @@ def quotas_of(config: NamespaceConfig, share: Amounts, ledger: dict[str, Entry] 
         return quotas
     hard = {key: count for key, count in quotas[0]["spec"]["hard"].items() if key.endswith(f".{names.GROUP}")}
     return [quotas[0] | {"spec": {"hard": hard}}]
-
-
-def bindings_of(config: NamespaceConfig, granted: Grants) -> Bound:
-    kinds = granted.kinds_bindings(config.name) if config.tenant.spec.allow.kinds else {}
-    return kinds | granted.bindings(config.name)
 
 
 def role_kind(binding: str) -> str:

@@ -42,7 +42,7 @@ def namespace_config(
     tenant: Tenant, platform: Platform, observed: ObservedTenant, name: str, held: Collection[str] | None = None
 ) -> NamespaceConfig:
     live = observed.namespaces.get(name) or observed.other_namespaces.get(name)
-    entry = tenant.entry(name) or (_last_entry(live) if live and ownership.is_listed(tenant.name, name) else None)
+    entry = tenant.entry(name) or last_entry(tenant.name, live)
     origin = origin_in(observed, name, adopts=bool(entry and entry.adopt))
     own = observed.team_objects.get(name, ()) if origin == "adopted" else ()
     held = observed.namespaces if held is None else held
@@ -57,7 +57,9 @@ def entry_annotation(entry: NamespaceEntry) -> str:
     return entry.model_dump_json(include=kept, by_alias=True, exclude_none=True)
 
 
-def _last_entry(namespace: Manifest) -> NamespaceEntry | None:
+def last_entry(tenant: str, namespace: Manifest | None) -> NamespaceEntry | None:
+    if not (namespace and ownership.is_listed(tenant, namespace["metadata"]["name"])):
+        return None
     try:
         return NamespaceEntry.model_validate_json(annotation(namespace, names.ENTRY_ANNOTATION) or "")
     except ValidationError:

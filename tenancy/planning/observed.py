@@ -193,16 +193,21 @@ class ObservedTenant:
         return self.amounts(namespace, "spec", "hard")
 
     def used_in(self, namespace: str) -> Amounts:
-        """What a namespace uses. GPUs that no tier's quota counts stand under their resource name."""
+        """What a namespace uses. GPUs of no tier's class count in its only tier, or else under their resource name."""
         if namespace in self.measured:
             return self.measured[namespace]
-        untiered: Amounts = defaultdict(Fraction)
-        for quota in self.within(namespace, QUOTAS):
-            sign = 1 if quota["metadata"]["name"] == names.OBJECT_NAME else -1
-            for key, value in quota.get("status", {}).get("used", {}).items():
-                if key.startswith("requests.") and "/" in key:
-                    untiered[GPUS + key.removeprefix("requests.")] += sign * parse_quantity(value)
-        return self.amounts(namespace, "status", "used") | nonzero(untiered)
+        used = self.amounts(namespace, "status", "used")
+        quotas = {quota["metadata"]["name"]: quota for quota in self.within(namespace, QUOTAS)}
+        main = quotas.pop(names.OBJECT_NAME, {}).get("status", {}).get("used", {})
+        for term in (term for term in main if term.startswith("requests.") and "/" in term):
+            tiers = {name: quota for name, quota in quotas.items() if term in quota.get("status", {}).get("used", {})}
+            rest = parse_quantity(main[term]) - sum(
+                parse_quantity(one["status"]["used"][term]) for one in tiers.values()
+            )
+            limited = [name for name, one in tiers.items() if hard_limits(one, "spec").get(term, 0) < UNLIMITED]
+            key = limited[0].removeprefix(names.gpu_class("")) if len(limited) == 1 else term.removeprefix("requests.")
+            used = total([used, nonzero({GPUS + key: rest})])
+        return used
 
     def used(self) -> Amounts:
         """Over all namespaces."""

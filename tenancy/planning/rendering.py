@@ -16,7 +16,7 @@ from tenancy.planning import ownership
 from tenancy.planning.budget_split import quotas_seen
 from tenancy.planning.grants import grants, is_delegated
 from tenancy.planning.ledger import Entry, at_rest
-from tenancy.planning.manifests import bindings_of, render_namespace
+from tenancy.planning.manifests import render_namespace
 from tenancy.planning.membership import AccessRecord, Members, given_roles_annotation
 from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.namespace_life import namespace_record
@@ -64,7 +64,7 @@ class Rendering:
         observed = self._observed
         members = observed.members(self._stored, name)
         config = namespace_config(self._tenant, self._platform, observed, name, self._held)
-        bindings = bindings_of(config, self.grants)
+        bindings = self.grants.kinds_bindings(name) | self.grants.bindings(name)
         records = given_roles_annotation(observed.given_roles(name), members)
         records |= record.updated(members.roles()).annotations()
         if name == observed.tenant:

@@ -99,8 +99,11 @@ def may_land_on(pod: Manifest, labels: Mapping[str, str], *, only: str | None = 
             return True
         if test["operator"] not in ("Gt", "Lt"):
             return matches({"matchExpressions": [test]}, labels)
-        value, bound = labels.get(test["key"], ""), int(test["values"][0])
-        return value.isdecimal() and (int(value) > bound if test["operator"] == "Gt" else int(value) < bound)
+        try:
+            value, bound = int(labels.get(test["key"], "")), int(test["values"][0])
+        except ValueError:  # the API server takes any text, and the scheduler then finds no node
+            return False
+        return value > bound if test["operator"] == "Gt" else value < bound
 
     selected = requirements({"matchLabels": pod["spec"].get("nodeSelector") or {}})
     affinity = (pod["spec"].get("affinity") or {}).get("nodeAffinity") or {}

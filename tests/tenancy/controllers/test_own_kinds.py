@@ -60,9 +60,9 @@ async def test_the_kinds_follow_each_members_role_through_suspension_and_removal
         await become(client, name, olga="r", dev="r", vic="r", gus="r")
         await client.patch(Tenant, name, {"spec": {"suspended": False, "developers": None}})
         await become(client, name, olga="rw", dev="", gus="rw")
-        await tenancy.remove_member(client.impersonate("olga"), name, "gus")
+        await tenancy.remove_member(client.impersonate("olga"), "gus", tenant=name)
         await become(client, name, gus="")
-        await client.patch(Tenant, name, {"spec": {"allow": None}})
+        await client.patch(Tenant, name, {"spec": {"allow": None, "profile": "lost"}})
         await become(client, name, olga="", vic="")
 
 
@@ -76,7 +76,7 @@ async def test_an_entry_gives_them_in_one_namespace_and_a_release_takes_them_out
     assert await rights(client, tenant.name, "dev") == [""]
     # A removal must work even while the Tenant cannot be provisioned.
     await client.patch(Tenant, tenant.name, {"spec": {"profile": "lost"}})
-    await tenancy.remove_member(client, tenant.name, "dev")
+    await tenancy.remove_member(client, "dev", tenant=tenant.name)
     await become(client, old, dev="")
     await tenancy.release(client, tenant.name)
     assert (await picture(client, old), await client.list("roles", namespace=old)) == (before, [])

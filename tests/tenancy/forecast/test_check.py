@@ -19,7 +19,7 @@ from tests.support.tenants import changed, new_tenant
 from tests.support.waiting import eventually, unique
 from tests.tenancy.forecast import ingredients as draw
 from tests.tenancy.forecast.cluster import FLEET, comes_up
-from tests.tenancy.importing.existing import bound, namespace, obj, owned_by, quota
+from tests.tenancy.importing.existing import bound, enforced, namespace, obj, owned_by, quota
 
 FLEETS = {"group": "fleet.example.com", "resource": "fleets"}
 
@@ -115,6 +115,8 @@ async def test_a_gpu_takes_the_tier_of_its_node_and_suspended_jobs_are_not_added
         one for one in await check_tenant(client, tenant.name) if one.outcome != "warning" and one.object == "Job/train"
     )
     assert (moved.outcome, moved.detail) == ("unknown", f"from {tier} to {other}")
+    await tenancy.provision(client, enforced(tenant), force=True)
+    assert (await tenancy.show(client, tenant.name)).used.gpus == {other: 1}, "though its pod has no class yet"
 
 
 async def test_default_requests_are_held_against_the_teams_limit_range_and_change_the_pods_class(client):
@@ -219,4 +221,65 @@ def test_whatever_helm_prints_is_read_but_two_objects_with_no_line_between_them(
     account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: app\n  labels:\n    a: b\n    a: c\n"
     pulled = "Pulled: example.com/app:1\nDigest: sha256:0\n---\n"
     cli("check", "-f", "-", "-n", name, input=pulled + account)
+    cli("check", "-f", "-", input=f"{account}  namespace: {name}")
     assert "put a line of ---" in cli("check", "-f", "-", "-n", name, input=account * 2, code=2).stderr
+
+
+async def test_a_full_quota_counts_a_claim_of_the_default_class(client, check):
+    name = (await new_tenant(client, developers=["dev"])).name
+    await client.create(quota("own", {"standard.storageclass.storage.k8s.io/requests.storage": "1Gi"}), namespace=name)
+    await client.wait("resourcequotas", "own", lambda found: found["status"].get("used"), namespace=name)
+    for one in (
+        samples.claim(resources={"requests": {"storage": "2Gi"}}),
+        draw.database(draw.template("db"), 1, "2Gi"),
+    ):
+        assert {one.object for one in (await check(name, one)).with_outcome("refused")} == {"ResourceQuota/own"}
+
+
+async def test_a_part_of_a_release_frees_no_room_and_a_hook_that_is_left_is_named(client, check):
+    name = (await new_tenant(client, developers=["dev"])).name
+    helms = {"app.kubernetes.io/managed-by": "Helm"}
+    web, db = (draw.replicated("Deployment", draw.template(app, cpu)) for app, cpu in (("web", "500m"), ("db", "3")))
+    hook = draw.hook(obj("v1", "ConfigMap", "once"), "pre-upgrade", policy="hook-failed")
+    await client.create(hook, namespace=name)
+    for one in (web, db):
+        await client.create(samples.with_metadata(one, annotations={"meta.helm.sh/release-name": "a"}), namespace=name)
+    await comes_up(client, name)
+    web["spec"]["replicas"] = 6
+    assert (await check(name, web)).outcome == "refused"
+    report = await check(name, samples.with_metadata(web, labels=helms), hook)
+    assert {one.rule for one in report.findings if one.outcome != "warning"} == {"pruned", "hook-left"}
+
+
+async def test_what_an_operator_runs_already_is_not_counted_again_and_a_pod_may_precede_its_config(client, check):
+    name = (await new_tenant(client, developers=["dev"], allow={"kinds": [FLEETS]})).name
+    fleet = obj(FLEET, "Fleet", "game", spec={"replicas": 3, "template": draw.template("game", "1")})
+    owner = [owned_by(await client.create(fleet, namespace=name))[0] | {"controller": True}]
+    made = draw.replicated("ReplicaSet", draw.template("game", "1"), 3)
+    await client.create(samples.with_metadata(made, ownerReferences=owner), namespace=name)
+    await comes_up(client, name)
+    reader = draw.template("reader", container={"envFrom": [{"configMapRef": {"name": "settings"}}]})
+    pod, settings = obj("v1", "Pod", "reader", spec=reader["spec"]), obj("v1", "ConfigMap", "settings")
+    assert (await check(name, fleet, pod, settings)).exit_code == 0
+    pod["spec"]["serviceAccountName"] = "app"
+    assert rules((await check(name, pod, obj("v1", "ServiceAccount", "app"))).findings, "refused") == {
+        ("Pod/reader", "order")
+    }
+
+
+async def test_nothing_odd_that_a_team_can_store_stops_the_admins_commands(client):
+    name = await running(
+        client, draw.replicated("Deployment", draw.template("web", "1")), draw.autoscaler("web", 1, 2**31 - 1)
+    )
+    test = {"key": "gpu.platformkit.io/tier", "operator": "Gt", "values": ["8.0"]}
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [{"matchExpressions": [test]}]}}
+    pod = obj("v1", "Pod", "odd", spec=draw.template("odd", gpus=1, affinity={"nodeAffinity": required})["spec"])
+    (writer,) = (await client.create(pod, namespace=name))["metadata"]["managedFields"]
+    writer["fieldsV1"] = {"f:spec": {"f:containers": {"f:x": {}}}}
+    await client.patch("pods", "odd", {"metadata": {"managedFields": [writer]}}, namespace=name)
+    await client.create(obj(FLEET, "Fleet", "raw", spec={"template": draw.template("raw", "$(CPU)")}), namespace=name)
+    await client.create(draw.autoscaler("raw", 1, 2, FLEET, "Fleet"), namespace=name)
+    assert ("Fleet/raw", "unknown") in rules((await imported(client, name)).findings, "unknown")
+    tenant = await audited(client, name)
+    assert ("Fleet/raw", "unknown") in rules(await check_tenant(client, tenant.name), "unknown")
+    assert (await tenancy.show(client, tenant.name)).used.cpu == "1100m"

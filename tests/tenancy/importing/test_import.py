@@ -61,7 +61,7 @@ async def test_each_person_gets_the_role_that_they_have_in_each_namespace_and_no
     assert roles_in(draft, dev) == {"ann": "owners", "dan": "owners", "group:devs": "developers", "vic": "viewers"}
     assert roles_in(draft, prod) == {"ann": "owners", "group:devs": "viewers"}
     assert (draft.tenant.spec.owners, draft.tenant.spec.developers) == (["ann"], [])
-    assert said(draft.gains, "group:devs", f"as developer of {dev}", "subnamespaces")
+    assert said(draft.gains, "group:devs", f"as developer of {dev}", "write pods/ephemeralcontainers")
     assert not said(draft.gains, "ann", f"as owner of {prod}"), "cluster-admin there has it all"
     assert {(one.adopt, one.enforcement) for one in draft.tenant.spec.namespaces} == {(True, "audit")}
 
@@ -121,14 +121,14 @@ async def test_a_budget_is_the_quota_or_else_what_the_workloads_need_for_a_rollo
         samples.service(type="NodePort"),
     )
     draft = await imported(client, limited, free)
-    assert entry(draft, limited)["budget"] == {"cpu": "6", "memory": "4Gi", "ephemeralStorage": "8Gi", "storage": "0"}
+    assert entry(draft, limited)["budget"] == {"cpu": "6", "memory": "4Gi", "ephemeralStorage": "8Gi", "storage": "8Gi"}
     assert entry(draft, limited)["allow"] == {"counts": {"pods": 400}}
     # Eight replicas, two more in a rollout, and the CronJob's pod; and a quarter more.
     assert entry(draft, free)["budget"] == {
         "cpu": "7500m",
         "memory": "3584Mi",
         "ephemeralStorage": "8Gi",
-        "storage": "7Gi",
+        "storage": "8Gi",
         "nodePorts": 1,
     }
     assert (draft.tenant.spec.budget.cpu, draft.tenant.spec.budget.namespaces) == ("16900m", 5), "a fifth is free"
@@ -383,7 +383,7 @@ async def test_kinds_in_use_are_carried_and_every_other_loss_is_listed_first(cli
     assert list(map(str, draft.tenant.spec.allow.kinds)) == [f"topics.{group}"]
     (lost,) = draft.losses
     assert lost.startswith(f"ann, as owner of {name}: read/write brokers.{group}, mirrors.{group}; ")
-    assert "daemonsets" in lost and "topics" not in lost
+    assert "daemonsets" in lost and not any(kept in lost for kept in ("topics", "scale", "pods/exec"))
     assert cli("tenant", "import", name, "-n", name).stdout.splitlines()[1].startswith("# What people lose")
 
     await tenancy.provision(client, changed(draft.tenant, allow={}))

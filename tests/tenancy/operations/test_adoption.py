@@ -238,9 +238,9 @@ async def test_check_names_budget_counts_bindings_and_other_tools(client):
     text = "\n".join((await tenancy.provision(client, tenant, dry_run=True)).warnings)
     for words in (
         "ends Capsule's enforcement",
-        "it uses 2 of cpu, and its slice is 1",
-        "it uses 1 of gpus.",
-        "it uses 32Gi of memory",
+        "it needs 2 of cpu, and its slice is 1",
+        "it needs 1 of gpus.",
+        "it needs 32Gi of memory",
         "it has 2 of count/rolebindings",
         f"RoleBinding {name}/boss: `verify` would call it a breach",
         "must be forced",
