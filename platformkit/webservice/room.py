@@ -13,7 +13,7 @@ from platformkit.model.resource import describe
 from platformkit.runtime import PermanentError
 from platformkit.webservice import children
 from platformkit.webservice.api import WebService
-from platformkit.workloads.gpus import Supply
+from platformkit.workloads.gpus import GpuRequest, Supply
 from platformkit.workloads.tenant_settings import site_of
 from tenancy.api import names
 from tenancy.api.budget import GPUS
@@ -46,7 +46,7 @@ async def require_room(client: Client, service: WebService, before: WebService |
         proposal = Proposal(tenant, platform, namespace, requests=request_level_of(inventory.quotas))
 
         def shortfalls(one: WebService) -> list[room.Shortfall]:
-            made = next(obj for obj in _children(one, proposal, inventory) if obj["kind"] == DEPLOYMENTS.kind)
+            made = next(obj for obj in _children(_by_tier(one), proposal, inventory) if obj["kind"] == DEPLOYMENTS.kind)
             workload = Workload.of(made, inventory.pods_of(live) if live else ()).without_our_defaults(inventory)
             return room.shortfalls([room.Change(made, DEPLOYMENTS, live, workload)], inventory, proposal)
 
@@ -61,6 +61,14 @@ async def require_room(client: Client, service: WebService, before: WebService |
             f"this needs {limit.spell(added)} more of {unit}, and the namespace has "
             f"{limit.spell(limit.free)} free; ask for less, or for more budget",
         )
+
+
+def _by_tier(service: WebService) -> WebService:
+    """GPUs that are asked for by memory count only once the controller, which sees the nodes, has chosen their tier."""
+    gpu = service.spec.gpu
+    tier = gpu and (gpu.tier or service.status.gpu_tier)
+    chosen = GpuRequest(tier=tier, count=gpu.count) if gpu and tier else None
+    return service.model_copy(update={"spec": service.spec.model_copy(update={"gpu": chosen})})
 
 
 def _would_make(obj: Manifest, proposal: Proposal, inventory: Inventory) -> list[Manifest] | CheckFinding:
