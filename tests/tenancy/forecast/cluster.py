@@ -10,12 +10,13 @@ import threading
 
 from platformkit.certificates import issue
 from platformkit.client import ApiError
+from platformkit.model import parse_quantity
 from platformkit.model.metadata import annotation, terminating
 from tenancy.checking.judge import Judge
 from tenancy.guards import samples
 from tenancy.installation.install import ensure_installed
 from tenancy.operations.nodes import relabel
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, unique
 from tests.tenancy.importing.existing import obj, stand_in_crd
 
 FLEET = "fleet.example.com/v1"
@@ -165,6 +166,36 @@ async def _why_stuck(client, namespace, spec, pods):
     return None
 
 
+async def recount(client, namespace):
+    """The quotas that are overdrawn. While pods come and go, Kubernetes' count can end up wrong either way."""
+    quotas = await client.list("resourcequotas", namespace=namespace)
+
+    async def is_right():
+        nudge = await client.create(obj("v1", "ConfigMap", unique("nudge")), namespace=namespace)
+        await client.delete("configmaps", nudge["metadata"]["name"], namespace=namespace)
+        pods = await client.list("pods", namespace=namespace, fields="status.phase!=Succeeded")
+        used = (await client.get("resourcequotas", "platformkit", namespace=namespace))["status"]["used"]
+        return used["pods"] == str(len(pods))
+
+    if any("pods" in one["spec"]["hard"] for one in quotas if one["metadata"]["name"] == "platformkit"):
+        await eventually(is_right)
+    for name, spec in ((one["metadata"]["name"], one["spec"]) for one in quotas if "labels" not in one["metadata"]):
+        await client.delete("resourcequotas", name, namespace=namespace)
+        await add_quota(client, namespace, obj("v1", "ResourceQuota", name, spec=spec))
+    return [
+        f"{key} of {one['metadata']['name']}"
+        for one in await client.list("resourcequotas", namespace=namespace)
+        for key, used in one["status"]["used"].items()
+        if parse_quantity(used) > parse_quantity(one["status"]["hard"][key])
+    ]
+
+
+async def add_quota(client, namespace, quota):
+    await client.create(quota, namespace=namespace)
+    name = quota["metadata"]["name"]
+    await client.wait("resourcequotas", name, lambda found: found["status"].get("used"), namespace=namespace)
+
+
 async def comes_up(client, namespace):
     """Returns once every workload has all of its pods, and fails the test if one never does."""
     missing = {}
@@ -179,6 +210,8 @@ async def comes_up(client, namespace):
     except TimeoutError:
         reasons = {name: await _why_stuck(client, namespace, *found) for name, found in missing.items()}
         raise AssertionError(f"these never came up: {reasons}") from None
+    overdrawn = await recount(client, namespace)
+    assert not overdrawn, f"these came up only as a count lagged: {overdrawn}"
 
 
 async def what_stops(client, namespace):
@@ -188,7 +221,7 @@ async def what_stops(client, namespace):
     async def verdict():
         nonlocal stuck_for
         if not (missing := await _unfinished(client, namespace)):
-            return [None]
+            return await recount(client, namespace) or [None]
         reasons = [await _why_stuck(client, namespace, *found) for found in missing.values()]
         stuck_for = stuck_for + 1 if all(reasons) else 0
         await asyncio.sleep(0.2)

@@ -9,9 +9,8 @@ from tenancy.checking.manifests import check_manifests
 from tenancy.guards import samples
 from tests.support.helm import run_helm
 from tests.support.tenants import new_tenant
-from tests.support.waiting import eventually
 from tests.tenancy.forecast import ingredients as draw
-from tests.tenancy.forecast.cluster import ENDS, comes_up, what_stops
+from tests.tenancy.forecast.cluster import ENDS, add_quota, comes_up, what_stops
 from tests.tenancy.importing.existing import obj
 
 TOOLS = {
@@ -70,10 +69,7 @@ async def episode(client, sandbox, folder, seed):
     name = (await new_tenant(client, developers=["dev"], budget=budget, allow=allow, namespace_metadata=mesh)).name
     for one in draw.any_limits(rng):
         if one["kind"] == "ResourceQuota":  # of two LimitRanges with defaults, either may win
-            await client.create(one, namespace=name)
-            await client.wait(
-                "resourcequotas", one["metadata"]["name"], lambda q: q["status"].get("used"), namespace=name
-            )
+            await add_quota(client, name, one)
     outcomes = []
     for version in "123":
         file = write(folder, release(rng, version, is_helm="helm" in tool))
@@ -101,19 +97,7 @@ async def episode(client, sandbox, folder, seed):
             await comes_up(client, name)
         except AssertionError as error:
             raise AssertionError(f"falsely admitted: {error}; {told}") from None
-        await quotas_have_caught_up(client, name)
     return outcomes
-
-
-async def quotas_have_caught_up(client, name):
-    """They count a pod that has ended a moment later."""
-
-    async def is_counted():
-        pods = await client.list("pods", namespace=name, fields="status.phase!=Succeeded")
-        quota = await client.get("resourcequotas", "platformkit", namespace=name)
-        return quota["status"]["used"]["pods"] == str(len(pods))
-
-    await eventually(is_counted)
 
 
 async def test_helm_and_kubectl_do_what_check_foretold(client, sandbox, tmp_path, play):

@@ -18,7 +18,7 @@ from tenancy.operations.impact import check_tenant
 from tests.support.tenants import changed, new_tenant
 from tests.support.waiting import eventually, unique
 from tests.tenancy.forecast import ingredients as draw
-from tests.tenancy.forecast.cluster import FLEET, comes_up
+from tests.tenancy.forecast.cluster import FLEET, add_quota, comes_up
 from tests.tenancy.importing.existing import bound, enforced, namespace, obj, owned_by, quota
 
 FLEETS = {"group": "fleet.example.com", "resource": "fleets"}
@@ -227,8 +227,7 @@ def test_whatever_helm_prints_is_read_but_two_objects_with_no_line_between_them(
 
 async def test_a_full_quota_counts_a_claim_of_the_default_class(client, check):
     name = (await new_tenant(client, developers=["dev"])).name
-    await client.create(quota("own", {"standard.storageclass.storage.k8s.io/requests.storage": "1Gi"}), namespace=name)
-    await client.wait("resourcequotas", "own", lambda found: found["status"].get("used"), namespace=name)
+    await add_quota(client, name, quota("own", {"standard.storageclass.storage.k8s.io/requests.storage": "1Gi"}))
     for one in (
         samples.claim(resources={"requests": {"storage": "2Gi"}}),
         draw.database(draw.template("db"), 1, "2Gi"),

@@ -9,7 +9,7 @@ from tenancy.operations.impact import check_tenant
 from tests.support.tenants import changed
 from tests.support.waiting import eventually, unique
 from tests.tenancy.forecast import ingredients as draw
-from tests.tenancy.forecast.cluster import ENDS, FLEET, comes_up, what_stops
+from tests.tenancy.forecast.cluster import ENDS, FLEET, add_quota, comes_up, what_stops
 from tests.tenancy.guards.fenced import passes
 from tests.tenancy.importing.existing import bound, enforced, namespace, obj, owned_by
 
@@ -17,12 +17,10 @@ from tests.tenancy.importing.existing import bound, enforced, namespace, obj, ow
 async def populate(client, rng):
     labels = {"mesh": rng.choice(["none", "none", "sidecar", "bare", "root", "net-admin"])}
     limits = [one for one in draw.any_limits(rng) if "storageclass" not in str(one)]
-    name = await namespace(client, bound("admin", "ann"), *limits, labels=labels)
+    name = await namespace(client, bound("admin", "ann"), labels=labels)
     await client.wait("serviceaccounts", "default", bool, namespace=name)
-    for quota in (one for one in limits if one["kind"] == "ResourceQuota"):
-        await client.wait(
-            "resourcequotas", quota["metadata"]["name"], lambda q: q["status"].get("used"), namespace=name
-        )
+    for one in limits:
+        await (add_quota(client, name, one) if one["kind"] == "ResourceQuota" else client.create(one, namespace=name))
     fleet = await client.create(obj(FLEET, "Fleet", "fleet", spec={"replicas": 2}), namespace=name)
     owner = [owned_by(fleet)[0] | {"controller": True}]
     on_a_card = {"nodeSelector": {"card": rng.choice(["l4", "a100"])}}
@@ -123,7 +121,10 @@ async def episode(client, seed):
                 await comes_up(client, name)
     except AssertionError as error:
         raise AssertionError(f"falsely admitted: {error}; {told}") from None
-    assert any(stalls) == any("rolling update" in one.message for one in findings), f"{stalls}; {told}"
+    is_foretold = any("rolling update" in one.message for one in findings)
+    # No operator is here to roll a Fleet.
+    has_fleet = bool(await client.find("replicasets", "fleet-1", namespace=name))
+    assert any(stalls) == is_foretold or (is_foretold and has_fleet), f"{stalls}; {told}"
     return ["stalled" if any(stalls) else "admitted"]
 
 
