@@ -18,6 +18,7 @@ from tests.support.commands import run_cli
 from tests.support.serve import serving
 from tests.support.tenants import pod, subnamespace
 from tests.support.waiting import eventually
+from tests.tenancy.importing.existing import quota
 
 # The state, the cores of the budget and those in use, and the states of the namespaces that exist.
 EXPECTED = {
@@ -48,6 +49,7 @@ async def arrange(client):
     ).or_raise()
     for name in ("ready", "suspended", "stalled", "abandoned"):
         await client.create(pod("busy", name, cpu="500m"))
+    await client.create(quota("own", {"requests.memory": "1Gi"}), namespace="ready--dev")
     await client.create(pod("busy", "audit", cpu=2))
     await client.create(pod("idle", "audit"))
     await tenancy.request_budget(client, BudgetRequest.new("more", namespace="ready", budget={"cpu": 1}, reason="load"))
@@ -116,6 +118,7 @@ async def test_every_face_gives_the_same_state_and_figures(own_sandbox, world, n
     for one in shown["namespaces"]:
         row = re.search(rf'<tr id="namespace-{one["name"]}">.*?</tr>', page.text, re.DOTALL)[0]
         assert f">{one['state']}</span>" in row
+        assert ("ResourceQuota own holds memory to 1Gi" in row) == (one["name"] == "ready--dev")
         assert browser.get(f"/namespaces/{one['name']}").status_code == 200
     if who == "admin":
         assert f"{name} {shown['state']}" in text_of(browser.get("/").text)
