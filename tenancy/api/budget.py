@@ -149,6 +149,10 @@ def total(parts: Iterable[Amounts]) -> Amounts:
     return summed
 
 
+def times(amounts: Amounts, factor: int) -> Amounts:
+    return {key: value * factor for key, value in amounts.items()}
+
+
 def excess(these: Amounts, over: Amounts) -> Amounts:
     """The difference, where it is positive."""
     return nonzero({key: value - over.get(key, ZERO) for key, value in these.items()})

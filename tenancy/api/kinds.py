@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from platformkit.crd import Rule
 from platformkit.model import Manifest, Model
@@ -72,6 +72,15 @@ class TenantKind(Model):
         if not self.is_safe and "." not in self.group:
             raise ValueError(UNSAFE_KIND)
         return self
+
+
+def safe_kind(group: str, resource: str) -> TenantKind | None:
+    """Its entry for `allow.kinds`, if a Tenant would take one."""
+    try:
+        kind = TenantKind(group=group, resource=resource)
+    except ValidationError:
+        return None
+    return kind if kind.is_safe else None
 
 
 def rules_for(kinds: Iterable[TenantKind], verbs: list[str]) -> list[Manifest]:

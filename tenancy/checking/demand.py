@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from tenancy.api.budget import ZERO, Amounts, larger, total
+from tenancy.api.budget import ZERO, Amounts, larger, times, total
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.workloads import Workload
 from tenancy.planning import cost
@@ -25,11 +25,11 @@ def demand(workloads: Iterable[Workload], inventory: Inventory, proposal: Propos
     alone = []
     for workload in workloads:
         pod = _one_pod(workload, inventory, proposal)
-        claims = [_times(cost.claim_use(claim), n) for claim, n in workload.claims_to_come(inventory, workload.most)]
-        (scheduled if workload.is_scheduled else wanted).extend([_times(pod, workload.most), *claims])
-        rollouts.append(_times(pod, workload.pace(workload.most)[0]))
+        claims = [times(cost.claim_use(claim), n) for claim, n in workload.claims_to_come(inventory, workload.most)]
+        (scheduled if workload.is_scheduled else wanted).extend([times(pod, workload.most), *claims])
+        rollouts.append(times(pod, workload.pace(workload.most)[0]))
         if workload.obj["kind"] in ("CronJob", "Job") and not (workload.replicas or workload.has_finished):
-            alone.append(_times(pod, replicas_of(workload.obj)))
+            alone.append(times(pod, replicas_of(workload.obj)))
     now = inventory.use_now(proposal) | {POD_COUNT: Fraction(len(inventory.running()))}
     return larger(total([larger(now, total(wanted)), *scheduled, larger(*rollouts)]), *alone)
 
@@ -41,7 +41,3 @@ def _one_pod(workload: Workload, inventory: Inventory, proposal: Proposal) -> Am
     factors = compute_limits(proposal.tenant, proposal.platform).factors()
     least = {key: limits_of(pod).get(key, ZERO) / factor for key, factor in factors.items()}
     return total([larger(use, least), *map(cost.claim_use, workload.claims_of_each_pod)])
-
-
-def _times(amounts: Amounts, factor: int) -> Amounts:
-    return {key: value * factor for key, value in amounts.items()}

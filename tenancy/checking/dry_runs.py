@@ -106,18 +106,17 @@ async def try_parts(
 ) -> tuple[Workload, list[RefusedObject]]:
     """With its pod and claims as the cluster would make them. `to_come` has the KIND/NAME of what its pod may name."""
     obj = samples.with_metadata(workload.obj, namespace=namespace)
-    pods = "it" if obj["kind"] == "Pod" else "its pods"
+    is_pod = obj["kind"] == "Pod"
+    pods = "it" if is_pod else "its pods"
     placed = {"name": samples.NAME, "namespace": namespace}
     # Some webhooks choose pods by their controller.
     owners = [one | {"blockOwnerDeletion": False} for one in map(workloads.controller_of, workload.running[:1]) if one]
 
     def send_pod(spec: Manifest) -> Awaitable[Manifest | ApiError]:
-        metadata = (
-            obj["metadata"] if pods == "it" else workload.template["metadata"] | placed | {"ownerReferences": owners}
-        )
+        metadata = obj["metadata"] if is_pod else workload.template["metadata"] | placed | {"ownerReferences": owners}
         return _send(
             client,
-            (obj if pods == "it" else {"apiVersion": "v1", "kind": "Pod"}) | {"metadata": metadata, "spec": spec},
+            (obj if is_pod else {"apiVersion": "v1", "kind": "Pod"}) | {"metadata": metadata, "spec": spec},
         )
 
     spec = workload.template["spec"]

@@ -34,7 +34,11 @@ class Step:
 def is_release(pairs: Pairs) -> bool:
     """Whether Helm would apply them. A stored object says so; of new ones, the labels that charts set by convention."""
     stored = [stored for obj, stored in pairs if stored and not annotation(obj, HOOK)]
-    return bool(_releases(pairs)) if stored else any(_looks_like_helms(obj) for obj, _ in pairs)
+    return bool(_releases(pairs)) if stored else _is_chart(pairs)
+
+
+def _is_chart(pairs: Pairs) -> bool:
+    return any(_looks_like_helms(obj) for obj, _ in pairs)
 
 
 def _looks_like_helms(obj: Manifest) -> bool:
@@ -51,7 +55,7 @@ def _releases(pairs: Pairs) -> set[str]:
 def not_helms(pairs: Pairs) -> Iterator[Manifest]:
     """The chart's objects that exist, and that Helm did not make. It refuses to take those over."""
     has_release = bool(_releases(pairs))
-    for obj, stored in pairs if any(_looks_like_helms(obj) for obj, _ in pairs) else ():
+    for obj, stored in pairs if _is_chart(pairs) else ():
         # With no release, a stored object that looks like the chart's came from `helm template`, as with Argo CD.
         is_foreign = stored and not annotation(stored, RELEASE) and (has_release or not _looks_like_helms(stored))
         if is_foreign and not annotation(obj, HOOK) and (has_release or _looks_like_helms(obj)):
@@ -60,7 +64,7 @@ def not_helms(pairs: Pairs) -> Iterator[Manifest]:
 
 def pruned(pairs: Pairs, inventory: Inventory) -> Iterator[Manifest]:
     """The release's workloads that are no longer in its chart."""
-    releases = _releases(pairs) if any(_looks_like_helms(obj) for obj, _ in pairs) else ()
+    releases = _releases(pairs) if _is_chart(pairs) else ()
     titles = {title_of(obj) for obj, _ in pairs}
     for obj in (obj for kind in workloads.KINDS for obj in inventory.objects[kind.kind]):
         is_kept = title_of(obj) in titles or annotation(obj, "helm.sh/resource-policy") == "keep"

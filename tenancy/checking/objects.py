@@ -47,6 +47,11 @@ def title_of(obj: Manifest) -> str:
     return f"{obj['kind']}/{name_of(obj)}"
 
 
+def title_in(reference: Manifest) -> str:
+    """The title of what an ownerReference, a roleRef or a scaleTargetRef names."""
+    return f"{reference['kind']}/{reference['name']}"
+
+
 def priorities_of(objects: Iterable[Manifest]) -> dict[str, int]:
     values = {name_of(obj): obj.get("value", 0) for obj in objects if obj["kind"] == "PriorityClass"}
     return {name: value for name, value in values.items() if isinstance(value, int)}

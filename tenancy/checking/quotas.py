@@ -13,7 +13,7 @@ from platformkit.model import Manifest, format_quantity, parse_quantity
 from platformkit.model.kinds import CLAIMS, PODS, SERVICES
 from platformkit.model.metadata import annotation, label, matches
 from tenancy.api import names
-from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, larger
+from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, larger, times
 from tenancy.planning import cost, workloads
 from tenancy.planning.cost import Proposal
 from tenancy.planning.settings import compute_limits
@@ -32,7 +32,7 @@ class Charge(NamedTuple):
     use: Amounts
 
     def times(self, count: int) -> "Charge":
-        return Charge(self.obj, {term: amount * count for term, amount in self.use.items()})
+        return Charge(self.obj, times(self.use, count))
 
 
 def count_of(resource: str) -> Charge:

@@ -8,13 +8,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pydantic import ValidationError
-
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import READ_VERBS, WRITE_VERBS, aggregation_label
 from rbac import Access
 from rbac.access import allows, spell_out
-from tenancy.api.kinds import TenantKind
+from tenancy.api.kinds import TenantKind, safe_kind
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.objects import title_of
 from tenancy.checking.team_bindings import RISK, as_grant
@@ -71,11 +69,7 @@ class Rights:
             access = replace(access, resource=access.resource.partition("/")[0])
         if access.verb not in (*READ_VERBS, *WRITE_VERBS) or _resource(access) in self.cluster_scoped:
             return None
-        try:
-            kind = TenantKind(group=access.group, resource=access.resource)
-        except ValidationError:
-            return None
-        return kind if kind.is_safe else None
+        return safe_kind(access.group, access.resource)
 
 
 def unknown_kind(obj: Manifest, served: Iterable[Kind]) -> CheckFinding:

@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pydantic import ValidationError
-
 from platformkit.client import ApiError, Client
 from platformkit.client.retries import each
 from platformkit.errors import some
@@ -16,7 +14,7 @@ from rbac import Access, Bindings, Subject
 from rbac.access import allows
 from rbac.roles import cluster_role_name
 from tenancy.api import names
-from tenancy.api.kinds import MOST_KINDS, TenantKind, is_built_in
+from tenancy.api.kinds import MOST_KINDS, TenantKind, is_built_in, safe_kind
 from tenancy.api.tenant import Tenant
 from tenancy.checking.findings import CheckFinding
 from tenancy.planning.cost import Proposal
@@ -107,6 +105,4 @@ def as_grant(kinds: Sequence[TenantKind]) -> Manifest:
 def _entry(kind: Kind) -> TenantKind | None:
     if not kind.namespaced or kind.group in _REPLACED or (is_built_in(kind.group) and kind != DAEMON_SETS):
         return None
-    with contextlib.suppress(ValidationError):
-        return entry if (entry := TenantKind(group=kind.group, resource=kind.plural)).is_safe else None
-    return None
+    return safe_kind(kind.group, kind.plural)

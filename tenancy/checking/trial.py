@@ -27,7 +27,7 @@ from tenancy.checking import dry_runs, helm, reading, room
 from tenancy.checking.findings import CheckFinding
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.judge import is_judged
-from tenancy.checking.objects import HOOK, MALFORMED, is_secret, may_run_pods, title_of
+from tenancy.checking.objects import HOOK, MALFORMED, is_secret, may_run_pods, title_in, title_of
 from tenancy.checking.rights import Rights
 from tenancy.checking.workloads import Workload, find_workloads, target_of
 from tenancy.guards import samples
@@ -281,7 +281,7 @@ class Trial:
 
 
 def _role(binding: Manifest) -> str:
-    return "{kind}/{name}".format_map(binding["roleRef"])
+    return title_in(binding["roleRef"])
 
 
 def _is_sound_autoscaler(obj: Manifest) -> bool:

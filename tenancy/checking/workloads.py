@@ -8,10 +8,11 @@ from typing import Self
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import AUTOSCALERS, CLAIMS, LIMIT_RANGES, PODS
+from platformkit.model.metadata import terminating
 from tenancy.api.names import gpu_class
 from tenancy.checking.findings import merge_grants
 from tenancy.checking.inventory import POD_LISTS, PRIORITY, Inventory, is_running
-from tenancy.checking.objects import name_of, title_of
+from tenancy.checking.objects import name_of, title_in, title_of
 from tenancy.planning import cost, workloads
 from tenancy.planning.cost import Proposal
 from tenancy.planning.limits import limit_range
@@ -50,7 +51,9 @@ class Workload:
             pod = _with_injected(pod, pods[0])
         if node := next(filter(None, (one["spec"].get("nodeName") for one in pods)), None):
             pod = pod | {cost.RAN_ON: node}
-        titles = [title_of(obj), *("{kind}/{name}".format_map(one) for one in [workloads.controller_of(obj)] if one)]
+        titles = [title_of(obj)]
+        if owner := workloads.controller_of(obj):
+            titles.append(title_in(owner))
         autoscaler = next((one for one in autoscalers if target_of(one) in titles), None)
         replicas = _wanted(obj, len(list(filter(is_running, pods))))
         if autoscaler and replicas:  # at 0, it leaves the workload alone
@@ -156,7 +159,7 @@ class Workload:
 
 
 def target_of(autoscaler: Manifest) -> str:
-    return "{kind}/{name}".format_map(autoscaler["spec"]["scaleTargetRef"])
+    return title_in(autoscaler["spec"]["scaleTargetRef"])
 
 
 def find_workloads(inventory: Inventory, autoscalers: Collection[Manifest] = ()) -> list[Workload]:
@@ -167,12 +170,12 @@ def find_workloads(inventory: Inventory, autoscalers: Collection[Manifest] = ())
     for obj in (obj for kind in workloads.KINDS for obj in inventory.objects[kind.kind]):
         owner = workloads.controller_of(obj)
         if owner is None or not (workloads.is_workload(owner) or obj["kind"] in (PODS.kind, "ReplicaSet")):
-            if "deletionTimestamp" not in obj["metadata"]:
+            if not terminating(obj):
                 found.append(Workload.of(obj, inventory.pods_of(obj), autoscalers))
         elif not workloads.is_workload(owner) and (
             is_running(obj) if obj["kind"] == PODS.kind else obj["spec"].get("replicas")
         ):
-            by_controller["{kind}/{name}".format_map(owner), _shape(obj)].append(obj)
+            by_controller[title_in(owner), _shape(obj)].append(obj)
     scaled = set()
     for (title, _), alike in sorted(by_controller.items(), key=lambda item: -len(item[1])):
         pods = [pod for obj in alike for pod in inventory.pods_of(obj)]

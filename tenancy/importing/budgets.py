@@ -74,7 +74,7 @@ def budgets_of(
     budgets = Budgets()
     unread: dict[str, list[str]] = defaultdict(list)
     from_use = {}
-    pooled = _hard(team.shared_quotas, {}, platform).keys() | {POD_COUNT}
+    pooled = _hard(team.shared_quotas, {}, platform).keys()
     for namespace in team.namespaces:
         need = {
             key: min(n, _AS_GOOD_AS_NONE.get(key, _MOST)) for key, n in needs[namespace].items() if key != POD_COUNT
