@@ -8,10 +8,10 @@ from tenancy.checking.rights import Rights
 ROLE = {"kind": "Role", "metadata": {"name": "app", "namespace": "shop"}}
 
 
-def fixes(group, resource, verb):
+def findings(group, resource, verb):
     rights = Rights(roles.rules("owner"), {"clusterissuers.cert-manager.io", "nodes", "namespaces"})
     rules = [{"apiGroups": [group], "resources": [resource], "verbs": [verb]}]
-    return [finding.admin_fix for finding in rights.rule_findings(ROLE, rules)]
+    return list(rights.rule_findings(ROLE, rules))
 
 
 @pytest.mark.parametrize(
@@ -31,9 +31,11 @@ def fixes(group, resource, verb):
     ],
 )
 def test_a_right_that_would_undo_a_guard_has_no_admins_fix(right):
-    assert fixes(*right) == [None]
+    assert [(one.admin_fix, one.grant or None) for one in findings(*right)] == [(None, None)]
 
 
 def test_another_projects_status_needs_its_kind_and_a_cluster_role():
-    (fix,) = fixes("argoproj.io", "workflows/status", "update")
+    (finding,) = findings("argoproj.io", "workflows/status", "update")
+    assert finding.grant == {"allow": {"kinds": [{"group": "argoproj.io", "resource": "workflows", "count": 50}]}}
+    fix = finding.admin_fix
     assert 'aggregate-to-developer=true: [{"apiGroups": ["argoproj.io"], "resources": ["workflows/status"]' in fix
