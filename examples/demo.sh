@@ -34,19 +34,21 @@ quietly() {
 }
 
 console() {
-    if ! platformkit sandbox up --node; then
+    if platformkit sandbox up --node; then
+        python examples/hello/build.py "$work/hello.tar"
+        quietly platformkit sandbox load "$work/hello.tar"
+    else
         echo "Going on without a node: services will wait for one, and say so."
         platformkit sandbox up
-    elif [ -x .venv/bin/busybox ]; then # `make test` puts it there
-        python -c 'import pathlib, sys, tests.support.images as i; i.busybox(pathlib.Path(sys.argv[1]))' "$work"
-        platformkit sandbox load "$work/busybox.tar"
-        echo "To see a service become ready, deploy the image busybox:test."
-    else
-        echo "The node pulls no images. To give it one, run:"
-        echo "  docker save IMAGE | PLATFORMKIT_SANDBOX_DIR=$PLATFORMKIT_SANDBOX_DIR .venv/bin/platformkit sandbox load -"
     fi
     eval "$(platformkit sandbox env)"
     quietly platformkit install
+    if kubectl get gateway sandbox --namespace gateway >/dev/null 2>&1; then
+        quietly kubectl patch pkplatform default --type merge \
+            --patch '{"spec": {"baseDomain": "apps.localhost", "gateway": {"name": "sandbox", "namespace": "gateway"}}}'
+        echo "Deploy the image hello:1 as a public service, and click its address."
+        echo "Your browser does not know the sandbox's certificate, and will ask before it opens the page."
+    fi
     platformkit controller --log-level error &
     controller=$!
     quietly platformkit tenant create acme --owner alice

@@ -27,7 +27,7 @@ COMMANDS = [commands]
 @command(commands, "up")
 @click.option("--kubernetes", metavar="VERSION", help="Such as 1.30 or 1.34.3.  [default: 1.34]")
 @click.option("--binaries", metavar="FOLDER", help="Take etcd and Kubernetes from here, and fetch nothing.")
-@click.option("--node", is_flag=True, help="Add a node that runs pods, with Services and DNS. Linux only.")
+@click.option("--node", is_flag=True, help="Add a node that runs pods, with Services, DNS and a gateway. Linux only.")
 @click.option("--no-fill-in", is_flag=True, help="Do not turn MutatingAdmissionPolicy on.")
 def up(kubernetes: str | None, binaries: str | None, node: bool, no_fill_in: bool) -> None:
     """Start the sandbox, fetching its programs on first use."""
@@ -93,6 +93,13 @@ def env() -> None:
 
 def _report(sandbox: "Sandbox") -> None:
     facts = {"running": True, "kubernetes": sandbox.version, "server": sandbox.server, "node": sandbox.has_node}
-    if not output.structured(facts | {"kubeconfig": str(sandbox.kubeconfig)}):
+    gateway = sandbox.gateway
+    served = gateway and gateway._asdict() | {"authority": str(gateway.authority)}
+    if not output.structured(facts | {"kubeconfig": str(sandbox.kubeconfig), "gateway": served}):
         node = ", with a node" if sandbox.has_node else ""
         output.line(f"sandbox running: Kubernetes {sandbox.version} at {sandbox.server}{node}")
+        if gateway:
+            output.line(
+                f"Gateway {gateway.namespace}/{gateway.name} serves https://*.{gateway.domain}:{gateway.port}, "
+                f"with a certificate signed by {gateway.authority}"
+            )

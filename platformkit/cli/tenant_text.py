@@ -159,6 +159,7 @@ def tenant(view: "TenantView") -> None:
     output.table([("RESOURCE", "USED", "BUDGET"), *rows])
     output.line()
     namespaces(view.namespaces)
+    _callers(view)
     if view.offered:
         profiles = (f"{name} ({one['cpu']} CPU, {one['memory']})" for name, one in view.offered["profiles"].items())
         output.line()
@@ -168,6 +169,17 @@ def tenant(view: "TenantView") -> None:
                 ("GPU tiers:", ", ".join(tier["name"] for tier in view.offered["gpuTiers"]) or "-"),
             ]
         )
+
+
+def _callers(view: "TenantView") -> None:
+    read = [one for one in view.namespaces if one.callers is not None]
+    rows = [(one.name, c.source, c.pods, c.ports, c.policy or "-") for one in read for c in one.callers or ()]
+    where = "" if len(read) == len(view.namespaces) else f" in {some([one.name for one in read])}"
+    if rows:
+        output.line(f"\nBeside its own pods, these may call it{where}:")
+        output.table([("NAMESPACE", "CALLER", "PODS", "PORTS", "POLICY"), *rows], indent="  ")
+    elif read:
+        output.line(f"\nOnly its own pods may call it{where}.")
 
 
 def namespaces(views: list["NamespaceView"]) -> None:

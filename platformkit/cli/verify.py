@@ -12,6 +12,7 @@ from platformkit.errors import InputError, PlatformkitError, some
 if TYPE_CHECKING:
     from tenancy.verification import Finding, Report
 
+_NOTES = {"left-behind": "Left behind", "overdue": "Overdue", "reachable": "Tenants can reach"}
 _SHOWN = 15
 """Entries under each heading of the summary."""
 
@@ -76,7 +77,7 @@ def _summary(report: "Report", benchmarks: bool) -> None:
             output.line(outcome.label.upper() if outcome.fails else outcome.label.capitalize())
             _entries(found)
             output.line()
-    for check, heading in (("left-behind", "Left behind"), ("overdue", "Overdue")):
+    for check, heading in _NOTES.items():
         if notes := [f for f in report.findings if f.check == check and f.outcome is Outcome.HOLDS]:
             output.line(heading)
             _entries(notes)

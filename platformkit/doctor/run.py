@@ -14,6 +14,7 @@ from platformkit.doctor.checks import (
     crds,
     expiry,
     files,
+    gateway,
     installation,
     load,
     namespaces,
@@ -35,6 +36,7 @@ CHECKS: dict[str, Check] = {
     "install": installation.check,
     "expiry": expiry.check,
     "cloud": cloud.check,
+    "gateway": gateway.check,
     "counts": load.check_counts,
     "load": load.check,
 }

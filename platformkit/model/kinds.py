@@ -39,6 +39,11 @@ POLICY_BINDINGS = Kind(
 WELL_KNOWN = {(kind.api_version, kind.kind): kind for kind in list(globals().values()) if isinstance(kind, Kind)}
 """Every kind above, so that using one costs no discovery request."""
 
+# Of the Gateway API, which a cluster may lack.
+GATEWAYS = Kind("gateway.networking.k8s.io/v1", "Gateway", "gateways")
+HTTP_ROUTES = Kind("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes")
+GRPC_ROUTES = Kind("gateway.networking.k8s.io/v1", "GRPCRoute", "grpcroutes")
+GATEWAY_ROUTES = (HTTP_ROUTES, GRPC_ROUTES)
 
 READ_VERBS = ["get", "list", "watch"]
 WRITE_VERBS = ["create", "update", "patch", "delete", "deletecollection"]

@@ -18,6 +18,8 @@ from platformkit.client import Client, NotFound
 from platformkit.client.codec import Typed, kind_of
 from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest
+from platformkit.model.kinds import CRDS
+from platformkit.model.status import condition_of
 from platformkit.runtime.storage import Budget, Entry, entry_of, identity_of
 
 log = telemetry.get_logger(__name__)
@@ -25,6 +27,8 @@ log = telemetry.get_logger(__name__)
 Indexer = Callable[[Manifest], Iterable[Hashable]]
 Transform = Callable[[Manifest], Manifest]
 Listener = Callable[[Manifest | None, Manifest | None], None]
+Report = Callable[[PlatformkitError | None], None]
+_ABSENT_SECONDS = 1
 
 
 class Key(NamedTuple):
@@ -67,6 +71,7 @@ class Cache:
         fields: str | Mapping[str, str] | None = None,
         idle: float = 60,
         transform: Transform | None = None,
+        optional: bool = False,
         _budget: Budget | None = None,
     ) -> None:
         self.kind = kind_of(kind)
@@ -80,6 +85,7 @@ class Cache:
         self._fields = fields
         self._idle = idle
         self._transform = transform
+        self._optional = optional
         self._budget = _budget
         self._objects: dict[Key, Entry] = {}
         self.large: set[Key] = set()
@@ -164,7 +170,37 @@ class Cache:
             # A transform may change what it is given, and the reply is the caller's.
             self._store(key, self._entry(key, copy.deepcopy(obj) if self._transform else obj))
 
-    async def _follow(self, report: Callable[[PlatformkitError | None], None]) -> None:
+    async def _follow(self, report: Report) -> None:
+        def unless_absent(error: PlatformkitError | None) -> None:
+            if isinstance(error, NotFound):
+                raise error
+            report(error)
+
+        while self._optional:
+            await self._await_crd(report)
+            with contextlib.suppress(NotFound):
+                await self._watch(unless_absent)
+            for key in self:
+                self._store(key, None)
+            self._ahead.clear()
+            self.synced.set()
+            await asyncio.sleep(_ABSENT_SECONDS)
+        await self._watch(report)
+
+    async def _await_crd(self, report: Report) -> None:
+        """Until the cluster serves the kind in our version. Meanwhile the cache is empty, and counts as synced."""
+        version = self.kind.api_version.rpartition("/")[2]
+        watch = self._client.watch(CRDS, fields={"metadata.name": str(self.kind)}, idle=self._idle, on_problem=report)
+        async with contextlib.aclosing(watch) as events:
+            async for change, crd in events:
+                if change == "SYNCED":
+                    self.synced.set()
+                elif change != "DELETED" and condition_of(crd, "Established").get("status") == "True":
+                    served = [one["name"] for one in crd["spec"]["versions"] if one["served"]]
+                    if version in served:
+                        return
+
+    async def _watch(self, report: Report) -> None:
         watch = self._client.watch(
             self.kind,
             namespace=self.namespace,

@@ -35,6 +35,8 @@ class Watch:
     """Trims each manifest before it is cached or mapped. It may change the one that it is given, and returns it."""
     when: Callable[[Manifest, Manifest], bool] | None = None
     """Whether an update matters, given the object before and after. One that comes or goes always does."""
+    optional: bool = False
+    """While the cluster lacks the kind's CRD, there are no such objects, and the controller runs all the same."""
 
 
 @dataclass

@@ -24,6 +24,8 @@ class Owned:
     """Take over an object that has the child's name and no controller."""
     recreate: bool = False
     """Delete a child and make it anew if that is the only way to change it."""
+    optional: bool = False
+    """Start even if the cluster lacks the kind's CRD."""
 
     def __post_init__(self) -> None:
         if self.outlive and self.keep is False:

@@ -38,6 +38,17 @@ def locate_node(version: str, folder: Path | None) -> dict[str, Path]:
     return {name: folder / name for name in NODE_PROGRAMS} | {name: plugins / name for name in CNI_PLUGINS}
 
 
+def locate_gateway(folder: Path | None) -> dict[str, Path]:
+    """Traefik, by name, if it can be had. The node works without it, and conda-forge lacks it for some machines."""
+    try:
+        folder = folder or fetch("traefik-3.7", ["traefik 3.7.*"])
+        _require(folder, ("traefik",))
+    except SandboxError as error:
+        print(f"The node gets no gateway: {error}", file=sys.stderr)
+        return {}
+    return {"traefik": folder.absolute() / "traefik"}
+
+
 def _require(folder: Path, names: tuple[str, ...]) -> None:
     if missing := [name for name in names if not os.access(folder / name, os.X_OK)]:
         raise SandboxError(f"{folder} lacks {', '.join(missing)}; name a folder that holds {', '.join(names)}")

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, NamedTuple, Self
 
 from platformkit.errors import InputError
 from platformkit.sandbox import binaries as programs
@@ -21,6 +21,17 @@ __all__ = ["Sandbox", "SandboxError"]
 _KUBECTL_SECONDS = 180
 _LOCK = "platformkit-sandbox.lock"
 _REAPER = "import sys; sys.stdin.read(); from platformkit.sandbox import Sandbox; Sandbox(sys.argv[1]).down()"
+
+
+class SandboxGateway(NamedTuple):
+    """A Gateway that serves *.DOMAIN over HTTPS, at this port of 127.0.0.1."""
+
+    name: str
+    namespace: str
+    domain: str
+    port: int
+    authority: Path
+    """The certificate that a client must trust."""
 
 
 class Sandbox:
@@ -81,6 +92,17 @@ class Sandbox:
     def has_node(self) -> bool:
         """Whether the running sandbox was started with a node."""
         return bool(self._state().get("node"))
+
+    @property
+    def gateway(self) -> SandboxGateway | None:
+        """The node's, if it has one."""
+        from platformkit.sandbox.node import addresses, gateway
+
+        if not (port := self._state().get("gateway_port")):
+            return None
+        return SandboxGateway(
+            gateway.NAME, gateway.NAMESPACE, addresses.GATEWAY_DOMAIN, port, self._run / gateway.AUTHORITY
+        )
 
     def environment(self) -> dict[str, str]:
         """Variables that aim kubectl, helm and platformkit at this sandbox."""
@@ -211,7 +233,8 @@ class Sandbox:
         self._run.mkdir(0o700)
         (self._run / "bin").mkdir()
         (self._run / "bin" / "kubectl").symlink_to(folder / "kubectl")
-        ports = _free_ports(3)
+        *ports, spare_port = _free_ports(4)
+        gateway_port = None
         credentials.write_control_plane(self._run, f"https://127.0.0.1:{ports[0]}")
         if self._node:
             components.write_egress_configuration(self._run)
@@ -233,12 +256,15 @@ class Sandbox:
         if self._node:
             from platformkit.sandbox.node import startup
 
-            startup.start(self._run, programs.locate_node(version, self._binaries), ports[0], version, self.kubectl)
+            proxy = programs.locate_gateway(self._binaries)
+            gateway_port = spare_port if proxy else None
+            found = programs.locate_node(version, self._binaries) | proxy
+            startup.start(self._run, found, ports[0], gateway_port, version, self.kubectl)
         # The controllers make this account, and no pod is admitted without it.
         readiness.wait_for(self._run, ports[0], "/api/v1/namespaces/default/serviceaccounts/default", started)
         # Written last: its presence means that the start finished.
         state = {"ports": ports, "binaries": str(folder), "version": version, "node": self._node, "fill_in": fill_in}
-        (self._run / "state.new").write_text(json.dumps(state))
+        (self._run / "state.new").write_text(json.dumps(state | {"gateway_port": gateway_port}))
         (self._run / "state.new").replace(self._run / "state.json")
 
     def _state(self) -> dict[str, Any]:

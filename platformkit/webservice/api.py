@@ -94,7 +94,7 @@ class WebServiceSpec(Model):
     """It must run as a numeric user other than root."""
     replicas: Annotated[int, Column("Replicas"), Scale()] = Field(default=2, ge=1, le=10)
     public: Annotated[bool, Column("Public")] = False
-    """Add an Ingress in the tenant's domain."""
+    """Serve it at a host of its own, by the platform's Gateway or else by an Ingress."""
     port: int = Field(default=8080, ge=1, le=65535)
     """The port that the container listens on. The Service offers it as port 80."""
     env: Annotated[dict[str, _Text], _AtMost(500), _SHORT_KEYS] = Field(default_factory=dict, exclude_if=not_)
@@ -122,6 +122,9 @@ class WebServiceStatus(Status):
     available_replicas: Annotated[int, Column("Available")] = 0
     selector: Annotated[str | None, Scale()] = None
     url: Annotated[str | None, Column("URL", wide=True)] = None
+    """Set while something serves it."""
+    hosts: list[str] = Field(default_factory=list, exclude_if=not_)
+    """Those that it has while it is public. One that it had before the platform's settings changed is kept."""
     gpu_tier: Annotated[str | None, Column("GPU", wide=True)] = None
 
 
@@ -139,7 +142,7 @@ class WebService(
         Rule("!self.metadata.name.startsWith('platformkit')", "names that start with platformkit are the platform's"),
     ],
 ):
-    """An HTTP service: its Deployment, Service, NetworkPolicy, autoscaler and Ingress from a few fields."""
+    """An HTTP service: its Deployment, Service, NetworkPolicy, autoscaler and route from a few fields."""
 
     spec: Annotated[
         WebServiceSpec,

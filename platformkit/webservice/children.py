@@ -12,18 +12,18 @@ from platformkit.model import (
     Kind,
     Manifest,
 )
-from platformkit.model.kinds import AUTOSCALERS, DEPLOYMENTS, INGRESSES, NETWORK_POLICIES, SERVICES
+from platformkit.model.kinds import AUTOSCALERS, DEPLOYMENTS, HTTP_ROUTES, INGRESSES, NETWORK_POLICIES, SERVICES
+from platformkit.webservice import routes
 from platformkit.webservice.api import CONTAINER, GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.usage import overridden
 from platformkit.workloads import Placement, Site
 from tenancy.api import names
+from tenancy.api.platform import IngressSettings
+from tenancy.planning.network_policies import from_ranges, own_peer, trusted_peers
 
-KINDS = (DEPLOYMENTS, SERVICES, NETWORK_POLICIES, AUTOSCALERS, INGRESSES)
+KINDS = (DEPLOYMENTS, SERVICES, NETWORK_POLICIES, AUTOSCALERS, INGRESSES, HTTP_ROUTES)
+_DRAIN_SECONDS = 5
 _RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
-
-
-def host_of(service: WebService, site: Site) -> str | None:
-    return site.host(service.name) if service.spec.public else None
 
 
 def base_pod(service: WebService, site: Site) -> Placement:
@@ -37,13 +37,13 @@ def base_pod(service: WebService, site: Site) -> Placement:
     return site.place(pod, service.spec.gpu, current_tier=service.status.gpu_tier)
 
 
-def render(service: WebService, site: Site, placement: Placement) -> list[Manifest]:
-    """The children, in the order to apply them: no pod starts before its NetworkPolicy exists."""
+def render(service: WebService, site: Site, placement: Placement, live: Manifest | None = None) -> list[Manifest]:
+    """The children, in the order to apply them: no pod starts before its NetworkPolicy. `live` is its Deployment."""
     selector = {SERVICE_LABEL: service.name}
-    ports = [{"name": "http", "port": 80, "targetPort": service.spec.port}]
+    ports = [{"name": "http", "port": routes.PORT, "targetPort": service.spec.port}]
     children = [
         _child(NETWORK_POLICIES, service, _network_policy(service, site)),
-        deployment(service, site, placement),
+        _with_drain(deployment(service, site, placement), service, live),
         _child(SERVICES, service, {"type": "ClusterIP", "selector": selector, "ports": ports}),
     ]
     if scaling := service.spec.autoscaling:
@@ -55,11 +55,37 @@ def render(service: WebService, site: Site, placement: Placement) -> list[Manife
             "metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": target}}],
         }
         children.append(_child(AUTOSCALERS, service, spec))
-    if host := host_of(service, site):
-        backend = {"service": {"name": service.name, "port": {"name": "http"}}}
-        rule = {"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}}
-        children.append(_child(INGRESSES, service, {"rules": [rule]}))
+    hosts = routes.hosts_of(service, site) if service.spec.public else []
+    if hosts and site.platform.gateway:
+        children.append(_child(HTTP_ROUTES, service, routes.route_spec(service, site.platform.gateway, hosts)))
+    elif hosts:
+        settings = site.platform.ingress or IngressSettings()
+        children.append(ingress := _child(INGRESSES, service, routes.ingress_spec(service, settings, hosts)))
+        if settings.cluster_issuer:
+            ingress["metadata"]["annotations"] = {"cert-manager.io/cluster-issuer": settings.cluster_issuer}
     return children
+
+
+def _with_drain(wanted: Manifest, service: WebService, live: Manifest | None) -> Manifest:
+    """Proxies learn a moment late that a pod is ending, so it goes on serving for some seconds.
+
+    A Deployment of an earlier release gets that with its next image, as adding it restarts the pods.
+    """
+    pod = wanted["spec"]["template"]["spec"]
+    own, grace = _own_container(wanted), pod.get("terminationGracePeriodSeconds", 30)
+    if live and (running := _own_container(live)) and "preStop" not in running.get("lifecycle", {}):
+        is_edited = service.status.observed_generation != service.metadata.generation
+        if not (is_edited and running["image"] != own.get("image")):
+            return wanted
+    if isinstance(grace, int) and grace > _DRAIN_SECONDS and isinstance(own.setdefault("lifecycle", {}), dict):
+        own["lifecycle"].setdefault("preStop", {"sleep": {"seconds": _DRAIN_SECONDS}})
+    return wanted
+
+
+def _own_container(deployment: Manifest) -> Manifest:
+    containers = deployment["spec"]["template"]["spec"].get("containers")
+    found = (one for one in containers if isinstance(one, dict)) if isinstance(containers, list) else ()
+    return next((one for one in found if one.get("name") == CONTAINER), {})
 
 
 def deployment(service: WebService, site: Site, placement: Placement) -> Manifest:
@@ -76,15 +102,12 @@ def _child(kind: Kind, service: WebService, spec: Manifest) -> Manifest:
 
 def _network_policy(service: WebService, site: Site) -> Manifest:
     # Policies add up, so this one must admit nobody whom the tenant's own does not.
-    peers: list[Manifest] = [{"namespaceSelector": {"matchLabels": {names.TENANT_LABEL: site.tenant}}}]
-    if service.spec.public and site.trusted_namespaces:
-        trusted = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": list(site.trusted_namespaces)}
-        peers.append({"namespaceSelector": {"matchExpressions": [trusted]}})
-    return {
-        "podSelector": {"matchLabels": {SERVICE_LABEL: service.name}},
-        "policyTypes": ["Ingress"],
-        "ingress": [{"from": peers, "ports": [{"protocol": "TCP", "port": service.spec.port}]}],
-    }
+    ports = [{"protocol": "TCP", "port": service.spec.port}]
+    rules = [{"from": [own_peer(site.tenant)], "ports": ports}]
+    if service.spec.public:
+        rules[0]["from"] += trusted_peers(site.trusted_namespaces, site.platform.gateway)
+        rules += from_ranges(site.platform.trusted_ranges, ports)
+    return {"podSelector": {"matchLabels": {SERVICE_LABEL: service.name}}, "policyTypes": ["Ingress"], "ingress": rules}
 
 
 def _deployment(service: WebService, site: Site, placement: Placement) -> Manifest:

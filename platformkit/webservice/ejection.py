@@ -3,6 +3,7 @@
 from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Manifest
+from platformkit.model.kinds import HTTP_ROUTES
 from platformkit.webservice.api import HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.children import KINDS
 from tenancy.api import names
@@ -22,6 +23,8 @@ async def eject(client: Client, name: str, *, namespace: str | None = None, dry_
     uid = service["metadata"]["uid"]
     children = {}
     for where in KINDS:
+        if where == HTTP_ROUTES and not await client.may("get", where, namespace=namespace):
+            continue  # the platform has no gateway
         child = await client.find(where, name, namespace=namespace)
         if child and _made_for(child, service):
             children[where.kind] = child

@@ -1,18 +1,21 @@
 """The WebService controller."""
 
 import contextlib
+from collections.abc import Iterable
 
 from platformkit.client import FieldConflict
 from platformkit.errors import InputError
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import DEPLOYMENTS, INGRESSES
+from platformkit.model.kinds import DEPLOYMENTS, GATEWAYS, HTTP_ROUTES, INGRESSES, NAMESPACES
 from platformkit.model.metadata import is_owned_by
 from platformkit.model.status import set_state
-from platformkit.runtime import Context, Controller, PermanentError
+from platformkit.runtime import Context, Controller, Key, Owned, PermanentError, Reader, Watch
+from platformkit.webservice import routes
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
-from platformkit.webservice.children import KINDS, base_pod, host_of, render
+from platformkit.webservice.children import KINDS, base_pod, render
 from platformkit.webservice.usage import overridden
-from platformkit.workloads import Obstacle, TenantApi
+from platformkit.workloads import Site, TenantApi
+from tenancy import Platform
 
 RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
 """What it needs beyond the rights that a Manager works out: to label a WebService that uses a hatch."""
@@ -21,16 +24,34 @@ _KIND = WebService.resource_kind
 _HANDOVER = "platformkit-handover"
 _CACHE_BYTES = 48 * 2**20
 _API = TenantApi(WebService, runs=DEPLOYMENTS, gpu_field="gpu")
-_NO_DOMAIN = Obstacle(
-    "NoDomain",
-    "public needs a domain, and this tenant has none; ask an admin for the Platform's baseDomain or for allow.domains",
-)
 
 
 def controller() -> Controller[WebService]:
+    gateways = Watch(GATEWAYS, _all_if_it_is_ours, transform=_trim_gateway, when=_differ, optional=True)
     return Controller(
-        WebService, _reconcile, owns=KINDS, watches=_API.watches, cache_bytes=_CACHE_BYTES, group_by=_API.group_by
+        WebService,
+        _reconcile,
+        owns=[Owned(kind, optional=kind == HTTP_ROUTES) for kind in KINDS],
+        watches=[*_API.watches, gateways],
+        cache_bytes=_CACHE_BYTES,
+        group_by=_API.group_by,
     )
+
+
+def _all_if_it_is_ours(gateway: Manifest, reader: Reader) -> Iterable[Key]:
+    is_ours = any(str(platform.spec.gateway) == str(Key.of(gateway)) for platform in reader.list(Platform))
+    return reader.keys(WebService) if is_ours else ()
+
+
+def _trim_gateway(gateway: Manifest) -> Manifest:
+    """Without its count of routes, which would wake every service whenever one is added."""
+    status = gateway.get("status", {})
+    listeners = [{key: one.get(key) for key in ("name", "conditions")} for one in status.get("listeners") or ()]
+    return {"spec": gateway.get("spec", {}), "status": {"conditions": status.get("conditions"), "listeners": listeners}}
+
+
+def _differ(before: Manifest, after: Manifest) -> bool:
+    return any(before[part] != after[part] for part in ("spec", "status"))
 
 
 async def _reconcile(service: WebService, ctx: Context) -> None:
@@ -38,35 +59,59 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     if status.observed_generation != service.metadata.generation:
         status.gpu_tier = None  # it was chosen for another request
     # Counts stay true even while the spec cannot be carried out.
-    _set_replica_status(service, await _owned_child(DEPLOYMENTS, service, ctx))
+    live = await _owned_child(DEPLOYMENTS, service, ctx)
+    _set_replica_status(service, live)
     site = _API.site(ctx)
     await _label_hatches(service, ctx)
-    if not (host := host_of(service, site)):
-        await _delete_ingress(service, ctx)
+    if service.spec.public or status.hosts or status.url:
+        status.hosts = routes.hosts_of(service, site)
+    if not (service.spec.public and status.hosts):
+        await _unpublish(service, ctx)
     placement = base_pod(service, site)
     try:
-        children = render(service, site, placement)
+        children = render(service, site, placement, live)
     except InputError as error:
         raise PermanentError(str(error), reason="Refused") from None
 
-    for child in children:
-        if child["kind"] == "Deployment":
-            deployment = await _apply(child, service, ctx)
-        else:
-            await _apply(child, service, ctx)
+    named = site.platform.gateway
+    gateway = named and ctx.get(GATEWAYS, named.name, namespace=named.namespace)
+    if not (gateway or await _owned_child(HTTP_ROUTES, service, ctx)):  # the cluster may lack the Gateway API
+        children = [child for child in children if child["kind"] != HTTP_ROUTES.kind]
+    applied = {child["kind"]: await _apply(child, service, ctx) for child in children}
+    deployment = applied[DEPLOYMENTS.kind]
     _set_replica_status(service, deployment)
-    status.url = f"http://{host}" if host else None
+    status.url, unreached = await _reach(service, site, applied, gateway or None, ctx)
     status.gpu_tier = placement.tier
 
-    found = _API.obstacle(ctx, deployment, placement)
-    if service.spec.public and not host and not (found and found.stalled):
-        found = _NO_DOMAIN
+    # A gateway may say that a Service with no pod cannot be used.
+    obstacles = [_API.obstacle(ctx, deployment, placement), None if status.url and not status.replicas else unreached]
+    found = min(filter(None, obstacles), key=lambda one: not one.stalled, default=None)
     if found:
         set_state(status, "Stalled" if found.stalled else "Reconciling", found.reason, found.message)
     elif not status.replicas:
         set_state(status, "Ready", "ScaledToZero", "it has no replicas")
     else:
         set_state(status, "Ready", "Available", f"{status.available_replicas} of {status.replicas} replicas")
+
+
+async def _reach(
+    service: WebService, site: Site, applied: dict[str, Manifest], gateway: Manifest | None, ctx: Context
+) -> routes.Reach:
+    if not service.spec.public:
+        return routes.Reach()
+    if not service.status.hosts:
+        return routes.Reach(obstacle=routes.NO_DOMAIN)
+    if not site.platform.gateway:
+        return routes.reach_by_ingress(applied[INGRESSES.kind])
+    labels = (ctx.get(NAMESPACES, site.namespace) or {})["metadata"]["labels"]
+    reach = routes.reach_by_route(applied.get(HTTP_ROUTES.kind), gateway, site.platform.gateway, labels)
+    # DNS may lead to the ingress controller for long yet. So an Ingress stays, as it is, until someone deletes it.
+    ingress = await _owned_child(INGRESSES, service, ctx)
+    hosts = {rule.get("host") for rule in ingress["spec"].get("rules", ())} if ingress else set()
+    if ingress and hosts and hosts <= set(service.status.hosts):
+        await ctx.apply(ingress, once=True)
+        return reach._replace(url=reach.url or routes.reach_by_ingress(ingress).url)
+    return reach
 
 
 async def _apply(child: Manifest, service: WebService, ctx: Context) -> Manifest:
@@ -90,18 +135,14 @@ async def _hand_over_replicas(live: Manifest, ctx: Context) -> None:
             await ctx.client.apply(held, field_manager=_HANDOVER)
 
 
-async def _delete_ingress(service: WebService, ctx: Context) -> None:
+async def _unpublish(service: WebService, ctx: Context) -> None:
     """Only a pass that succeeds prunes, and a service must go private even while the rest of its spec is refused."""
     service.status.url = None
-    if ingress := await _owned_child(INGRESSES, service, ctx):
-        seen = ingress["metadata"]
-        await ctx.client.delete(
-            INGRESSES,
-            service.name,
-            namespace=service.namespace,
-            uid=seen["uid"],
-            resource_version=seen["resourceVersion"],
-        )
+    for kind in (INGRESSES, HTTP_ROUTES):
+        if child := await _owned_child(kind, service, ctx):
+            seen = child["metadata"]
+            only_if = {"uid": seen["uid"], "resource_version": seen["resourceVersion"]}
+            await ctx.client.delete(kind, service.name, namespace=service.namespace, **only_if)
 
 
 async def _label_hatches(service: WebService, ctx: Context) -> None:

@@ -103,4 +103,5 @@ def _children(service: WebService, proposal: Proposal, inventory: Inventory) -> 
     budget = {tier.name: math.inf if is_free else held.get(GPUS + tier.name, 0) for tier in gpu.tiers}
     supply = Supply(gpu, budget, [node.labels for node in proposal.gpu_nodes.values()])
     site = site_of(proposal.tenant, proposal.platform, proposal.namespace, lambda: supply)
-    return children.render(service, site, children.base_pod(service, site))
+    live = next((obj for obj in inventory.objects[DEPLOYMENTS.kind] if name_of(obj) == service.name), None)
+    return children.render(service, site, children.base_pod(service, site), live)

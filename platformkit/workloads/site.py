@@ -13,6 +13,7 @@ from platformkit.nodes.settings import NodePool
 from platformkit.runtime import PermanentError
 from platformkit.workloads.gpus import GpuRequest, Supply, choose
 from tenancy.api import names
+from tenancy.api.platform import PlatformSpec
 from tenancy.planning.own_pools import on_pools
 
 
@@ -39,6 +40,12 @@ class Site:
     """Those whose pods may reach every tenant, such as the ingress controller's."""
     always_pull: bool = False
     """Whether a container is refused unless its imagePullPolicy is Always."""
+    domains: tuple[str, ...] = ()
+    """All that the tenant may use."""
+    host_suffix: str = ""
+    """`--NAMESPACE.BASE_DOMAIN`, for hosts that a wildcard certificate covers. Empty without a base domain."""
+    platform: PlatformSpec = field(default_factory=PlatformSpec, repr=False)
+    """The admin's settings, such as `gateway`."""
     _pools: tuple[NodePool, ...] = field(default=(), repr=False)
     _supply: Callable[[], Supply] | None = field(default=None, repr=False)
 

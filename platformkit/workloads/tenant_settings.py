@@ -12,9 +12,10 @@ from platformkit.workloads.gpus import Supply
 from platformkit.workloads.site import Site
 from tenancy import Platform, Tenant
 from tenancy.api import names
+from tenancy.planning.hosts import host_suffix
 from tenancy.planning.own_pools import held_to
 from tenancy.planning.ownership import tenant_of
-from tenancy.planning.settings import allowances, in_namespace, lifted_guards
+from tenancy.planning.settings import allowances, allowed_domains, in_namespace, lifted_guards
 
 
 def read_site(reader: Reader, namespace: str, *, allow_suspended: bool, gpus: bool) -> Site:
@@ -52,8 +53,11 @@ def site_of(
         namespace,
         suspended=suspended,
         domain=_domain(tenant, platform),
-        trusted_namespaces=tuple(sorted(platform.spec.trusted_namespaces)),
+        trusted_namespaces=tuple(platform.calling_namespaces),
         always_pull=bool(allowances(tenant, platform).always_pull),
+        domains=tuple(allowed_domains(tenant, platform)),
+        host_suffix=host_suffix(namespace, platform),
+        platform=platform.spec,
         _pools=held_to(tenant, platform),
         _supply=supply,
     )

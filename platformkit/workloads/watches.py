@@ -31,7 +31,7 @@ def of_tenants(kind: Kind) -> list[Watch]:
     return [
         Watch(Platform, lambda _, reader: reader.keys(kind)),
         Watch(Tenant, of_tenant),
-        Watch(NAMESPACES, inside, labels=names.TENANT_LABEL, transform=_platform_labels),
+        Watch(NAMESPACES, inside, labels=names.TENANT_LABEL, transform=_labels),
     ]
 
 
@@ -87,13 +87,8 @@ def _owner_if_troubled(pod: Manifest) -> Iterable[Key]:
     return [Key(pod["owner"], pod["metadata"]["namespace"])] if pod.get("owner") and pod.get("problem") else ()
 
 
-def _labels(node: Manifest) -> Manifest:
-    return {"metadata": {"labels": node["metadata"].get("labels", {})}}
-
-
-def _platform_labels(namespace: Manifest) -> Manifest:
-    labels = namespace["metadata"].get("labels", {})
-    return {"metadata": {"labels": {key: labels[key] for key in labels if key.startswith(f"{names.GROUP}/")}}}
+def _labels(obj: Manifest) -> Manifest:
+    return {"metadata": {"labels": obj["metadata"].get("labels", {})}}
 
 
 def _gpu_limits(quota: Manifest) -> Manifest:

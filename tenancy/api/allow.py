@@ -28,7 +28,7 @@ def _range(text: str) -> str:
         raise InputError(f"{error}; write a range like 203.0.113.0/24") from None
 
 
-_Range = Annotated[str, Field(pattern="^[0-9a-fA-F:.]+/[0-9]{1,3}$", max_length=43), AfterValidator(_range)]
+Range = Annotated[str, Field(pattern="^[0-9a-fA-F:.]+/[0-9]{1,3}$", max_length=43), AfterValidator(_range)]
 
 
 def _safe(kind: TenantKind) -> TenantKind:
@@ -79,7 +79,7 @@ class Allow(Model):
     """With open, the tenant's NetworkPolicies may allow the metadata service. Only if that is protected otherwise."""
     egress: Literal["open", "own", "listed"] | None = None
     """Open unless set. With own, only the tenant's own policies limit it; with listed, it is held to egressRanges."""
-    egress_ranges: list[_Range] = Field(default_factory=list, exclude_if=not_, max_length=20)
+    egress_ranges: list[Range] = Field(default_factory=list, exclude_if=not_, max_length=20)
     """Where pods may go outside the cluster under egress: listed, such as 203.0.113.0/24."""
     memberships: bool | None = None
     """With false, owners make nobody a member, by a Membership or in a Subnamespace."""

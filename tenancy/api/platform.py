@@ -11,12 +11,12 @@ from platformkit.crd import CustomResource, ListType, Rule
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
-from platformkit.model.kinds import CRDS
-from platformkit.model.metadata import DNS_LABEL, annotation
+from platformkit.model.kinds import CRDS, GATEWAY_ROUTES
+from platformkit.model.metadata import DNS_LABEL, DNS_SUBDOMAIN, annotation
 from platformkit.nodes import GpuSettings, LabelRule
 from platformkit.nodes.settings import NodePool
 from tenancy.api import names
-from tenancy.api.allow import Allow
+from tenancy.api.allow import Allow, Range
 from tenancy.api.budget import GPUS, NODE_PORTS_PER_LOAD_BALANCER, Amounts, Budget, nonzero, total
 from tenancy.api.kinds import SAFE_KIND, TenantKind
 from tenancy.api.members import Members
@@ -35,6 +35,8 @@ NO_PLATFORM = (
 _KINDS_FOR_ALL = "allow.kinds is for one Tenant; list kinds for every tenant in spec.kinds"
 Label = Annotated[str, Field(pattern=f"^{DNS_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{DNS_LABEL}(\.{DNS_LABEL})+$", max_length=189)]
+_ObjectName = Annotated[str, Field(pattern=f"^{DNS_SUBDOMAIN}$", max_length=253)]
+_ROUTES = [TenantKind(group=kind.group, resource=kind.plural) for kind in GATEWAY_ROUTES]
 FILL_IN_VERSION = f"{names.GROUP}/fill-in-version"
 """On the Tenant CRD, which every reader of the Platform can watch: the install has the policy that fills pods in."""
 NO_FILL_IN = "none"
@@ -57,6 +59,28 @@ class UnknownSetting(Refused):
         """The Tenant's field that names it."""
 
 
+class SharedGateway(Model):
+    """A Gateway of the Gateway API."""
+
+    name: _ObjectName
+    namespace: Label
+    """Pods there may reach every tenant's."""
+    port: int | None = Field(default=None, ge=1, le=65535)
+    """The port in URLs, if a load balancer maps it to the listener's own."""
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+
+class IngressSettings(Model):
+    class_name: _ObjectName | None = None
+    """The cluster's default IngressClass unless set."""
+    tls: bool | None = None
+    """With true, use the ingress controller's default certificate, which must cover *.BASE_DOMAIN."""
+    cluster_issuer: _ObjectName | None = None
+    """In place of tls: have this ClusterIssuer of cert-manager make a certificate for each service."""
+
+
 class PlatformSpec(Model):
     profiles: dict[str, Budget] = Field(default_factory=dict)
     """Budgets by name. A key that one leaves out comes from the built-in profile of that name, or else from small."""
@@ -70,6 +94,12 @@ class PlatformSpec(Model):
     """Dedicated nodes. A tenant is given some by allow.nodePools."""
     base_domain: Domain | None = None
     """Each tenant may use hosts under TENANT.BASE_DOMAIN."""
+    gateway: SharedGateway | None = None
+    """Serves all tenants' HTTPRoutes and GRPCRoutes, and public WebServices."""
+    ingress: IngressSettings | None = None
+    """For the Ingress that a public WebService gets where there is no gateway."""
+    trusted_ranges: list[Range] = Field(default_factory=list, exclude_if=not_, max_length=20)
+    """Where a load balancer's traffic comes from. It reaches the ports of published Services. List no pod's address."""
     trusted_namespaces: list[Label] = Field(default_factory=list)
     """Namespaces whose pods may reach every tenant's, such as an ingress controller's."""
     kinds: list[Annotated[TenantKind, SAFE_KIND]] = Field(default_factory=list)
@@ -115,8 +145,14 @@ class Platform(
 
     @property
     def offered_kinds(self) -> list[TenantKind]:
-        """`spec.kinds`, without any that an earlier release stored and that would undo a guard."""
-        return [kind for kind in self.spec.kinds if kind.is_safe]
+        """`spec.kinds` and a gateway's routes, without any that an earlier release stored and that undo a guard."""
+        kinds = [kind for kind in self.spec.kinds if kind.is_safe]
+        return kinds + [route for route in _ROUTES if self.spec.gateway and str(route) not in map(str, kinds)]
+
+    @property
+    def calling_namespaces(self) -> list[str]:
+        """Those whose pods may reach every tenant's: the trusted ones, and the gateway's."""
+        return sorted({*self.spec.trusted_namespaces, *([self.spec.gateway.namespace] if self.spec.gateway else [])})
 
     def budget_of(self, tenant: Tenant) -> Amounts:
         """The tenant's profile with its overrides and approvals. Refused for an unknown profile, tier or pool.

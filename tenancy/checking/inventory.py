@@ -16,6 +16,8 @@ from platformkit.model.kinds import (
     CLAIMS,
     CONFIG_MAPS,
     DISRUPTION_BUDGETS,
+    GATEWAY_ROUTES,
+    GATEWAYS,
     INGRESSES,
     LIMIT_RANGES,
     NETWORK_POLICIES,
@@ -45,8 +47,10 @@ GUARDED = (
     _ENDPOINTS,
     _SLICES,
     DISRUPTION_BUDGETS,
-    Kind("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes"),
-    Kind("gateway.networking.k8s.io/v1", "GRPCRoute", "grpcroutes"),
+    *GATEWAY_ROUTES,
+    GATEWAYS,
+    Kind(GATEWAYS.api_version, "ListenerSet", "listenersets"),
+    Kind("cert-manager.io/v1", "Certificate", "certificates"),
 )
 """Beside workloads, the kinds that the guards look at."""
 FOR_PODS = (*workloads.KINDS, AUTOSCALERS, QUOTAS, LIMIT_RANGES)

@@ -86,9 +86,11 @@ class NamespaceCheck:
                         blank = CheckFinding("image-user", workload.title, trial.namespace, "", "warning")
                         found.append(blank.saying(_IMAGE_USER, ", ".join(dict.fromkeys(images))))
         with contextlib.suppress(*MALFORMED):  # it is refused as invalid
-            if not trial.is_audited:
-                objects = [change.obj for change in trial.changes]
-                found += traffic.unreachable(objects, trial.inventory.objects[NETWORK_POLICIES.kind], proposal)
+            objects, policies = [change.obj for change in trial.changes], trial.inventory.objects[NETWORK_POLICIES.kind]
+            if trial.is_audited:
+                found += traffic.isolating(objects, policies, trial.namespace)
+            else:
+                found += traffic.unreachable(objects, policies, proposal)
             found += autoscalers.on_default_requests(running, trial.namespace)
         return found
 

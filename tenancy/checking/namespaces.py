@@ -167,7 +167,8 @@ async def findings_in(judge: Judge, target: Target, found: Survey, around: Surro
     if found.workloads:
         findings += _new_webhooks(target, around)
     if not target.is_enforced or proposal.allow.egress == "listed":
-        cut = traffic.cut_off(found, proposal, around.called_services)
+        earlier = annotation(target.live, names.EARLIER_POLICIES_ANNOTATION)
+        cut = traffic.cut_off(found, proposal, around.called_services, earlier)
         findings += (one for one in cut if not target.is_enforced or one.rule == "traffic/egress")
     return findings
 

@@ -1,6 +1,7 @@
 """For each rule that an object breaks, the narrowest thing that an admin can grant, and its risk. Pure."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS
 from tenancy.guards.table import GUARDS
 from tenancy.planning.cost import Proposal, tier_of
+from tenancy.planning.hosts import in_domains, is_one_label_host
 from tenancy.planning.settings import allowed_domains, compute_limits
 from tenancy.planning.workloads import containers_of, requests_of
 
@@ -67,7 +69,7 @@ def _allow(risk: str | None = None, **allow: object) -> Remedy | None:
 def _domains(hosts: list[str], proposal: Proposal) -> Remedy | None:
     allowed = allowed_domains(proposal.tenant, proposal.platform)
     wanted = (host.strip().removeprefix("*.").removesuffix(".") for host in hosts)
-    new = [host for host in wanted if not any(f".{host}".endswith(f".{domain}") for domain in allowed)]
+    new = [host for host in wanted if not (in_domains(host, allowed) or is_one_label_host(host, proposal.platform))]
     return _allow("no other tenant may be serving these hosts, or any below them", domains=sorted(set(new)))
 
 
@@ -76,9 +78,17 @@ def _hosts(obj: Manifest, proposal: Proposal) -> Remedy | None:
     served = spec.get("hostnames") or []
     if obj["kind"] == "Ingress":
         served = [rule.get("host") for rule in spec.get("rules") or ()]
+    elif "listeners" in spec:
+        served = [one.get("hostname") for one in spec["listeners"] if one.get("protocol") in ("HTTP", "HTTPS", "TLS")]
     if not (served and all(served)):
         return _lift("traffic", "with no host it would answer for every tenant's; name a host, and no lift is needed")
     return _domains(served + [host for tls in spec.get("tls") or () for host in tls.get("hosts") or ()], proposal)
+
+
+def _certified_hosts(certificate: Manifest, proposal: Proposal) -> Remedy | None:
+    named = [*(certificate["spec"].get("dnsNames") or ()), certificate["spec"].get("commonName") or ""]
+    inside = re.compile(rf"^[^.]*$|[ @]|[.]svc([.]cluster[.]local)?$|[.]{re.escape(proposal.namespace)}$")
+    return _domains([name.lower() for name in named if not inside.search(name)], proposal)
 
 
 def _published_hosts(obj: Manifest, proposal: Proposal) -> Remedy | None:
@@ -201,6 +211,9 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "services/load-balancer": lambda *_: Remedy({"budget": {"loadBalancers": 1}}),
     "hosts/host": _hosts,
     "hosts/published-host": _published_hosts,
+    "listeners/host": _hosts,
+    "listeners/published-host": _published_hosts,
+    "certificates/host": _certified_hosts,
     "egress/metadata-service": lambda *_: _allow(_METADATA, metadata_service="open"),
     "egress/ranges": _ranges,
     "claims/class": _storage_class,

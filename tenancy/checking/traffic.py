@@ -18,19 +18,24 @@ from tenancy.checking.survey import Survey
 from tenancy.planning import workloads
 from tenancy.planning.cost import Proposal
 from tenancy.planning.network_policies import EXPOSED_LABEL
-from tenancy.planning.own_objects import unselected_pods
+from tenancy.planning.own_objects import is_earlier, unselected_pods
+from tenancy.planning.published import OUTSIDE_TYPES, ROUTE_KINDS, backends
 
 _OWN_POLICY = "the team can admit them with a NetworkPolicy of its own"
 _ADMIT = "admit that traffic with a NetworkPolicy"
 _EXPOSE = f'label its pods {EXPOSED_LABEL}: "true"'
-_TRUST = "add the proxy's namespace to the Platform's spec.trustedNamespaces"
+_TRUST = "set the Platform's spec.gateway, or add the proxy's namespace to its spec.trustedNamespaces"
 _TRUST_RISK = "its pods can then reach every tenant's"
-_OUTSIDE = ("LoadBalancer", "NodePort")
-_ROUTES = ("Ingress", "HTTPRoute", "GRPCRoute")
+_ROUTES = [kind.kind for kind in ROUTE_KINDS]
 
 
-def cut_off(found: Survey, proposal: Proposal, webhooks: Sequence[Manifest]) -> Iterator[CheckFinding]:
-    """`webhooks` are the references to Services by which the API server calls into the cluster."""
+def cut_off(
+    found: Survey, proposal: Proposal, webhooks: Sequence[Manifest], earlier: str | None
+) -> Iterator[CheckFinding]:
+    """`webhooks` are the references to Services by which the API server calls into the cluster.
+
+    `earlier` is the namespace's record of the policies that it came with, if it has been adopted.
+    """
     inventory = found.inventory
     policies = inventory.objects[NETWORK_POLICIES.kind]
     pods = [(one.title, one.pod["metadata"].get("labels", {})) for one in found.workloads if not one.has_finished]
@@ -42,7 +47,7 @@ def cut_off(found: Survey, proposal: Proposal, webhooks: Sequence[Manifest]) -> 
             about = replace(blank, object=f"Service/{service['metadata']['name']}")
             yield from _callers(about, service, served, inventory, proposal, webhooks)
     for direction in ("Ingress", "Egress"):
-        selectors = unselected_pods(policies, direction)
+        selectors = unselected_pods((one for one in policies if is_earlier(one, earlier)), direction)
         for title, labels in pods:
             if not (_is_limited(labels, policies, direction) or any(matches(one, labels) for one in selectors)):
                 message = (
@@ -71,14 +76,26 @@ def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposa
         if not (selector and any(matches({"matchLabels": selector}, labels) for labels in closed)):
             continue
         about = CheckFinding("", title_of(service), proposal.namespace, "", "warning")
-        if service["spec"].get("type") in _OUTSIDE:
+        if service["spec"].get("type") in OUTSIDE_TYPES:
             message = f"its clients outside the cluster would be dropped; {_EXPOSE}, or {_ADMIT}"
             yield replace(about, rule="traffic/outside", message=message)
         routes = (obj for obj in objects if obj["kind"] in _ROUTES)
-        route = next((obj for obj in routes if name_of(service) in _backends(obj.get("spec", {}))), None)
-        if route and not proposal.platform.spec.trusted_namespaces:
+        route = next((obj for obj in routes if name_of(service) in dict(backends(obj))), None)
+        if route and not (proposal.platform.calling_namespaces or proposal.platform.spec.trusted_ranges):
             about = replace(about, rule="traffic/proxy", admin_fix=_TRUST, risk=_TRUST_RISK)
             yield about.saying(f"the proxy that serves its route would not reach its pods; {_ADMIT}", title_of(route))
+
+
+def isolating(objects: Sequence[Manifest], stored: Sequence[Manifest], namespace: str) -> Iterator[CheckFinding]:
+    """The new policies in a user's files for a namespace in audit mode, where nothing else isolates their pods."""
+    known = set(map(name_of, stored))
+    message = (
+        "in audit mode it cuts its pods off from all outside the tenant whom it does not name; the tenant's own "
+        "pods are let in again within seconds by the controller, or else by `platformkit tenant apply`"
+    )
+    for obj in objects:
+        if obj["kind"] == NETWORK_POLICIES.kind and name_of(obj) not in known:
+            yield CheckFinding("traffic/isolates", title_of(obj), namespace, message, "warning")
 
 
 def _callers(
@@ -90,9 +107,9 @@ def _callers(
     webhooks: Sequence[Manifest],
 ) -> Iterator[CheckFinding]:
     name = service["metadata"]["name"]
-    trusted = ", ".join(proposal.platform.spec.trusted_namespaces)
+    trusted = ", ".join(proposal.platform.calling_namespaces)
     is_exposed = all(label({"metadata": {"labels": labels}}, EXPOSED_LABEL) == "true" for labels in served)
-    is_outside = service["spec"]["type"] in _OUTSIDE
+    is_outside = service["spec"]["type"] in OUTSIDE_TYPES
     if is_outside and is_exposed:
         return
     if is_outside:
@@ -101,7 +118,7 @@ def _callers(
     if any((one["namespace"], one["name"]) == (proposal.namespace, name) for one in webhooks):
         message = f"the API server calls it, for a webhook or an API, and may be cut off; {_OWN_POLICY}"
         yield replace(about, rule="traffic/api-server", message=message)
-    routes = [title_of(route) for route in _routes(inventory) if name in _backends(route.get("spec", {}))]
+    routes = [title_of(route) for route in _routes(inventory) if name in dict(backends(route))]
     if routes:
         unless = f", unless it runs in {trusted}" if trusted else ""
         proxy = replace(about, rule="traffic/proxy", admin_fix=_TRUST, risk=_TRUST_RISK)
@@ -118,10 +135,3 @@ def _is_limited(labels: dict[str, str], policies: Sequence[Manifest], direction:
 
 def _routes(inventory: Inventory) -> list[Manifest]:
     return [obj for kind in _ROUTES for obj in inventory.objects[kind]]
-
-
-def _backends(spec: Manifest) -> set[str]:
-    rules = spec.get("rules", ())
-    paths = [path["backend"] for rule in rules for path in rule.get("http", {}).get("paths", ())]
-    ingress = {one["service"]["name"] for one in (*paths, spec.get("defaultBackend", {})) if "service" in one}
-    return ingress | {reference["name"] for rule in rules for reference in rule.get("backendRefs", ())}

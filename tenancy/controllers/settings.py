@@ -46,7 +46,8 @@ class CachedSettings:
         if platform is None:
             return Refused(NO_PLATFORM)
         node = cached.get(NODES, next(iter(self._ipv6_nodes), ""))
-        return platform.with_counted(crds).with_addresses([*crds, *cached.list(SERVICES), *filter(None, [node])])
+        service = cached.get(SERVICES, API_SERVICE["metadata.name"], namespace="default")
+        return platform.with_counted(crds).with_addresses([*crds, *filter(None, [service, node])])
 
     def originals(self, cached: Reader) -> list[Manifest]:
         """What the admin has marked to be copied."""

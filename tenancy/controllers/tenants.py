@@ -9,8 +9,8 @@ from cachetools import TTLCache
 from platformkit.client import Conflict
 from platformkit.client.tracing import continuing
 from platformkit.model import Manifest
-from platformkit.model.kinds import NAMESPACES
-from platformkit.model.metadata import label
+from platformkit.model.kinds import GATEWAY_ROUTES, NAMESPACES
+from platformkit.model.metadata import annotation, label
 from platformkit.model.status import ready_condition
 from platformkit.runtime import Context, Controller, Index, Key, PermanentError, Reader, RetryError, Watch
 from tenancy.api import names
@@ -33,6 +33,7 @@ from tenancy.controllers.settings import CachedSettings
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS, TENANT_WRITTEN_KINDS, ObservedTenant, trim_written
 from tenancy.planning.own_objects import OWN_KINDS, trim_own
 from tenancy.planning.ownership import is_audited, namespace_for, origin_of, tenant_of
+from tenancy.planning.published import PUBLISHING_KINDS, trim_publishing
 from tenancy.planning.status import PROVISIONING, PassResult, Readiness, tenant_readiness, update_tenant_status
 from tenancy.reconcile.statuses import tell_members
 from tenancy.reconcile.tenant import TenantReconciler
@@ -90,7 +91,11 @@ def controller(gauges: TenantGauges) -> Controller[StoredTenant]:
         *(Watch(kind, _its_home, transform=trim_written) for kind in TENANT_WRITTEN_KINDS),
         *(Watch(kind, _its_adopter, labels=f"!{names.MANAGED_LABEL}", transform=trim_own) for kind in OWN_KINDS),
         *managed_objects(_KINDS),
-        *settings.watches(),
+        *settings.watches(),  # first, so that the API server's own Service is read untrimmed
+        *(
+            Watch(kind, _its_publisher, transform=trim_publishing, when=_spec_differs, optional=kind in GATEWAY_ROUTES)
+            for kind in PUBLISHING_KINDS
+        ),
     ]
     return Controller(StoredTenant, reconcile, name="tenant", watches=watches, gone=gone, reconcile_deleting=True)
 
@@ -116,6 +121,9 @@ def _observe(cached: Reader, tenant: Manifest) -> ObservedTenant:
     for namespace in observed.adopted_namespaces():
         found = (obj for kind in OWN_KINDS for obj in cached.list(kind, namespace=namespace))
         observed.team_objects[namespace] = [obj for obj in found if not label(obj, names.MANAGED_LABEL)]
+    for namespace in {*observed.namespaces, *observed.adopted_namespaces()}:
+        found = (obj for kind in PUBLISHING_KINDS for obj in cached.list(kind, namespace=namespace))
+        observed.publishing[namespace] = list(found)
     return observed
 
 
@@ -127,6 +135,21 @@ def _its_adopter(obj: Manifest, cached: Reader) -> Iterable[str]:
     namespace = cached.get(NAMESPACES, obj["metadata"]["namespace"])
     tenant = namespace and tenant_of(namespace)
     return [tenant] if namespace and tenant and origin_of(tenant, namespace) == "adopted" else []
+
+
+def _its_publisher(obj: Manifest, cached: Reader) -> Iterable[str]:
+    """Only a tenant whose NetworkPolicies follow its Services."""
+    namespace = cached.get(NAMESPACES, obj["metadata"]["namespace"])
+    if not namespace:
+        return []
+    has_ranges = (cached.get(Platform.resource_kind, "default") or {}).get("spec", {}).get("trustedRanges")
+    return (
+        its_tenant(namespace, cached) if has_ranges or annotation(namespace, names.SERVICES_WATCHED_ANNOTATION) else []
+    )
+
+
+def _spec_differs(before: Manifest, after: Manifest) -> bool:
+    return bool(before["spec"] != after["spec"])
 
 
 def _readiness(tenant: Manifest, result: PassResult, attempt: int) -> Readiness:

@@ -1,13 +1,14 @@
 """Dry-run writes that show a guard to hold: each must be refused for one reason, while its control passes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from platformkit.client import Client
 from platformkit.model import Kind, Manifest, format_quantity, parse_quantity
 from platformkit.model.kinds import (
+    CONFIG_MAPS,
     DISRUPTION_BUDGETS,
     NETWORK_POLICIES,
     QUOTAS,
@@ -63,6 +64,9 @@ class Write:
     body: Manifest | None = None
 
 
+ANY_WRITE = Write("create", CONFIG_MAPS, body=manifest("v1", "ConfigMap"))
+
+
 @dataclass(frozen=True, slots=True)
 class Probe:
     name: str
@@ -116,6 +120,7 @@ def probes(
     *,
     admin_keeps_endpoints: bool = False,
     requests: str = STANDARD,
+    more: Iterable[Probe] = (),
 ) -> list[Probe]:
     """What to try in one of the tenant's namespaces. Nothing while it is suspended: RBAC then refuses every control."""
     if tenant.spec.suspended:
@@ -135,6 +140,7 @@ def probes(
         table.events(),
         *table.budget(),
         *table.gpu(),
+        *more,
     ]
     if table.allow.only_node_pools and not table.pools:  # it can have no pod, so no pod is a control
         found = [probe for probe in found if probe.control.kind.kind != "Pod"]
@@ -154,7 +160,7 @@ def _probe(
     source, _, words = refusal.partition(": ")
     if words:
         more["source"] = source
-        refusal = _by(source, words)
+        refusal = refused_by(source, words)
     return Probe(name, guard, _create(attempt), refusal, _create(control), **more)
 
 
@@ -285,7 +291,7 @@ class _Table:
         for resource, most in limits.maxima().items():
             above = self.compute | {resource: format_quantity(parse_quantity(most) + 1)}
             attempt = self.pod({"resources": {"requests": self.compute, "limits": above}})
-            refusal = f"maximum {resource} usage per Container|{_by('limits', 'limit is above')}"
+            refusal = f"maximum {resource} usage per Container|{refused_by('limits', 'limit is above')}"
             yield _probe(f"over-{resource}-limit", "limits", refusal, attempt, self.pod())
 
     def zero_request(self, level: str) -> Probe:
@@ -425,7 +431,7 @@ class _Table:
         return format_quantity(self.amounts.get(key, 0) + 1)
 
 
-def _by(guard: str, words: str) -> str:
+def refused_by(guard: str, words: str) -> str:
     return f"'{BY_NAME[guard].policy_name}'.*{re.escape(BY_NAME[guard].mark)}.*{words}"
 
 

@@ -1,19 +1,12 @@
-"""Guards on where a tenant's traffic goes, and on whose traffic it gets. Quotas count node ports and load balancers."""
+"""Guards on Services, and on where a tenant's traffic goes. Quotas count node ports and load balancers."""
 
 from ipaddress import IPv4Network
 
 from tenancy.api.names import MANAGED_LABEL, OBJECT_NAME
-from tenancy.guards import policy
+from tenancy.guards import hosts, policy
 from tenancy.guards.policy import Guard, Rule, changed, defaulted, duty, on, own, setting, settings
 from tenancy.planning import network_policies
 from tenancy.planning.network_policies import METADATA_V4, METADATA_V6
-
-_DOMAINS = f"""(size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'
-    : 'use a host in ' + {setting("domains")})"""
-
-
-def _in_domains(host: str) -> str:
-    return f"variables.domains.exists(domain, {host} == domain || {host}.endsWith('.' + domain))"
 
 
 def _budgeted(name: str) -> str:
@@ -21,17 +14,7 @@ def _budgeted(name: str) -> str:
     return f"{setting(name)} != 'false'"
 
 
-_UNEXPOSED = "use type: ClusterIP with an Ingress or kubectl port-forward"
-
-_PUBLISHED = Rule(
-    "published-host",
-    f"""variables.addedAnnotations.all(key, !key.matches('^external-dns[.].*hostname$|/server-alias$')
-    || variables.annotations[key].split(',').map(host, host.trim()).all(host,
-    host.matches('^[-a-z0-9.*]+$')
-    && ({_in_domains("host")} || variables.domains.exists(d, host.endsWith('.' + d + '.')))))""",
-    "an annotation names a host outside the tenant's domains",
-    f"'; ' + {_DOMAINS}",
-)
+_UNEXPOSED = "use type: ClusterIP with a route, an Ingress or kubectl port-forward"
 
 # Proxies resolve an ExternalName through the cluster's search path, where `db.shop` and `db-0.db.shop` are Services
 # of the namespace shop. So a short name passes only if its end is far likelier to be a top-level domain.
@@ -67,7 +50,7 @@ SERVICES = Guard(
             "this ExternalName could lead into the cluster; write SERVICE.NAMESPACE.svc.cluster.local for a Service "
             "of this tenant, or an outside host's full name with a dot at its end",
         ),
-        _PUBLISHED,
+        hosts.PUBLISHED,
         # The quota cannot tell a NodePort Service's ports from a load balancer's, nor say what to do instead.
         Rule(
             "node-port",
@@ -105,7 +88,7 @@ SERVICES = Guard(
     {
         **policy.ADDED,
         "becomes": f"{changed('spec.type')} ? variables.new.spec.type : ''",
-        "domains": settings("domains"),
+        **hosts.OWN_HOSTS,
         "target": "variables.new.spec.?externalName.orValue('')",
         "inside": f"variables.target.matches('{_INSIDE}')",
         "parts": "variables.target.split('.')",
@@ -135,63 +118,6 @@ ENDPOINTS = Guard(
             .all(found, found == null || size(found) == 0)""",
         "keepsEndpoints": f"""request.resource.group == '' ? {duty("update", "endpoints")}
             : {duty("update", "endpointslices", "discovery.k8s.io")}""",
-    },
-)
-
-_ROUTES = ("httproutes", "grpcroutes", "tlsroutes", "tcproutes", "udproutes")
-_OWN_REFERENCE = f"(!has(ref.namespace) || {own('ref.namespace')})"
-_OWN_MIRRORS = f"""filters.orValue([]).filter(f, has(f.requestMirror)).map(f, f.requestMirror.backendRef)
-    .all(ref, {_OWN_REFERENCE})"""
-
-HOSTS = Guard(
-    "hosts",
-    "traffic",
-    "An Ingress or Gateway API route with no host, or one outside the tenant's domains; a mesh route for or to a "
-    "Service outside the tenant; a default backend; configuration snippets",
-    [on("networking.k8s.io", "ingresses"), on("gateway.networking.k8s.io", *_ROUTES)],
-    [
-        Rule(
-            "default-backend",
-            f"!{changed('spec')} || !has(variables.new.spec.defaultBackend)",
-            "a defaultBackend could answer for other tenants' hosts; use a rule with a host and the path /",
-        ),
-        # A mesh asks for no ReferenceGrant, and a trusted namespace's proxy would follow the route.
-        Rule(
-            "mesh-route",
-            f"""!{changed("spec")} || size(variables.services) == 0
-            || (variables.services.all(ref, {_OWN_REFERENCE})
-            && variables.new.spec.?rules.orValue([]).all(rule, rule.?{_OWN_MIRRORS}
-            && rule.?backendRefs.orValue([]).all(ref, {_OWN_REFERENCE} && ref.?{_OWN_MIRRORS})))""",
-            "a route with a Service as its parent may name only this tenant's Services, as parents and as backends",
-        ),
-        Rule(
-            "host",
-            f"""!{changed("spec")} || ((size(variables.hosts) > 0 || variables.needsNoHost)
-            && variables.hosts.all(host, {_in_domains("host")})
-            && variables.new.spec.?tls.orValue([])
-            .all(tls, tls.?hosts.orValue([]).all(host, {_in_domains("host")})))""",
-            "every rule and route needs a host in the tenant's domains",
-            f"'; ' + {_DOMAINS}",
-        ),
-        _PUBLISHED,
-        Rule(
-            "snippet",
-            policy.none_added("/.*-snippets?$|/server-alias-regex$|/config-backend$"),
-            "a snippet would configure the proxy that all tenants share; use the controller's other annotations",
-        ),
-    ],
-    {
-        **policy.ADDED,
-        "domains": settings("domains"),
-        "parents": "variables.new.spec.?parentRefs.orValue([])",
-        "services": "variables.parents.filter(ref, ref.?kind.orValue('') == 'Service')",
-        # A parent that names no group is in Gateway API's. Linkerd spells the core group `core`.
-        "needsNoHost": """request.resource.resource in ['tcproutes', 'udproutes'] || (size(variables.parents) > 0
-            && size(variables.services) == size(variables.parents)
-            && variables.services.all(ref, has(ref.group) && ref.group in ['', 'core']))""",
-        "hosts": """request.resource.resource == 'ingresses'
-            ? variables.new.spec.?rules.orValue([]).map(rule, rule.?host.orValue(''))
-            : variables.new.spec.?hostnames.orValue([])""",
     },
 )
 

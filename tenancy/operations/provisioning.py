@@ -35,7 +35,13 @@ from tenancy.reconcile import convergence, storage
 from tenancy.reconcile.capsule import leave_capsule
 from tenancy.reconcile.convergence import TIMEOUT, revoke_access
 from tenancy.reconcile.guard_readiness import server_version, untested_note
-from tenancy.reconcile.observe import load_originals, observe, observe_missing_namespaces, observe_team_objects
+from tenancy.reconcile.observe import (
+    load_originals,
+    observe,
+    observe_missing_namespaces,
+    observe_publishing,
+    observe_team_objects,
+)
 from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.storage import exists, load_platform, no_such_tenant, stored_tenants
 from tenancy.reconcile.tenant import TenantReconciler
@@ -222,6 +228,7 @@ class _Run:
         given = [(job.tenant.to_manifest(), job.observed) for job in self.jobs if job.tenant]
         await observe_missing_namespaces(client, given)
         await observe_team_objects(client, list(observed.values()))
+        await observe_publishing(client, self.platform, [(job.tenant or job.stored, job.observed) for job in self.jobs])
         await self._read_holders({manifest["metadata"]["name"]: manifest for manifest, _ in given})
         self._reconciler = TenantReconciler(client, self.platform, originals, self.timeout)
 

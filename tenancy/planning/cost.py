@@ -15,6 +15,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership, settings, workloads
 from tenancy.planning.capacity import labelling
+from tenancy.planning.hosts import host_setting
 from tenancy.planning.limits import limit_range
 from tenancy.planning.workloads import may_land_on
 
@@ -55,7 +56,11 @@ class Proposal:
 
     def annotations(self) -> dict[str, str]:
         allowed = settings.annotations(self.tenant, self.platform, self.requests)
-        return ownership.guard_settings(self.tenant.name, self.held) | allowed
+        return (
+            ownership.guard_settings(self.tenant.name, self.held)
+            | allowed
+            | host_setting(self.namespace, self.platform)
+        )
 
 
 CHARGED_KINDS = (PODS, CLAIMS, SERVICES)

@@ -64,8 +64,8 @@ def render_namespace(
         ours = limits.limit_range(config.tenant, config.platform, config.requests)
         defaults = without_their_defaults(ours, config.team_objects)
         objects.append(managed_object(LIMIT_RANGES, tenant, config.name, names.OBJECT_NAME, spec=defaults))
-        for name, spec in network_policies(config.tenant, config.platform, config.team_objects).items():
-            objects.append(managed_object(NETWORK_POLICIES, tenant, config.name, name, spec=spec))
+    for name, spec in network_policies(config).items():
+        objects.append(managed_object(NETWORK_POLICIES, tenant, config.name, name, spec=spec))
     if config.tenant.spec.suspended:
         objects.append(suspension_quota(tenant, config.name))
     if kinds := config.tenant.spec.allow.kinds:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from platformkit.model import Manifest
-from platformkit.model.metadata import annotation
+from platformkit.model.kinds import NETWORK_POLICIES
+from platformkit.model.metadata import annotation, label
 from tenancy.api import names
 from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform
@@ -14,6 +15,8 @@ from tenancy.api.tenant import Tenant
 from tenancy.planning import ownership, settings
 from tenancy.planning.namespace_life import origin_in
 from tenancy.planning.observed import ObservedTenant
+from tenancy.planning.own_objects import is_earlier, record_of_earlier
+from tenancy.planning.published import Published, published
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,15 @@ class NamespaceConfig:
     """The team's own NetworkPolicies and LimitRanges, which ours must not undo. Only if it was adopted."""
     requests: str = settings.STANDARD
     """The level of its default requests."""
+    earlier_policies: str | None = None
+    """In an adopted namespace, the record of which of the team's policies it came with."""
+    published: Sequence[Published] = ()
+    are_services_watched: bool = False
+    """Whether a controller has been seen here, which opens a new Service's ports by itself."""
+
+    def team_policies(self, *, earlier: bool) -> list[Manifest]:
+        policies = (obj for obj in self.team_objects if obj["kind"] == NETWORK_POLICIES.kind)
+        return [policy for policy in policies if is_earlier(policy, self.earlier_policies) == earlier]
 
     @property
     def is_audited(self) -> bool:
@@ -47,7 +59,16 @@ def namespace_config(
     own = observed.team_objects.get(name, ()) if origin == "adopted" else ()
     held = observed.namespaces if held is None else held
     tenant = settings.in_namespace(tenant, entry)
-    return NamespaceConfig(tenant, platform, name, live, entry, origin, held, own, observed.request_level(name))
+    ours = observed.namespaces.get(name) or (live if live and label(live, names.MANAGED_LABEL) else {"metadata": {}})
+    record = annotation(ours, names.EARLIER_POLICIES_ANNOTATION)
+    if record is None and origin == "adopted" and name in observed.team_objects:
+        record = record_of_earlier(own)
+    return NamespaceConfig(
+        *(tenant, platform, name, live, entry, origin, held, own, observed.request_level(name)),
+        earlier_policies=record,
+        published=published(observed.publishing.get(name, ())),
+        are_services_watched=bool(annotation(ours, names.SERVICES_WATCHED_ANNOTATION)),
+    )
 
 
 def entry_annotation(entry: NamespaceEntry) -> str:

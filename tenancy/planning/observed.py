@@ -52,6 +52,8 @@ class ObservedTenant:
     budget_requests: list[Manifest] = field(default_factory=list)
     team_objects: dict[str, list[Manifest]] = field(default_factory=dict)
     """In each adopted namespace, the team's own NetworkPolicies and LimitRanges."""
+    publishing: dict[str, list[Manifest]] = field(default_factory=dict)
+    """By namespace, its Services, Ingresses and routes, trimmed. Only read where a policy could follow from them."""
     team_quotas: dict[str, list[Manifest]] = field(default_factory=dict)
     """For a view: by namespace, the ResourceQuotas that are not ours."""
     measured: dict[str, Amounts] = field(default_factory=dict)

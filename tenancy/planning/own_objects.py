@@ -1,11 +1,13 @@
 """How our objects step around those that an adopted namespace's team made.
 
 NetworkPolicies only add up, so ours would open what theirs closed, unless it selects none of the pods that theirs do.
+That holds for the policies that were there at the adoption. A later one only adds access, as in any other namespace.
 And of two LimitRanges with a default for one resource, either may win.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES
@@ -14,6 +16,8 @@ from platformkit.model.metadata import requirements
 OWN_KINDS = (NETWORK_POLICIES, LIMIT_RANGES)
 _MOST_SELECTORS = 12
 _LONGEST_SELECTOR = 2048
+_LONGEST_RECORD = 8192
+_ALL = "*"
 _OPPOSITE = {"In": "NotIn", "NotIn": "In", "Exists": "DoesNotExist", "DoesNotExist": "Exists"}
 _Requirement = tuple[str, str, tuple[str, ...]]
 
@@ -27,6 +31,34 @@ def trim_own(obj: Manifest) -> Manifest:
         spec = {"podSelector": selector if fits else {}, "policyTypes": spec["policyTypes"]}
     metadata = {key: obj["metadata"][key] for key in ("name", "namespace")}
     return {"kind": obj["kind"], "metadata": metadata, "spec": spec}
+
+
+def record_of_earlier(own: Iterable[Manifest]) -> str:
+    """The names of the policies that a namespace has now, for its annotation. Too many are recorded as all."""
+    record = ",".join(sorted(obj["metadata"]["name"] for obj in own if obj["kind"] == NETWORK_POLICIES.kind))
+    return record if len(record) <= _LONGEST_RECORD else _ALL
+
+
+def is_earlier(policy: Manifest, record: str | None) -> bool:
+    """By its name, so that a policy still closes what it did after Helm or a restore has made it anew."""
+    return record in (None, _ALL) or policy["metadata"]["name"] in (record or "").split(",")
+
+
+def selected_pods(policies: Iterable[Manifest], direction: str) -> list[Manifest]:
+    """The selectors of those that limit this direction, each once."""
+    specs = (obj["spec"] for obj in policies if direction in obj["spec"]["policyTypes"])
+    found = {json.dumps(spec.get("podSelector", {}), sort_keys=True) for spec in specs}
+    return list(map(json.loads, sorted(found)))
+
+
+def both(selectors: Iterable[Manifest], others: Sequence[Manifest]) -> list[Manifest]:
+    """Selectors for the pods that match one of `selectors` and one of `others`, up to the most that we write."""
+    pairs = (
+        one | ({"matchExpressions": one.get("matchExpressions", []) + requirements(other)} if other else {})
+        for one in selectors
+        for other in others
+    )
+    return list(islice(pairs, _MOST_SELECTORS))
 
 
 def unselected_pods(own: Iterable[Manifest], direction: str) -> list[Manifest]:

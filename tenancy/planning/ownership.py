@@ -93,7 +93,7 @@ def why_reserved(namespace: str, platform: Platform) -> str | None:
     """Why no tenant may ever have this namespace, if so."""
     if names.is_system(namespace):
         return f'"{namespace}" is a system namespace, and is never given to a tenant; choose another name'
-    if namespace in platform.spec.trusted_namespaces:
+    if namespace in platform.calling_namespaces:
         return f'"{namespace}" is a trusted namespace, whose pods reach every tenant; choose another name'
     return None
 

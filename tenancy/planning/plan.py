@@ -208,7 +208,9 @@ def _plan_namespaces(
     leaving = {name for name, namespace in observed.namespaces.items() if is_being_released(namespace)}
     namespaces = [name for name in dict.fromkeys([*split.slices, *observed.namespaces]) if name not in leaving]
     held = namespaces if all_passes else [name for name in namespaces if name in observed.namespaces]
-    rendering = Rendering(tenant, platform, observed, result.now, namespaces, held, keeps_time=keeps_time)
+    rendering = Rendering(
+        tenant, platform, observed, result.now, namespaces, held, keeps_time=keeps_time, watches_services=keeps_time
+    )
     records = list(rendering.records.values())
     result.grants = rendering.grants
     result.first_actions += map(act.Delete, result.grants.ended)

@@ -1,6 +1,7 @@
 """All of a tenant's objects at one moment: what the planner writes, and what `verify` expects to find."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from platformkit.model import Manifest
@@ -41,6 +42,7 @@ class Rendering:
         held: Collection[str],
         *,
         keeps_time: bool = True,
+        watches_services: bool = False,
     ) -> None:
         self._tenant = tenant
         self._stored = tenant.to_manifest()
@@ -48,6 +50,7 @@ class Rendering:
         self._observed = observed
         self._namespaces = namespaces
         self._held = held
+        self._watches_services = watches_services
         self.has_unbound_members = False
         self.grants = grants(self._stored, platform, observed, namespaces, now, keeps_time=keeps_time)
         self.records = {name: namespace_record(self._stored, observed, name, now) for name in namespaces}
@@ -64,6 +67,8 @@ class Rendering:
         observed = self._observed
         members = observed.members(self._stored, name)
         config = namespace_config(self._tenant, self._platform, observed, name, self._held)
+        if self._watches_services:
+            config = replace(config, are_services_watched=True)
         bindings = self.grants.kinds_bindings(name) | self.grants.bindings(name)
         records = given_roles_annotation(observed.given_roles(name), members)
         records |= record.updated(members.roles()).annotations()

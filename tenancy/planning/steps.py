@@ -8,9 +8,9 @@ from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.api import names
 from tenancy.planning import actions as act
 from tenancy.planning.diff import differs
-from tenancy.planning.network_policies import deletion_order
+from tenancy.planning.network_policies import EXPOSED_POLICY, deletion_order
 from tenancy.planning.observed import COPIED_KINDS, ObservedTenant, enforced
-from tenancy.planning.ownership import is_kept_binding
+from tenancy.planning.ownership import is_audited, is_kept_binding
 
 _COPIED = [kind.kind for kind in COPIED_KINDS]
 
@@ -48,6 +48,7 @@ def provision(
         return rest
     wanted = _of_kind(objects, NETWORK_POLICIES.kind)
     policies = [put(observed, policy) for policy in wanted]
+    policies += (act.Delete(live) for live in _unwanted(observed, objects) if _goes_last(live, objects))
     missing = [policy["metadata"]["name"] for policy in wanted if not observed.live(policy)]
     # A tenant may have filled the count that a further policy needs. While its ingress policy stands, that must not
     # hold up its members and its settings.
@@ -71,13 +72,24 @@ def _limit(observed: ObservedTenant, objects: list[Manifest]) -> Iterator[act.Ac
     # Only now may the namespace allow a new GPU tier, and only after that may an old tier's quota go.
     if exists:
         yield put(observed, namespace)
-    wanted = set(map(key_of, objects))
-    for live in in_deletion_order(observed.within(name)):
-        if key_of(live) not in wanted and live["kind"] != ROLE_BINDINGS.kind and not is_kept_binding(live):
-            yield act.Delete(live)
+    yield from (act.Delete(live) for live in _unwanted(observed, objects) if not _goes_last(live, objects))
     is_new = not (exists or observed.other_namespaces.get(name))
     copies = (obj for obj in _of_kind(objects, *_COPIED) if not (is_new and _is_summary(obj)))
     yield from (put(observed, copy, act.Copy) for copy in copies)
+
+
+def _unwanted(observed: ObservedTenant, objects: list[Manifest]) -> list[Manifest]:
+    wanted = set(map(key_of, objects))
+    others = [live for live in observed.within(objects[0]["metadata"]["name"]) if key_of(live) not in wanted]
+    return in_deletion_order(
+        [live for live in others if live["kind"] != ROLE_BINDINGS.kind and not is_kept_binding(live)]
+    )
+
+
+def _goes_last(live: Manifest, objects: list[Manifest]) -> bool:
+    """Whether it is a policy that admits traffic until narrower ones are written."""
+    is_replaced = live["metadata"]["name"] == EXPOSED_POLICY or is_audited(objects[0])
+    return live["kind"] == NETWORK_POLICIES.kind and is_replaced
 
 
 def in_deletion_order(objects: list[Manifest]) -> list[Manifest]:

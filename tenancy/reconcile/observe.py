@@ -8,9 +8,11 @@ from datetime import UTC, datetime
 from functools import partial
 
 from platformkit.client import Client, Forbidden, NotFound
+from platformkit.client.codec import decode
 from platformkit.client.retries import each
+from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import CRDS, NAMESPACES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
+from platformkit.model.kinds import CRDS, NAMESPACES, NETWORK_POLICIES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
 from platformkit.model.metadata import annotation, label, terminating
 from rbac import Subject
 from rbac.roles import ROLES, cluster_role_name
@@ -23,6 +25,7 @@ from tenancy.planning.actions import Removal
 from tenancy.planning.capacity import offered
 from tenancy.planning.hand_over import earlier_entries
 from tenancy.planning.member_removal import removals
+from tenancy.planning.network_policies import EXPOSED_POLICY, may_expose
 from tenancy.planning.observed import (
     COPIED_KINDS,
     MANAGED_KINDS,
@@ -32,6 +35,7 @@ from tenancy.planning.observed import (
     trim_written,
 )
 from tenancy.planning.own_objects import OWN_KINDS, trim_own
+from tenancy.planning.published import PUBLISHING_KINDS, trim_publishing
 from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.role_bindings import reference
 
@@ -123,6 +127,43 @@ async def observe_team_objects(client: Client, tenants: Sequence[ObservedTenant]
         for scope in scopes:
             for obj in await client.list(kind, namespace=scope, labels=f"!{names.MANAGED_LABEL}", transform=trim_own):
                 unread.get(obj["metadata"]["namespace"], []).append(obj)
+
+
+async def observe_publishing(
+    client: Client, platform: Platform, tenants: Sequence[tuple[Tenant | Manifest | None, ObservedTenant]]
+) -> None:
+    """Read the Services, Ingresses and routes of the tenants whose NetworkPolicies follow them."""
+    unread = {
+        name: observed.publishing.setdefault(name, [])
+        for tenant, observed in tenants
+        if platform.spec.trusted_ranges or _exposes(tenant, platform, observed)
+        for name in (*observed.namespaces, *observed.adopted_namespaces())
+        if name not in observed.publishing
+    }
+
+    async def read(where: tuple[Kind, str | None]) -> None:
+        with contextlib.suppress(NotFound):  # no Gateway API
+            for obj in await client.list(where[0], namespace=where[1], transform=trim_publishing):
+                unread.get(obj["metadata"]["namespace"], []).append(obj)
+
+    scopes: Sequence[str | None] = list(unread) if len(unread) <= FEW else [None]
+    await each(read, [(kind, scope) for kind in PUBLISHING_KINDS for scope in scopes], width=FEW)
+
+
+def _exposes(tenant: Tenant | Manifest | None, platform: Platform, observed: ObservedTenant) -> bool:
+    """An approval can give load balancers that the spec does not show, so what the tenant has counts too."""
+    for name, namespace in observed.namespaces.items():
+        policies = (policy["metadata"]["name"] for policy in observed.within(name, NETWORK_POLICIES))
+        if annotation(namespace, names.SERVICES_WATCHED_ANNOTATION) or any(
+            n.startswith(EXPOSED_POLICY) for n in policies
+        ):
+            return True
+    try:
+        return tenant is not None and may_expose(
+            decode(Tenant, tenant) if isinstance(tenant, dict) else tenant, platform
+        )
+    except PlatformkitError:  # it cannot be rendered either
+        return False
 
 
 async def read_team_quotas(client: Client, namespaces: Sequence[str]) -> dict[str, list[Manifest]]:

@@ -24,6 +24,7 @@ from tenancy.reconcile.observe import (
     observe,
     observe_earlier_entries,
     observe_missing_namespaces,
+    observe_publishing,
     observe_team_objects,
     observe_tenant_bindings,
 )
@@ -86,6 +87,7 @@ class TenantReconciler:
         if stored and isinstance(self.platform, Platform):
             await observe_missing_namespaces(self.client, [(stored, observed)])
             await observe_team_objects(self.client, [observed])
+            await observe_publishing(self.client, self.platform, [(stored, observed)])
         planned = self.plan(stored, observed, now, all_passes=writer.dry_run)
         with telemetry.expecting(Conflict):  # the result is then stale, and the pass is repeated
             return await Executor(writer, planned, self.timeout, self._await_guards).run()

@@ -17,7 +17,7 @@ from tenancy.planning.rendering import expected_objects
 from tenancy.planning.settings import lifted_guards
 from tenancy.verification.findings import REAPPLY, Finding, Outcome, drift, named
 from tenancy.verification.network.egress import check_egress
-from tenancy.verification.network.policies import open_policies
+from tenancy.verification.network.policies import follows_a_service, open_policies
 from tenancy.verification.snapshot import Snapshot
 
 LEFT_BEHIND = "left-behind"
@@ -43,10 +43,13 @@ def check_namespaces(cluster: Snapshot, name: str) -> Iterator[Finding]:
         for policy in open_policies(cluster, name, namespace):
             message = "it admits traffic from outside the tenant"
             yield Finding("network", Outcome.OPENED, message, (name,), namespace, named(policy))
-        exposing = observed.objects.get((NETWORK_POLICIES.kind, namespace, EXPOSED_POLICY))
-        if exposing and namespace in cluster.exposed:
-            message = f"pods labelled {EXPOSED_LABEL} accept traffic from anywhere, other tenants included"
-            yield Finding("network", Outcome.OPENED, message, (name,), namespace, named(exposing))
+        for policy in observed.within(namespace, NETWORK_POLICIES) if namespace in cluster.exposed else ():
+            if policy["metadata"]["name"].startswith(EXPOSED_POLICY):
+                ports = "any port" if policy["metadata"]["name"] == EXPOSED_POLICY else "their Service's ports"
+                message = (
+                    f"pods labelled {EXPOSED_LABEL} accept traffic to {ports} from anywhere, other tenants included"
+                )
+                yield Finding("network", Outcome.OPENED, message, (name,), namespace, named(policy))
     if name in cluster.unreadable:
         message = f"it cannot be rendered: {cluster.unreadable[name]}"
         fix = "correct the Tenant"
@@ -91,7 +94,9 @@ def _check_objects(cluster: Snapshot, tenant: Tenant, template: Finding) -> Iter
         kind, namespace, name = key_of(wanted)
         live = observed.live(wanted)
         finding = replace(template, namespace=namespace or name, object=named(wanted))
-        if problem := drift(wanted, live):
+        if (problem := drift(wanted, live)) and follows_a_service(live or wanted, cluster.platform):
+            finding = _behind_its_service(finding)
+        elif problem:
             finding = replace(finding, message=problem)
         elif live and kind == QUOTAS.kind and uncounted(live) is None:
             message = "its limits are not in its status, so not yet enforced"
@@ -108,7 +113,18 @@ def _check_objects(cluster: Snapshot, tenant: Tenant, template: Finding) -> Iter
     namespaces = cluster.namespaces_of(tenant.name)
     for key, live in observed.objects.items():
         if key not in keys and key[1] in namespaces:
-            yield replace(template, message="the Tenant no longer calls for it", namespace=key[1], object=named(live))
+            finding = replace(
+                template, message="the Tenant no longer calls for it", namespace=key[1], object=named(live)
+            )
+            yield _behind_its_service(finding) if follows_a_service(live, cluster.platform) else finding
+
+
+def _behind_its_service(finding: Finding) -> Finding:
+    """A team can change a Service at any moment, which is no breach."""
+    fix = "run `platformkit tenant apply`, or the controller"
+    return replace(
+        finding, check="overdue", outcome=Outcome.HOLDS, message="it has not followed its Service yet", fix=fix
+    )
 
 
 def _check_quota_keys(template: Finding, wanted: Manifest, live: Manifest, lifted: set[str]) -> Iterator[Finding]:

@@ -8,23 +8,25 @@ import orjson
 from platformkit.client import ApiError, Client, Forbidden, Unauthorized
 from platformkit.client.retries import each
 from platformkit.model import Manifest
-from platformkit.model.kinds import CONFIG_MAPS, POLICIES
+from platformkit.model.kinds import POLICIES
 from rbac import Access, Question, Subject
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
-from tenancy.guards.probes import Probe, Write, probes, send
+from tenancy.guards.host_probes import host_probes
+from tenancy.guards.probes import ANY_WRITE, Probe, Write, probes, send
+from tenancy.planning.hosts import host_suffix
+from tenancy.planning.settings import allowed_domains
 from tenancy.verification.findings import RANK, REAPPLY, Finding, Outcome
 from tenancy.verification.grants import Grants
 from tenancy.verification.snapshot import Snapshot
 from tenancy.verification.verdicts import Reply, judge
 
-_ANY_WRITE = Write("create", CONFIG_MAPS, body=samples.manifest("v1", "ConfigMap"))
 _SUSPENDED = Probe(
     "suspended",
     "suspension",
-    _ANY_WRITE,
+    ANY_WRITE,
     'cannot create resource "configmaps"|platformkit-suspension',
-    _ANY_WRITE,
+    ANY_WRITE,
     control_as_admin=True,
 )
 # The server's own configuration can exempt a namespace or a user from Pod Security, and any authorizer can exempt a
@@ -70,7 +72,7 @@ class Prober:
                     message = f"{problems[owner]}, so the guards that exempt an admin were not tried"
                     fix = "run it with the right to impersonate, on a connection that passes Impersonate-* headers on"
                     yield Finding("guard", Outcome.UNKNOWN, message, (tenant.name,), fix=fix)
-            table = self._probes(self.cluster.config(tenant.name, namespace).tenant, namespace)
+            table = self._probes(self.cluster.config(tenant.name, namespace).tenant, namespace, owner)
             if problems[owner] or not owners:
                 table = [replace(probe, role="admin") for probe in table if not probe.exempts_admin]
             elif brief and not (exemption or self._has_own_wide_grant(owner)):
@@ -100,14 +102,26 @@ class Prober:
                 else:
                     yield replace(finding, fix=REAPPLY)
 
-    def _probes(self, tenant: Tenant, namespace: str) -> list[Probe]:
+    def _probes(self, tenant: Tenant, namespace: str, owner: Subject) -> list[Probe]:
         if tenant.spec.suspended:
             return [_SUSPENDED]
         limit_ranges = self.cluster.limit_ranges.get(namespace, ())
         platform = self.cluster.platform
         level = self.cluster.observed[tenant.name].request_level(namespace)
+        writable = [
+            kind
+            for kind in self.cluster.kinds_with_hosts
+            if any(
+                self.cluster.bindings.allowing(Question(owner, Access("create", kind.plural, kind.group), namespace))
+            )
+        ]
+        suffix = host_suffix(f"{samples.NAME}-2", platform)
+        more = host_probes(writable, next(iter(allowed_domains(tenant, platform)), None), suffix and f"web{suffix}")
         return probes(
-            tenant, platform, namespace, limit_ranges, admin_keeps_endpoints=self.admin_keeps_endpoints, requests=level
+            *(tenant, platform, namespace, limit_ranges),
+            admin_keeps_endpoints=self.admin_keeps_endpoints,
+            requests=level,
+            more=more,
         )
 
     async def _send(self, table: list[Probe], member: Client, namespace: str) -> dict[str, tuple[Reply, Reply]]:

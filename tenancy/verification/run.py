@@ -17,13 +17,14 @@ from tenancy.api import names
 from tenancy.api.tenant import Tenant
 from tenancy.verification.access import check_access, is_excused
 from tenancy.verification.expected_access import expectations, in_brief
-from tenancy.verification.findings import CLUSTER, Finding, Outcome
+from tenancy.verification.findings import CLUSTER, NETWORK, Finding, Outcome
 from tenancy.verification.grants import Grants
 from tenancy.verification.installation import check_installation
 from tenancy.verification.namespaces import check_namespaces
 from tenancy.verification.network.check import check_network
 from tenancy.verification.network.plugins import check_plugin
 from tenancy.verification.network.pods import DEFAULT_IMAGE
+from tenancy.verification.network.reach import check_reach
 from tenancy.verification.node_pools import check_node_pools
 from tenancy.verification.probing import Prober, keeps_endpoints
 from tenancy.verification.report import Report, packets_showed
@@ -115,6 +116,8 @@ async def verify(
             findings += await check_node_pools(client, cluster, selected)
         with _step(findings, "pods", reaches=CLUSTER):
             findings += await check_running_pods(client, cluster, selected)
+        with _step(findings, "reachable", reaches=NETWORK):
+            findings += await check_reach(client, cluster, selected)
         await check(selected[0])
         await each(check, selected[1:], width=_AT_ONCE if may_be_brief else 1)
         if network:

@@ -1,14 +1,16 @@
 """The cluster as read at the start, in a number of requests that grows only by pages."""
 
+import contextlib
 import functools
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
 
 from pydantic import ValidationError
 
-from platformkit.client import Client
+from platformkit.client import Client, UnknownKind
 from platformkit.client.retries import each
 from platformkit.errors import InputError, Refused
 from platformkit.model import Kind, Manifest
@@ -21,6 +23,7 @@ from tenancy.api import names
 from tenancy.api.kinds import TenantKind
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
+from tenancy.guards import host_probes
 from tenancy.planning.approvals import with_approvals
 from tenancy.planning.membership import AccessRecord, Members, member_name, subjects_of
 from tenancy.planning.namespace_config import NamespaceConfig, namespace_config
@@ -28,7 +31,7 @@ from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.own_objects import trim_own
 from tenancy.planning.ownership import is_audited, tenant_of
-from tenancy.reconcile.observe import observe
+from tenancy.reconcile.observe import observe, observe_publishing
 from tenancy.reconcile.storage import load_platform, no_such_tenant, stored_tenants
 from tenancy.verification.subjects import TenantSubjects
 
@@ -55,6 +58,8 @@ class Snapshot:
     limit_ranges: ByNamespace = field(default_factory=dict)
     exposed: set[str] = field(default_factory=set)
     """The namespaces with a pod that is labelled to accept traffic from anywhere."""
+    kinds_with_hosts: list[Kind] = field(default_factory=list)
+    """Those of `host_probes.KINDS` that the cluster serves."""
 
     def select(self, wanted: tuple[str, ...]) -> list[str]:
         for name in wanted:
@@ -148,7 +153,8 @@ async def read(client: Client) -> Snapshot:
         for name in found.adopted_namespaces():
             own = (*policies.get(name, ()), *ranges.get(name, ()))
             found.team_objects[name] = [trim_own(obj) for obj in own if not label(obj, names.MANAGED_LABEL)]
-    can_expose = any(policy["metadata"]["name"] == EXPOSED_POLICY for policy in chain(*policies.values()))
+    await observe_publishing(client, platform, [(tenants.get(name), found) for name, found in observed.items()])
+    can_expose = any(policy["metadata"]["name"].startswith(EXPOSED_POLICY) for policy in chain(*policies.values()))
     exposed = await client.list(PODS, labels={EXPOSED_LABEL: "true"}) if can_expose else []
     return Snapshot(
         platform=platform,
@@ -164,4 +170,13 @@ async def read(client: Client) -> Snapshot:
         network_policies=policies,
         limit_ranges=ranges,
         exposed={pod["metadata"]["namespace"] for pod in exposed},
+        kinds_with_hosts=await _served(client, host_probes.KINDS),
     )
+
+
+async def _served(client: Client, kinds: Sequence[str]) -> list[Kind]:
+    served = []
+    for name in kinds:
+        with contextlib.suppress(UnknownKind):
+            served.append(await client.resolve(name))
+    return served

@@ -21,6 +21,7 @@ from tenancy.reconcile import rights
 from tenancy.reconcile.observe import FEW, observe, read_team_quotas
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 from tenancy.reconcile.summary import observe_as_member, read_summary
+from tenancy.views.callers import read_callers
 from tenancy.views.tenants import NamespaceView, TenantView, narrow_to_member, tenant_view
 from tenancy.views.workloads import refused_pods
 
@@ -54,7 +55,11 @@ async def show(client: Client, name: str) -> TenantView:
         await _complete(client, [observed], platform)
         view = tenant_view(observed, stored, platform)
         view.offered = _offered(platform)
-    await _add_refused_pods(client, view.namespaces)
+    # One that is only asked for may be someone else's.
+    held = [one.name for one in view.namespaces if one.state not in ("Pending", "Waiting", "Refused") or one.budget.cpu]
+    callers, _ = await asyncio.gather(read_callers(client, name, held), _add_refused_pods(client, view.namespaces))
+    for one in view.namespaces:
+        one.callers = callers.get(one.name)
     return view
 
 

@@ -23,6 +23,7 @@ from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, namespace_for
 from tenancy.planning.settings import allowances
 from tenancy.planning.status import state_of
+from tenancy.views.callers import Caller
 
 TenantState = Literal["Ready", "Audit", "Suspended", "Pending", "Stalled", "Abandoned"]
 NamespaceState = Literal[namespace_life.State, "Waiting", "Refused"]
@@ -57,6 +58,8 @@ class NamespaceSummary(_Amounts):
 class NamespaceView(NamespaceSummary):
     refused: list[str] = []
     """The workloads whose pods are being refused, and why. `list_tenants` leaves it empty."""
+    callers: list[Caller] | None = None
+    """Who outside the tenant may call its pods. Only `show` reads that, and only where the caller has a role."""
 
 
 class TenantSummary(_Amounts):

@@ -111,3 +111,9 @@ class Team:
         for pod in pods:
             with contextlib.suppress(NotFound):
                 await self.admin.patch(Pod, pod.name, running, namespace=self.name, subresource="status")
+
+    async def give_address(self, name="shop"):
+        """As an ingress controller would."""
+        await self.wait("ingresses", name=name)
+        served = {"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}}
+        await self.admin.patch("ingresses", name, served, namespace=self.name, subresource="status")

@@ -82,7 +82,12 @@ async def test_what_is_turned_off_is_pruned_and_what_is_edited_is_put_back(team,
     host = f"shop.{team.name}.apps.example.com"
     assert (await team.wait(Ingress)).spec.rules[0].host == host
     assert (await team.wait(HorizontalPodAutoscaler)).spec.min_replicas == 2
-    await team.wait(WebService, lambda service: service.status.url == f"http://{host}")
+    await team.start(await team.pods(2))
+    assert "nothing serves its Ingress" in await team.says("NotServed")
+    assert (await team.find(WebService)).status.url is None
+    await team.give_address()
+    await team.says("Available")
+    assert (await team.find(WebService)).status.url == f"http://{host}"
 
     await team.edit(public=False, autoscaling=None)
     await eventually(lambda: team.lacks(Ingress))
@@ -187,6 +192,7 @@ async def test_a_restarted_controller_rewrites_no_child(client, new_team, proxy,
             },
         )
         await team.start(await team.pods(2))
+        await team.give_address()
         await team.says("Available")
     # Only a whole pass puts this right.
     await client.patch(WebService, "shop", {"status": {"url": None}}, namespace=team.name, subresource="status")

@@ -257,6 +257,52 @@ spec:
                 type: string
                 maxLength: 189
                 pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)+$
+              gateway:
+                description: Serves all tenants' HTTPRoutes and GRPCRoutes, and public WebServices.
+                type: object
+                properties:
+                  name:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  namespace:
+                    description: Pods there may reach every tenant's.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                  port:
+                    description: The port in URLs, if a load balancer maps it to the listener's own.
+                    type: integer
+                    maximum: 65535
+                    minimum: 1
+                required:
+                - name
+                - namespace
+              ingress:
+                description: For the Ingress that a public WebService gets where there is no gateway.
+                type: object
+                properties:
+                  className:
+                    description: The cluster's default IngressClass unless set.
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  tls:
+                    description: With true, use the ingress controller's default certificate, which must cover *.BASE_DOMAIN.
+                    type: boolean
+                  clusterIssuer:
+                    description: 'In place of tls: have this ClusterIssuer of cert-manager make a certificate for each service.'
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+              trustedRanges:
+                description: Where a load balancer's traffic comes from. It reaches the ports of published Services. List
+                  no pod's address.
+                type: array
+                items:
+                  type: string
+                  maxLength: 43
+                  pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                maxItems: 20
               trustedNamespaces:
                 description: Namespaces whose pods may reach every tenant's, such as an ingress controller's.
                 type: array

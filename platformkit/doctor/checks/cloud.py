@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import AsyncIterator
 
 from platformkit.client import ApiError, NotFound
+from platformkit.doctor.checks import cilium
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding
 from platformkit.errors import some
@@ -14,6 +15,7 @@ from tenancy.api import names
 from tenancy.guards import samples
 from tenancy.guards.traffic import EGRESS
 from tenancy.planning.network_policies import EXPOSED_LABEL
+from tenancy.planning.published import OUTSIDE_TYPES, published, trim_publishing
 from tenancy.verification.network.plugins import NOT_ENFORCED, plugins_without_policies
 
 _NODE_POOLS = Kind("karpenter.sh/v1", "NodePool", "nodepools", False)
@@ -24,7 +26,7 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
     namespaces = {ns["metadata"]["name"]: ns for ns in await cluster.all(NAMESPACES) if label(ns, names.TENANT_LABEL)}
     if not namespaces:
         return
-    for part in (_network_plugin, _workload_identity, _node_pools, _exposed_services, _own_egress):
+    for part in (_network_plugin, cilium.check, _workload_identity, _node_pools, _exposed_services, _own_egress):
         async for finding in part(cluster, namespaces):
             yield finding
 
@@ -86,17 +88,18 @@ async def _exposed_services(cluster: Cluster, namespaces: dict[str, Manifest]) -
     for service in await cluster.all(SERVICES):
         namespace = service["metadata"]["namespace"]
         selector = service["spec"].get("selector")
-        if namespace not in namespaces or not selector or service["spec"]["type"] not in ("LoadBalancer", "NodePort"):
+        if namespace not in namespaces or not selector or service["spec"]["type"] not in OUTSIDE_TYPES:
             continue
-        opened = [
-            policy["spec"]["podSelector"]
+        policies = [
+            policy["spec"]
             for policy in await cluster.all(NETWORK_POLICIES)
-            if policy["metadata"]["namespace"] == namespace and _admits_addresses(policy["spec"])
+            if policy["metadata"]["namespace"] == namespace and "Ingress" in policy["spec"]["policyTypes"]
         ]
+        ports = [port for one in published([trim_publishing(service)]) for port in one.ports]
         shut = [
             pod["metadata"]["name"]
             for pod in await cluster.client.list(PODS, namespace=namespace, labels=selector)
-            if not any(matches(each, pod["metadata"]["labels"]) for each in opened)
+            if not all(_is_open(pod, port, policies) for port in ports)
         ]
         if shut:
             yield Finding(
@@ -105,13 +108,29 @@ async def _exposed_services(cluster: Cluster, namespaces: dict[str, Manifest]) -
                 f"Service {_name(service)}",
                 f"no NetworkPolicy lets traffic from outside the cluster reach its pods: {some(shut)}",
                 f'with load balancers or node ports in the budget, label the pods {EXPOSED_LABEL}: "true"; '
+                "with no controller, run `platformkit tenant apply` after a Service changes; "
                 "or write a NetworkPolicy that opens their port",
             )
 
 
-def _admits_addresses(spec: Manifest) -> bool:
-    rules = spec.get("ingress", ()) if "Ingress" in spec["policyTypes"] else ()
-    return any(not rule.get("from") or any("ipBlock" in peer for peer in rule["from"]) for rule in rules)
+def _is_open(pod: Manifest, port: Manifest, policies: list[Manifest]) -> bool:
+    """Whether traffic from some address outside the cluster reaches this port."""
+    declared = (one for container in pod["spec"]["containers"] for one in container.get("ports", ()))
+    numbers = {one.get("name"): one["containerPort"] for one in declared}
+    number = numbers.get(port["port"], port["port"])
+
+    def covers(entry: Manifest) -> bool:
+        first = numbers.get(entry.get("port", number), entry.get("port", number))
+        is_in_range = "endPort" in entry and isinstance(number, int) and entry["port"] <= number <= entry["endPort"]
+        return bool(entry.get("protocol", "TCP") == port["protocol"] and (first == number or is_in_range))
+
+    selecting = [spec for spec in policies if matches(spec.get("podSelector", {}), pod["metadata"]["labels"])]
+    return not selecting or any(
+        (not rule.get("from") or any("ipBlock" in peer for peer in rule["from"]))
+        and (not rule.get("ports") or any(map(covers, rule["ports"])))
+        for spec in selecting
+        for rule in spec.get("ingress", ())
+    )
 
 
 async def _own_egress(cluster: Cluster, namespaces: dict[str, Manifest]) -> AsyncIterator[Finding]:

@@ -8,7 +8,7 @@ from typing import Any
 from platformkit.client import Client
 from platformkit.client.codec import kind_of
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import EVENTS, LEASES
+from platformkit.model.kinds import CRDS, EVENTS, LEASES
 from platformkit.runtime.controller import Controller
 from platformkit.runtime.owned import by_kind
 
@@ -55,6 +55,8 @@ def needed(
                 need(child, "delete")
         for watch in controller.watches:
             need(kind_of(watch.kind), "list", "watch", within=[watch.namespace] if watch.namespace else namespaces)
+        if any(w.optional for w in controller.watches) or any(o.optional for o in by_kind(controller.owns).values()):
+            need(CRDS, "list", "watch")
     rules: Rules = {}
     for (scope, group, resource), wanted in verbs.items():
         if left := wanted - (verbs.get((None, group, resource), set()) if scope else set()):

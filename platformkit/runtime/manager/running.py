@@ -222,7 +222,10 @@ class Running:
         budget = None if controller.cache_bytes is None else Budget(controller.cache_bytes)
         primary = self._share(Watch(controller.kind, labels=controller.labels, transform=controller.transform), budget)
         treatment = by_kind(controller.owns)
-        owned = {kind: self._share(Watch(kind, labels={LABEL: controller.name}), budget) for kind in treatment}
+        owned = {
+            kind: self._share(Watch(kind, labels={LABEL: controller.name}, optional=one.optional), budget)
+            for kind, one in treatment.items()
+        }
         watched = [(watch, cache) for watch in controller.watches for cache in self._share(watch)]
         unselected = []
         if controller.labels and controller.finalize:
@@ -251,7 +254,7 @@ class Running:
         found = []
         scopes = [watch.namespace] if watch.namespace else [*dict.fromkeys(self._settings.namespaces)]
         for scope in scopes if scopes and kind.namespaced else [None]:
-            key = (kind, scope, watch.transform, budget, *selectors(watch.labels, watch.fields).items())
+            key = (kind, scope, watch.transform, watch.optional, budget, *selectors(watch.labels, watch.fields).items())
             if key not in self._caches:
                 self._caches[key] = Cache(
                     self._client,
@@ -261,6 +264,7 @@ class Running:
                     fields=watch.fields,
                     idle=self._settings.watch_idle_seconds,
                     transform=watch.transform,
+                    optional=watch.optional,
                     _budget=budget,
                 )
             found.append(self._caches[key])

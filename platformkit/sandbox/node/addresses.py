@@ -13,3 +13,5 @@ HOME = Path("/run/node")
 PATH = f"{HOME}/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 # Relative to the sandbox's run folder, because a socket's path may have only 107 bytes.
 TUNNEL = "node.sock"
+GATEWAY_DOMAIN = "apps.localhost"
+"""Browsers and curl take every name under localhost for loopback, with no DNS."""

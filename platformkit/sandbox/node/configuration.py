@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformkit.certificates import issue
 from platformkit.sandbox import credentials
-from platformkit.sandbox.node import archives, requirements
+from platformkit.sandbox.node import archives, gateway, requirements
 from platformkit.sandbox.node.addresses import (
     DNS_HEALTH_PORT,
     HOME,
@@ -15,8 +15,7 @@ from platformkit.sandbox.node.addresses import (
     PROXY_HEALTH_PORT,
 )
 
-# In the order of starting.
-COMMANDS = {
+_COMMANDS = {
     "containerd": [f"--config={HOME}/containerd.toml"],
     "kubelet": [f"--config={HOME}/kubelet.json", f"--kubeconfig={HOME}/kubelet.kubeconfig", f"--node-ip={NODE_IP}"],
     "kube-proxy": [f"--config={HOME}/kube-proxy.json"],
@@ -35,8 +34,14 @@ _USERS = {
     "kubelet": (f"system:node:{NAME}", ["system:nodes"]),
     "kube-proxy": ("system:kube-proxy", []),
     "coredns": ("system:coredns", []),
+    gateway.PROGRAM: (f"system:{gateway.PROGRAM}", []),
 }
 _PAUSE_IMAGE = "localhost/pause:1"
+
+
+def commands(gateway_port: int | None) -> dict[str, list[str]]:
+    """In the order of starting."""
+    return _COMMANDS | ({gateway.PROGRAM: gateway.arguments(gateway_port)} if gateway_port else {})
 
 
 def import_command(namespace: str = "k8s.io") -> list[str]:

@@ -1,5 +1,6 @@
 """Process 1 of the node: it sets up mounts and the network, starts the programs, and exits when one of them does."""
 
+import functools
 import os
 import shutil
 import socket
@@ -32,7 +33,9 @@ def run(
     files: Mapping[Path, IO[bytes]],
     logs: Mapping[str, IO[bytes]],
     api_port: int,
+    entrance: socket.socket | None,
 ) -> NoReturn:
+    """`entrance` listens on the machine's loopback, for the gateway."""
     threading.Thread(target=_exit_when_closed, args=[link], daemon=True).start()
     os.umask(0o022)
     _run_all(_MOUNTS)
@@ -43,9 +46,13 @@ def run(
     with socket.create_server((NODE_IP, api_port)) as listener:
         socket.send_fds(link, [b"."], [listener.fileno()])
     relay.serve(tunnel, relay.to_requested_address)
+    gateway_port = entrance.getsockname()[1] if entrance else None
+    if entrance:
+        relay.serve(entrance, functools.partial(relay.to_address, (NODE_IP, entrance.getsockname()[1])))
     programs = {}
-    for name, arguments in configuration.COMMANDS.items():
-        program = subprocess.Popen([name, *arguments], stdout=logs[name], stderr=logs[name], env=_ENVIRONMENT)
+    for name, arguments in configuration.commands(gateway_port).items():
+        environment = _ENVIRONMENT | {"KUBECONFIG": f"{HOME}/{name}.kubeconfig"}  # Traefik has no flag for it
+        program = subprocess.Popen([name, *arguments], stdout=logs[name], stderr=logs[name], env=environment)
         programs[program.pid] = (name, program)
         if name == "containerd":
             _import_pause_image(program, logs)

@@ -27,11 +27,12 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--files", type=Path)
     parser.add_argument("--api-port", type=int)
+    parser.add_argument("--gateway-port", type=int)
     flags = parser.parse_args()
     outside, inside = socket.socketpair()
     if (child := os.fork()) == 0:
         outside.close()
-        _enter_namespaces(inside, flags.files, flags.api_port)
+        _enter_namespaces(inside, flags.files, flags.api_port, flags.gateway_port)
         return
     inside.close()
     if not outside.recv(1):
@@ -39,7 +40,9 @@ def main() -> None:
     _map_ids(child)
     outside.sendall(b".")
     for descriptor in socket.recv_fds(outside, 1, 1)[1]:
-        relay.serve(socket.socket(fileno=descriptor), functools.partial(relay.to_api_server, flags.api_port))
+        relay.serve(
+            socket.socket(fileno=descriptor), functools.partial(relay.to_address, ("127.0.0.1", flags.api_port))
+        )
     os.waitpid(child, 0)
 
 
@@ -52,11 +55,12 @@ def _map_ids(pid: int) -> None:
             sys.exit(f"new{kind}map refused the ids in /etc/sub{kind}")
 
 
-def _enter_namespaces(link: socket.socket, folder: Path, api_port: int) -> None:
+def _enter_namespaces(link: socket.socket, folder: Path, api_port: int, gateway_port: int | None) -> None:
     # Opened first: the node's user can reach nothing in the caller's folders.
     files = {path.relative_to(folder): path.open("rb") for path in folder.rglob("*") if path.is_file()}
-    logs = {name: Path(f"{name}.log").open("a+b") for name in configuration.COMMANDS}  # noqa: SIM115
+    logs = {name: Path(f"{name}.log").open("a+b") for name in configuration.commands(gateway_port)}  # noqa: SIM115
     tunnel = socket.create_server(TUNNEL, family=socket.AF_UNIX)
+    entrance = socket.create_server(("127.0.0.1", gateway_port)) if gateway_port else None
     os.chdir("/")
     libc = ctypes.CDLL(None, use_errno=True)
     if libc.unshare(_NAMESPACES):
@@ -69,7 +73,7 @@ def _enter_namespaces(link: socket.socket, folder: Path, api_port: int) -> None:
     os.setresuid(0, 0, 0)
     libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)  # changing ids turned this off, and `sandbox load` needs it to enter
     if (child := os.fork()) == 0:
-        init.run(link, tunnel, files, logs, api_port)
+        init.run(link, tunnel, files, logs, api_port, entrance)
     link.close()
     os.waitpid(child, 0)
 

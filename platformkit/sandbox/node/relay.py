@@ -1,7 +1,8 @@
-"""The only two ways between the node's network and the machine's.
+"""The only ways between the node's network and the machine's.
 
 Out: the kubelet and pods reach the API server's port on loopback. In: the API server reaches the kubelet, pods and
-Services by HTTP CONNECT on a Unix socket, as it does through Konnectivity on a cloud.
+Services by HTTP CONNECT on a Unix socket, as it does through Konnectivity on a cloud; and one port on
+loopback leads to the gateway.
 """
 
 import contextlib
@@ -27,9 +28,9 @@ def serve(listener: socket.socket, handle: Callable[[socket.socket], None]) -> N
     threading.Thread(target=accept, daemon=True).start()
 
 
-def to_api_server(port: int, client: socket.socket) -> None:
+def to_address(address: tuple[str, int], client: socket.socket) -> None:
     with socket.socket() as server:
-        server.connect(("127.0.0.1", port))
+        server.connect(address)
         _join(client, server)
 
 

@@ -1,29 +1,61 @@
 """What a namespace's NetworkPolicies admit, by reading them. Pure."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from ipaddress import ip_address, ip_network
 
 from platformkit.model import Manifest
+from platformkit.model.kinds import NETWORK_POLICIES
 from platformkit.model.metadata import matches, requirements
 from tenancy.api import names
+from tenancy.api.platform import Platform
+from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY, NAME_LABEL, PUBLISHED_POLICY, trusted_peers
 from tenancy.verification.network.pods import PORT
 from tenancy.verification.snapshot import Snapshot
-
-_NAME_LABEL = "kubernetes.io/metadata.name"
 
 
 def open_policies(cluster: Snapshot, tenant: str, namespace: str) -> list[Manifest]:
     """The tenant's own policies that admit traffic from outside it. Policies add up, so ours cannot prevent that."""
+    platform = cluster.platform
     inside = {
         names.TENANT_LABEL: {tenant},
-        _NAME_LABEL: {*cluster.observed[tenant].namespaces, *cluster.platform.spec.trusted_namespaces},
+        NAME_LABEL: {*cluster.observed[tenant].namespaces, *platform.calling_namespaces},
     }
+    trusted = [*trusted_peers((), platform.spec.gateway), *_trusted_blocks(platform)]
     return [
         policy
         for policy in cluster.network_policies.get(namespace, ())
         if not cluster.is_platform_policy(tenant, policy)
-        and not all(rule.get("from") and all(_is_inside(p, inside) for p in rule["from"]) for rule in _rules(policy))
+        and not all(
+            rule.get("from") and all(peer in trusted or _is_inside(peer, inside) for peer in rule["from"])
+            for rule in _rules(policy)
+        )
     ]
+
+
+def follows_a_service(obj: Manifest, platform: Platform) -> bool:
+    """Whether it is one of our policies for published Services, and opens no more than some Service could call for."""
+    name = obj["metadata"]["name"]
+    if obj["kind"] != NETWORK_POLICIES.kind or obj["spec"]["policyTypes"] != ["Ingress"]:
+        return False
+    if name.startswith(EXPOSED_POLICY):
+        return bool(obj["spec"]["podSelector"].get("matchLabels", {}).get(EXPOSED_LABEL) == "true")
+    return name.startswith(PUBLISHED_POLICY) and all(
+        rule.get("ports") and rule.get("from") and all(peer in _trusted_blocks(platform) for peer in rule["from"])
+        for rule in _rules(obj)
+    )
+
+
+def _trusted_blocks(platform: Platform) -> list[Manifest]:
+    return [{"ipBlock": {"cidr": cidr}} for cidr in platform.spec.trusted_ranges]
+
+
+def admits_namespace(policy: Manifest, namespace: Manifest, addresses: Collection[str]) -> bool:
+    """Whether it admits some pod of another namespace to some port. A tenant chooses its pods' labels."""
+    pod = {"status": {"podIPs": [{"ip": address} for address in addresses]}, "metadata": {}}
+    return any(
+        not rule.get("from") or any(_covers_peer(peer | {"podSelector": {}}, pod, namespace) for peer in rule["from"])
+        for rule in _rules(policy)
+    )
 
 
 def isolates(policy: Manifest, server: Manifest) -> bool:

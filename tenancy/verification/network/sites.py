@@ -60,7 +60,7 @@ class SiteChooser:
     def _preference(self, tenant: str) -> tuple[bool, bool, str]:
         """Packets that a policy admits show nothing, so such tenants come last."""
         namespaces = self._cluster.namespaces_of(tenant)
-        trusted = not set(namespaces).isdisjoint(self._cluster.platform.spec.trusted_namespaces)
+        trusted = not set(namespaces).isdisjoint(self._cluster.platform.calling_namespaces)
         return all(open_policies(self._cluster, tenant, namespace) for namespace in namespaces), trusted, tenant
 
     async def _site_in(self, name: str) -> Site | Finding:

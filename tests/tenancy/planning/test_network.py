@@ -6,6 +6,7 @@ from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning.diff import patch_for
 from tenancy.planning.manifests import render
+from tenancy.planning.namespace_config import NamespaceConfig
 from tenancy.planning.network_policies import network_policies
 from tests.support.egress import reaches
 
@@ -15,7 +16,7 @@ CREDENTIALS = ["169.254.169.254", "169.254.170.2", "100.100.100.200", "168.63.12
 
 
 def policies(platform=IPV4, **spec):
-    return network_policies(Tenant.new("acme", owners=["alice"], **spec), platform)
+    return network_policies(NamespaceConfig(Tenant.new("acme", owners=["alice"], **spec), platform, "acme"))
 
 
 @pytest.mark.parametrize("platform", [IPV4, IPV6], ids=["IPv4", "IPv6"])

@@ -138,6 +138,46 @@
     - list
     - watch
   - apiGroups:
+    - ''
+    resources:
+    - services
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - ingresses
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - gateway.networking.k8s.io
+    resources:
+    - httproutes
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - gateway.networking.k8s.io
+    resources:
+    - grpcroutes
+    verbs:
+    - list
+    - watch
+  - apiGroups:
     - scheduling.k8s.io
     resources:
     - priorityclasses
@@ -199,17 +239,6 @@
     - patch
     - watch
   - apiGroups:
-    - ''
-    resources:
-    - services
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - watch
-  - apiGroups:
     - autoscaling
     resources:
     - horizontalpodautoscalers
@@ -221,20 +250,16 @@
     - patch
     - watch
   - apiGroups:
-    - networking.k8s.io
-    resources:
-    - ingresses
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - watch
-  - apiGroups:
     - ''
     resources:
     - pods
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - gateway.networking.k8s.io
+    resources:
+    - gateways
     verbs:
     - list
     - watch

@@ -1435,6 +1435,52 @@
                   type: string
                   maxLength: 189
                   pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)+$
+                gateway:
+                  description: Serves all tenants' HTTPRoutes and GRPCRoutes, and public WebServices.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    namespace:
+                      description: Pods there may reach every tenant's.
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                    port:
+                      description: The port in URLs, if a load balancer maps it to the listener's own.
+                      type: integer
+                      maximum: 65535
+                      minimum: 1
+                  required:
+                  - name
+                  - namespace
+                ingress:
+                  description: For the Ingress that a public WebService gets where there is no gateway.
+                  type: object
+                  properties:
+                    className:
+                      description: The cluster's default IngressClass unless set.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    tls:
+                      description: With true, use the ingress controller's default certificate, which must cover *.BASE_DOMAIN.
+                      type: boolean
+                    clusterIssuer:
+                      description: 'In place of tls: have this ClusterIssuer of cert-manager make a certificate for each service.'
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                trustedRanges:
+                  description: Where a load balancer's traffic comes from. It reaches the ports of published Services. List
+                    no pod's address.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 43
+                    pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                  maxItems: 20
                 trustedNamespaces:
                   description: Namespaces whose pods may reach every tenant's, such as an ingress controller's.
                   type: array
@@ -4506,7 +4552,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision 4f11fe28
+      message: this guard is in force, at revision ac0df95c
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -4519,21 +4565,25 @@
       message: this ExternalName could lead into the cluster; write SERVICE.NAMESPACE.svc.cluster.local for a Service of this
         tenant, or an outside host's full name with a dot at its end
       reason: Forbidden
-    - expression: variables.audit || 'traffic' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches('^external-dns[.].*hostname$|/server-alias$')
-        || variables.annotations[key].split(',').map(host, host.trim()).all(host, host.matches('^[-a-z0-9.*]+$') && (variables.domains.exists(domain,
-        host == domain || host.endsWith('.' + domain)) || variables.domains.exists(d, host.endsWith('.' + d + '.'))))))
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches(''^external-dns[.].*hostname$|/server-alias$'')
+        || variables.annotations[key].split('','').map(host, host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0,
+        size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'') && (variables.base != '''' && host.contains(''--'')
+        && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix) && host.substring(0, size(host)
+        - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, host == domain
+        || host.endsWith(''.'' + domain))))))'
       message: an annotation names a host outside the tenant's domains
       reason: Forbidden
       messageExpression: '"an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.domains) ==
-        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.type != 'NodePort' || variables.settings[?'platformkit.io/node-ports'].orValue('')
         != 'false' || (variables.becomes == '' && size(variables.new.spec.ports) <= size(variables.old.spec.ports)))
-      message: 'this tenant''s budget has no node ports; use type: ClusterIP with an Ingress or kubectl port-forward, or ask
-        an admin for budget.nodePorts'
+      message: 'this tenant''s budget has no node ports; use type: ClusterIP with a route, an Ingress or kubectl port-forward,
+        or ask an admin for budget.nodePorts'
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.becomes != 'LoadBalancer' || variables.settings[?'platformkit.io/load-balancers'].orValue('')
         != 'false')
-      message: 'this tenant''s budget has no load balancers; use type: ClusterIP with an Ingress or kubectl port-forward,
+      message: 'this tenant''s budget has no load balancers; use type: ClusterIP with a route, an Ingress or kubectl port-forward,
         or ask an admin for budget.loadBalancers'
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.type != 'LoadBalancer' || variables.settings[?'platformkit.io/load-balancer-ports'].orValue('')
@@ -4583,6 +4633,10 @@
         : '''''
     - name: domains
       expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: base
+      expression: 'variables.suffix == '''' ? '''' : variables.suffix.substring(variables.suffix.indexOf(''.''))'
     - name: target
       expression: variables.new.spec.?externalName.orValue('')
     - name: inside
@@ -4779,7 +4833,7 @@
         - platformkit-canary-hosts
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-hosts'')'
-      message: this guard is in force, at revision 288e6a94
+      message: this guard is in force, at revision 34fbbeb9
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
         || !has(variables.new.spec.defaultBackend))
@@ -4788,29 +4842,55 @@
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
         || size(variables.services) == 0 || (variables.services.all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
         pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern))) &&
-        variables.new.spec.?rules.orValue([]).all(rule, rule.?filters.orValue([]).filter(f, has(f.requestMirror)).map(f, f.requestMirror.backendRef)
-        .all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
-        '''')) : ref.namespace == pattern))) && rule.?backendRefs.orValue([]).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
-        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)) && ref.?filters.orValue([]).filter(f,
-        has(f.requestMirror)).map(f, f.requestMirror.backendRef) .all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
-        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)))))))'
+        variables.new.spec.?rules.orValue([]).all(rule, rule.?filters.orValue([]).all(f, [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef]
+        .filter(found, found.hasValue()).map(found, found.value()).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)))) &&
+        rule.?backendRefs.orValue([]).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'')
+        ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)) && ref.?filters.orValue([]).all(f,
+        [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found, found.hasValue()).map(found, found.value()).all(ref,
+        (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern))))))))'
       message: a route with a Service as its parent may name only this tenant's Services, as parents and as backends
       reason: Forbidden
-    - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
-        || ((size(variables.hosts) > 0 || variables.needsNoHost) && variables.hosts.all(host, variables.domains.exists(domain,
-        host == domain || host.endsWith('.' + domain))) && variables.new.spec.?tls.orValue([]) .all(tls, tls.?hosts.orValue([]).all(host,
-        variables.domains.exists(domain, host == domain || host.endsWith('.' + domain))))))
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (!(variables.creating || variables.new.?spec.?rules
+        != variables.old.?spec.?rules) || variables.new.spec.?rules.orValue([]).all(rule, rule.?filters.orValue([]).all(f,
+        [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found, found.hasValue()).map(found, found.value()).all(ref,
+        (!ref.?name.orValue('''').contains(''@'') && ((!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'')
+        ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)) || ref.namespace in variables.settings[?''platformkit.io/trusted-namespaces''].orValue('''').split('','').filter(item,
+        item != ''''))))) && rule.?backendRefs.orValue([]).all(ref, (!ref.?name.orValue('''').contains(''@'') && ((!has(ref.namespace)
+        || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern)) || ref.namespace in variables.settings[?''platformkit.io/trusted-namespaces''].orValue('''').split('','').filter(item,
+        item != ''''))) && ref.?filters.orValue([]).all(f, [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found,
+        found.hasValue()).map(found, found.value()).all(ref, (!ref.?name.orValue('''').contains(''@'') && ((!has(ref.namespace)
+        || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern)) || ref.namespace in variables.settings[?''platformkit.io/trusted-namespaces''].orValue('''').split('','').filter(item,
+        item != ''''))))))))'
+      message: a route's backends must be Services of this tenant, or of a trusted namespace
+      reason: Forbidden
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
+        || ((size(variables.hosts) > 0 || variables.needsNoHost) && variables.hosts.all(host, (variables.base != '''' && host.contains(''--'')
+        && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix) && host.substring(0, size(host)
+        - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, host == domain
+        || host.endsWith(''.'' + domain)))) && variables.new.spec.?tls.orValue([]).all(tls, tls.?hosts.orValue([]).all(host,
+        (variables.base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix)
+        && host.substring(0, size(host) - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain,
+        host == domain || host.endsWith(''.'' + domain)))))))'
       message: every rule and route needs a host in the tenant's domains
       reason: Forbidden
       messageExpression: '"every rule and route needs a host in the tenant''s domains" + ''; '' + (size(variables.domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
-    - expression: variables.audit || 'traffic' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches('^external-dns[.].*hostname$|/server-alias$')
-        || variables.annotations[key].split(',').map(host, host.trim()).all(host, host.matches('^[-a-z0-9.*]+$') && (variables.domains.exists(domain,
-        host == domain || host.endsWith('.' + domain)) || variables.domains.exists(d, host.endsWith('.' + d + '.'))))))
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches(''^external-dns[.].*hostname$|/server-alias$'')
+        || variables.annotations[key].split('','').map(host, host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0,
+        size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'') && (variables.base != '''' && host.contains(''--'')
+        && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix) && host.substring(0, size(host)
+        - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, host == domain
+        || host.endsWith(''.'' + domain))))))'
       message: an annotation names a host outside the tenant's domains
       reason: Forbidden
       messageExpression: '"an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.domains) ==
-        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches('/.*-snippets?$|/server-alias-regex$|/config-backend$')))
       message: a snippet would configure the proxy that all tenants share; use the controller's other annotations
       reason: Forbidden
@@ -4838,6 +4918,10 @@
       expression: variables.annotations.filter(key, variables.creating || variables.old.metadata.?annotations[?key] != optional.of(variables.annotations[key]))
     - name: domains
       expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: base
+      expression: 'variables.suffix == '''' ? '''' : variables.suffix.substring(variables.suffix.indexOf(''.''))'
     - name: parents
       expression: variables.new.spec.?parentRefs.orValue([])
     - name: services
@@ -4863,6 +4947,276 @@
       kustomize.toolkit.fluxcd.io/prune: disabled
   spec:
     policyName: platformkit-hosts
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: platformkit-listeners
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      matchPolicy: Equivalent
+      namespaceSelector:
+        matchExpressions:
+        - key: platformkit.io/tenant
+          operator: Exists
+      objectSelector: {}
+      resourceRules:
+      - apiGroups:
+        - gateway.networking.k8s.io
+        apiVersions:
+        - '*'
+        resources:
+        - gateways
+        - listenersets
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - gateway.networking.x-k8s.io
+        apiVersions:
+        - '*'
+        resources:
+        - xlistenersets
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - namespaces
+        operations:
+        - CREATE
+        scope: Cluster
+        resourceNames:
+        - platformkit-canary-listeners
+    validations:
+    - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-listeners'')'
+      message: this guard is in force, at revision 2e81baab
+      reason: Forbidden
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.listeners.all(listener, has(listener.hostname)
+        ? (variables.base != '''' && listener.hostname.contains(''--'') && listener.hostname == listener.hostname.split(''.'')[0]
+        + variables.base ? listener.hostname.endsWith(variables.suffix) && listener.hostname.substring(0, size(listener.hostname)
+        - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, listener.hostname
+        == domain || listener.hostname.endsWith(''.'' + domain))) : !(listener.?protocol.orValue(''HTTP'') in [''HTTP'', ''HTTPS'',
+        ''TLS''])))'
+      message: every listener needs a hostname in the tenant's domains
+      reason: Forbidden
+      messageExpression: '"every listener needs a hostname in the tenant''s domains" + ''; '' + (size(variables.domains) ==
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.listeners.all(listener, listener.?tls.?certificateRefs.orValue([]).all(ref,
+        (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern)))))'
+      message: a listener's certificate must be a Secret of this tenant
+      reason: Forbidden
+    - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec.?addresses
+        != variables.old.?spec.?addresses) || variables.new.spec.?addresses.orValue([]).all(one, !has(one.value)))
+      message: a Gateway's address could be another's; leave it out, and one is assigned
+      reason: Forbidden
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches(''^external-dns[.].*hostname$|/server-alias$'')
+        || variables.annotations[key].split('','').map(host, host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0,
+        size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'') && (variables.base != '''' && host.contains(''--'')
+        && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix) && host.substring(0, size(host)
+        - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, host == domain
+        || host.endsWith(''.'' + domain))))))'
+      message: an annotation names a host outside the tenant's domains
+      reason: Forbidden
+      messageExpression: '"an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.domains) ==
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+    variables:
+    - name: new
+      expression: dyn(object)
+    - name: old
+      expression: dyn(oldObject)
+    - name: creating
+      expression: request.operation == 'CREATE'
+    - name: settings
+      expression: namespaceObject.metadata.?annotations.orValue({})
+    - name: audit
+      expression: namespaceObject.metadata.labels[?'platformkit.io/enforcement'].orValue('') == 'audit'
+    - name: tenant
+      expression: namespaceObject.metadata.labels['platformkit.io/tenant']
+    - name: ownNamespaces
+      expression: '(variables.settings[?''platformkit.io/namespaces''].orValue('''') != '''' ? variables.settings[?''platformkit.io/namespaces''].orValue('''')
+        : variables.tenant + '','' + variables.tenant + ''--*'').split('','')'
+    - name: lifted
+      expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
+    - name: annotations
+      expression: variables.new.metadata.?annotations.orValue({})
+    - name: addedAnnotations
+      expression: variables.annotations.filter(key, variables.creating || variables.old.metadata.?annotations[?key] != optional.of(variables.annotations[key]))
+    - name: domains
+      expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: base
+      expression: 'variables.suffix == '''' ? '''' : variables.suffix.substring(variables.suffix.indexOf(''.''))'
+    - name: listeners
+      expression: '(variables.creating || variables.new.?spec != variables.old.?spec) ? variables.new.spec.?listeners.orValue([])
+        : []'
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: platformkit-listeners
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    policyName: platformkit-listeners
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: platformkit-certificates
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      matchPolicy: Equivalent
+      namespaceSelector:
+        matchExpressions:
+        - key: platformkit.io/tenant
+          operator: Exists
+      objectSelector: {}
+      resourceRules:
+      - apiGroups:
+        - cert-manager.io
+        apiVersions:
+        - '*'
+        resources:
+        - certificates
+        - certificaterequests
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - acme.cert-manager.io
+        apiVersions:
+        - '*'
+        resources:
+        - orders
+        - challenges
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - namespaces
+        operations:
+        - CREATE
+        scope: Cluster
+        resourceNames:
+        - platformkit-canary-certificates
+    validations:
+    - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-certificates'')'
+      message: this guard is in force, at revision 4a291088
+      reason: Forbidden
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.names.all(host, (variables.base != ''''
+        && host.contains(''--'') && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix) && host.substring(0,
+        size(host) - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, host
+        == domain || host.endsWith(''.'' + domain))) || host.matches(''^[^.]*$'') || (host.matches(''^([^.]+[.]){1,2}[^.]+([.]svc([.]cluster[.]local)?)?$'')
+        && [host.split(''.'')].all(parts, variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? parts[(host.matches(''[.]svc([.]cluster[.]local)?$'')
+        ? parts.lastIndexOf(''svc'') : size(parts)) - 1].startsWith(pattern.replace(''*'', '''')) : parts[(host.matches(''[.]svc([.]cluster[.]local)?$'')
+        ? parts.lastIndexOf(''svc'') : size(parts)) - 1] == pattern)))))'
+      message: a certificate may name only the tenant's hosts, and its own Services
+      reason: Forbidden
+      messageExpression: '"a certificate may name only the tenant''s hosts, and its own Services" + ''; '' + (size(variables.domains)
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+    - expression: variables.audit || 'traffic' in variables.lifted || (!variables.isNew || variables.isOwnIssuer || !has(variables.new.spec.literalSubject))
+      message: a literalSubject could name another's host; use subject and commonName
+      reason: Forbidden
+    - expression: variables.audit || 'traffic' in variables.lifted || (!variables.isNew || variables.isOwnIssuer || !variables.new.spec.?isCA.orValue(false))
+      message: an authority from a shared issuer could sign any host; use an Issuer in this namespace
+      reason: Forbidden
+    - expression: variables.audit || 'traffic' in variables.lifted || (variables.isCertificate || !(variables.creating ||
+        variables.new.?spec != variables.old.?spec) || authorizer.group(request.resource.group).resource(request.resource.resource).check('create').allowed())
+      message: only cert-manager writes these; create a Certificate
+      reason: Forbidden
+    variables:
+    - name: new
+      expression: dyn(object)
+    - name: old
+      expression: dyn(oldObject)
+    - name: creating
+      expression: request.operation == 'CREATE'
+    - name: settings
+      expression: namespaceObject.metadata.?annotations.orValue({})
+    - name: audit
+      expression: namespaceObject.metadata.labels[?'platformkit.io/enforcement'].orValue('') == 'audit'
+    - name: tenant
+      expression: namespaceObject.metadata.labels['platformkit.io/tenant']
+    - name: ownNamespaces
+      expression: '(variables.settings[?''platformkit.io/namespaces''].orValue('''') != '''' ? variables.settings[?''platformkit.io/namespaces''].orValue('''')
+        : variables.tenant + '','' + variables.tenant + ''--*'').split('','')'
+    - name: lifted
+      expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
+    - name: domains
+      expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: base
+      expression: 'variables.suffix == '''' ? '''' : variables.suffix.substring(variables.suffix.indexOf(''.''))'
+    - name: isCertificate
+      expression: request.resource.resource == 'certificates'
+    - name: isNew
+      expression: variables.isCertificate && (variables.creating || variables.new.?spec != variables.old.?spec)
+    - name: isOwnIssuer
+      expression: variables.new.spec.?issuerRef.?kind.orValue('') in ['', 'Issuer']
+    - name: names
+      expression: '(!variables.isNew ? [] : variables.new.spec.?dnsNames.orValue([]) + [variables.new.spec.?commonName.orValue('''')].filter(name,
+        !name.matches(''[ @]''))) .map(name, name.lowerAscii())'
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: platformkit-certificates
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    policyName: platformkit-certificates
     validationActions:
     - Deny
 - apiVersion: admissionregistration.k8s.io/v1
@@ -6079,6 +6433,49 @@
         - UPDATE
         scope: Namespaced
       - apiGroups:
+        - gateway.networking.k8s.io
+        apiVersions:
+        - '*'
+        resources:
+        - gateways
+        - listenersets
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - gateway.networking.x-k8s.io
+        apiVersions:
+        - '*'
+        resources:
+        - xlistenersets
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - cert-manager.io
+        apiVersions:
+        - '*'
+        resources:
+        - certificates
+        - certificaterequests
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - acme.cert-manager.io
+        apiVersions:
+        - '*'
+        resources:
+        - orders
+        - challenges
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
         - networking.k8s.io
         apiVersions:
         - '*'
@@ -6216,24 +6613,27 @@
       message: '[services/external-name] this ExternalName could lead into the cluster; write SERVICE.NAMESPACE.svc.cluster.local
         for a Service of this tenant, or an outside host''s full name with a dot at its end'
       reason: Forbidden
-    - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.services_addedAnnotations.all(key,
-        !key.matches('^external-dns[.].*hostname$|/server-alias$') || variables.services_annotations[key].split(',').map(host,
-        host.trim()).all(host, host.matches('^[-a-z0-9.*]+$') && (variables.services_domains.exists(domain, host == domain
-        || host.endsWith('.' + domain)) || variables.services_domains.exists(d, host.endsWith('.' + d + '.'))))))
+    - expression: 'variables.services_skips || ''traffic'' in variables.lifted || (variables.services_addedAnnotations.all(key,
+        !key.matches(''^external-dns[.].*hostname$|/server-alias$'') || variables.services_annotations[key].split('','').map(host,
+        host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0, size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'')
+        && (variables.services_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.services_base
+        ? host.endsWith(variables.services_suffix) && host.substring(0, size(host) - size(variables.services_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
+        : variables.services_domains.exists(domain, host == domain || host.endsWith(''.'' + domain))))))'
       message: '[services/published-host] an annotation names a host outside the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[services/published-host] an annotation names a host outside the tenant''s domains" + ''; '' +
         (size(variables.services_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a
-        host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
+        host in '' + variables.settings[?''platformkit.io/domains''].orValue('''') + (variables.services_suffix == '''' ?
+        '''' : '', or NAME'' + variables.services_suffix))'
     - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.type != 'NodePort' || variables.settings[?'platformkit.io/node-ports'].orValue('')
         != 'false' || (variables.services_becomes == '' && size(variables.new.spec.ports) <= size(variables.old.spec.ports)))
-      message: '[services/node-port] this tenant''s budget has no node ports; use type: ClusterIP with an Ingress or kubectl
-        port-forward, or ask an admin for budget.nodePorts'
+      message: '[services/node-port] this tenant''s budget has no node ports; use type: ClusterIP with a route, an Ingress
+        or kubectl port-forward, or ask an admin for budget.nodePorts'
       reason: Forbidden
     - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.services_becomes != 'LoadBalancer'
         || variables.settings[?'platformkit.io/load-balancers'].orValue('') != 'false')
-      message: '[services/load-balancer] this tenant''s budget has no load balancers; use type: ClusterIP with an Ingress
-        or kubectl port-forward, or ask an admin for budget.loadBalancers'
+      message: '[services/load-balancer] this tenant''s budget has no load balancers; use type: ClusterIP with a route, an
+        Ingress or kubectl port-forward, or ask an admin for budget.loadBalancers'
       reason: Forbidden
     - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.type != 'LoadBalancer'
         || variables.settings[?'platformkit.io/load-balancer-ports'].orValue('') != 'false' || !((variables.creating || variables.new.?spec.?type
@@ -6269,35 +6669,116 @@
     - expression: 'variables.hosts_skips || ''traffic'' in variables.lifted || (!(variables.creating || variables.new.?spec
         != variables.old.?spec) || size(variables.hosts_services) == 0 || (variables.hosts_services.all(ref, (!has(ref.namespace)
         || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
-        '''')) : ref.namespace == pattern))) && variables.new.spec.?rules.orValue([]).all(rule, rule.?filters.orValue([]).filter(f,
-        has(f.requestMirror)).map(f, f.requestMirror.backendRef) .all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
-        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern))) &&
-        rule.?backendRefs.orValue([]).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'')
-        ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)) && ref.?filters.orValue([]).filter(f,
-        has(f.requestMirror)).map(f, f.requestMirror.backendRef) .all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
-        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)))))))'
+        '''')) : ref.namespace == pattern))) && variables.new.spec.?rules.orValue([]).all(rule, rule.?filters.orValue([]).all(f,
+        [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found, found.hasValue()).map(found, found.value()).all(ref,
+        (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern)))) && rule.?backendRefs.orValue([]).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)) && ref.?filters.orValue([]).all(f,
+        [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found, found.hasValue()).map(found, found.value()).all(ref,
+        (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern))))))))'
       message: '[hosts/mesh-route] a route with a Service as its parent may name only this tenant''s Services, as parents
         and as backends'
       reason: Forbidden
-    - expression: variables.hosts_skips || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec !=
-        variables.old.?spec) || ((size(variables.hosts_hosts) > 0 || variables.hosts_needsNoHost) && variables.hosts_hosts.all(host,
-        variables.hosts_domains.exists(domain, host == domain || host.endsWith('.' + domain))) && variables.new.spec.?tls.orValue([])
-        .all(tls, tls.?hosts.orValue([]).all(host, variables.hosts_domains.exists(domain, host == domain || host.endsWith('.'
-        + domain))))))
+    - expression: 'variables.hosts_skips || ''traffic'' in variables.lifted || (!(variables.creating || variables.new.?spec.?rules
+        != variables.old.?spec.?rules) || variables.new.spec.?rules.orValue([]).all(rule, rule.?filters.orValue([]).all(f,
+        [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found, found.hasValue()).map(found, found.value()).all(ref,
+        (!ref.?name.orValue('''').contains(''@'') && ((!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'')
+        ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)) || ref.namespace in variables.settings[?''platformkit.io/trusted-namespaces''].orValue('''').split('','').filter(item,
+        item != ''''))))) && rule.?backendRefs.orValue([]).all(ref, (!ref.?name.orValue('''').contains(''@'') && ((!has(ref.namespace)
+        || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern)) || ref.namespace in variables.settings[?''platformkit.io/trusted-namespaces''].orValue('''').split('','').filter(item,
+        item != ''''))) && ref.?filters.orValue([]).all(f, [f.?requestMirror.?backendRef, f.?externalAuth.?backendRef] .filter(found,
+        found.hasValue()).map(found, found.value()).all(ref, (!ref.?name.orValue('''').contains(''@'') && ((!has(ref.namespace)
+        || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
+        '''')) : ref.namespace == pattern)) || ref.namespace in variables.settings[?''platformkit.io/trusted-namespaces''].orValue('''').split('','').filter(item,
+        item != ''''))))))))'
+      message: '[hosts/backend] a route''s backends must be Services of this tenant, or of a trusted namespace'
+      reason: Forbidden
+    - expression: 'variables.hosts_skips || ''traffic'' in variables.lifted || (!(variables.creating || variables.new.?spec
+        != variables.old.?spec) || ((size(variables.hosts_hosts) > 0 || variables.hosts_needsNoHost) && variables.hosts_hosts.all(host,
+        (variables.hosts_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.hosts_base ? host.endsWith(variables.hosts_suffix)
+        && host.substring(0, size(host) - size(variables.hosts_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.hosts_domains.exists(domain,
+        host == domain || host.endsWith(''.'' + domain)))) && variables.new.spec.?tls.orValue([]).all(tls, tls.?hosts.orValue([]).all(host,
+        (variables.hosts_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.hosts_base ? host.endsWith(variables.hosts_suffix)
+        && host.substring(0, size(host) - size(variables.hosts_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.hosts_domains.exists(domain,
+        host == domain || host.endsWith(''.'' + domain)))))))'
       message: '[hosts/host] every rule and route needs a host in the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[hosts/host] every rule and route needs a host in the tenant''s domains" + ''; '' + (size(variables.hosts_domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
-    - expression: variables.hosts_skips || 'traffic' in variables.lifted || (variables.hosts_addedAnnotations.all(key, !key.matches('^external-dns[.].*hostname$|/server-alias$')
-        || variables.hosts_annotations[key].split(',').map(host, host.trim()).all(host, host.matches('^[-a-z0-9.*]+$') &&
-        (variables.hosts_domains.exists(domain, host == domain || host.endsWith('.' + domain)) || variables.hosts_domains.exists(d,
-        host.endsWith('.' + d + '.'))))))
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.hosts_suffix == '''' ? '''' : '', or NAME'' + variables.hosts_suffix))'
+    - expression: 'variables.hosts_skips || ''traffic'' in variables.lifted || (variables.hosts_addedAnnotations.all(key,
+        !key.matches(''^external-dns[.].*hostname$|/server-alias$'') || variables.hosts_annotations[key].split('','').map(host,
+        host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0, size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'')
+        && (variables.hosts_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.hosts_base ?
+        host.endsWith(variables.hosts_suffix) && host.substring(0, size(host) - size(variables.hosts_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
+        : variables.hosts_domains.exists(domain, host == domain || host.endsWith(''.'' + domain))))))'
       message: '[hosts/published-host] an annotation names a host outside the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[hosts/published-host] an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.hosts_domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.hosts_suffix == '''' ? '''' : '', or NAME'' + variables.hosts_suffix))'
     - expression: variables.hosts_skips || 'traffic' in variables.lifted || (variables.hosts_addedAnnotations.all(key, !key.matches('/.*-snippets?$|/server-alias-regex$|/config-backend$')))
       message: '[hosts/snippet] a snippet would configure the proxy that all tenants share; use the controller''s other annotations'
+      reason: Forbidden
+    - expression: 'variables.listeners_skips || ''traffic'' in variables.lifted || (variables.listeners_listeners.all(listener,
+        has(listener.hostname) ? (variables.listeners_base != '''' && listener.hostname.contains(''--'') && listener.hostname
+        == listener.hostname.split(''.'')[0] + variables.listeners_base ? listener.hostname.endsWith(variables.listeners_suffix)
+        && listener.hostname.substring(0, size(listener.hostname) - size(variables.listeners_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
+        : variables.listeners_domains.exists(domain, listener.hostname == domain || listener.hostname.endsWith(''.'' + domain)))
+        : !(listener.?protocol.orValue(''HTTP'') in [''HTTP'', ''HTTPS'', ''TLS''])))'
+      message: '[listeners/host] every listener needs a hostname in the tenant''s domains'
+      reason: Forbidden
+      messageExpression: '"[listeners/host] every listener needs a hostname in the tenant''s domains" + ''; '' + (size(variables.listeners_domains)
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
+        + (variables.listeners_suffix == '''' ? '''' : '', or NAME'' + variables.listeners_suffix))'
+    - expression: 'variables.listeners_skips || ''traffic'' in variables.lifted || (variables.listeners_listeners.all(listener,
+        listener.?tls.?certificateRefs.orValue([]).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)))))'
+      message: '[listeners/certificate] a listener''s certificate must be a Secret of this tenant'
+      reason: Forbidden
+    - expression: variables.listeners_skips || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec.?addresses
+        != variables.old.?spec.?addresses) || variables.new.spec.?addresses.orValue([]).all(one, !has(one.value)))
+      message: '[listeners/address] a Gateway''s address could be another''s; leave it out, and one is assigned'
+      reason: Forbidden
+    - expression: 'variables.listeners_skips || ''traffic'' in variables.lifted || (variables.listeners_addedAnnotations.all(key,
+        !key.matches(''^external-dns[.].*hostname$|/server-alias$'') || variables.listeners_annotations[key].split('','').map(host,
+        host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0, size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'')
+        && (variables.listeners_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.listeners_base
+        ? host.endsWith(variables.listeners_suffix) && host.substring(0, size(host) - size(variables.listeners_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
+        : variables.listeners_domains.exists(domain, host == domain || host.endsWith(''.'' + domain))))))'
+      message: '[listeners/published-host] an annotation names a host outside the tenant''s domains'
+      reason: Forbidden
+      messageExpression: '"[listeners/published-host] an annotation names a host outside the tenant''s domains" + ''; '' +
+        (size(variables.listeners_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use
+        a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''') + (variables.listeners_suffix == ''''
+        ? '''' : '', or NAME'' + variables.listeners_suffix))'
+    - expression: 'variables.certificates_skips || ''traffic'' in variables.lifted || (variables.certificates_names.all(host,
+        (variables.certificates_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.certificates_base
+        ? host.endsWith(variables.certificates_suffix) && host.substring(0, size(host) - size(variables.certificates_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
+        : variables.certificates_domains.exists(domain, host == domain || host.endsWith(''.'' + domain))) || host.matches(''^[^.]*$'')
+        || (host.matches(''^([^.]+[.]){1,2}[^.]+([.]svc([.]cluster[.]local)?)?$'') && [host.split(''.'')].all(parts, variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? parts[(host.matches(''[.]svc([.]cluster[.]local)?$'') ? parts.lastIndexOf(''svc'') : size(parts))
+        - 1].startsWith(pattern.replace(''*'', '''')) : parts[(host.matches(''[.]svc([.]cluster[.]local)?$'') ? parts.lastIndexOf(''svc'')
+        : size(parts)) - 1] == pattern)))))'
+      message: '[certificates/host] a certificate may name only the tenant''s hosts, and its own Services'
+      reason: Forbidden
+      messageExpression: '"[certificates/host] a certificate may name only the tenant''s hosts, and its own Services" + '';
+        '' + (size(variables.certificates_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains''
+        : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''') + (variables.certificates_suffix
+        == '''' ? '''' : '', or NAME'' + variables.certificates_suffix))'
+    - expression: variables.certificates_skips || 'traffic' in variables.lifted || (!variables.certificates_isNew || variables.certificates_isOwnIssuer
+        || !has(variables.new.spec.literalSubject))
+      message: '[certificates/subject] a literalSubject could name another''s host; use subject and commonName'
+      reason: Forbidden
+    - expression: variables.certificates_skips || 'traffic' in variables.lifted || (!variables.certificates_isNew || variables.certificates_isOwnIssuer
+        || !variables.new.spec.?isCA.orValue(false))
+      message: '[certificates/authority] an authority from a shared issuer could sign any host; use an Issuer in this namespace'
+      reason: Forbidden
+    - expression: variables.certificates_skips || 'traffic' in variables.lifted || (variables.certificates_isCertificate ||
+        !(variables.creating || variables.new.?spec != variables.old.?spec) || authorizer.group(request.resource.group).resource(request.resource.resource).check('create').allowed())
+      message: '[certificates/request] only cert-manager writes these; create a Certificate'
       reason: Forbidden
     - expression: 'variables.egress_skips || ''traffic'' in variables.lifted || (variables.egress_fromPlatform || variables.settings[?''platformkit.io/metadata-service''].orValue('''')
         == ''open'' || variables.egress_risky.all(rule, size(rule.?to.orValue([])) > 0 && rule.to.filter(peer, has(peer.ipBlock)
@@ -6528,6 +7009,10 @@
         : '''''
     - name: services_domains
       expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: services_suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: services_base
+      expression: 'variables.services_suffix == '''' ? '''' : variables.services_suffix.substring(variables.services_suffix.indexOf(''.''))'
     - name: services_target
       expression: variables.new.spec.?externalName.orValue('')
     - name: services_inside
@@ -6564,6 +7049,10 @@
         != optional.of(variables.hosts_annotations[key]))
     - name: hosts_domains
       expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: hosts_suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: hosts_base
+      expression: 'variables.hosts_suffix == '''' ? '''' : variables.hosts_suffix.substring(variables.hosts_suffix.indexOf(''.''))'
     - name: hosts_parents
       expression: variables.new.spec.?parentRefs.orValue([])
     - name: hosts_services
@@ -6574,6 +7063,41 @@
     - name: hosts_hosts
       expression: 'request.resource.resource == ''ingresses'' ? variables.new.spec.?rules.orValue([]).map(rule, rule.?host.orValue(''''))
         : variables.new.spec.?hostnames.orValue([])'
+    - name: listeners_skips
+      expression: '!((variables.requested in [''gateways'', ''listenersets''] && variables.operation in [''CREATE'', ''UPDATE''])
+        || (variables.requested in [''xlistenersets''] && variables.operation in [''CREATE'', ''UPDATE'']))'
+    - name: listeners_annotations
+      expression: variables.new.metadata.?annotations.orValue({})
+    - name: listeners_addedAnnotations
+      expression: variables.listeners_annotations.filter(key, variables.creating || variables.old.metadata.?annotations[?key]
+        != optional.of(variables.listeners_annotations[key]))
+    - name: listeners_domains
+      expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: listeners_suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: listeners_base
+      expression: 'variables.listeners_suffix == '''' ? '''' : variables.listeners_suffix.substring(variables.listeners_suffix.indexOf(''.''))'
+    - name: listeners_listeners
+      expression: '(variables.creating || variables.new.?spec != variables.old.?spec) ? variables.new.spec.?listeners.orValue([])
+        : []'
+    - name: certificates_skips
+      expression: '!((variables.requested in [''certificates'', ''certificaterequests''] && variables.operation in [''CREATE'',
+        ''UPDATE'']) || (variables.requested in [''orders'', ''challenges''] && variables.operation in [''CREATE'', ''UPDATE'']))'
+    - name: certificates_domains
+      expression: variables.settings[?'platformkit.io/domains'].orValue('').split(',').filter(item, item != '')
+    - name: certificates_suffix
+      expression: variables.settings[?'platformkit.io/host-suffix'].orValue('')
+    - name: certificates_base
+      expression: 'variables.certificates_suffix == '''' ? '''' : variables.certificates_suffix.substring(variables.certificates_suffix.indexOf(''.''))'
+    - name: certificates_isCertificate
+      expression: request.resource.resource == 'certificates'
+    - name: certificates_isNew
+      expression: variables.certificates_isCertificate && (variables.creating || variables.new.?spec != variables.old.?spec)
+    - name: certificates_isOwnIssuer
+      expression: variables.new.spec.?issuerRef.?kind.orValue('') in ['', 'Issuer']
+    - name: certificates_names
+      expression: '(!variables.certificates_isNew ? [] : variables.new.spec.?dnsNames.orValue([]) + [variables.new.spec.?commonName.orValue('''')].filter(name,
+        !name.matches(''[ @]''))) .map(name, name.lowerAscii())'
     - name: egress_skips
       expression: '!((variables.requested in [''networkpolicies''] && variables.operation in [''CREATE'', ''UPDATE'']))'
     - name: egress_sizes
@@ -6897,7 +7421,7 @@
         jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          description: 'An HTTP service: its Deployment, Service, NetworkPolicy, autoscaler and Ingress from a few fields.'
+          description: 'An HTTP service: its Deployment, Service, NetworkPolicy, autoscaler and route from a few fields.'
           type: object
           properties:
             apiVersion:
@@ -6920,7 +7444,7 @@
                   minimum: 1
                   default: 2
                 public:
-                  description: Add an Ingress in the tenant's domain.
+                  description: Serve it at a host of its own, by the platform's Gateway or else by an Ingress.
                   type: boolean
                   default: false
                 port:
@@ -7148,7 +7672,14 @@
                 selector:
                   type: string
                 url:
+                  description: Set while something serves it.
                   type: string
+                hosts:
+                  description: Those that it has while it is public. One that it had before the platform's settings changed
+                    is kept.
+                  type: array
+                  items:
+                    type: string
                 gpuTier:
                   type: string
               default:

@@ -1,0 +1,75 @@
+"""Whether the Platform's Gateway would accept tenants' routes, and serve them over HTTPS."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from platformkit.client import NotFound
+from platformkit.doctor.cluster import Cluster
+from platformkit.doctor.report import Finding
+from platformkit.errors import some
+from platformkit.model import Manifest
+from platformkit.model.kinds import GATEWAY_ROUTES, GATEWAYS, NAMESPACES
+from platformkit.model.metadata import label
+from platformkit.model.status import condition_of
+from tenancy.api import names
+from tenancy.api.platform import Platform
+from tenancy.planning.hosts import host_suffix
+from tenancy.planning.listeners import covers, failure, listeners_for
+from tenancy.planning.network_policies import NAME_LABEL
+from tenancy.reconcile.storage import stored_platform
+
+_ALLOW = (
+    "give a listener allowedRoutes.namespaces: "
+    f"{{from: Selector, selector: {{matchExpressions: [{{key: {names.TENANT_LABEL}, operator: Exists}}]}}}}"
+)
+# Stands in while there is no tenant.
+_ANY_TENANTS = {NAME_LABEL: "any", names.TENANT_LABEL: "any", names.MANAGED_LABEL: "true"}
+
+
+async def check(cluster: Cluster) -> AsyncIterator[Finding]:
+    platform = await stored_platform(cluster.client)
+    if not (named := platform.spec.gateway):
+        return
+    subject = f"Gateway {named}"
+    try:
+        gateway = await cluster.client.get(GATEWAYS, named.name, namespace=named.namespace)
+    except NotFound:
+        step = "create it, with the Gateway API's CRDs, or correct the Platform's spec.gateway"
+        yield Finding("fault", "gateway-missing", subject, "the Platform names it, and it does not exist", step)
+        return
+    if (why := failure(gateway)) or condition_of(gateway, "Programmed").get("status") != "True":
+        cause = f"it does not work ({why})" if why else "no controller has taken it up"
+        step = f"see that the controller of the class {gateway['spec'].get('gatewayClassName')} runs, and read its log"
+        yield Finding("fault", "gateway-not-ready", subject, cause, step)
+    for listener in gateway.get("status", {}).get("listeners") or ():
+        if why := failure({"status": listener}, ("Accepted", "ResolvedRefs", "Programmed")):
+            cause = f"its listener {listener['name']} does not work ({why})"
+            yield Finding("warning", "gateway-not-ready", subject, cause, "mend that listener, or its certificate")
+    tenants = [one["metadata"]["labels"] for one in await cluster.all(NAMESPACES) if label(one, names.TENANT_LABEL)]
+    for finding in _listeners(subject, gateway, platform, tenants or [_ANY_TENANTS]):
+        yield finding
+
+
+def _listeners(subject: str, gateway: Manifest, platform: Platform, tenants: list[Manifest]) -> Iterator[Finding]:
+    for kind in GATEWAY_ROUTES:
+        if shut := [labels[NAME_LABEL] for labels in tenants if not listeners_for(gateway, labels, kind.kind)]:
+            whose = "tenants' namespaces" if len(shut) == len(tenants) else some(shut)
+            cause = f"no working listener takes {kind.kind}s from {whose}"
+            if kind == GATEWAY_ROUTES[0]:
+                yield Finding("fault", "routes-refused", subject, cause, _ALLOW)
+            else:
+                yield Finding("warning", "routes-refused", subject, cause, f"add {kind.kind} to allowedRoutes.kinds")
+            break
+    if not (base := platform.spec.base_domain):
+        cause = "the Platform has no baseDomain, so only a tenant with allow.domains has a host"
+        yield Finding("warning", "no-wildcard", subject, cause, "set spec.baseDomain to the wildcard's domain")
+        return
+    step = f"give it an HTTPS listener with the hostname *.{base}, and a certificate for that"
+    protocols = [
+        {one["protocol"] for one in listeners if covers(one, "web" + host_suffix(labels[NAME_LABEL], platform))}
+        for labels in tenants
+        if (listeners := listeners_for(gateway, labels))
+    ]
+    if not all(protocols):
+        yield Finding("fault", "no-wildcard", subject, f"no listener for tenants covers the hosts under {base}", step)
+    elif not all("HTTPS" in found for found in protocols):
+        yield Finding("warning", "no-wildcard", subject, f"it serves the hosts under {base} without TLS", step)
