@@ -1,6 +1,10 @@
+import yaml
+
 from platformkit.model.kinds import CRDS
 from tenancy.guards.samples import manifest, network_policy, pod, service, with_metadata
 from tests.doctor.backend import about, examine, finding, verdicts
+from tests.support.commands import ROOT
+from tests.support.manual import BLOCK
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.conftest import cluster_object, installed, tenant
 
@@ -9,6 +13,23 @@ __all__ = ["cluster_object", "installed", "tenant"]
 
 async def found(client, subject):
     return verdicts(await examine(client, "cloud"), subject)
+
+
+async def add_crd(client, cluster_object, api_version, kind, plural):
+    group, version = api_version.split("/")
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    spec = {
+        "group": group,
+        "scope": "Cluster",
+        "names": {"kind": kind, "plural": plural},
+        "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+    }
+    await cluster_object(CRDS.api_version, CRDS.kind, f"{plural}.{group}", spec=spec)
+
+    async def served():
+        return plural in {one.plural for one in await client.kinds()}
+
+    await eventually(served)
 
 
 async def test_a_plugin_that_enforces_nothing_is_named(client, tenant, sandbox_namespace):
@@ -40,19 +61,7 @@ async def test_workload_identity_on_a_node_without_gkes_server_is_a_fault(client
 async def test_a_tier_that_no_node_pool_declares_is_named(client, tenant, cluster_object):
     await tenant(budget={"gpus": {"small": 1, "medium": 1, "large": 1}})
     assert await found(client, "GPU tier") == set()
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    spec = {
-        "group": "karpenter.sh",
-        "scope": "Cluster",
-        "names": {"kind": "NodePool", "plural": "nodepools"},
-        "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
-    }
-    await cluster_object(CRDS.api_version, CRDS.kind, "nodepools.karpenter.sh", spec=spec)
-
-    async def served():
-        return "nodepools" in {kind.plural for kind in await client.kinds()}
-
-    await eventually(served)
+    await add_crd(client, cluster_object, "karpenter.sh/v1", "NodePool", "nodepools")
     key = "gpu.platformkit.io/tier"
     for name, template in {
         "labelled": {"metadata": {"labels": {key: "small"}}},
@@ -82,3 +91,24 @@ async def test_an_older_policy_that_opens_the_metadata_service_is_named(client, 
     await client.patch("namespaces", fenced.name, {"metadata": {"annotations": {"platformkit.io/lifted": ""}}})
     await finding(client, "cloud", f"{fenced.name}/open", "metadata-open")
     assert await found(client, f"{fenced.name}/sound") == set()
+
+
+async def test_what_cilium_needs_is_named_until_it_is_there(client, tenant, sandbox_namespace, cluster_object):
+    await tenant()
+    labels = {"app": "cilium"}
+    template = {"metadata": {"labels": labels}, "spec": pod(nodeSelector=labels)["spec"]}
+    daemons = manifest("apps/v1", "DaemonSet", spec={"selector": {"matchLabels": labels}, "template": template})
+    config = manifest("v1", "ConfigMap", data={"enable-gateway-api": "true"})
+    await client.create(with_metadata(daemons, name="cilium", namespace=sandbox_namespace))
+    try:
+        assert await found(client, sandbox_namespace) == {("warning", "cilium-api-server")}
+        await client.create(with_metadata(config, name="cilium-config", namespace=sandbox_namespace))
+        assert ("warning", "cilium-ingress") in await found(client, sandbox_namespace)
+        kind = "CiliumClusterwideNetworkPolicy"
+        await add_crd(client, cluster_object, "cilium.io/v2", kind, "ciliumclusterwidenetworkpolicies")
+        page = (ROOT / "docs/distributions.md").read_text()
+        advised = yaml.safe_load(next(text for _, _, text in BLOCK.findall(page) if kind in text))
+        await cluster_object("cilium.io/v2", kind, "tenants", spec=advised["spec"])
+        assert await found(client, sandbox_namespace) == set()
+    finally:
+        await client.delete("daemonsets", "cilium", namespace=sandbox_namespace)

@@ -97,7 +97,7 @@ def test_an_ordinary_user_runs_a_pod_and_down_leaves_nothing(sandbox, home):
         assert result.returncode == 0, result.stderr
         printed = result.stdout.splitlines()
         assert printed[0] != "0" and printed[1].endswith("with a node")
-        assert printed[2] == f"loaded {images.BUSYBOX}" and printed[-1] == "hello"
+        assert printed[2].startswith("Gateway") and printed[3] == f"loaded {images.BUSYBOX}" and printed[-1] == "hello"
         found = members(home / "sandbox")
     finally:
         down = as_ordinary_user(home, '"$0" sandbox down')

@@ -102,11 +102,11 @@ def test_the_node_runs_as_users_who_own_nothing_on_the_machine(sandbox):
     assert in_node(sandbox, "sh", "-c", script, "sh", *paths, "/run") == "/run\n"
 
 
-def test_the_node_adds_no_port_to_the_machine(sandbox):
+def test_the_node_adds_only_its_gateways_port_on_loopback(sandbox):
     running = processes.running(sandbox.kubeconfig.parent).values()
     ours = {member.pid for process in running for member in (process, *process.children(recursive=True))}
     listening = [c.laddr.ip for c in psutil.net_connections() if c.status == "LISTEN" and c.pid in ours]
-    assert listening == ["127.0.0.1"] * 3  # the API server, and etcd twice
+    assert listening == ["127.0.0.1"] * 4  # beside it, the API server, and etcd twice
     assert sandbox.server.startswith("https://127.0.0.1:")
 
 
@@ -139,6 +139,6 @@ def test_the_kubelet_answers_the_api_server_and_no_stranger(sandbox):
 @pytest.mark.parametrize("flags", [[], ["--node"]])
 def test_up_leaves_a_running_node_as_it_is(sandbox, cli, flags):
     result = cli("sandbox", "up", *flags, env={"PLATFORMKIT_SANDBOX_DIR": str(sandbox.folder)})
-    assert result.stdout.endswith(f"{sandbox.server}, with a node\n")
+    assert f"{sandbox.server}, with a node\n" in result.stdout
     assert "Starting" not in result.stderr
     assert Sandbox(sandbox.folder).has_node

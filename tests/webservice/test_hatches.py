@@ -6,7 +6,7 @@ import yaml
 from platformkit import webservice
 from platformkit.client import Forbidden
 from platformkit.errors import Refused
-from platformkit.model import Deployment, Ingress, Service
+from platformkit.model import Deployment, Service
 from platformkit.webservice import WebService
 from tests.support.proxy import status
 from tests.support.waiting import eventually
@@ -64,7 +64,7 @@ async def test_an_eject_that_cannot_go_through_changes_nothing(client, new_team,
 
 async def test_eject_hands_everything_over_and_restarts_no_pod(sandbox, team, controllers, cli, tmp_path):
     await team.deploy(replicas=3, public=True, autoscaling={"maxReplicas": 5}, podOverrides=SIDECAR)
-    await team.wait(Ingress)
+    await team.give_address()
     await team.start(pods := await team.pods(3))
     await team.says("Available")
 

@@ -267,6 +267,9 @@ async def test_gitops_adopts_and_the_status_and_an_event_name_what_enforcing_bro
         await eventually(lambda: client.list(EVENTS, namespace="default", fields=about))
 
         await client.create(own_policy(old, "closed", {}, "Ingress"))
+        await client.patch(
+            "namespaces", old, {"metadata": {"annotations": {"platformkit.io/earlier-policies": "closed"}}}
+        )
         await client.wait(NETWORK_POLICIES, "platformkit", lambda live: "ingress" not in live["spec"], namespace=old)
         await client.create(deployment(old, "pinned", nodeName="pinned"))
 

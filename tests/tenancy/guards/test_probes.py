@@ -4,9 +4,12 @@ from typing import get_args
 import pytest
 
 from platformkit.client import ApiError
+from platformkit.model import Kind
+from platformkit.model.kinds import GATEWAYS, HTTP_ROUTES
 from tenancy.api.allow import Lift
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
+from tenancy.guards.host_probes import host_probes
 from tenancy.guards.probes import probes, send
 from tenancy.guards.table import GUARDS
 
@@ -63,7 +66,8 @@ async def test_blocking_drains_opens_nothing_else(client, tenant):
 
 
 def test_every_guard_that_a_member_can_reach_has_a_probe_with_a_name_of_its_own():
-    table = probes(Tenant.new("acme", owners=["alice"], **STRICT), Platform.new("default"), "acme")
+    more = host_probes([HTTP_ROUTES, GATEWAYS, Kind("cert-manager.io/v1", "Certificate", "certificates")], "a.b", "c.d")
+    table = probes(Tenant.new("acme", owners=["alice"], **STRICT), Platform.new("default"), "acme", more=more)
     assert len({probe.name for probe in table}) == len(table)
     unprobed = {guard.name for guard in GUARDS} - {probe.source for probe in table}
     # Pod Security gives the host guard's refusal on newer clusters; RBAC keeps members from the other three.

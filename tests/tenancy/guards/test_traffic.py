@@ -58,7 +58,7 @@ async def test_a_service_cannot_be_edited_into_a_way_out(client, home):
 
 @pytest.mark.parametrize(("kind", "key"), [("NodePort", "nodePorts"), ("LoadBalancer", "loadBalancers")])
 async def test_a_service_that_the_budget_has_nothing_for_is_told_what_to_do(client, home, kind, key):
-    owner, advice = home.member(client), f"use type: ClusterIP with an Ingress.*budget.{key}"
+    owner, advice = home.member(client), f"use type: ClusterIP with a route.*budget.{key}"
     with refused("services", advice):
         await home.tries(owner, service(type=kind))
     await owner.create(home.place(service(), kind.lower()))

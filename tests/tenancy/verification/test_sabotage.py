@@ -34,6 +34,8 @@ TENANTS = [
 ]
 # RBAC, or Pod Security on a newer cluster, refuses a member before these are asked.
 BEHIND_ANOTHER = {"blank-roles", "namespaces", "suspension", "crds", "host"}
+# This cluster lacks their kinds. tests/traffic removes them from one that has those.
+OF_ADDONS = ("platformkit-listeners", "platformkit-certificates")
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +90,9 @@ async def only_silent(client, *expected):
     await eventually(check)
 
 
-@pytest.mark.parametrize("refusing", REFUSING, ids=lambda policy: policy.name)
+@pytest.mark.parametrize(
+    "refusing", [one for one in REFUSING if one.name not in OF_ADDONS], ids=lambda policy: policy.name
+)
 async def test_a_policy_that_is_removed_is_named(client, refusing):
     kind = (POLICIES, POLICY_BINDINGS)[REFUSING.index(refusing) % 2]
     async with removed(client, kind, refusing.name) as name:
