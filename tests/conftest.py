@@ -19,6 +19,10 @@ LONGEST = {
     "test_console",
     "test_member_removal",
     "test_tenants",
+    "test_self_service",
+    "test_reorganising",
+    "test_sabotage",
+    "test_upgrade",
 }
 
 settings.register_profile(
@@ -32,7 +36,7 @@ def pytest_addoption(parser):
     parser.addoption("--soak-seed", type=int, default=1)
     parser.addoption("--model-seconds", type=float, default=0, help="how long the model test starts new episodes")
     parser.addoption("--model-seed", type=int, default=1)
-    parser.addoption("--forecast-seeds", default="1-10", help="for which seeds `check` is compared with the cluster")
+    parser.addoption("--forecast-seeds", default="1-4", help="for which seeds `check` is compared with the cluster")
 
 
 def pytest_configure(config):

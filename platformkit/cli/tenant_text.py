@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from platformkit.cli import output
 from platformkit.cli.options import option
@@ -167,8 +167,16 @@ def tenant(view: "TenantView") -> None:
             [
                 ("Profiles:", ", ".join(profiles)),
                 ("GPU tiers:", ", ".join(tier["name"] for tier in view.offered["gpuTiers"]) or "-"),
+                *_gateway(view.offered),
             ]
         )
+
+
+def _gateway(offered: Mapping[str, Any]) -> list[tuple[str, str]]:
+    if not (gateway := offered.get("gateway")):
+        return []
+    hosts = f", for hosts NAME--NAMESPACE.{offered['baseDomain']}" if "baseDomain" in offered else ""
+    return [("Gateway:", f"{gateway['name']} in the namespace {gateway['namespace']}{hosts}")]
 
 
 def _callers(view: "TenantView") -> None:

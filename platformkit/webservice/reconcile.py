@@ -61,12 +61,17 @@ async def _reconcile(service: WebService, ctx: Context) -> None:
     # Counts stay true even while the spec cannot be carried out.
     live = await _owned_child(DEPLOYMENTS, service, ctx)
     _set_replica_status(service, live)
+    published = [child for kind in (HTTP_ROUTES, INGRESSES) if (child := await _owned_child(kind, service, ctx))]
+    # Earlier releases did not record its hosts, and a restore can lose a status.
+    status.hosts = status.hosts or [*dict.fromkeys(host for child in published for host in routes.hosts_in(child))]
+    if not service.spec.public:
+        await _unpublish(service, published, ctx)
     site = _API.site(ctx)
     await _label_hatches(service, ctx)
-    if service.spec.public or status.hosts or status.url:
+    if service.spec.public:
         status.hosts = routes.hosts_of(service, site)
-    if not (service.spec.public and status.hosts):
-        await _unpublish(service, ctx)
+        if not status.hosts:
+            await _unpublish(service, published, ctx)
     placement = base_pod(service, site)
     try:
         children = render(service, site, placement, live)
@@ -107,7 +112,7 @@ async def _reach(
     reach = routes.reach_by_route(applied.get(HTTP_ROUTES.kind), gateway, site.platform.gateway, labels)
     # DNS may lead to the ingress controller for long yet. So an Ingress stays, as it is, until someone deletes it.
     ingress = await _owned_child(INGRESSES, service, ctx)
-    hosts = {rule.get("host") for rule in ingress["spec"].get("rules", ())} if ingress else set()
+    hosts = set(routes.hosts_in(ingress)) if ingress else set()
     if ingress and hosts and hosts <= set(service.status.hosts):
         await ctx.apply(ingress, once=True)
         return reach._replace(url=reach.url or routes.reach_by_ingress(ingress).url)
@@ -135,14 +140,13 @@ async def _hand_over_replicas(live: Manifest, ctx: Context) -> None:
             await ctx.client.apply(held, field_manager=_HANDOVER)
 
 
-async def _unpublish(service: WebService, ctx: Context) -> None:
+async def _unpublish(service: WebService, published: list[Manifest], ctx: Context) -> None:
     """Only a pass that succeeds prunes, and a service must go private even while the rest of its spec is refused."""
     service.status.url = None
-    for kind in (INGRESSES, HTTP_ROUTES):
-        if child := await _owned_child(kind, service, ctx):
-            seen = child["metadata"]
-            only_if = {"uid": seen["uid"], "resource_version": seen["resourceVersion"]}
-            await ctx.client.delete(kind, service.name, namespace=service.namespace, **only_if)
+    for child in published:
+        kind = INGRESSES if child["kind"] == INGRESSES.kind else HTTP_ROUTES
+        only_if = {"uid": child["metadata"]["uid"], "resource_version": child["metadata"]["resourceVersion"]}
+        await ctx.client.delete(kind, service.name, namespace=service.namespace, **only_if)
 
 
 async def _label_hatches(service: WebService, ctx: Context) -> None:

@@ -3,16 +3,13 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from yarl import URL
-
 from platformkit.model import Manifest
 from platformkit.model.kinds import GATEWAYS
-from platformkit.model.status import condition_of
 from platformkit.webservice.api import WebService
 from platformkit.workloads import Obstacle, Site
 from tenancy.api.platform import IngressSettings, SharedGateway
 from tenancy.planning.hosts import in_domains, one_label_host
-from tenancy.planning.listeners import covers, failure, listeners_for, url_at
+from tenancy.planning.listeners import answer_of, covers, failure, is_accepted, listeners_for, url_at
 
 PORT = 80
 """Of its Service."""
@@ -36,12 +33,18 @@ def hosts_of(service: WebService, site: Site) -> list[str]:
     ingress = site.platform.ingress or IngressSettings()
     has_wildcard = site.host_suffix and (site.platform.gateway or (ingress.tls and not ingress.cluster_issuer))
     first = one_label_host(service.name, site.host_suffix) if has_wildcard else site.host(service.name)
-    # Earlier releases stored only the URL.
-    had = service.status.hosts or [URL(service.status.url or "").host or ""]
+    had = service.status.hosts
     kept = (
         host for host in had if in_domains(host, site.domains) or (site.host_suffix and host.endswith(site.host_suffix))
     )
     return list(dict.fromkeys(filter(None, [first, *kept])))[:_MOST_HOSTS]
+
+
+def hosts_in(child: Manifest) -> list[str]:
+    """Of an Ingress or an HTTPRoute."""
+    spec = child["spec"]
+    hosts = spec.get("hostnames") or [rule["host"] for rule in spec.get("rules", ()) if "host" in rule]
+    return list(hosts[:_MOST_HOSTS])
 
 
 def route_spec(service: WebService, gateway: SharedGateway, hosts: list[str]) -> Manifest:
@@ -84,10 +87,10 @@ def reach_by_route(
         return Reach(obstacle=Obstacle("NoGateway", f"the platform's Gateway {named} does not exist; {_ASK}"))
     if why := failure(gateway):
         return Reach(obstacle=Obstacle("NotServed", f"the Gateway {named} does not work ({why}); {_ASK}"))
-    answer = {"status": _answer_of(named, route)}
+    answer = answer_of(named, route)
     if why := failure(answer):
         return Reach(obstacle=Obstacle("RouteRefused", f"the Gateway {named} refused its route ({why}); {_ASK}"))
-    if condition_of(answer, "Accepted").get("status") != "True":
+    if not is_accepted(route, named):
         return Reach(
             obstacle=Obstacle("NotServed", f"the Gateway {named} has not accepted its route yet", stalled=False)
         )
@@ -100,16 +103,3 @@ def reach_by_route(
     if why := failure(answer, ("ResolvedRefs",)):
         return Reach(url, Obstacle("NotServed", f"the Gateway {named} cannot use its Service ({why})", stalled=False))
     return Reach(url)
-
-
-def _answer_of(gateway: SharedGateway, route: Manifest) -> Manifest:
-    """What this Gateway has said of the route as it is now."""
-    generation = route["metadata"].get("generation")
-    for parent in route.get("status", {}).get("parents") or ():
-        reference = parent.get("parentRef", {})
-        if (reference.get("namespace"), reference.get("name")) == (gateway.namespace, gateway.name):
-            current = (
-                one for one in parent.get("conditions", ()) if one.get("observedGeneration") in (None, generation)
-            )
-            return {"conditions": list(current)}
-    return {}

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from platformkit.crd import Rule
 from platformkit.errors import InputError
 from platformkit.model import Model
 from platformkit.model.metadata import DNS_SUBDOMAIN
@@ -23,12 +24,26 @@ _Resource = Annotated[str, Field(pattern=rf"^({DNS_SUBDOMAIN}/)?[A-Za-z0-9][-A-Z
 
 def _range(text: str) -> str:
     try:
-        return str(ip_network(text))
+        return str(ip_network(text, strict=":" not in text))
     except ValueError as error:
         raise InputError(f"{error}; write a range like 203.0.113.0/24") from None
 
 
-Range = Annotated[str, Field(pattern="^[0-9a-fA-F:.]+/[0-9]{1,3}$", max_length=43), AfterValidator(_range)]
+# One that we cannot read would stall its Tenant, or every tenant, so the API server refuses it too. CEL on Kubernetes
+# 1.30 cannot see an IPv6 range's host bits, so those are ignored.
+_NO_HOST_BITS = Rule(
+    "self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$') "
+    "&& [self.replace('/', '.').split('.', 5)].all(n, "
+    "(((int(n[0]) * 256 + int(n[1])) * 256 + int(n[2])) * 256 + int(n[3])) "
+    f"% {[2 ** (32 - bits) for bits in range(33)]}[int(n[4])] == 0))",
+    "write a range by its first address, like 203.0.113.0/24",
+)
+Range = Annotated[
+    str,
+    Field(pattern="^[0-9a-fA-F:.]+/[0-9]{1,3}$", max_length=43, json_schema_extra={"format": "cidr"}),
+    AfterValidator(_range),
+    _NO_HOST_BITS,
+]
 
 
 def _safe(kind: TenantKind) -> TenantKind:

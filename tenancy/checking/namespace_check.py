@@ -87,6 +87,7 @@ class NamespaceCheck:
                         found.append(blank.saying(_IMAGE_USER, ", ".join(dict.fromkeys(images))))
         with contextlib.suppress(*MALFORMED):  # it is refused as invalid
             objects, policies = [change.obj for change in trial.changes], trial.inventory.objects[NETWORK_POLICIES.kind]
+            found += traffic.unattached(objects, proposal)
             if trial.is_audited:
                 found += traffic.isolating(objects, policies, trial.namespace)
             else:

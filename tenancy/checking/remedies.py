@@ -70,7 +70,8 @@ def _domains(hosts: list[str], proposal: Proposal) -> Remedy | None:
     allowed = allowed_domains(proposal.tenant, proposal.platform)
     wanted = (host.strip().removeprefix("*.").removesuffix(".") for host in hosts)
     new = [host for host in wanted if not (in_domains(host, allowed) or is_one_label_host(host, proposal.platform))]
-    return _allow("no other tenant may be serving these hosts, or any below them", domains=sorted(set(new)))
+    # A host that is malformed, or another namespace's, is for the team to correct, and no reason for a lift.
+    return _allow("no other tenant may be serving these hosts, or any below them", domains=sorted(set(new))) or Remedy()
 
 
 def _hosts(obj: Manifest, proposal: Proposal) -> Remedy | None:
@@ -211,6 +212,10 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "services/load-balancer": lambda *_: Remedy({"budget": {"loadBalancers": 1}}),
     "hosts/host": _hosts,
     "hosts/published-host": _published_hosts,
+    "hosts/backend": lambda *_: Remedy(
+        admin_fix="if the backend is a service for all tenants, add its namespace to the Platform's trustedNamespaces",
+        risk="its pods can then reach every tenant's",
+    ),
     "listeners/host": _hosts,
     "listeners/published-host": _published_hosts,
     "certificates/host": _certified_hosts,

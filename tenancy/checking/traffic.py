@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from platformkit.errors import some
 from platformkit.model import Manifest
-from platformkit.model.kinds import NETWORK_POLICIES
+from platformkit.model.kinds import GATEWAY_ROUTES, NETWORK_POLICIES
 from platformkit.model.metadata import label, matches
 from tenancy.api.names import MANAGED_LABEL
 from tenancy.checking.findings import CheckFinding
@@ -84,6 +84,19 @@ def unreachable(objects: Sequence[Manifest], stored: Sequence[Manifest], proposa
         if route and not (proposal.platform.calling_namespaces or proposal.platform.spec.trusted_ranges):
             about = replace(about, rule="traffic/proxy", admin_fix=_TRUST, risk=_TRUST_RISK)
             yield about.saying(f"the proxy that serves its route would not reach its pods; {_ADMIT}", title_of(route))
+
+
+def unattached(objects: Sequence[Manifest], proposal: Proposal) -> Iterator[CheckFinding]:
+    """The routes in a user's files that name Gateways, and not the platform's."""
+    if not (shared := proposal.platform.spec.gateway):
+        return
+    message = f"it names a Gateway other than the platform's, {{name: {shared.name}, namespace: {shared.namespace}}}"
+    for route in (obj for obj in objects if obj["kind"] in [kind.kind for kind in GATEWAY_ROUTES]):
+        parents = (one for one in route["spec"].get("parentRefs", ()) if one.get("kind", "Gateway") == "Gateway")
+        named = [f"{one.get('namespace', proposal.namespace)}/{one['name']}" for one in parents]
+        if named and str(shared) not in named:
+            about = CheckFinding("traffic/gateway", title_of(route), proposal.namespace, "", "warning")
+            yield about.saying(message, named[0])
 
 
 def isolating(objects: Sequence[Manifest], stored: Sequence[Manifest], namespace: str) -> Iterator[CheckFinding]:

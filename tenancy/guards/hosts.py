@@ -12,7 +12,8 @@ OWN_HOSTS = {
 }
 """Variables for a guard that judges hosts."""
 _ADVICE = f"""'; ' + (size(variables.domains) == 0 ? 'this tenant has none yet, so ask an admin for allow.domains'
-    : 'use a host in ' + {setting("domains")} + (variables.suffix == '' ? '' : ', or NAME' + variables.suffix))"""
+    : 'use ' + (variables.suffix == '' ? '' : 'NAME' + variables.suffix + ', or ') + 'a host in '
+    + {setting("domains")})"""
 
 
 def _is_own(host: str) -> str:
@@ -22,6 +23,11 @@ def _is_own(host: str) -> str:
         ? {host}.endsWith(variables.suffix)
         && {host}.substring(0, size({host}) - size(variables.suffix)).matches('{NAME_PATTERN}')
         : variables.domains.exists(domain, {host} == domain || {host}.endsWith('.' + domain)))"""
+
+
+def _covers_only_own(host: str) -> str:
+    """CEL, for a listener or a certificate: there the base domain's wildcard would cover every namespace's hosts."""
+    return f"({host} != '*' + variables.base && {_is_own(host)})"
 
 
 PUBLISHED = Rule(
@@ -115,7 +121,7 @@ LISTENERS = Guard(
         # Some implementations serve all Gateways of a class from one proxy, so a tenant's own is judged too.
         Rule(
             "host",
-            f"""variables.listeners.all(listener, has(listener.hostname) ? {_is_own("listener.hostname")}
+            f"""variables.listeners.all(listener, has(listener.hostname) ? {_covers_only_own("listener.hostname")}
             : !(listener.?protocol.orValue('HTTP') in ['HTTP', 'HTTPS', 'TLS']))""",
             "every listener needs a hostname in the tenant's domains",
             _ADVICE,
@@ -141,7 +147,8 @@ LISTENERS = Guard(
 
 _IN_FULL = "[.]svc([.]cluster[.]local)?"
 _IN_CLUSTER = f"^([^.]+[.]){{1,2}}[^.]+({_IN_FULL})?$"
-"""[POD.]SERVICE.NAMESPACE, in full or not."""
+"""[POD.]SERVICE.NAMESPACE, in full or not. In short, `login.acme.dev` could be anyone's host, so a shared issuer signs
+that only for a namespace with a hyphen, which no top-level domain has."""
 _CLUSTER_WIDE = "authorizer.group(request.resource.group).resource(request.resource.resource).check('create').allowed()"
 
 CERTIFICATES = Guard(
@@ -153,10 +160,11 @@ CERTIFICATES = Guard(
     [
         Rule(
             "host",
-            f"""variables.names.all(host, {_is_own("host")} || host.matches('^[^.]*$')
-            || (host.matches('{_IN_CLUSTER}') && [host.split('.')].all(parts,
-            {own(f"parts[(host.matches('{_IN_FULL}$') ? parts.lastIndexOf('svc') : size(parts)) - 1]")})))""",
-            "a certificate may name only the tenant's hosts, and its own Services",
+            f"""variables.names.all(host, {_covers_only_own("host")} || host.matches('^[^.]*$')
+            || (host.matches('{_IN_CLUSTER}') && [host.split('.')].all(parts, host.matches('{_IN_FULL}$')
+            ? {own("parts[parts.lastIndexOf('svc') - 1]")} : {own("parts[size(parts) - 1]")}
+            && (variables.isOwnIssuer || parts[size(parts) - 1].contains('-')))))""",
+            "a certificate may name only the tenant's hosts, and its own Services as SERVICE.NAMESPACE.svc",
             _ADVICE,
         ),
         Rule(

@@ -3,8 +3,9 @@
 from platformkit.model import Manifest
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning.settings import EVENT_KEYS, allowances, compute_limits, default_requests, kind_counts
+from tenancy.planning.settings import EVENT_KEYS, allowances, compute_limits, default_requests, kind_counts, may_expose
 
+_POLICIES = "count/networkpolicies.networking.k8s.io"
 _COUNTS = {
     "pods": 100,
     "count/pods": 500,  # `pods` leaves out those that have finished
@@ -23,7 +24,7 @@ _COUNTS = {
     "count/cronjobs.batch": 50,
     "count/horizontalpodautoscalers.autoscaling": 50,
     "count/ingresses.networking.k8s.io": 50,
-    "count/networkpolicies.networking.k8s.io": 100,
+    _POLICIES: 100,
     "count/poddisruptionbudgets.policy": 50,
     "count/leases.coordination.k8s.io": 100,
     "count/roles.rbac.authorization.k8s.io": 100,
@@ -47,4 +48,7 @@ def counts(tenant: Tenant, platform: Platform) -> dict[str, int]:
     allow = allowances(tenant, platform)
     offered = kind_counts(tenant, platform)
     found = offered if "fairness" in allow.lift else _COUNTS | offered | allow.counts
+    if _POLICIES in found:  # ours for each published Service must leave the tenant its own
+        for_each = bool(platform.spec.trusted_ranges) + may_expose(tenant, platform)
+        found = found | {_POLICIES: found[_POLICIES] + for_each * found.get("services", 0)}
     return {key: count for key, count in found.items() if key not in EVENT_KEYS}

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from platformkit.model import Manifest
 from platformkit.model.metadata import matches
 from platformkit.model.status import condition_of
+from tenancy.api.platform import SharedGateway
 from tenancy.planning.network_policies import NAME_LABEL
 
 _USUAL_PORTS = {"HTTPS": 443, "HTTP": 80}
@@ -47,3 +48,20 @@ def failure(obj: Manifest, types: tuple[str, ...] = ("Accepted", "Programmed")) 
     """What the first of these conditions that is false says."""
     found = next((one for name in types if (one := condition_of(obj, name)).get("status") == "False"), None)
     return f"{found.get('reason')}: {found.get('message')}".removesuffix(": ")[:500] if found else None
+
+
+def answer_of(gateway: SharedGateway, route: Manifest) -> Manifest:
+    """What this Gateway has said of the route as it is now, as an object's status."""
+    generation = route["metadata"].get("generation")
+    for parent in route.get("status", {}).get("parents") or ():
+        reference = parent.get("parentRef", {})
+        if (reference.get("namespace"), reference.get("name")) == (gateway.namespace, gateway.name):
+            current = (
+                one for one in parent.get("conditions", ()) if one.get("observedGeneration") in (None, generation)
+            )
+            return {"status": {"conditions": list(current)}}
+    return {}
+
+
+def is_accepted(route: Manifest, gateway: SharedGateway) -> bool:
+    return condition_of(answer_of(gateway, route), "Accepted").get("status") == "True"

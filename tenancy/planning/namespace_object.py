@@ -10,7 +10,6 @@ from tenancy.api import names
 from tenancy.planning import ownership, settings
 from tenancy.planning.hosts import host_setting
 from tenancy.planning.namespace_config import NamespaceConfig, entry_annotation
-from tenancy.planning.network_policies import may_expose
 
 _POD_SECURITY = "pod-security.kubernetes.io/"
 _SECTIONS = ("labels", "annotations")
@@ -94,7 +93,7 @@ def _annotations(config: NamespaceConfig) -> dict[str, str]:
     annotations |= host_setting(config.name, config.platform)
     if config.earlier_policies is not None:
         annotations[names.EARLIER_POLICIES_ANNOTATION] = config.earlier_policies
-    if config.are_services_watched and may_expose(tenant, config.platform):
+    if config.are_services_watched and settings.may_expose(tenant, config.platform):
         annotations[names.SERVICES_WATCHED_ANNOTATION] = "true"
     if tenant.metadata.uid:
         annotations[names.TENANT_UID_ANNOTATION] = tenant.metadata.uid

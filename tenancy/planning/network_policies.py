@@ -12,17 +12,17 @@ from ipaddress import ip_network
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
 from tenancy.api.names import GROUP, MAX_NAME, OBJECT_NAME, TENANT_LABEL
-from tenancy.api.platform import Platform, SharedGateway
-from tenancy.api.tenant import Tenant
+from tenancy.api.platform import SharedGateway
 from tenancy.planning.namespace_config import NamespaceConfig
-from tenancy.planning.own_objects import both, selected_pods, unselected_pods
-from tenancy.planning.published import Published
-from tenancy.planning.settings import allowances
+from tenancy.planning.own_objects import both, none_of, selected_pods, unselected_pods
+from tenancy.planning.settings import allowances, may_expose
 
 EGRESS_POLICY = f"{OBJECT_NAME}-egress"
 IPV6_POLICY = f"{OBJECT_NAME}-egress-ipv6"
 EXPOSED_POLICY = f"{OBJECT_NAME}-exposed"
 EXPOSED_LABEL = f"{GROUP}/exposed"
+_WHOLE_PODS = f"{EXPOSED_POLICY}-"
+"""Before a digest. No Service's name starts with a hyphen."""
 PUBLISHED_POLICY = f"{OBJECT_NAME}-published"
 NAME_LABEL = "kubernetes.io/metadata.name"
 _ENVOY_LABEL = "gateway.envoyproxy.io/owning-gateway"
@@ -56,17 +56,11 @@ def network_policies(config: NamespaceConfig) -> dict[str, Manifest]:
             policies |= _for_pods(config, IPV6_POLICY, {"policyTypes": ["Egress"], "egress": rules})
     peers = [own_peer(tenant.name), *trusted_peers(platform.calling_namespaces, platform.spec.gateway)]
     policies |= _for_pods(config, OBJECT_NAME, {"policyTypes": ["Ingress"], "ingress": [{"from": peers}]})
-    if config.is_audited:
-        return policies
     if platform.spec.trusted_ranges:
         policies |= _for_load_balancers(config)
     if may_expose(tenant, platform):
         policies |= _for_exposed_pods(config)
     return policies
-
-
-def may_expose(tenant: Tenant, platform: Platform) -> bool:
-    return bool(platform.budget_of(tenant).keys() & {"loadBalancers", "nodePorts"})
 
 
 def own_peer(tenant: str) -> Manifest:
@@ -105,53 +99,66 @@ def deletion_order(policy: Manifest) -> tuple[bool, bool]:
     return bool(policy["spec"].keys() & {"ingress", "egress"}), not policy["metadata"]["name"].startswith(IPV6_POLICY)
 
 
-def _for_pods(config: NamespaceConfig, name: str, spec: Manifest) -> dict[str, Manifest]:
-    """The rules, for the pods that no earlier policy selects; then a policy with none, which isolates every pod.
+def _reach(config: NamespaceConfig, direction: str, *, step_around: bool = True) -> list[Manifest]:
+    """Selectors for the pods that get our rules: those that no earlier policy selects.
 
     In audit mode we isolate nothing. The rules are then only for pods that a later policy of the team's has isolated,
     so that it means what it will mean when the namespace is enforced.
     """
-    [direction] = spec["policyTypes"]
-    selectors = unselected_pods(config.team_policies(earlier=True), direction)
+    selectors = unselected_pods(config.team_policies(earlier=True), direction) if step_around else [{}]
     if config.is_audited:
-        selectors = both(selected_pods(config.team_policies(earlier=False), direction), selectors)
-    elif selectors == [{}]:
+        return both(selected_pods(config.team_policies(earlier=False), direction), selectors)
+    return selectors
+
+
+def _for_pods(config: NamespaceConfig, name: str, spec: Manifest) -> dict[str, Manifest]:
+    """The rules for each selector, and then a policy with none, which keeps every pod isolated."""
+    [direction] = spec["policyTypes"]
+    selectors = _reach(config, direction)
+    if selectors == [{}] and not config.is_audited:
         return {name: {"podSelector": {}} | spec}
     parts = {f"{name}-{_digest(selector)}": {"podSelector": selector} | spec for selector in selectors}
     return parts if config.is_audited else parts | {name: {"podSelector": {}, "policyTypes": [direction]}}
 
 
 def _for_load_balancers(config: NamespaceConfig) -> dict[str, Manifest]:
-    unselected = unselected_pods(config.team_policies(earlier=True), "Ingress")
-    return {
-        "-".join([PUBLISHED_POLICY, one.service, *([_digest(selector)] if unselected != [{}] else [])]): _ingress(
-            selector, from_ranges(config.platform.spec.trusted_ranges, one.ports)
-        )
-        for one in config.published
-        if one.selector
-        for selector in both([{"matchLabels": one.selector}], unselected)
-    }
+    reach = _reach(config, "Ingress")
+    policies: dict[str, Manifest] = {}
+    for one in (one for one in config.published if one.selector):
+        rules = from_ranges(config.platform.spec.trusted_ranges, one.ports)
+        policies |= _within(reach, f"{PUBLISHED_POLICY}-{one.service}", one.selector, rules)
+    return policies
 
 
 def _for_exposed_pods(config: NamespaceConfig) -> dict[str, Manifest]:
     """Such traffic comes from a client, a node or the load balancer, and no address range tells those from pods."""
     exposed = {EXPOSED_LABEL: "true"}
+    reach = _reach(config, "Ingress", step_around=False)  # the label is the team's own word
     services = [one for one in config.published if one.selector.get(EXPOSED_LABEL, "true") == "true"]
-    policies = {
-        f"{EXPOSED_POLICY}-{one.service}": _ingress({"matchLabels": one.selector | exposed}, [{"ports": one.ports}])
-        for one in services
-    }
-    # With no controller, nothing would open the ports of a future Service, so its pods are open as a whole.
-    if not config.are_services_watched and all(one.selector.keys() - exposed.keys() for one in services):
-        policies[EXPOSED_POLICY] = _ingress({"matchLabels": exposed} | _behind_none_of(services), [{}])
+    policies: dict[str, Manifest] = {}
+    for one in services:
+        policies |= _within(reach, f"{EXPOSED_POLICY}-{one.service}", one.selector | exposed, [{"ports": one.ports}])
+    if not config.are_services_watched:
+        # With no controller, nothing would open the ports of a future Service, so its pods are open as a whole.
+        served = ({"matchLabels": dict(one.selector.items() - exposed.items())} for one in services)
+        rest = both(reach, none_of(served))
+        policies |= _within(rest, EXPOSED_POLICY if rest == [{}] else _WHOLE_PODS, exposed, [{}])
     return policies
 
 
-def _behind_none_of(services: Sequence[Published]) -> Manifest:
-    """One selector cannot say "or", so each Service is ruled out by one of its labels."""
-    pairs = sorted({min(pair for pair in one.selector.items() if pair[0] != EXPOSED_LABEL) for one in services})
-    expressions = [{"key": key, "operator": "NotIn", "values": [value]} for key, value in pairs]
-    return {"matchExpressions": expressions} if expressions else {}
+def opens_whole_pods(name: str) -> bool:
+    """Whether a policy of this name is for exposed pods that are behind no published Service."""
+    return name == EXPOSED_POLICY or name.startswith(f"{_WHOLE_PODS}-")
+
+
+def is_for_one_service(name: str) -> bool:
+    return name.startswith((f"{PUBLISHED_POLICY}-", f"{EXPOSED_POLICY}-")) and not opens_whole_pods(name)
+
+
+def _within(reach: list[Manifest], name: str, labels: dict[str, str], rules: list[Manifest]) -> dict[str, Manifest]:
+    """Policies for the pods that have these labels, and match one of `reach`."""
+    selectors = both([{"matchLabels": labels}], reach)
+    return {name if reach == [{}] else f"{name}-{_digest(one)}": _ingress(one, rules) for one in selectors}
 
 
 def _ingress(selector: Manifest, rules: list[Manifest]) -> Manifest:

@@ -11,13 +11,14 @@ from itertools import islice
 
 from platformkit.model import Manifest
 from platformkit.model.kinds import LIMIT_RANGES, NETWORK_POLICIES
-from platformkit.model.metadata import requirements
+from platformkit.model.metadata import label, requirements
 
 OWN_KINDS = (NETWORK_POLICIES, LIMIT_RANGES)
 _MOST_SELECTORS = 12
 _LONGEST_SELECTOR = 2048
 _LONGEST_RECORD = 8192
 _ALL = "*"
+_CONTROLLER = "platformkit.io/controller"
 _OPPOSITE = {"In": "NotIn", "NotIn": "In", "Exists": "DoesNotExist", "DoesNotExist": "Exists"}
 _Requirement = tuple[str, str, tuple[str, ...]]
 
@@ -30,12 +31,16 @@ def trim_own(obj: Manifest) -> Manifest:
         fits = len(json.dumps(selector)) <= _LONGEST_SELECTOR
         spec = {"podSelector": selector if fits else {}, "policyTypes": spec["policyTypes"]}
     metadata = {key: obj["metadata"][key] for key in ("name", "namespace")}
+    if label(obj, _CONTROLLER) == "webservice":
+        metadata["labels"] = {_CONTROLLER: "webservice"}
     return {"kind": obj["kind"], "metadata": metadata, "spec": spec}
 
 
 def record_of_earlier(own: Iterable[Manifest]) -> str:
     """The names of the policies that a namespace has now, for its annotation. Too many are recorded as all."""
-    record = ",".join(sorted(obj["metadata"]["name"] for obj in own if obj["kind"] == NETWORK_POLICIES.kind))
+    # A WebService's is not the team's, and was never meant to close anything.
+    policies = (obj for obj in own if obj["kind"] == NETWORK_POLICIES.kind and not label(obj, _CONTROLLER))
+    record = ",".join(sorted(policy["metadata"]["name"] for policy in policies))
     return record if len(record) <= _LONGEST_RECORD else _ALL
 
 
@@ -62,12 +67,16 @@ def both(selectors: Iterable[Manifest], others: Sequence[Manifest]) -> list[Mani
 
 
 def unselected_pods(own: Iterable[Manifest], direction: str) -> list[Manifest]:
-    """Selectors that together match the pods which none of the team's policies limits in this direction.
+    """Selectors that together match the pods which none of the team's policies limits in this direction."""
+    return none_of(selected_pods((obj for obj in own if obj["kind"] == NETWORK_POLICIES.kind), direction))
+
+
+def none_of(given: Iterable[Manifest]) -> list[Manifest]:
+    """Selectors that together match the pods which none of these does.
 
     A selector cannot say "or", so it can take many. Past the most that we write, some of those pods are left out.
     """
-    policies = (obj["spec"] for obj in own if obj["kind"] == NETWORK_POLICIES.kind)
-    selectors = {_negated(spec.get("podSelector", {})) for spec in policies if direction in spec["policyTypes"]}
+    selectors = set(map(_negated, given))
     terms: list[frozenset[_Requirement]] = [frozenset()]
     for alternatives in sorted(selectors, key=lambda one: (len(one), one)):
         grown = sorted({term | {one} for term in terms for one in alternatives}, key=lambda t: (len(t), sorted(t)))

@@ -99,6 +99,11 @@ def fills_in(tenant: Tenant, platform: Platform) -> bool:
     return platform.can_fill_in and allowances(tenant, platform).fill_in is not False
 
 
+def may_expose(tenant: Tenant, platform: Platform) -> bool:
+    """Whether the label `exposed` opens its pods."""
+    return bool(platform.budget_of(tenant).keys() & {"loadBalancers", "nodePorts"})
+
+
 def token_seconds(tenant: Tenant, platform: Platform) -> int:
     return (allowances(tenant, platform).token_hours or TOKEN_HOURS) * 3600
 

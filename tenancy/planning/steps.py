@@ -8,7 +8,7 @@ from platformkit.model.metadata import ObjectKey, key_of
 from tenancy.api import names
 from tenancy.planning import actions as act
 from tenancy.planning.diff import differs
-from tenancy.planning.network_policies import EXPOSED_POLICY, deletion_order
+from tenancy.planning.network_policies import deletion_order, is_for_one_service, opens_whole_pods
 from tenancy.planning.observed import COPIED_KINDS, ObservedTenant, enforced
 from tenancy.planning.ownership import is_audited, is_kept_binding
 
@@ -47,6 +47,8 @@ def provision(
     if name not in observed.namespaces:
         return rest
     wanted = _of_kind(objects, NETWORK_POLICIES.kind)
+    # A create can be refused for the count, which must not keep a Service that is served from changing its ports.
+    wanted.sort(key=lambda policy: not (is_for_one_service(policy["metadata"]["name"]) and observed.live(policy)))
     policies = [put(observed, policy) for policy in wanted]
     policies += (act.Delete(live) for live in _unwanted(observed, objects) if _goes_last(live, objects))
     missing = [policy["metadata"]["name"] for policy in wanted if not observed.live(policy)]
@@ -88,7 +90,7 @@ def _unwanted(observed: ObservedTenant, objects: list[Manifest]) -> list[Manifes
 
 def _goes_last(live: Manifest, objects: list[Manifest]) -> bool:
     """Whether it is a policy that admits traffic until narrower ones are written."""
-    is_replaced = live["metadata"]["name"] == EXPOSED_POLICY or is_audited(objects[0])
+    is_replaced = opens_whole_pods(live["metadata"]["name"]) or is_audited(objects[0])
     return live["kind"] == NETWORK_POLICIES.kind and is_replaced
 
 

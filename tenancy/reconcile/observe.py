@@ -25,7 +25,7 @@ from tenancy.planning.actions import Removal
 from tenancy.planning.capacity import offered
 from tenancy.planning.hand_over import earlier_entries
 from tenancy.planning.member_removal import removals
-from tenancy.planning.network_policies import EXPOSED_POLICY, may_expose
+from tenancy.planning.network_policies import EXPOSED_POLICY
 from tenancy.planning.observed import (
     COPIED_KINDS,
     MANAGED_KINDS,
@@ -36,6 +36,7 @@ from tenancy.planning.observed import (
 )
 from tenancy.planning.own_objects import OWN_KINDS, trim_own
 from tenancy.planning.published import PUBLISHING_KINDS, trim_publishing
+from tenancy.planning.settings import may_expose
 from tenancy.reconcile.off_boarded import read_off_boarded
 from tenancy.reconcile.role_bindings import reference
 

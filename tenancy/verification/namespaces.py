@@ -9,7 +9,7 @@ from platformkit.model.metadata import key_of, label
 from tenancy.api import names
 from tenancy.api.budget import ZERO, excess, larger, spell, total
 from tenancy.api.tenant import Tenant
-from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY
+from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY, opens_whole_pods
 from tenancy.planning.observed import ObservedTenant, uncounted
 from tenancy.planning.overdue import overdue
 from tenancy.planning.ownership import is_audited, is_being_released, is_listed
@@ -45,7 +45,7 @@ def check_namespaces(cluster: Snapshot, name: str) -> Iterator[Finding]:
             yield Finding("network", Outcome.OPENED, message, (name,), namespace, named(policy))
         for policy in observed.within(namespace, NETWORK_POLICIES) if namespace in cluster.exposed else ():
             if policy["metadata"]["name"].startswith(EXPOSED_POLICY):
-                ports = "any port" if policy["metadata"]["name"] == EXPOSED_POLICY else "their Service's ports"
+                ports = "any port" if opens_whole_pods(policy["metadata"]["name"]) else "their Service's ports"
                 message = (
                     f"pods labelled {EXPOSED_LABEL} accept traffic to {ports} from anywhere, other tenants included"
                 )

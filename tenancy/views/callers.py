@@ -67,7 +67,7 @@ def _sources(rule: Manifest, tenant: str, namespaces: Sequence[str]) -> Iterator
         if block := peer.get("ipBlock"):
             yield " except ".join([block["cidr"], *([", ".join(block["except"])] if block.get("except") else [])])
         elif gateway := envoy_gateway_of(peer):
-            yield f"Envoy Gateway, for {gateway}"
+            yield f"Gateway {gateway}, if Envoy runs it"
         elif "namespaceSelector" in peer and peer != own_peer(tenant):
             place = _namespaces(peer["namespaceSelector"], tenant, namespaces)
             pods = _spell(peer.get("podSelector", {}))

@@ -179,4 +179,5 @@ def _offered(platform: Platform) -> Manifest:
         name: Totals.of(platform.budget_of(Tenant.new("any", owners=["any"], profile=name))).to_manifest()
         for name in PROFILES | platform.spec.profiles
     }
-    return {"profiles": budgets, "gpuTiers": [tier.to_manifest() for tier in platform.spec.gpu.tiers]}
+    edge = {key: value for key, value in platform.spec.to_manifest().items() if key in ("gateway", "baseDomain")}
+    return {"profiles": budgets, "gpuTiers": [tier.to_manifest() for tier in platform.spec.gpu.tiers], **edge}

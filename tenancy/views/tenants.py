@@ -75,7 +75,7 @@ class TenantView(TenantSummary):
     allowed: Manifest = {}
     """Its allowances, with the Platform's."""
     offered: Manifest = {}
-    """The Platform's `profiles` and `gpuTiers`. `list_tenants` leaves it empty."""
+    """The Platform's `profiles`, `gpuTiers`, `gateway` and `baseDomain`. `list_tenants` leaves it empty."""
 
 
 def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Platform | None) -> TenantView:

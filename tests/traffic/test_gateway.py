@@ -51,6 +51,10 @@ async def is_gone(client, kind):
     return await client.find(CRDS, str(kind)) is None
 
 
+async def is_named(client, code, name):
+    return any(one.code == code and name in one.cause for one in (await examine(client, "gateway")).findings)
+
+
 def listener(protocol="HTTPS", port=443, hostname=f"*.{BASE}", namespaces=TENANTS):
     found = {"name": protocol.lower(), "protocol": protocol, "port": port, "allowedRoutes": {"namespaces": namespaces}}
     return found | ({"hostname": hostname} if hostname else {})
@@ -96,7 +100,8 @@ async def test_a_public_service_says_what_keeps_it_from_being_served_and_so_does
         await add_crds(client)
         await listen(listener(namespaces={"from": "Same"}))
         assert "not accepted its route yet" in await team.says("NotServed")
-        assert await doctor() == {("fault", "gateway-not-ready"), ("fault", "routes-refused")}
+        faults = {("fault", "gateway-not-ready"), ("fault", "routes-refused")}
+        assert await doctor() == faults | {("warning", "routes-unserved")}
         await answer(Accepted="NotAllowedByListeners")
         assert "NotAllowedByListeners" in await team.says("RouteRefused")
         await url_is(None)
@@ -117,6 +122,9 @@ async def test_a_public_service_says_what_keeps_it_from_being_served_and_so_does
         handed = await eject(team.client, "shop", namespace=team.name)
     assert [obj["spec"]["hostnames"] for obj in handed if obj["kind"] == "HTTPRoute"] == [[host]]
     await team.client.patch(HTTP_ROUTES, "shop", {"spec": {"hostnames": [host, f"www-{host}"]}}, namespace=team.name)
+    await set_platform(gateway=None)
+    await tenancy.install(client)
+    await eventually(lambda: is_named(client, "routes-stranded", f"{team.name}/shop"))
 
 
 async def test_an_ingress_has_the_platforms_class_and_tls_and_an_upgrade_restarts_no_pod(client, set_platform):
@@ -127,8 +135,13 @@ async def test_an_ingress_has_the_platforms_class_and_tls_and_an_upgrade_restart
         await team.deploy(public=True)
         await team.give_address()
         await team.wait(WebService, lambda service: service.status.url == f"http://{old}")
-    # As an earlier release left them.
-    await client.patch(WebService, "shop", {"status": {"hosts": None}}, namespace=team.name, subresource="status")
+    await set_platform(gateway={"name": "shared", "namespace": "edge"})
+    assert await is_named(client, "ingress-needed", f"{team.name}/shop")
+    await set_platform(gateway=None)
+    # As an earlier release, or a restore, left them.
+    await client.patch(
+        WebService, "shop", {"status": {"hosts": None, "url": None}}, namespace=team.name, subresource="status"
+    )
     await client.update(DEPLOYMENTS, "shop", lambda live: app_of(live).pop("lifecycle"), namespace=team.name)
     template = (await team.find(DEPLOYMENTS))["spec"]["template"]
 
@@ -168,7 +181,7 @@ def certificate(*names, issuer="ClusterIssuer", kind="Certificate", **spec):
     return manifest("cert-manager.io/v1", kind, spec={"dnsNames": list(names), "issuerRef": {"kind": issuer}, **spec})
 
 
-async def test_no_kind_claims_anothers_host_or_backend_and_verify_proves_each(client, set_platform):
+async def test_no_kind_claims_anothers_host_or_backend_and_verify_proves_each(client, cli, set_platform):
     await add_crds(client)
     kinds = [{"group": group, "resource": f"{kind.lower()}s"} for kind, group in (OTHERS | {"Gateway": API}).items()]
     gateway = {"name": "shared", "namespace": "edge"}
@@ -194,17 +207,20 @@ async def test_no_kind_claims_anothers_host_or_backend_and_verify_proves_each(cl
     hosts = [f"{label}.{BASE}" for label in ("web--globex", f"web--globex--{name}", f"web--{name}--dev", f"--{name}")]
     attempts = [
         *(("hosts", "needs a host", route(host, kind)) for host in hosts for kind in ("HTTPRoute", "GRPCRoute")),
-        ("hosts", f"or NAME--{name}.{BASE}", ingress(hosts[0])),
+        ("hosts", f"use NAME--{name}.{BASE}", ingress(hosts[0])),
         ("hosts", "backends", route(own, backendRefs=[mine | {"namespace": "globex"}])),
         ("hosts", "backends", route(own, backendRefs=[{"kind": "TraefikService", "name": "api@internal"}])),
         ("hosts", "backends", route(own, filters=[{"requestMirror": {"backendRef": mine | {"namespace": "globex"}}}])),
-        *(("listeners", "needs a hostname", listening(listener(hostname=host))) for host in (hosts[0], None, "*.org")),
+        *(
+            ("listeners", "needs a hostname", listening(listener(hostname=host)))
+            for host in (hosts[0], None, f"*.{BASE}")
+        ),
         ("listeners", "needs a hostname", listening(listener("HTTP", 80, None), kind="Gateway")),
         ("listeners", "Secret", listening(listener(hostname=own) | {"tls": {"certificateRefs": [gateway]}})),
         ("listeners", "address", listening(kind="Gateway", addresses=[{"value": "192.0.2.1"}])),
         *(
             ("certificates", "only the tenant's hosts", certificate(own, host))
-            for host in (hosts[0], hosts[0].upper(), "db.globex", "db.globex.svc", f"{name}.svc.globex", "example.org")
+            for host in (hosts[0], hosts[0].upper(), "db.globex", "db.globex.svc", f"{name}.svc.globex", f"*.{BASE}")
         ),
         ("certificates", "only the tenant's hosts", certificate(commonName=hosts[0])),
         ("certificates", "authority", certificate(isCA=True)),
@@ -215,6 +231,17 @@ async def test_no_kind_claims_anothers_host_or_backend_and_verify_proves_each(cl
         with refused(guard, words):
             await tries(attempt)
     await client.create(with_metadata(certificate(kind="CertificateRequest"), namespace=name), dry_run=True)
+
+    await tenancy.provision(client, tenancy.Tenant.new("dev", owners=["dora"]))
+    short = with_metadata(certificate("login.acme.dev"), namespace="dev")
+    with refused("certificates", "SERVICE.NAMESPACE.svc"):
+        await client.create(short, dry_run=True)
+    await client.create(with_metadata(certificate("login.acme.dev", issuer="Issuer"), namespace="dev"), dry_run=True)
+
+    astray = route(hosts[0], backendRefs=[mine])
+    checked = json.loads(cli("check", "-f", "-", "-n", name, "-o", "json", input=json.dumps(astray), code=1).stdout)
+    assert {one["rule"] for one in checked["findings"]} == {"hosts/host", "traffic/gateway"}
+    assert not checked.get("tenantPatch")
 
     async def probed():
         found = (await tenancy.verify(client, name)).findings

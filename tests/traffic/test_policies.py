@@ -2,13 +2,17 @@
 
 import itertools
 
+import pytest
+
 import tenancy
+from platformkit.client import Invalid
 from platformkit.model.kinds import NAMESPACES, NETWORK_POLICIES
+from tenancy import Platform
 from tenancy.guards import samples
 from tenancy.verification import Outcome
 from tests.support.controller import controller
 from tests.support.old_namespaces import manifest, old_namespace, own_policy
-from tests.support.tenants import changed, new_tenant
+from tests.support.tenants import changed, hard, new_tenant
 from tests.support.waiting import eventually, unique
 from tests.traffic.analyzer import connectivity
 
@@ -42,16 +46,18 @@ async def our_policies(client, namespace):
 
 async def test_one_policy_lets_a_team_in_and_means_the_same_in_every_namespace(client, set_platform):
     edge = await old_namespace(client, "edge")
-    await set_platform(gateway={"name": "shared", "namespace": edge})
+    await set_platform(gateway={"name": "shared", "namespace": edge}, trustedRanges=["35.191.0.0/16"])
     caller, stranger = [(await new_tenant(client)).name for _ in range(2)]
     pods = {f"{name}/app": {"app": "app"} for name in (caller, stranger, edge)}
     places = {}
     for egress in ("open", "own", "listed"):
         adopted, audited = await with_closed_vault(client), await with_closed_vault(client)
+        await client.create(service(audited, "kafka", KAFKA, 9094, type="LoadBalancer"))
         entries = [{"name": adopted, "adopt": True}, {"name": audited, "adopt": True, "enforcement": "audit"}]
         tenant = await new_tenant(
             client,
             namespaces=[entry | {"budget": {"cpu": 1}} for entry in entries],
+            budget={"loadBalancers": 1},
             allow={"egress": egress, "egressRanges": ["203.0.113.0/24"]},
         )
         for origin, name in (("made", tenant.name), ("adopted", adopted), ("audited", audited)):
@@ -73,6 +79,7 @@ async def test_one_policy_lets_a_team_in_and_means_the_same_in_every_namespace(c
             (f"{caller}/app", kafka, 9093): False,
             (f"{stranger}/app", kafka, 9092): False,
             (OUTSIDE, kafka, 9092): False,
+            (BALANCER, kafka, 9094): is_audited,  # only there is it published
             (f"{caller}/app", web, 9092): is_audited,
             (kafka, f"{stranger}/app", 80): False,
             (web, OUTSIDE, 443): is_audited or egress != "listed",
@@ -88,6 +95,8 @@ async def test_what_a_team_closed_before_the_upgrade_stays_closed_and_a_later_po
     tenant = await new_tenant(client, namespaces=[{"name": name, "adopt": True, "enforcement": "audit"}])
     closing = own_policy(name, "vault", {"matchLabels": VAULT}, "Ingress")
     await client.create(closing)
+    of_a_service = own_policy(name, "shop", {"matchLabels": KAFKA}, "Ingress")
+    await client.create(samples.with_metadata(of_a_service, labels={"platformkit.io/controller": "webservice"}))
     await client.patch(NAMESPACES, name, {"metadata": {"annotations": {EARLIER: None}}})  # as 0.3.0 left it
     await tenancy.provision(client, tenant)
     await client.create(letting_in(name, "payments"))
@@ -140,8 +149,9 @@ async def test_a_trusted_range_reaches_only_published_ports_and_may_hold_no_pod(
 async def test_exposed_pods_are_open_on_their_services_ports_with_a_controller_or_without(client):
     tenant, other = await new_tenant(client, budget={"loadBalancers": 2}), await new_tenant(client)
     home, neighbour = tenant.name, f"{other.name}/app"
-    pods = {f"{home}/{app}": {"app": app} | EXPOSED for app in ("game", "next")}
-    pods |= {f"{home}/plain": {"app": "game"}, neighbour: {"app": "app"}}
+    game, following = ({"app": "play", "tier": tier} for tier in ("game", "next"))
+    pods = {f"{home}/game": game | EXPOSED, f"{home}/next": following | EXPOSED}
+    pods |= {f"{home}/plain": game, neighbour: {"app": "app"}}
 
     async def open_ports():
         reaches = await connectivity(client, pods)
@@ -152,21 +162,32 @@ async def test_exposed_pods_are_open_on_their_services_ports_with_a_controller_o
     async def has(*names):
         return {name for name in await our_policies(client, home) if "exposed" in name} == set(names)
 
-    await client.create(service(home, "game", {"app": "game"}, 7777, type="LoadBalancer"))
+    await client.create(service(home, "game", game, 7777, type="LoadBalancer"))
     assert ("game", 7777) in await open_ports()
     written = [one.name for one in (await tenancy.provision(client, tenant)).changed]
-    assert written == ["platformkit-exposed-game", "platformkit-exposed"]  # the port is never shut in between
+    assert (written[0], written[-1]) == ("platformkit-exposed-game", "platformkit-exposed")  # never shut in between
     assert await open_ports() == {("game", 7777), ("next", 7777), ("next", 9090)}
 
     async with controller(client):
         await eventually(lambda: has("platformkit-exposed-game"))
         assert await open_ports() == {("game", 7777)}
-        await client.create(service(home, "next", {"app": "next"}, 9090, type="LoadBalancer"))
+        await client.create(service(home, "next", following, 9090, type="LoadBalancer"))
         await client.delete("services", "game", namespace=home)
         await eventually(lambda: has("platformkit-exposed-next"))
     assert await open_ports() == {("next", 9090)}
     assert (await tenancy.provision(client, tenant)).changed == []
     assert (await tenancy.verify(client, home)).failures == []
+    assert await hard(client, home, "count/networkpolicies.networking.k8s.io") == "150"
+    await client.patch(NETWORK_POLICIES, "platformkit-exposed-next", {"spec": {"ingress": [{}]}}, namespace=home)
+    assert [one.check for one in (await tenancy.verify(client, home)).failures] == ["fence"]
+
+
+@pytest.mark.parametrize("typed", ["35.191.0.5/16", "300.1.1.0/24", "35.191.0.0/33", "035.191.0.0/16", "fd00:::/8"])
+async def test_the_api_server_refuses_a_range_that_would_stall_every_tenant(client, typed):
+    for spec in ({"trustedRanges": [typed]}, {"allow": {"egressRanges": [typed]}}):
+        with pytest.raises(Invalid):
+            await client.patch(Platform.resource_kind, "default", {"spec": spec}, dry_run=True)
+    await client.patch(Platform, "default", {"spec": {"trustedRanges": ["0.0.0.0/0", "fd00::1/8"]}}, dry_run=True)
 
 
 async def test_verify_names_the_namespaces_outside_that_a_tenant_reaches_as_the_judge_does(client):

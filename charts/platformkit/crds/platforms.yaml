@@ -302,6 +302,14 @@ spec:
                   type: string
                   maxLength: 43
                   pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                  format: cidr
+                  x-kubernetes-validations:
+                  - rule: self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$') && [self.replace('/',
+                      '.').split('.', 5)].all(n, (((int(n[0]) * 256 + int(n[1])) * 256 + int(n[2])) * 256 + int(n[3])) % [4294967296,
+                      2147483648, 1073741824, 536870912, 268435456, 134217728, 67108864, 33554432, 16777216, 8388608, 4194304,
+                      2097152, 1048576, 524288, 262144, 131072, 65536, 32768, 16384, 8192, 4096, 2048, 1024, 512, 256, 128,
+                      64, 32, 16, 8, 4, 2, 1][int(n[4])] == 0))
+                    message: write a range by its first address, like 203.0.113.0/24
                 maxItems: 20
               trustedNamespaces:
                 description: Namespaces whose pods may reach every tenant's, such as an ingress controller's.
@@ -545,6 +553,14 @@ spec:
                       type: string
                       maxLength: 43
                       pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                      format: cidr
+                      x-kubernetes-validations:
+                      - rule: self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$') &&
+                          [self.replace('/', '.').split('.', 5)].all(n, (((int(n[0]) * 256 + int(n[1])) * 256 + int(n[2]))
+                          * 256 + int(n[3])) % [4294967296, 2147483648, 1073741824, 536870912, 268435456, 134217728, 67108864,
+                          33554432, 16777216, 8388608, 4194304, 2097152, 1048576, 524288, 262144, 131072, 65536, 32768, 16384,
+                          8192, 4096, 2048, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1][int(n[4])] == 0))
+                        message: write a range by its first address, like 203.0.113.0/24
                     maxItems: 20
                   memberships:
                     description: With false, owners make nobody a member, by a Membership or in a Subnamespace.

@@ -40,7 +40,10 @@ _STATES = {
     "-": State("Not checked", "quiet"),
 }
 _STARTING = ("Pending", "RollingOut", "ProbeFailing")
+FOR_AN_ADMIN = ("NoDomain", "NoGateway", "NotServed", "RouteRefused")
+"""Reasons that no setting of the service can mend."""
 _REASONS = {
+    **dict.fromkeys(FOR_AN_ADMIN, "No address"),
     "CannotStart": "Cannot start",
     "ImageNotPulled": "Image not found",
     "NoGpuBudget": "No GPU budget",

@@ -24,7 +24,7 @@ def arguments(port: int) -> list[str]:
         "--entrypoints.https.http.tls=true",
         "--providers.kubernetesgateway.statusaddress.ip=127.0.0.1",
         "--providers.kubernetesingress.ingressendpoint.ip=127.0.0.1",
-        "--providers.providersthrottleduration=200ms",
+        "--providers.providersthrottleduration=10ms",
         "--global.checknewversion=false",
     ]
 

@@ -8,7 +8,14 @@ from platformkit.model.kinds import NETWORK_POLICIES
 from platformkit.model.metadata import matches, requirements
 from tenancy.api import names
 from tenancy.api.platform import Platform
-from tenancy.planning.network_policies import EXPOSED_LABEL, EXPOSED_POLICY, NAME_LABEL, PUBLISHED_POLICY, trusted_peers
+from tenancy.planning.network_policies import (
+    EXPOSED_LABEL,
+    EXPOSED_POLICY,
+    NAME_LABEL,
+    PUBLISHED_POLICY,
+    opens_whole_pods,
+    trusted_peers,
+)
 from tenancy.verification.network.pods import PORT
 from tenancy.verification.snapshot import Snapshot
 
@@ -20,15 +27,15 @@ def open_policies(cluster: Snapshot, tenant: str, namespace: str) -> list[Manife
         names.TENANT_LABEL: {tenant},
         NAME_LABEL: {*cluster.observed[tenant].namespaces, *platform.calling_namespaces},
     }
-    trusted = [*trusted_peers((), platform.spec.gateway), *_trusted_blocks(platform)]
+
+    def stays_inside(rule: Manifest) -> bool:
+        trusted = trusted_peers((), platform.spec.gateway) + (_trusted_blocks(platform) if _names_ports(rule) else [])
+        return bool(rule.get("from")) and all(peer in trusted or _is_inside(peer, inside) for peer in rule["from"])
+
     return [
         policy
         for policy in cluster.network_policies.get(namespace, ())
-        if not cluster.is_platform_policy(tenant, policy)
-        and not all(
-            rule.get("from") and all(peer in trusted or _is_inside(peer, inside) for peer in rule["from"])
-            for rule in _rules(policy)
-        )
+        if not cluster.is_platform_policy(tenant, policy) and not all(map(stays_inside, _rules(policy)))
     ]
 
 
@@ -37,12 +44,17 @@ def follows_a_service(obj: Manifest, platform: Platform) -> bool:
     name = obj["metadata"]["name"]
     if obj["kind"] != NETWORK_POLICIES.kind or obj["spec"]["policyTypes"] != ["Ingress"]:
         return False
+    labels = obj["spec"]["podSelector"].get("matchLabels", {})
+    has_ports = all(map(_names_ports, _rules(obj)))
     if name.startswith(EXPOSED_POLICY):
-        return bool(obj["spec"]["podSelector"].get("matchLabels", {}).get(EXPOSED_LABEL) == "true")
-    return name.startswith(PUBLISHED_POLICY) and all(
-        rule.get("ports") and rule.get("from") and all(peer in _trusted_blocks(platform) for peer in rule["from"])
-        for rule in _rules(obj)
-    )
+        return labels.get(EXPOSED_LABEL) == "true" and (has_ports or opens_whole_pods(name))
+    peers = (peer for rule in _rules(obj) for peer in rule.get("from") or [{}])
+    is_trusted = all(peer in _trusted_blocks(platform) for peer in peers)
+    return bool(name.startswith(PUBLISHED_POLICY) and labels and has_ports and is_trusted)
+
+
+def _names_ports(rule: Manifest) -> bool:
+    return bool(rule.get("ports")) and all("port" in one and "endPort" not in one for one in rule["ports"])
 
 
 def _trusted_blocks(platform: Platform) -> list[Manifest]:

@@ -148,7 +148,7 @@ async def test_an_ingress_may_use_the_tenants_own_domains(client, shop):
     await shop.tries(
         owner, annotated("external-dns.alpha.kubernetes.io/hostname", "a.shop.example.org., shop.example.org")
     )
-    with refused("hosts", f"use a host in {shop.name}.apps.example.com,shop.example.org"):
+    with refused("hosts", f"or a host in {shop.name}.apps.example.com,shop.example.org"):
         await shop.tries(owner, ingress("example.org"))
 
 

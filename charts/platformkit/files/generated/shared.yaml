@@ -336,6 +336,14 @@
                         type: string
                         maxLength: 43
                         pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                        format: cidr
+                        x-kubernetes-validations:
+                        - rule: self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$') &&
+                            [self.replace('/', '.').split('.', 5)].all(n, (((int(n[0]) * 256 + int(n[1])) * 256 + int(n[2]))
+                            * 256 + int(n[3])) % [4294967296, 2147483648, 1073741824, 536870912, 268435456, 134217728, 67108864,
+                            33554432, 16777216, 8388608, 4194304, 2097152, 1048576, 524288, 262144, 131072, 65536, 32768,
+                            16384, 8192, 4096, 2048, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1][int(n[4])] == 0))
+                          message: write a range by its first address, like 203.0.113.0/24
                       maxItems: 20
                     memberships:
                       description: With false, owners make nobody a member, by a Membership or in a Subnamespace.
@@ -700,6 +708,15 @@
                               type: string
                               maxLength: 43
                               pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                              format: cidr
+                              x-kubernetes-validations:
+                              - rule: self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$')
+                                  && [self.replace('/', '.').split('.', 5)].all(n, (((int(n[0]) * 256 + int(n[1])) * 256 +
+                                  int(n[2])) * 256 + int(n[3])) % [4294967296, 2147483648, 1073741824, 536870912, 268435456,
+                                  134217728, 67108864, 33554432, 16777216, 8388608, 4194304, 2097152, 1048576, 524288, 262144,
+                                  131072, 65536, 32768, 16384, 8192, 4096, 2048, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2,
+                                  1][int(n[4])] == 0))
+                                message: write a range by its first address, like 203.0.113.0/24
                             maxItems: 20
                           memberships:
                             description: With false, owners make nobody a member, by a Membership or in a Subnamespace.
@@ -1480,6 +1497,14 @@
                     type: string
                     maxLength: 43
                     pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                    format: cidr
+                    x-kubernetes-validations:
+                    - rule: self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$') && [self.replace('/',
+                        '.').split('.', 5)].all(n, (((int(n[0]) * 256 + int(n[1])) * 256 + int(n[2])) * 256 + int(n[3])) %
+                        [4294967296, 2147483648, 1073741824, 536870912, 268435456, 134217728, 67108864, 33554432, 16777216,
+                        8388608, 4194304, 2097152, 1048576, 524288, 262144, 131072, 65536, 32768, 16384, 8192, 4096, 2048,
+                        1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1][int(n[4])] == 0))
+                      message: write a range by its first address, like 203.0.113.0/24
                   maxItems: 20
                 trustedNamespaces:
                   description: Namespaces whose pods may reach every tenant's, such as an ingress controller's.
@@ -1724,6 +1749,14 @@
                         type: string
                         maxLength: 43
                         pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
+                        format: cidr
+                        x-kubernetes-validations:
+                        - rule: self.contains(':') || (self.matches('^((0|[1-9][0-9]{0,2})[./]){4}([12]?[0-9]|3[0-2])$') &&
+                            [self.replace('/', '.').split('.', 5)].all(n, (((int(n[0]) * 256 + int(n[1])) * 256 + int(n[2]))
+                            * 256 + int(n[3])) % [4294967296, 2147483648, 1073741824, 536870912, 268435456, 134217728, 67108864,
+                            33554432, 16777216, 8388608, 4194304, 2097152, 1048576, 524288, 262144, 131072, 65536, 32768,
+                            16384, 8192, 4096, 2048, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1][int(n[4])] == 0))
+                          message: write a range by its first address, like 203.0.113.0/24
                       maxItems: 20
                     memberships:
                       description: With false, owners make nobody a member, by a Membership or in a Subnamespace.
@@ -4552,7 +4585,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision ac0df95c
+      message: this guard is in force, at revision 4a7dc21f
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -4574,8 +4607,8 @@
       message: an annotation names a host outside the tenant's domains
       reason: Forbidden
       messageExpression: '"an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.domains) ==
-        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.suffix == '''' ? ''''
+        : ''NAME'' + variables.suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.type != 'NodePort' || variables.settings[?'platformkit.io/node-ports'].orValue('')
         != 'false' || (variables.becomes == '' && size(variables.new.spec.ports) <= size(variables.old.spec.ports)))
       message: 'this tenant''s budget has no node ports; use type: ClusterIP with a route, an Ingress or kubectl port-forward,
@@ -4833,7 +4866,7 @@
         - platformkit-canary-hosts
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-hosts'')'
-      message: this guard is in force, at revision 34fbbeb9
+      message: this guard is in force, at revision e8218ea8
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
         || !has(variables.new.spec.defaultBackend))
@@ -4878,8 +4911,8 @@
       message: every rule and route needs a host in the tenant's domains
       reason: Forbidden
       messageExpression: '"every rule and route needs a host in the tenant''s domains" + ''; '' + (size(variables.domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.suffix == '''' ? ''''
+        : ''NAME'' + variables.suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches(''^external-dns[.].*hostname$|/server-alias$'')
         || variables.annotations[key].split('','').map(host, host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0,
         size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'') && (variables.base != '''' && host.contains(''--'')
@@ -4889,8 +4922,8 @@
       message: an annotation names a host outside the tenant's domains
       reason: Forbidden
       messageExpression: '"an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.domains) ==
-        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.suffix == '''' ? ''''
+        : ''NAME'' + variables.suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.addedAnnotations.all(key, !key.matches('/.*-snippets?$|/server-alias-regex$|/config-backend$')))
       message: a snippet would configure the proxy that all tenants share; use the controller's other annotations
       reason: Forbidden
@@ -5006,19 +5039,19 @@
         - platformkit-canary-listeners
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-listeners'')'
-      message: this guard is in force, at revision 2e81baab
+      message: this guard is in force, at revision de45686f
       reason: Forbidden
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.listeners.all(listener, has(listener.hostname)
-        ? (variables.base != '''' && listener.hostname.contains(''--'') && listener.hostname == listener.hostname.split(''.'')[0]
-        + variables.base ? listener.hostname.endsWith(variables.suffix) && listener.hostname.substring(0, size(listener.hostname)
-        - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, listener.hostname
-        == domain || listener.hostname.endsWith(''.'' + domain))) : !(listener.?protocol.orValue(''HTTP'') in [''HTTP'', ''HTTPS'',
-        ''TLS''])))'
+        ? (listener.hostname != ''*'' + variables.base && (variables.base != '''' && listener.hostname.contains(''--'') &&
+        listener.hostname == listener.hostname.split(''.'')[0] + variables.base ? listener.hostname.endsWith(variables.suffix)
+        && listener.hostname.substring(0, size(listener.hostname) - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
+        : variables.domains.exists(domain, listener.hostname == domain || listener.hostname.endsWith(''.'' + domain)))) :
+        !(listener.?protocol.orValue(''HTTP'') in [''HTTP'', ''HTTPS'', ''TLS''])))'
       message: every listener needs a hostname in the tenant's domains
       reason: Forbidden
       messageExpression: '"every listener needs a hostname in the tenant''s domains" + ''; '' + (size(variables.domains) ==
-        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.suffix == '''' ? ''''
+        : ''NAME'' + variables.suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.listeners.all(listener, listener.?tls.?certificateRefs.orValue([]).all(ref,
         (!has(ref.namespace) || variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'',
         '''')) : ref.namespace == pattern)))))'
@@ -5037,8 +5070,8 @@
       message: an annotation names a host outside the tenant's domains
       reason: Forbidden
       messageExpression: '"an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.domains) ==
-        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+        0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.suffix == '''' ? ''''
+        : ''NAME'' + variables.suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     variables:
     - name: new
       expression: dyn(object)
@@ -5145,20 +5178,21 @@
         - platformkit-canary-certificates
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-certificates'')'
-      message: this guard is in force, at revision 4a291088
+      message: this guard is in force, at revision eb1ed5e6
       reason: Forbidden
-    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.names.all(host, (variables.base != ''''
-        && host.contains(''--'') && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix) && host.substring(0,
-        size(host) - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain, host
-        == domain || host.endsWith(''.'' + domain))) || host.matches(''^[^.]*$'') || (host.matches(''^([^.]+[.]){1,2}[^.]+([.]svc([.]cluster[.]local)?)?$'')
-        && [host.split(''.'')].all(parts, variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? parts[(host.matches(''[.]svc([.]cluster[.]local)?$'')
-        ? parts.lastIndexOf(''svc'') : size(parts)) - 1].startsWith(pattern.replace(''*'', '''')) : parts[(host.matches(''[.]svc([.]cluster[.]local)?$'')
-        ? parts.lastIndexOf(''svc'') : size(parts)) - 1] == pattern)))))'
-      message: a certificate may name only the tenant's hosts, and its own Services
+    - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.names.all(host, (host != ''*'' + variables.base
+        && (variables.base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix)
+        && host.substring(0, size(host) - size(variables.suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.domains.exists(domain,
+        host == domain || host.endsWith(''.'' + domain)))) || host.matches(''^[^.]*$'') || (host.matches(''^([^.]+[.]){1,2}[^.]+([.]svc([.]cluster[.]local)?)?$'')
+        && [host.split(''.'')].all(parts, host.matches(''[.]svc([.]cluster[.]local)?$'') ? variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? parts[parts.lastIndexOf(''svc'') - 1].startsWith(pattern.replace(''*'', '''')) : parts[parts.lastIndexOf(''svc'')
+        - 1] == pattern) : variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? parts[size(parts) - 1].startsWith(pattern.replace(''*'',
+        '''')) : parts[size(parts) - 1] == pattern) && (variables.isOwnIssuer || parts[size(parts) - 1].contains(''-''))))))'
+      message: a certificate may name only the tenant's hosts, and its own Services as SERVICE.NAMESPACE.svc
       reason: Forbidden
-      messageExpression: '"a certificate may name only the tenant''s hosts, and its own Services" + ''; '' + (size(variables.domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.suffix == '''' ? '''' : '', or NAME'' + variables.suffix))'
+      messageExpression: '"a certificate may name only the tenant''s hosts, and its own Services as SERVICE.NAMESPACE.svc"
+        + ''; '' + (size(variables.domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use
+        '' + (variables.suffix == '''' ? '''' : ''NAME'' + variables.suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: variables.audit || 'traffic' in variables.lifted || (!variables.isNew || variables.isOwnIssuer || !has(variables.new.spec.literalSubject))
       message: a literalSubject could name another's host; use subject and commonName
       reason: Forbidden
@@ -6622,9 +6656,9 @@
       message: '[services/published-host] an annotation names a host outside the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[services/published-host] an annotation names a host outside the tenant''s domains" + ''; '' +
-        (size(variables.services_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a
-        host in '' + variables.settings[?''platformkit.io/domains''].orValue('''') + (variables.services_suffix == '''' ?
-        '''' : '', or NAME'' + variables.services_suffix))'
+        (size(variables.services_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use ''
+        + (variables.services_suffix == '''' ? '''' : ''NAME'' + variables.services_suffix + '', or '') + ''a host in '' +
+        variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: variables.services_skips || 'traffic' in variables.lifted || (variables.new.spec.type != 'NodePort' || variables.settings[?'platformkit.io/node-ports'].orValue('')
         != 'false' || (variables.services_becomes == '' && size(variables.new.spec.ports) <= size(variables.old.spec.ports)))
       message: '[services/node-port] this tenant''s budget has no node ports; use type: ClusterIP with a route, an Ingress
@@ -6706,8 +6740,8 @@
       message: '[hosts/host] every rule and route needs a host in the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[hosts/host] every rule and route needs a host in the tenant''s domains" + ''; '' + (size(variables.hosts_domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.hosts_suffix == '''' ? '''' : '', or NAME'' + variables.hosts_suffix))'
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.hosts_suffix == ''''
+        ? '''' : ''NAME'' + variables.hosts_suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: 'variables.hosts_skips || ''traffic'' in variables.lifted || (variables.hosts_addedAnnotations.all(key,
         !key.matches(''^external-dns[.].*hostname$|/server-alias$'') || variables.hosts_annotations[key].split('','').map(host,
         host.trim()) .map(host, host.endsWith(''.'') ? host.substring(0, size(host) - 1) : host) .all(host, host.matches(''^[-a-z0-9.*]+$'')
@@ -6717,22 +6751,23 @@
       message: '[hosts/published-host] an annotation names a host outside the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[hosts/published-host] an annotation names a host outside the tenant''s domains" + ''; '' + (size(variables.hosts_domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.hosts_suffix == '''' ? '''' : '', or NAME'' + variables.hosts_suffix))'
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.hosts_suffix == ''''
+        ? '''' : ''NAME'' + variables.hosts_suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: variables.hosts_skips || 'traffic' in variables.lifted || (variables.hosts_addedAnnotations.all(key, !key.matches('/.*-snippets?$|/server-alias-regex$|/config-backend$')))
       message: '[hosts/snippet] a snippet would configure the proxy that all tenants share; use the controller''s other annotations'
       reason: Forbidden
     - expression: 'variables.listeners_skips || ''traffic'' in variables.lifted || (variables.listeners_listeners.all(listener,
-        has(listener.hostname) ? (variables.listeners_base != '''' && listener.hostname.contains(''--'') && listener.hostname
-        == listener.hostname.split(''.'')[0] + variables.listeners_base ? listener.hostname.endsWith(variables.listeners_suffix)
-        && listener.hostname.substring(0, size(listener.hostname) - size(variables.listeners_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
-        : variables.listeners_domains.exists(domain, listener.hostname == domain || listener.hostname.endsWith(''.'' + domain)))
-        : !(listener.?protocol.orValue(''HTTP'') in [''HTTP'', ''HTTPS'', ''TLS''])))'
+        has(listener.hostname) ? (listener.hostname != ''*'' + variables.listeners_base && (variables.listeners_base != ''''
+        && listener.hostname.contains(''--'') && listener.hostname == listener.hostname.split(''.'')[0] + variables.listeners_base
+        ? listener.hostname.endsWith(variables.listeners_suffix) && listener.hostname.substring(0, size(listener.hostname)
+        - size(variables.listeners_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.listeners_domains.exists(domain,
+        listener.hostname == domain || listener.hostname.endsWith(''.'' + domain)))) : !(listener.?protocol.orValue(''HTTP'')
+        in [''HTTP'', ''HTTPS'', ''TLS''])))'
       message: '[listeners/host] every listener needs a hostname in the tenant''s domains'
       reason: Forbidden
       messageExpression: '"[listeners/host] every listener needs a hostname in the tenant''s domains" + ''; '' + (size(variables.listeners_domains)
-        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''')
-        + (variables.listeners_suffix == '''' ? '''' : '', or NAME'' + variables.listeners_suffix))'
+        == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use '' + (variables.listeners_suffix ==
+        '''' ? '''' : ''NAME'' + variables.listeners_suffix + '', or '') + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: 'variables.listeners_skips || ''traffic'' in variables.lifted || (variables.listeners_listeners.all(listener,
         listener.?tls.?certificateRefs.orValue([]).all(ref, (!has(ref.namespace) || variables.ownNamespaces.exists(pattern,
         pattern.endsWith(''*'') ? ref.namespace.startsWith(pattern.replace(''*'', '''')) : ref.namespace == pattern)))))'
@@ -6752,22 +6787,23 @@
       reason: Forbidden
       messageExpression: '"[listeners/published-host] an annotation names a host outside the tenant''s domains" + ''; '' +
         (size(variables.listeners_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains'' : ''use
-        a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''') + (variables.listeners_suffix == ''''
-        ? '''' : '', or NAME'' + variables.listeners_suffix))'
+        '' + (variables.listeners_suffix == '''' ? '''' : ''NAME'' + variables.listeners_suffix + '', or '') + ''a host in
+        '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: 'variables.certificates_skips || ''traffic'' in variables.lifted || (variables.certificates_names.all(host,
-        (variables.certificates_base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.certificates_base
-        ? host.endsWith(variables.certificates_suffix) && host.substring(0, size(host) - size(variables.certificates_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'')
-        : variables.certificates_domains.exists(domain, host == domain || host.endsWith(''.'' + domain))) || host.matches(''^[^.]*$'')
-        || (host.matches(''^([^.]+[.]){1,2}[^.]+([.]svc([.]cluster[.]local)?)?$'') && [host.split(''.'')].all(parts, variables.ownNamespaces.exists(pattern,
-        pattern.endsWith(''*'') ? parts[(host.matches(''[.]svc([.]cluster[.]local)?$'') ? parts.lastIndexOf(''svc'') : size(parts))
-        - 1].startsWith(pattern.replace(''*'', '''')) : parts[(host.matches(''[.]svc([.]cluster[.]local)?$'') ? parts.lastIndexOf(''svc'')
-        : size(parts)) - 1] == pattern)))))'
-      message: '[certificates/host] a certificate may name only the tenant''s hosts, and its own Services'
+        (host != ''*'' + variables.certificates_base && (variables.certificates_base != '''' && host.contains(''--'') && host
+        == host.split(''.'')[0] + variables.certificates_base ? host.endsWith(variables.certificates_suffix) && host.substring(0,
+        size(host) - size(variables.certificates_suffix)).matches(''^[a-z0-9]+(-[a-z0-9]+)*$'') : variables.certificates_domains.exists(domain,
+        host == domain || host.endsWith(''.'' + domain)))) || host.matches(''^[^.]*$'') || (host.matches(''^([^.]+[.]){1,2}[^.]+([.]svc([.]cluster[.]local)?)?$'')
+        && [host.split(''.'')].all(parts, host.matches(''[.]svc([.]cluster[.]local)?$'') ? variables.ownNamespaces.exists(pattern,
+        pattern.endsWith(''*'') ? parts[parts.lastIndexOf(''svc'') - 1].startsWith(pattern.replace(''*'', '''')) : parts[parts.lastIndexOf(''svc'')
+        - 1] == pattern) : variables.ownNamespaces.exists(pattern, pattern.endsWith(''*'') ? parts[size(parts) - 1].startsWith(pattern.replace(''*'',
+        '''')) : parts[size(parts) - 1] == pattern) && (variables.certificates_isOwnIssuer || parts[size(parts) - 1].contains(''-''))))))'
+      message: '[certificates/host] a certificate may name only the tenant''s hosts, and its own Services as SERVICE.NAMESPACE.svc'
       reason: Forbidden
-      messageExpression: '"[certificates/host] a certificate may name only the tenant''s hosts, and its own Services" + '';
-        '' + (size(variables.certificates_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains''
-        : ''use a host in '' + variables.settings[?''platformkit.io/domains''].orValue('''') + (variables.certificates_suffix
-        == '''' ? '''' : '', or NAME'' + variables.certificates_suffix))'
+      messageExpression: '"[certificates/host] a certificate may name only the tenant''s hosts, and its own Services as SERVICE.NAMESPACE.svc"
+        + ''; '' + (size(variables.certificates_domains) == 0 ? ''this tenant has none yet, so ask an admin for allow.domains''
+        : ''use '' + (variables.certificates_suffix == '''' ? '''' : ''NAME'' + variables.certificates_suffix + '', or '')
+        + ''a host in '' + variables.settings[?''platformkit.io/domains''].orValue(''''))'
     - expression: variables.certificates_skips || 'traffic' in variables.lifted || (!variables.certificates_isNew || variables.certificates_isOwnIssuer
         || !has(variables.new.spec.literalSubject))
       message: '[certificates/subject] a literalSubject could name another''s host; use subject and commonName'
