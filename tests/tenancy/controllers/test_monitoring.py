@@ -40,7 +40,7 @@ from tests.support.controller import scrape as scrape_by_https
 from tests.support.helm import rendered
 from tests.support.logins import service_account
 from tests.support.prometheus import running_prometheus
-from tests.support.tenants import new_tenant, pod
+from tests.support.tenants import binding, new_tenant, pod
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import as_admin
 
@@ -178,6 +178,8 @@ async def test_each_trouble_fires_its_alert_and_shows_on_the_dashboard(client, p
             await until("platformkit_tenant_state", tenant=name, state="Ready")
         healthy = scrape(running)
 
+        # Kubernetes itself deletes our bindings with their Tenant, so only one of the team's keeps that removal stuck.
+        await client.create(binding("shared", "gone", "viewer", "guest"))
         refused = re.compile("/namespaces/(stuck|gone)/rolebindings")
         proxy.inject(faults.status(403), lambda seen: seen.is_write and refused.search(seen.path), times=None)
         await client.patch(Tenant, "stuck", {"spec": {"owners": ["alice"]}})

@@ -9,7 +9,7 @@ from rbac import Access, Question, Subject, review
 from tenancy import Membership, Platform, Tenant
 from tests.support.controller import controller, ready
 from tests.support.old_namespaces import old_namespace, picture
-from tests.support.tenants import hard, new_tenant
+from tests.support.tenants import hard, may, new_tenant
 from tests.support.waiting import eventually, unique
 
 KINDS = [{"group": "kafka.example.com", "resource": "topics", "count": 7}]
@@ -60,7 +60,8 @@ async def test_the_kinds_follow_each_members_role_through_suspension_and_removal
         await become(client, name, olga="r", dev="r", vic="r", gus="r")
         await client.patch(Tenant, name, {"spec": {"suspended": False, "developers": None}})
         await become(client, name, olga="rw", dev="", gus="rw")
-        await tenancy.remove_member(client.impersonate("olga"), "gus", tenant=name)
+        await eventually(lambda: may(client, "olga", "create", "pods", name))  # owners are bound last
+        (await tenancy.remove_member(client.impersonate("olga"), "gus", tenant=name)).or_raise()
         await become(client, name, gus="")
         await client.patch(Tenant, name, {"spec": {"allow": None, "profile": "lost"}})
         await become(client, name, olga="", vic="")
