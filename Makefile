@@ -35,10 +35,11 @@ programs: install
 # More workers than cores, as a test often waits for one of Kubernetes' controllers.
 test: compiled
 	$(MAKE) --jobs 3 lint site programs
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(if $(SEED),--random-order --random-order-seed=$(SEED))
+	$(BIN)/pytest --numprocesses 3 -m "not slow" --dist loadfile --no-loadscope-reorder $(if $(SEED),--random-order --random-order-seed=$(SEED))
 
-# The seeded tests go on with new seeds: the model test for half an hour.
+# Also the slow tests. The seeded tests go on with new seeds: the model test for half an hour.
 test-all: test
+	$(BIN)/pytest --numprocesses 2 -m slow
 	$(BIN)/pytest -s tests/tenancy/forecast --timeout 0 --forecast-seeds 5-200
 	$(BIN)/pytest -s tests/tenancy/model --timeout 0 --model-seconds 1800 --model-seed $(or $(SEED),2)
 

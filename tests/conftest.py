@@ -1,3 +1,4 @@
+import gc
 import inspect
 import os
 
@@ -46,6 +47,8 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith(("OTEL_", "KUBERNETES_SERVICE_"))]:
         del os.environ[name]
     os.environ.setdefault("GOGC", "400")  # a control plane then spends memory, of which there is more than time
+    gc.set_threshold(20_000, 20, 100)  # likewise for the workers, which decode JSON all the time
+    config.addinivalue_line("markers", "slow: minutes long, and left to `make test-all`")
     if version := config.getoption("--sandbox-kubernetes"):
         os.environ["PLATFORMKIT_SANDBOX_KUBERNETES"] = version
 

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import Collection, Iterable, Sequence
 
+import orjson
 from packaging.version import InvalidVersion, Version
 
 from platformkit.client import AlreadyExists, ApiError, Client, Conflict, UnknownKind
@@ -96,6 +98,16 @@ def installation(
 
     `fill_in_version` is that of MutatingAdmissionPolicy, or None for a cluster that does not serve it yet.
     """
+    return [
+        *(stamped(obj, CORE) for obj in orjson.loads(_core(fill_in_version))),
+        *from_settings(platform or Platform.new("default"), off_boarded),
+        *(stamped(obj, "addon") for obj in extra),
+    ]
+
+
+@functools.cache
+def _core(fill_in_version: str | None) -> bytes:
+    """As JSON, so that each caller gets a copy. Every provisioning compares these with the cluster's."""
     tenants, subnamespaces = definition(Tenant), definition(Subnamespace)
     # The server would drop a role that has no value before the guard could refuse it.
     for fields in (_spec_fields(tenants)["namespaces"]["items"]["properties"], _spec_fields(subnamespaces)):
@@ -116,11 +128,7 @@ def installation(
         _object(CLUSTER_ROLES, _VIEWERS_ROLE, rules=_READ_TENANTS),
         *table.manifests(),
     ]
-    return [
-        *(stamped(obj, CORE) for obj in core),
-        *from_settings(platform or Platform.new("default"), off_boarded),
-        *(stamped(obj, "addon") for obj in extra),
-    ]
+    return orjson.dumps(core)
 
 
 def _spec_fields(crd: Manifest) -> Manifest:

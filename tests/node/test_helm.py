@@ -157,6 +157,7 @@ async def removing_the_release_leaves_tenants_running_and_guarded(client, run):
     await client.delete(NAMESPACES, TENANT)
 
 
+@pytest.mark.slow
 async def test_a_release_s_life_from_the_move_to_the_chart_until_its_removal(sandbox, client, cli, run, image):
     await an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(sandbox, client, cli, run, image)
     await an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client, run)

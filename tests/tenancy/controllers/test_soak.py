@@ -192,6 +192,7 @@ async def at_rest(client):
 
 
 @pytest.mark.timeout(0)
+@pytest.mark.slow
 async def test_under_all_faults_at_once_nothing_is_lost_or_overspent_and_then_all_is_still(
     client, sandbox, proxy, proxied, pytestconfig, tmp_path
 ):
