@@ -39,7 +39,18 @@ def _print(report: "Capacity") -> None:
         for amount in (each.budgeted, each.requested):
             row += [rounded(each.resource, amount), _bar(amount, each.offered)]
         rows.append(row)
+        if each.spare:
+            rows.append(
+                [f"{each.resource}, spare", "", "", "", str(each.spare), _bar(Fraction(each.spare), each.offered)]
+            )
     output.table(rows)
+    if report.gpus:
+        output.line()
+        cards = [
+            (one.node, one.tier, one.offered, one.offered - one.spare - one.idle, one.spare, one.idle)
+            for one in report.gpus
+        ]
+        output.table([("NODE", "TIER", "GPUS", "HELD", "SPARE", "IDLE"), *cards])
 
 
 def _bar(amount: Fraction, offered: Fraction | None) -> str:

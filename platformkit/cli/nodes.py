@@ -26,7 +26,7 @@ COMMANDS = [commands]
     "files",
     metavar="FILE",
     multiple=True,
-    help="Read `kubectl get nodes -o json` or `-o yaml`, and perhaps a Platform, in place of a cluster; - is stdin.",
+    help="Read Nodes, and any ResourceSlices and Platform, as kubectl prints them, in place of a cluster; - is stdin.",
 )
 async def list_nodes(files: tuple[str, ...]) -> None:
     """Show each node's card, memory and tier, and why."""
@@ -42,16 +42,20 @@ async def list_nodes(files: tuple[str, ...]) -> None:
     if not plans:
         output.note("there are no nodes")
         return
-    output.table([("NAME", "CARD", "VRAM", "TIER", "WHY"), *map(_row, plans)])
+    output.table([("NAME", "CARD", "VRAM", "TIER", "WHY"), *(row for plan in plans for row in _rows(plan))])
     if not files and (behind := sum(bool(plan.patch) for plan in plans)):
         output.note(f"labels are out of date on {behind} of {len(plans)} nodes; `platformkit nodes label` writes them")
 
 
-def _row(plan: "NodePlan") -> tuple[str, ...]:
-    if plan.gpu is None:
-        return plan.name, "-", "-", "-", "no label shows a GPU"
-    gpu = plan.gpu
-    return plan.name, gpu.card or "unknown", f"{gpu.vram_gib}g" if gpu.vram_gib else "-", gpu.tier or "-", gpu.why
+def _rows(plan: "NodePlan") -> list[tuple[str, ...]]:
+    """One for each sort of card."""
+    cards = [(one.card, one.vram_gib, one.tier, f"{one.count} by DRA; {one.why}") for one in plan.dra]
+    if plan.gpu and (plan.has_plugin or not cards):
+        cards.insert(0, (plan.gpu.card, plan.gpu.vram_gib, plan.gpu.tier, plan.gpu.why))
+    rows: list[tuple[str, ...]] = [
+        (plan.name, card or "unknown", f"{gib}g" if gib else "-", tier or "-", why) for card, gib, tier, why in cards
+    ]
+    return rows or [(plan.name, "-", "-", "-", "no label shows a GPU")]
 
 
 @command(commands, "label")
@@ -68,7 +72,7 @@ async def label(taint: bool | None, dry_run: bool) -> None:
     async with connect() as client:
         plans = await output.waiting("Labelling", relabel(client, taint=taint, dry_run=dry_run))
     for plan in plans:
-        if plan.gpu and not plan.gpu.tier:
+        if plan.gpu and not (plan.gpu.tier or (plan.dra and all(one.tier for one in plan.dra))):
             output.note(f"warning: {plan.name} has no tier: {plan.gpu.why}")
     if output.structured({"nodes": plans}):
         return

@@ -102,12 +102,13 @@ def _against(view: "TenantView | NamespaceView", key: str) -> str:
 
 
 def _gpus(view: "TenantView | NamespaceView") -> str:
-    return ",".join(f"{tier}={used}/{budget}" for tier, used, budget in _gpu_rows(view)) or "-"
+    budgeted = [f"{tier}={used}/{most}" for tier, used, most in _gpu_rows(view, "gpus")]
+    spare = [f"spare:{tier}={used}/{most}" for tier, used, most in _gpu_rows(view, "spare_gpus")]
+    return ",".join(budgeted + spare) or "-"
 
 
-def _gpu_rows(view: "TenantView | NamespaceView") -> list[tuple[str, int, int]]:
-    used = view.used.gpus
-    budget = view.budget.gpus
+def _gpu_rows(view: "TenantView | NamespaceView", field: str) -> list[tuple[str, int, int]]:
+    used, budget = getattr(view.used, field), getattr(view.budget, field)
     return [(tier, used.get(tier, 0), budget.get(tier, 0)) for tier in budget | used]
 
 
@@ -153,10 +154,13 @@ def tenant(view: "TenantView") -> None:
     output.table(facts)
     budget = view.budget.to_manifest()
     used = view.used.to_manifest()
-    rows = [(key, used.get(key, 0), value) for key, value in budget.items() if key != "gpus"]
-    rows += [(f"gpus.{tier}", in_use, most) for tier, in_use, most in _gpu_rows(view)]
+    rows = [(key, used.get(key, 0), value) for key, value in budget.items() if key not in ("gpus", "spareGpus")]
+    rows += [(f"gpus.{tier}", in_use, most) for tier, in_use, most in _gpu_rows(view, "gpus")]
+    rows += [(f"spareGpus.{tier}", in_use, most) for tier, in_use, most in _gpu_rows(view, "spare_gpus")]
     output.line()
     output.table([("RESOURCE", "USED", "BUDGET"), *rows])
+    if view.idle_gpus:
+        output.line(f"\nGPUs idle in the cluster: {counted(view.idle_gpus)}.")
     output.line()
     namespaces(view.namespaces)
     _callers(view)

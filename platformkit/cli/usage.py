@@ -94,12 +94,12 @@ def _print_table(report: "UsageReport") -> None:
     output.line(f"From {report.start} to {report.end}: {_hours(report.hours)}")
     output.line()
     owners = [report.by.removeprefix("label:")] if report.columns == ("label",) else report.columns
-    rows = [[*map(str.upper, owners), "RESOURCE", "BUDGETED", "REQUESTED", "UNIT", "REPORTED"]]
+    has_gpus = any(row.idle is not None for row in report.rows)
+    rows = [[*map(str.upper, owners), "RESOURCE", "BUDGETED", "REQUESTED", *["IDLE"] * has_gpus, "UNIT", "REPORTED"]]
     for row in report.rows:
         names = [getattr(row, column) or "<none>" for column in report.columns]
-        rows.append(
-            [*names, row.resource, f"{row.budgeted:.2f}", f"{row.requested:.2f}", row.unit, _hours(row.reported_hours)]
-        )
+        figures = ["-" if n is None else f"{n:.2f}" for n in (row.budgeted, row.requested, *[row.idle] * has_gpus)]
+        rows.append([*names, row.resource, *figures, row.unit, _hours(row.reported_hours)])
     output.table(rows)
 
 

@@ -15,6 +15,7 @@ from platformkit.doctor.checks import (
     expiry,
     files,
     gateway,
+    gpus,
     installation,
     load,
     namespaces,
@@ -37,6 +38,7 @@ CHECKS: dict[str, Check] = {
     "expiry": expiry.check,
     "cloud": cloud.check,
     "gateway": gateway.check,
+    "gpus": gpus.check,
     "counts": load.check_counts,
     "load": load.check,
 }

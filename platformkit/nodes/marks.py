@@ -13,11 +13,13 @@ from platformkit.model import Manifest, Model, parse_quantity
 from platformkit.model.metadata import annotation
 from platformkit.model.patch import merge_patch
 from platformkit.model.results import Result
+from platformkit.nodes.devices import DraCards, devices_of, grouped
 from platformkit.nodes.settings import GpuSettings, LabelRule, LabelValue, NodePool
 from platformkit.nodes.tiers import Gpu, place
 from platformkit.nodes.vendors import Card, read_card
 
 RECORD = "platformkit.io/node-marks"
+_GPU_RESOURCE = re.compile(r"nvidia\.com/(gpu|mig-)|amd\.com/gpu")
 
 
 class _Record(Model):
@@ -38,6 +40,10 @@ class NodePlan(Result):
 
     name: str
     gpu: Gpu | None
+    dra: list[DraCards] = []
+    """The cards that a DRA driver offers there."""
+    has_plugin: bool = Field(default=False, exclude=True)
+    """Whether a device plugin offers GPUs there."""
     changes: NodeChanges
     patch: Manifest = Field(exclude=True)
     """A merge patch; empty if the node is current."""
@@ -50,8 +56,13 @@ def plan(
     live = node["metadata"].get("labels") or {}
     record = _record(node)
     unmanaged = {key: value for key, value in live.items() if record.labels.get(key) != value}
-    gpu = _gpu(unmanaged, _offered(node), settings)
-    labels = _gpu_labels(gpu, settings) | unmanaged
+    dra = grouped(devices_of(node, settings.tiers))
+    offered = _offered(node)
+    has_plugin = any(_GPU_RESOURCE.match(name) for name in offered) or any(
+        tier.resource in offered for tier in settings.resource_tiers
+    )
+    gpu = _only_by_dra(dra) if dra and not has_plugin else _gpu(unmanaged, offered, settings)
+    labels = _gpu_labels(gpu, dra, settings) | unmanaged
     for rule in rules:
         if chosen := next((value for value in rule.values if _fits(value, labels)), None):
             labels.setdefault(rule.label, chosen.value)
@@ -59,7 +70,7 @@ def plan(
     live_taints: list[Manifest] = (node.get("spec") or {}).get("taints") or []
     taints = [taint for taint in live_taints if not _is(taint, record.taint)]
     managed = _Record(labels={key: labels[key] for key in sorted(labels.keys() - unmanaged.keys())})
-    if gpu and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
+    if (gpu or dra) and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
         managed.taint = settings.taint_key
         taints.append({"key": managed.taint, "effect": "NoSchedule"})
     managed.pool_taints = record.pool_taints
@@ -78,7 +89,9 @@ def plan(
     if before != after:
         patch["spec"] = {"taints": taints}
     changes = NodeChanges(labels=changed, taints={key: key in after for key in sorted(before ^ after)})
-    return NodePlan(name=node["metadata"]["name"], gpu=gpu, changes=changes, patch=patch)
+    return NodePlan(
+        name=node["metadata"]["name"], gpu=gpu, dra=dra, has_plugin=has_plugin, changes=changes, patch=patch
+    )
 
 
 def _with_pools(taints: list[Manifest], ours: list[str], pools: list[NodePool]) -> tuple[list[Manifest], list[str]]:
@@ -123,8 +136,22 @@ def _gpu(labels: Mapping[str, str], offered: list[str], settings: GpuSettings) -
     return Gpu(gpu.card if gpu else None, gpu.vram_gib if gpu else None, tier if known else None, why)
 
 
-def _gpu_labels(gpu: Gpu | None, settings: GpuSettings) -> dict[str, str]:
-    labels = {settings.tier_label: gpu.tier} if gpu and gpu.tier else {}
+def _only_by_dra(dra: Sequence[DraCards]) -> Gpu:
+    """What all of its cards have in common. Its labels would put it in a tier whose resource it does not offer."""
+    first = dra[0]
+    return Gpu(
+        first.card if all(one.card == first.card for one in dra) else None,
+        first.vram_gib if all(one.vram_gib == first.vram_gib for one in dra) else None,
+        first.tier if all(one.tier == first.tier for one in dra) else None,
+        "by DRA; " + "; ".join(dict.fromkeys(one.why for one in dra)),
+    )
+
+
+def _gpu_labels(gpu: Gpu | None, dra: Sequence[DraCards], settings: GpuSettings) -> dict[str, str]:
+    by_size = sorted(dra, key=lambda one: one.vram_gib or 0)
+    labels = {settings.dra_label(one.tier): str(one.vram_gib) for one in by_size if one.tier}
+    if gpu and gpu.tier:
+        labels[settings.tier_label] = gpu.tier
     if gpu and gpu.vram_gib is not None:
         labels |= {f"{settings.prefix}/vram": f"{gpu.vram_gib}g", settings.vram_label: str(gpu.vram_gib)}
     return labels

@@ -16,6 +16,10 @@ POOL_KEY = "platformkit.io/pool"
 
 _PrefixedKey = Annotated[str, Field(pattern=rf"^{DNS_SUBDOMAIN}/{_WORD}$", max_length=253)]
 _NAMES_DIFFER = Rule("self.all(a, self.exists_one(b, a.name == b.name))", "a tier is listed twice; keep one")
+_NVIDIA = "nvidia.com/gpu"
+_ONE_WAY = "a tier is served by a resource or by a driver, as no quota can count both; keep one"
+# The API server fills in the default resource, so that one cannot be told from none.
+_SERVED_ONE_WAY = Rule(f"!has(self.driver) || self.resource == '{_NVIDIA}'", _ONE_WAY)
 
 
 class Tier(Model):
@@ -24,8 +28,16 @@ class Tier(Model):
     name: str = Field(pattern=f"^{DNS_SUBDOMAIN_PART}$", max_length=30)
     min_gib: int = Field(ge=0)
     """The least nominal memory of a card in this tier."""
-    resource: _PrefixedKey = "nvidia.com/gpu"
+    resource: _PrefixedKey = _NVIDIA
     """The one resource name that the tier's budget counts."""
+    driver: str | None = Field(default=None, pattern=f"^{DNS_SUBDOMAIN}$", max_length=63)
+    """In place of resource: the DRA driver, such as gpu.nvidia.com, whose cards pods get by resource claims."""
+
+    @model_validator(mode="after")
+    def _is_served_one_way(self) -> Self:
+        if self.driver and self.resource != _NVIDIA:
+            raise ValueError(_ONE_WAY)
+        return self
 
 
 class GpuSettings(Model):
@@ -36,7 +48,7 @@ class GpuSettings(Model):
     taint: bool = False
     """Taint GPU nodes, so that pods with no GPU stay off them."""
     # Not a map by name: a server-side apply would then add the admin's tiers to these, and not replace them.
-    tiers: Annotated[list[Tier], _NAMES_DIFFER] = Field(
+    tiers: Annotated[list[Annotated[Tier, _SERVED_ONE_WAY]], _NAMES_DIFFER] = Field(
         default=[
             Tier(name="small", min_gib=0),
             Tier(name="medium", min_gib=16),
@@ -68,6 +80,20 @@ class GpuSettings(Model):
     def taint_key(self) -> str:
         """The key of the NoSchedule taint on GPU nodes. It has no value."""
         return f"{self.prefix}/gpu"
+
+    def dra_label(self, tier: str) -> str:
+        """The label that holds the GiB of a node's largest DRA card in this tier."""
+        return f"{self.prefix}/dra.{tier}"
+
+    @property
+    def resource_tiers(self) -> list[Tier]:
+        """Those that a device plugin serves."""
+        return [tier for tier in self.tiers if not tier.driver]
+
+    @property
+    def driver_tiers(self) -> list[Tier]:
+        """Those that DRA serves."""
+        return [tier for tier in self.tiers if tier.driver]
 
     def tier(self, name: str) -> Tier | None:
         return next((tier for tier in self.tiers if tier.name == name), None)

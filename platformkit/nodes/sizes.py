@@ -1,5 +1,6 @@
 """A card's nominal memory: from the figure that its driver reports, or failing that from its name."""
 
+import bisect
 import re
 
 # The sizes that cards are sold in, in GiB.
@@ -25,12 +26,18 @@ _BY_MODEL = {
     "a30": 24,
     "a40": 48,
     "l4": 24,
+    "l2": 24,
     "l20": 48,
     "l40": 48,
     "l40s": 48,
     "h100-pcie": 80,
     "h100-nvl": 94,
     "h200": 141,
+    "h20-3e": 141,
+    "h20": 96,
+    "h800-pcie": 80,
+    "h800-nvl": 94,
+    "gb10": 128,
     "b200": 180,
     "gb200": 192,
     "b300": 288,
@@ -38,17 +45,27 @@ _BY_MODEL = {
     "gb300": 288,
     "rtx-pro-6000": 96,
     "rtx-pro-server-6000": 96,
+    "rtx-pro-4000": 24,
+    "rtx-pro-4500": 32,
+    "rtx-2000-ada": 16,
     "rtx-4000-ada": 20,
+    "rtx-4000-sff-ada": 20,
+    "rtx-4500-ada": 24,
     "rtx-5000-ada": 32,
     "rtx-6000-ada": 48,
     "rtx-3090": 24,
+    "rtx-4080": 16,
     "rtx-4090": 24,
+    "rtx-5080": 16,
     "rtx-5090": 32,
     "rtx-a4000": 16,
+    "rtx-a4500": 20,
     "rtx-a5000": 24,
+    "rtx-a5500": 24,
     "rtx-a6000": 48,
     "mi100": 32,
     "mi210": 64,
+    "mi300a": 128,
     "mi300x": 192,
     "mi325x": 256,
     "mi350p": 144,
@@ -66,6 +83,11 @@ def nominal(mib: float) -> int:
     """The size on the box, in GiB: 23028 MiB is 24."""
     gib = mib / 1024
     return next((size for size in _SOLD if size * _USABLE <= gib <= size), int(gib + 0.5))
+
+
+def least_bytes(gib: int) -> int:
+    """The least memory that `nominal` takes for this size or a larger one."""
+    return bisect.bisect_left(range((min(gib, 2**20) + 1) * 2**30), gib, key=lambda size: nominal(size / 2**20))
 
 
 def from_name(name: str) -> int | None:

@@ -30,13 +30,16 @@ def place(card: Card, tiers: Sequence[Tier]) -> Gpu:
     """Put a card in the highest tier that it reaches, among those that count its resource if any does."""
     if card.gib is None:
         return Gpu(card.name, None, None, card.why)
+    tiers = [tier for tier in tiers if not tier.driver]
     fitting = [tier for tier in tiers if tier.resource == card.resource]
-    if not fitting and card.resource.endswith(SHARED_SUFFIX):
+    if not fitting and (card.resource.endswith(SHARED_SUFFIX) or not tiers):
         return Gpu(card.name, card.gib, None, f"{card.why}; tenants need a tier with resource {card.resource}")
-    tier = max(
-        (tier for tier in fitting or tiers if tier.min_gib <= card.gib), key=lambda tier: tier.min_gib, default=None
-    )
-    if tier is None:
+    if (tier := highest(fitting or tiers, card.gib)) is None:
         return Gpu(card.name, card.gib, None, f"{card.why}; below the smallest tier")
     mismatch = "" if tier.resource == card.resource else f"; tenants need a tier with resource {card.resource}"
     return Gpu(card.name, card.gib, tier.name, card.why + mismatch)
+
+
+def highest(tiers: Sequence[Tier], gib: int) -> Tier | None:
+    """The highest that a card of this size reaches; of equal ones, the first."""
+    return max((tier for tier in tiers if tier.min_gib <= gib), key=lambda tier: tier.min_gib, default=None)

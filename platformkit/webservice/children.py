@@ -12,7 +12,15 @@ from platformkit.model import (
     Kind,
     Manifest,
 )
-from platformkit.model.kinds import AUTOSCALERS, DEPLOYMENTS, HTTP_ROUTES, INGRESSES, NETWORK_POLICIES, SERVICES
+from platformkit.model.kinds import (
+    AUTOSCALERS,
+    DEPLOYMENTS,
+    HTTP_ROUTES,
+    INGRESSES,
+    NETWORK_POLICIES,
+    RESOURCE_CLAIM_TEMPLATES,
+    SERVICES,
+)
 from platformkit.webservice import routes
 from platformkit.webservice.api import CONTAINER, GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
 from platformkit.webservice.usage import overridden
@@ -21,7 +29,9 @@ from tenancy.api import names
 from tenancy.api.platform import IngressSettings
 from tenancy.planning.network_policies import from_ranges, own_peer, trusted_peers
 
-KINDS = (DEPLOYMENTS, SERVICES, NETWORK_POLICIES, AUTOSCALERS, INGRESSES, HTTP_ROUTES)
+KINDS = (DEPLOYMENTS, SERVICES, NETWORK_POLICIES, AUTOSCALERS, INGRESSES, HTTP_ROUTES, RESOURCE_CLAIM_TEMPLATES)
+OPTIONAL_KINDS = (HTTP_ROUTES, RESOURCE_CLAIM_TEMPLATES)
+"""A cluster may lack these, and members have them only with a gateway, or a GPU tier with a driver."""
 _DRAIN_SECONDS = 5
 _RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
 
@@ -46,6 +56,8 @@ def render(service: WebService, site: Site, placement: Placement, live: Manifest
         _with_drain(deployment(service, site, placement), service, live),
         _child(SERVICES, service, {"type": "ClusterIP", "selector": selector, "ports": ports}),
     ]
+    if template := placement.claim_template:
+        children.insert(0, template | {"metadata": template["metadata"] | {"labels": selector}})
     if scaling := service.spec.autoscaling:
         target = {"type": "Utilization", "averageUtilization": scaling.cpu_percent}
         spec = {

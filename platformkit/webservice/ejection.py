@@ -3,9 +3,9 @@
 from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import HTTP_ROUTES
+from platformkit.model.kinds import RESOURCE_CLAIM_TEMPLATES
 from platformkit.webservice.api import HATCH_LABEL, SERVICE_LABEL, WebService
-from platformkit.webservice.children import KINDS
+from platformkit.webservice.children import KINDS, OPTIONAL_KINDS
 from tenancy.api import names
 
 _ALLOCATED = ("clusterIP", "clusterIPs", "ipFamilies")
@@ -21,11 +21,12 @@ async def eject(client: Client, name: str, *, namespace: str | None = None, dry_
     if service is None:
         raise NotFound(404, "NotFound", f'there is no WebService "{name}" in the namespace "{namespace}"; check -n')
     uid = service["metadata"]["uid"]
-    children = {}
+    children: dict[str, Manifest] = {}
     for where in KINDS:
-        if where == HTTP_ROUTES and not await client.may("get", where, namespace=namespace):
-            continue  # the platform has no gateway
-        child = await client.find(where, name, namespace=namespace)
+        called = _claim_template(children.get("Deployment")) if where == RESOURCE_CLAIM_TEMPLATES else name
+        if not called or (where in OPTIONAL_KINDS and not await client.may("get", where, namespace=namespace)):
+            continue
+        child = await client.find(where, called, namespace=namespace)
         if child and _made_for(child, service):
             children[where.kind] = child
     if "Deployment" not in children:
@@ -36,9 +37,16 @@ async def eject(client: Client, name: str, *, namespace: str | None = None, dry_
         # Children first: the controller never takes back what has lost all of its marks, however stale its cache.
         for kind, child in children.items():
             where = await client.resolve(child)
-            children[kind] = await client.update(where, name, lambda live: _release(live, uid), namespace=namespace)
+            children[kind] = await client.update(
+                where, child["metadata"]["name"], lambda live: _release(live, uid), namespace=namespace
+            )
         await client.delete(WebService, name, namespace=namespace, uid=uid, propagation="Orphan")
     return [_portable(child, autoscaled="HorizontalPodAutoscaler" in children) for child in children.values()]
+
+
+def _claim_template(deployment: Manifest | None) -> str | None:
+    claims = deployment["spec"]["template"]["spec"].get("resourceClaims") if deployment else None
+    return claims[0].get("resourceClaimTemplateName") if claims else None
 
 
 def _made_for(child: Manifest, service: Manifest) -> bool:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from platformkit.client import Client, Forbidden, NotFound
 from platformkit.errors import FieldRefused, InputError, Refused
 from platformkit.model import Manifest
-from platformkit.model.kinds import DEPLOYMENTS, QUOTAS
+from platformkit.model.kinds import DEPLOYMENTS, QUOTAS, RESOURCE_CLAIM_TEMPLATES
 from platformkit.model.resource import describe
 from platformkit.runtime import PermanentError
 from platformkit.webservice import children
@@ -40,15 +40,17 @@ async def require_room(client: Client, service: WebService, before: WebService |
     namespace = service.namespace or ""
     try:
         tenant, platform, _ = await read_settings(client, namespace)
-        inventory = await read_contents(client, namespace)
+        inventory = await read_contents(client, namespace, platform)
         live = await client.find(DEPLOYMENTS, service.name, namespace=namespace)
         tenant = settings.in_namespace(tenant, tenant.entry(namespace))
         proposal = Proposal(tenant, platform, namespace, requests=request_level_of(inventory.quotas))
 
         def shortfalls(one: WebService) -> list[room.Shortfall]:
-            made = next(obj for obj in _children(_by_tier(one), proposal, inventory) if obj["kind"] == DEPLOYMENTS.kind)
+            by_kind = {obj["kind"]: obj for obj in _children(_by_tier(one), proposal, inventory)}
+            made, template = by_kind[DEPLOYMENTS.kind], by_kind.get(RESOURCE_CLAIM_TEMPLATES.kind)
             workload = Workload.of(made, inventory.pods_of(live) if live else ()).without_our_defaults(inventory)
-            return room.shortfalls([room.Change(made, DEPLOYMENTS, live, workload)], inventory, proposal)
+            changes = [room.Change(template, RESOURCE_CLAIM_TEMPLATES, template)] if template else []
+            return room.shortfalls([*changes, room.Change(made, DEPLOYMENTS, live, workload)], inventory, proposal)
 
         earlier = {short.limit.key: short.added for short in shortfalls(before)} if before else {}
         found = [short for short in shortfalls(service) if short.added > max(earlier.get(short.limit.key, 0), 0)]
@@ -102,6 +104,6 @@ def _children(service: WebService, proposal: Proposal, inventory: Inventory) -> 
     is_free = "gpu" in proposal.allow.lift or (service.spec.gpu and service.spec.gpu.tier)
     budget = {tier.name: math.inf if is_free else held.get(GPUS + tier.name, 0) for tier in gpu.tiers}
     supply = Supply(gpu, budget, [node.labels for node in proposal.gpu_nodes.values()])
-    site = site_of(proposal.tenant, proposal.platform, proposal.namespace, lambda: supply)
+    site = site_of(proposal.tenant, proposal.platform, proposal.namespace, service.name, lambda: supply)
     live = next((obj for obj in inventory.objects[DEPLOYMENTS.kind] if name_of(obj) == service.name), None)
     return children.render(service, site, children.base_pod(service, site), live)

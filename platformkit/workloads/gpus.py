@@ -9,11 +9,14 @@ from pydantic import Field
 
 from platformkit.crd import Rule
 from platformkit.model import Manifest, Model, Quantity, parse_quantity
+from platformkit.model.kinds import RESOURCE_CLAIM_TEMPLATES
 from platformkit.nodes import GpuSettings, Tier
+from platformkit.nodes.devices import size_selector
 from platformkit.runtime import PermanentError
 from tenancy.api import names
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_CLAIM = "gpu"
 
 
 class GpuRequest(Model):
@@ -39,6 +42,10 @@ class Supply:
     """The labels of the nodes that have a tier."""
 
     def has_node(self, tier: Tier, least_gib: int = 0, selector: Mapping[str, str] | None = None) -> bool:
+        if tier.driver:
+            selected = (node for node in self.nodes if (selector or {}).items() <= node.items())
+            largest = (node.get(self.settings.dra_label(tier.name), "") for node in selected)
+            return any(size.isdecimal() and int(size) >= least_gib for size in largest)
         wanted = {**(selector or {}), self.settings.tier_label: tier.name}
         sizes = (node.get(self.settings.vram_label, "") for node in self.nodes if wanted.items() <= node.items())
         return any(least_gib <= tier.min_gib or (size.isdecimal() and int(size) >= least_gib) for size in sizes)
@@ -55,14 +62,35 @@ class Choice:
     no_node: str | None
     """Why no node can take them at present, if none can."""
 
-    def add_to(self, pod: Manifest) -> None:
+    def claim_template(self, workload: str, namespace: str) -> Manifest | None:
+        """For a tier with a driver. A template cannot be changed, so its name says all that it asks for."""
+        if not self.tier.driver:
+            return None
+        name = f"{workload}-gpu-{self.tier.name}-{self.count}"
+        asked: Manifest = {"deviceClassName": names.gpu_class(self.tier.name), "count": self.count}
+        if self.least_gib > self.tier.min_gib:
+            name += f"-{self.least_gib}g"
+            asked["selectors"] = [{"cel": {"expression": size_selector(self.tier.driver, self.least_gib)}}]
+        return {
+            "apiVersion": RESOURCE_CLAIM_TEMPLATES.api_version,
+            "kind": RESOURCE_CLAIM_TEMPLATES.kind,
+            "metadata": {"name": name, "namespace": namespace},
+            "spec": {"spec": {"devices": {"requests": [{"name": _CLAIM, "exactly": asked}]}}},
+        }
+
+    def add_to(self, pod: Manifest, claim_template: Manifest | None) -> None:
         """What the pod says itself stays. If that contradicts the tier, the GPU guard refuses it and says why."""
-        pod.setdefault("priorityClassName", names.gpu_class(self.tier.name))
-        pod.setdefault("nodeSelector", {}).setdefault(self.settings.tier_label, self.tier.name)
         keys = (self.settings.taint_key, self.tier.resource)  # clouds taint GPU nodes with the resource's name
         tolerations = [{"key": key, "operator": "Exists", "effect": "NoSchedule"} for key in keys]
         pod["tolerations"] = [*tolerations, *pod.get("tolerations", ())]
         resources = pod["containers"][0].setdefault("resources", {})
+        if claim_template:
+            claim = {"name": _CLAIM, "resourceClaimTemplateName": claim_template["metadata"]["name"]}
+            pod["resourceClaims"] = [claim, *pod.get("resourceClaims", ())]
+            resources["claims"] = [{"name": _CLAIM}, *resources.get("claims", ())]
+            return
+        pod.setdefault("priorityClassName", names.gpu_class(self.tier.name))
+        pod.setdefault("nodeSelector", {}).setdefault(self.settings.tier_label, self.tier.name)
         for field in ("requests", "limits"):
             resources[field] = resources.get(field, {}) | {self.tier.resource: str(self.count)}
         if self.least_gib > self.tier.min_gib:  # only some of the tier's cards are enough

@@ -25,6 +25,8 @@ class Placement(NamedTuple):
     """The GPU tier that was chosen."""
     no_node: str | None = None
     """Why no node of that tier can take the pod at present, if none can."""
+    claim_template: Manifest | None = None
+    """For a tier with a driver, the ResourceClaimTemplate that the pod names. Apply it as a child."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ class Site:
     """`--NAMESPACE.BASE_DOMAIN`, for hosts that a wildcard certificate covers. Empty without a base domain."""
     platform: PlatformSpec = field(default_factory=PlatformSpec, repr=False)
     """The admin's settings, such as `gateway`."""
+    _workload: str = field(default="pod", repr=False)
     _pools: tuple[NodePool, ...] = field(default=(), repr=False)
     _supply: Callable[[], Supply] | None = field(default=None, repr=False)
 
@@ -78,5 +81,6 @@ class Site:
         if self._supply is None:
             raise InputError("to place GPUs, give the TenantApi a gpu_field=, so that it watches nodes and quotas")
         choice = choose(gpu, spec.get("nodeSelector", {}), self._supply(), current_tier)
-        choice.add_to(spec)
-        return Placement(on_pools(spec, self._pools), choice.tier.name, choice.no_node)
+        template = choice.claim_template(self._workload, self.namespace)
+        choice.add_to(spec, template)
+        return Placement(on_pools(spec, self._pools), choice.tier.name, choice.no_node, template)

@@ -56,7 +56,9 @@ class TenantApi:
     def site(self, ctx: Context, *, allow_suspended: bool = False) -> Site:
         """The reconciled object's namespace. Raises PermanentError where no member of a tenant could deploy."""
         try:
-            return read_site(ctx, ctx.key.namespace or "", allow_suspended=allow_suspended, gpus=self._gpus)
+            return read_site(
+                ctx, ctx.key.namespace or "", ctx.key.name, allow_suspended=allow_suspended, gpus=self._gpus
+            )
         except InputError:  # a kind is not cached
             raise InputError("give the Controller this TenantApi's watches, as in watches=api.watches") from None
 

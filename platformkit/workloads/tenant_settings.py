@@ -12,13 +12,14 @@ from platformkit.workloads.gpus import Supply
 from platformkit.workloads.site import Site
 from tenancy import Platform, Tenant
 from tenancy.api import names
+from tenancy.api.gpus import quota_key
 from tenancy.planning.hosts import host_suffix
 from tenancy.planning.own_pools import held_to
 from tenancy.planning.ownership import tenant_of
 from tenancy.planning.settings import allowances, allowed_domains, in_namespace, lifted_guards
 
 
-def read_site(reader: Reader, namespace: str, *, allow_suspended: bool, gpus: bool) -> Site:
+def read_site(reader: Reader, namespace: str, name: str, *, allow_suspended: bool, gpus: bool) -> Site:
     """Raises PermanentError where no member could deploy: the controller's own rights would let it."""
     live = reader.get(NAMESPACES, namespace)
     owner = tenant_of(live) if live else None
@@ -41,13 +42,19 @@ def read_site(reader: Reader, namespace: str, *, allow_suspended: bool, gpus: bo
         raise PermanentError("there is no Platform object; ask an admin to restore it", reason="NoPlatform")
     tenant = in_namespace(tenant, tenant.entry(namespace))
     supply = functools.partial(_supply, reader, namespace, tenant, platform) if gpus else None
-    return site_of(tenant, platform, namespace, supply, suspended=suspended)
+    return site_of(tenant, platform, namespace, name, supply, suspended=suspended)
 
 
 def site_of(
-    tenant: Tenant, platform: Platform, namespace: str, supply: Callable[[], Supply] | None, *, suspended: bool = False
+    tenant: Tenant,
+    platform: Platform,
+    namespace: str,
+    name: str,
+    supply: Callable[[], Supply] | None,
+    *,
+    suspended: bool = False,
 ) -> Site:
-    """`tenant` has the namespace's own allowances."""
+    """`tenant` has the namespace's own allowances. `name` is that of the object whose pods are placed."""
     return Site(
         tenant.name,
         namespace,
@@ -58,6 +65,7 @@ def site_of(
         domains=tuple(allowed_domains(tenant, platform)),
         host_suffix=host_suffix(namespace, platform),
         platform=platform.spec,
+        _workload=name,
         _pools=held_to(tenant, platform),
         _supply=supply,
     )
@@ -75,12 +83,12 @@ def _supply(reader: Reader, namespace: str, tenant: Tenant, platform: Platform) 
     settings = platform.spec.gpu
     unlimited = "gpu" in lifted_guards(tenant, platform)
     budget = {}
-    nodes = []
+    nodes: dict[str, dict[str, str]] = {}
     for tier in settings.tiers:
         # The quota, not the Tenant: a Subnamespace has only its slice.
         quota = reader.get(QUOTAS, names.gpu_class(tier.name), namespace=namespace) or {}
-        hard = quota.get("spec", {}).get("hard", {}).get(f"requests.{tier.resource}", 0)
+        hard = quota.get("spec", {}).get("hard", {}).get(quota_key(tier), 0)
         budget[tier.name] = math.inf if unlimited else float(parse_quantity(hard))
-        found = reader.list(NODES, labels={settings.tier_label: tier.name})
-        nodes += [node["metadata"]["labels"] for node in found]
-    return Supply(settings, budget, nodes)
+        found = reader.list(NODES, labels=None if tier.driver else {settings.tier_label: tier.name})
+        nodes |= {node["metadata"]["name"]: node["metadata"]["labels"] for node in found}
+    return Supply(settings, budget, list(nodes.values()))

@@ -9,10 +9,10 @@ from platformkit.runtime import Index, Key, Reader, Watch
 from tenancy import Platform, Tenant
 from tenancy.api import names
 from tenancy.planning.ownership import tenant_of
+from tenancy.planning.workloads import UNFINISHED
 from tenancy.views.pods import summary
 from tenancy.views.workloads import refusal
 
-_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 _NAMESPACES_BY_TENANT = Index(NAMESPACES, lambda namespace: [tenant_of(namespace)])
 TROUBLED_PODS = Index(PODS, lambda pod: _owner_if_troubled(pod))
 """Summaries of pods that have a problem, by the Key of the object that they run for."""
@@ -42,7 +42,7 @@ def of_gpus(kind: Kind, field: str) -> list[Watch]:
         return reader.keys(kind, namespace=quota["metadata"]["namespace"]) if "spec" in quota else ()
 
     def with_gpus(node: Manifest, reader: Reader) -> Iterable[Key]:
-        tiered = any(key.endswith("/tier") for key in node["metadata"].get("labels", ()))
+        tiered = any(key.endswith("/tier") or "/dra." in key for key in node["metadata"].get("labels", ()))
         return map(Key.of, reader.lookup(asking, True)) if tiered else ()
 
     return [
@@ -53,7 +53,7 @@ def of_gpus(kind: Kind, field: str) -> list[Watch]:
 
 def of_pods(label: str) -> Watch:
     trim = functools.partial(summary, owner_label=label)
-    return Watch(PODS, lambda pod, _: _owner_if_troubled(pod), labels=label, fields=_UNFINISHED, transform=trim)
+    return Watch(PODS, lambda pod, _: _owner_if_troubled(pod), labels=label, fields=UNFINISHED, transform=trim)
 
 
 def of_refusals(workload: Kind) -> Watch:

@@ -10,6 +10,7 @@ from platformkit.crd import Rule
 from platformkit.errors import InputError
 from platformkit.model import Model
 from platformkit.model.metadata import DNS_SUBDOMAIN
+from tenancy.api.budget import Count
 from tenancy.api.kinds import MOST_KINDS, SAFE_KIND, UNSAFE_KIND, TenantKind
 from tenancy.api.limits import Limits
 
@@ -73,7 +74,9 @@ class Allow(Model):
     limits: Limits | None = None
     """Bounds and defaults for CPU and memory limits; none unless set."""
     resources: list[_Resource] = Field(default_factory=list, exclude_if=not_, max_length=100)
-    """Devices and huge pages that a pod may ask for, outside any budget."""
+    """Devices and huge pages outside any budget. For a DeviceClass, write deviceclass.resource.kubernetes.io/NAME."""
+    spare_gpus: dict[str, Count] = Field(default_factory=dict, exclude_if=not_, max_length=32)
+    """GPUs beyond the budget, by tier, while no budgeted pod wants them. For the home namespace, or an entry's own."""
     registries: list[_Registry] = Field(default_factory=list, exclude_if=not_, max_length=100)
     """Where images may come from, such as ghcr.io/acme. With none, or with *, from anywhere."""
     always_pull: bool | None = None

@@ -17,6 +17,8 @@ Amounts = dict[str, Fraction]
 
 ZERO = Fraction(0)
 GPUS = "gpus."
+SPARE_GPUS = "spareGpus."
+"""Before a tier, a key of what is shown and reported. It is no part of a budget, and never in the ledger."""
 MAX_NAMESPACES = 250
 NODE_PORTS_PER_LOAD_BALANCER = 10
 SIZES = ("memory", "ephemeralStorage", "storage")

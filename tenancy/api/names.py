@@ -83,8 +83,13 @@ def is_system(namespace: str) -> bool:
 
 
 def gpu_class(tier: str) -> str:
-    """The name of a tier's PriorityClass, and of the quota that is scoped to it."""
+    """The name of a tier's PriorityClass, of its DeviceClass if it has a driver, and of the quota that counts it."""
     return f"{OBJECT_NAME}-gpu-{tier}"
+
+
+def spare_gpu_class(tier: str) -> str:
+    """The name of the PriorityClass for a tier's spare GPUs, and of the quota that is scoped to it."""
+    return f"{OBJECT_NAME}-spare-gpu-{tier}"
 
 
 def binding_name(role: str) -> str:

@@ -11,13 +11,14 @@ from platformkit.crd import CustomResource, ListType, Rule
 from platformkit.crd.manifests import TENANT_COUNT
 from platformkit.errors import Refused
 from platformkit.model import Manifest, Model
-from platformkit.model.kinds import CRDS, GATEWAY_ROUTES
+from platformkit.model.kinds import CRDS, GATEWAY_ROUTES, RESOURCE_CLAIM_TEMPLATES, RESOURCE_CLAIMS
 from platformkit.model.metadata import DNS_LABEL, DNS_SUBDOMAIN, annotation
-from platformkit.nodes import GpuSettings, LabelRule
+from platformkit.nodes import GpuSettings, LabelRule, Tier
 from platformkit.nodes.settings import NodePool
 from tenancy.api import names
 from tenancy.api.allow import Allow, Range
 from tenancy.api.budget import GPUS, NODE_PORTS_PER_LOAD_BALANCER, Amounts, Budget, nonzero, total
+from tenancy.api.gpus import NOT_LENT
 from tenancy.api.kinds import SAFE_KIND, TenantKind
 from tenancy.api.members import Members
 from tenancy.api.tenant import Tenant
@@ -37,6 +38,20 @@ Label = Annotated[str, Field(pattern=f"^{DNS_LABEL}$")]
 Domain = Annotated[str, Field(pattern=rf"^{DNS_LABEL}(\.{DNS_LABEL})+$", max_length=189)]
 _ObjectName = Annotated[str, Field(pattern=f"^{DNS_SUBDOMAIN}$", max_length=253)]
 _ROUTES = [TenantKind(group=kind.group, resource=kind.plural) for kind in GATEWAY_ROUTES]
+# Each pod has its own claims.
+_CLAIMS = [
+    TenantKind(group=kind.group, resource=kind.plural, count=count)
+    for kind, count in ((RESOURCE_CLAIMS, 500), (RESOURCE_CLAIM_TEMPLATES, 100))
+]
+_NOT_LENDABLE = (
+    "allow.spareGpus may name only tiers of gpu.tiers, and none with a driver: no DRA card can be taken back"
+)
+_LENDS_ITS_TIERS = Rule(
+    "!has(self.allow) || !has(self.allow.spareGpus) || self.allow.spareGpus.all(name, has(self.gpu) "
+    "? self.gpu.tiers.exists(tier, tier.name == name && !has(tier.driver)) "
+    f": name in {[tier.name for tier in GpuSettings().tiers]})",
+    _NOT_LENDABLE,
+)
 FILL_IN_VERSION = f"{names.GROUP}/fill-in-version"
 """On the Tenant CRD, which every reader of the Platform can watch: the install has the policy that fills pods in."""
 NO_FILL_IN = "none"
@@ -117,6 +132,12 @@ class PlatformSpec(Model):
             raise ValueError(_KINDS_FOR_ALL)
         return self
 
+    @model_validator(mode="after")
+    def _lends_its_tiers(self) -> Self:
+        if self.allow.spare_gpus.keys() - {tier.name for tier in self.gpu.resource_tiers}:
+            raise ValueError(_NOT_LENDABLE)
+        return self
+
 
 class Platform(
     CustomResource,
@@ -129,7 +150,7 @@ class Platform(
 ):
     """The settings of the whole platform. There is one, named default."""
 
-    spec: PlatformSpec = Field(default_factory=PlatformSpec)
+    spec: Annotated[PlatformSpec, _LENDS_ITS_TIERS] = Field(default_factory=PlatformSpec)
     _has_ipv6: bool = PrivateAttr(default=False)
     _can_fill_in: bool = PrivateAttr(default=False)
 
@@ -145,9 +166,10 @@ class Platform(
 
     @property
     def offered_kinds(self) -> list[TenantKind]:
-        """`spec.kinds` and a gateway's routes, without any that an earlier release stored and that undo a guard."""
+        """`spec.kinds`, a gateway's routes, and DRA's claims. An earlier release could store unsafe ones."""
         kinds = [kind for kind in self.spec.kinds if kind.is_safe]
-        return kinds + [route for route in _ROUTES if self.spec.gateway and str(route) not in map(str, kinds)]
+        implied = [*(_ROUTES if self.spec.gateway else ()), *(_CLAIMS if self.spec.gpu.driver_tiers else ())]
+        return kinds + [kind for kind in implied if str(kind) not in map(str, kinds)]
 
     @property
     def calling_namespaces(self) -> list[str]:
@@ -159,7 +181,7 @@ class Platform(
 
         Unless the profile or the Tenant states node ports, each load balancer brings some.
         """
-        self._check_node_pools(tenant)
+        self._check_allowances(tenant)
         stated = self._stated_budget(tenant)
         budget = total([stated, self._approved(tenant)])
         brought = budget.get("loadBalancers", Fraction(0)) * NODE_PORTS_PER_LOAD_BALANCER
@@ -169,7 +191,7 @@ class Platform(
         """The node ports that load balancers bring are for them alone."""
         return bool(self._stated_budget(tenant).get("nodePorts") or self._approved(tenant).get("nodePorts"))
 
-    def _check_node_pools(self, tenant: Tenant) -> None:
+    def _check_allowances(self, tenant: Tenant) -> None:
         known = [pool.name for pool in self.spec.node_pools]
         places = [("allow", tenant.spec.allow), *(("namespaces", entry.allow) for entry in tenant.spec.namespaces)]
         for field, allow in places:
@@ -177,6 +199,15 @@ class Platform(
                 choice = f"choose from {', '.join(known)}, or " if known else ""
                 message = f'there is no node pool "{unknown[0]}"; {choice}add it to the Platform\'s nodePools'
                 raise UnknownSetting(message, ("spec", field))
+            for name, count in allow.spare_gpus.items() if allow else ():
+                if self._tier(name, ("spec", field)).driver and count:
+                    raise UnknownSetting(f'spare GPUs of the tier "{name}": {NOT_LENT}', ("spec", field))
+
+    def _tier(self, name: str, path: tuple[str, ...]) -> Tier:
+        if tier := self.spec.gpu.tier(name):
+            return tier
+        known = ", ".join(tier.name for tier in self.spec.gpu.tiers)
+        raise UnknownSetting(f'there is no GPU tier "{name}"; choose from {known}', path)
 
     def _stated_budget(self, tenant: Tenant) -> Amounts:
         profile = tenant.spec.profile
@@ -187,11 +218,9 @@ class Platform(
         budget: Amounts = {}
         for layer in (PROFILES.get(profile, PROFILES["small"]), known[profile], tenant.spec.budget):
             budget |= layer.amounts() if layer else {}
-        tiers = [tier.name for tier in self.spec.gpu.tiers]
         for key in budget:
-            if key.startswith(GPUS) and key.removeprefix(GPUS) not in tiers:
-                message = f'there is no GPU tier "{key.removeprefix(GPUS)}"; choose from {", ".join(tiers)}'
-                raise UnknownSetting(message, ("spec", "budget", "gpus"))
+            if key.startswith(GPUS):
+                self._tier(key.removeprefix(GPUS), ("spec", "budget", "gpus"))
         return budget
 
     def _approved(self, tenant: Tenant) -> Amounts:

@@ -12,7 +12,7 @@ from platformkit.model import Model, ObjectMeta, Status, parse_quantity
 from rbac import Subject
 from tenancy.api import names
 from tenancy.api.allow import Allow
-from tenancy.api.budget import GPUS, MAX_NAMESPACES, Amounts, Budget, spelt
+from tenancy.api.budget import GPUS, MAX_NAMESPACES, SPARE_GPUS, Amounts, Budget, spelt
 from tenancy.api.members import Members
 from tenancy.api.namespaces import AUDIT_RULE, NamespaceEntry, NamespaceMetadata
 
@@ -59,15 +59,19 @@ class Totals(Model):
     load_balancers: int = 0
     namespaces: int | None = None
     gpus: dict[str, int] = Field(default_factory=dict, exclude_if=not_)
+    spare_gpus: dict[str, int] = Field(default_factory=dict, exclude_if=not_)
 
     @classmethod
     def of(cls, amounts: Amounts) -> Self:
-        gpus = {key.removeprefix(GPUS): int(value) for key, value in amounts.items() if key.startswith(GPUS)}
-        return cls.model_validate({k: v for k, v in spelt(amounts).items() if not k.startswith(GPUS)} | {"gpus": gpus})
+        fields: dict[str, object] = {k: v for k, v in spelt(amounts).items() if not k.startswith((GPUS, SPARE_GPUS))}
+        for prefix in (GPUS, SPARE_GPUS):
+            fields[prefix[:-1]] = {k.removeprefix(prefix): int(n) for k, n in amounts.items() if k.startswith(prefix)}
+        return cls.model_validate(fields)
 
     def amounts(self) -> Amounts:
         spelling = self.to_manifest()
-        spelling |= {GPUS + tier: count for tier, count in spelling.pop("gpus", {}).items()}
+        for prefix in (GPUS, SPARE_GPUS):
+            spelling |= {prefix + tier: count for tier, count in spelling.pop(prefix[:-1], {}).items()}
         return {key: parse_quantity(value) for key, value in spelling.items()}
 
 

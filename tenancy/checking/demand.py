@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from tenancy.api.budget import ZERO, Amounts, larger, times, total
+from tenancy.api.budget import SPARE_GPUS, ZERO, Amounts, larger, times, total
 from tenancy.checking.inventory import Inventory
 from tenancy.checking.workloads import Workload
 from tenancy.planning import cost
 from tenancy.planning.cost import Proposal
+from tenancy.planning.resource_claims import CLAIMED, by_tier, devices_in
 from tenancy.planning.settings import compute_limits
 from tenancy.planning.workloads import limits_of, replicas_of
 
@@ -18,8 +19,10 @@ def demand(workloads: Iterable[Workload], inventory: Inventory, proposal: Propos
     """By a budget's keys, and the number of POD_COUNT. Pods that are wanted count too, though they do not run now.
 
     Suspended Jobs wait their turn, so they are not added up, but each could run by itself.
+    The devices of a class that is no tier's are under a quota's key.
     """
     wanted = list(map(cost.claim_use, inventory.objects["PersistentVolumeClaim"]))
+    wanted += (by_tier(devices_in(claim)) for claim in inventory.shared_resource_claims())
     scheduled: list[Amounts] = []
     rollouts = []
     alone = []
@@ -31,7 +34,8 @@ def demand(workloads: Iterable[Workload], inventory: Inventory, proposal: Propos
         if workload.obj["kind"] in ("CronJob", "Job") and not (workload.replicas or workload.has_finished):
             alone.append(times(pod, replicas_of(workload.obj)))
     now = inventory.use_now(proposal) | {POD_COUNT: Fraction(len(inventory.running()))}
-    return larger(total([larger(now, total(wanted)), *scheduled, larger(*rollouts)]), *alone)
+    most = larger(total([larger(now, total(wanted)), *scheduled, larger(*rollouts)]), *alone)
+    return {key: amount for key, amount in most.items() if not key.startswith(SPARE_GPUS)}
 
 
 def _one_pod(workload: Workload, inventory: Inventory, proposal: Proposal) -> Amounts:
@@ -40,4 +44,4 @@ def _one_pod(workload: Workload, inventory: Inventory, proposal: Proposal) -> Am
     # The quota on limits is this many times the slice.
     factors = compute_limits(proposal.tenant, proposal.platform).factors()
     least = {key: limits_of(pod).get(key, ZERO) / factor for key, factor in factors.items()}
-    return total([larger(use, least), *map(cost.claim_use, workload.claims_of_each_pod)])
+    return total([larger(use, least), by_tier(pod[CLAIMED]), *map(cost.claim_use, workload.claims_of_each_pod)])

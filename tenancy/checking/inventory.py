@@ -23,6 +23,7 @@ from platformkit.model.kinds import (
     NETWORK_POLICIES,
     PODS,
     QUOTAS,
+    RESOURCE_CLAIMS,
     ROLE_BINDINGS,
     SECRETS,
     SERVICES,
@@ -30,8 +31,8 @@ from platformkit.model.kinds import (
 from platformkit.model.metadata import LAST_APPLIED, annotation, label, terminating
 from tenancy.api import names
 from tenancy.api.budget import Amounts, total
-from tenancy.planning import workloads
-from tenancy.planning.cost import CHARGED_KINDS, Proposal, has_finished, use_of
+from tenancy.planning import resource_claims, workloads
+from tenancy.planning.cost import Proposal, charged_kinds, has_finished, use_of
 from tenancy.reconcile.observe import FEW
 
 _ENDPOINTS = Kind("v1", "Endpoints", "endpoints")
@@ -51,6 +52,7 @@ GUARDED = (
     GATEWAYS,
     Kind(GATEWAYS.api_version, "ListenerSet", "listenersets"),
     Kind("cert-manager.io/v1", "Certificate", "certificates"),
+    *resource_claims.KINDS,
 )
 """Beside workloads, the kinds that the guards look at."""
 FOR_PODS = (*workloads.KINDS, AUTOSCALERS, QUOTAS, LIMIT_RANGES)
@@ -98,8 +100,14 @@ class Inventory:
         return found
 
     def use_now(self, proposal: Proposal) -> Amounts:
-        charged = (obj for kind in CHARGED_KINDS for obj in self.objects[kind.kind] if not terminating(obj))
+        charged = (
+            obj for kind in charged_kinds(proposal.platform) for obj in self.objects[kind.kind] if not terminating(obj)
+        )
         return total(use_of(obj, proposal) for obj in charged)
+
+    def shared_resource_claims(self) -> list[Manifest]:
+        """Those that were not made for one pod, and so outlast it."""
+        return [claim for claim in self.objects[RESOURCE_CLAIMS.kind] if not resource_claims.pod_of(claim)]
 
     def guarded(self) -> Iterator[Manifest]:
         """Beside workloads, all that a guard would look at if it were made again."""
@@ -161,7 +169,18 @@ async def read_inventories(
     others = {count_key(key).removeprefix("count/") for key in counted} - set(map(str, kinds))
     await each(lambda kind: read(kind, keep_if_there_is_room), kinds, width=4)
     await each(lambda kind: read(kind, _only_counted), others, width=4)
+    for inventory in found.values():
+        _charge_claims_to_pods(inventory)
     return found
+
+
+def _charge_claims_to_pods(inventory: Inventory) -> None:
+    claims = inventory.objects[RESOURCE_CLAIMS.kind]
+    pods = {pod["metadata"]["uid"]: pod for pod in inventory.objects[PODS.kind]} if claims else {}
+    for claim in claims:
+        if pod := pods.get(resource_claims.pod_of(claim)):
+            held = pod.get(resource_claims.CLAIMED, {})
+            pod[resource_claims.CLAIMED] = total([held, resource_claims.devices_in(claim)])
 
 
 def count_key(key: str) -> str:

@@ -97,7 +97,7 @@ class Judge:
     async def _on_workload(self, workload: Workload, proposal: Proposal) -> list[CheckFinding]:
         blank = CheckFinding("", workload.title, proposal.namespace, "", is_workload=True)
         found: dict[tuple[str, str], CheckFinding] = {}
-        for is_doubtful, pod in enumerate(workload.for_the_guards()):
+        for is_doubtful, pod in enumerate(workload.out_of_its_queue(proposal).for_the_guards()):
             for one in _findings(blank, pod, await self._judge_pod(pod, workload.template, proposal), proposal):
                 doubt = replace(one, outcome="unknown").saying(f"{_AS_RUNNING}, {one.cause}", one.detail)
                 found.setdefault((one.rule, str(one.grant)), doubt if is_doubtful else one)

@@ -14,6 +14,7 @@ from platformkit.client import Client, Forbidden, UnknownKind
 from platformkit.errors import Refused
 from platformkit.files.documents import Document
 from platformkit.model import Kind, Manifest
+from platformkit.nodes.labelling import read_nodes
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
@@ -28,7 +29,6 @@ from tenancy.checking.trial import Maker, Trial
 from tenancy.planning import settings
 from tenancy.planning.cost import Proposal, gpu_nodes
 from tenancy.planning.observed import request_level_of
-from tenancy.reconcile.observe import read_nodes
 from tenancy.reconcile.rights import PASS_GUARDS, SEE_BUDGET
 from tenancy.reconcile.summary import read_settings
 
@@ -60,7 +60,7 @@ async def check_manifests(
     checks = []
     for name, changes in placed.items():
         try:
-            inventory = await reading.read_contents(client, name)
+            inventory = await reading.read_contents(client, name, platform)
         except Forbidden:
             message = "you may not read this namespace, so it could not be judged"
             findings += [CheckFinding("unknown", title_of(obj), name, message, "unknown") for obj, _ in changes]
@@ -156,14 +156,16 @@ async def _judge_until_settled(
 def _one_new_tier(findings: list[CheckFinding], platform: Platform) -> list[CheckFinding]:
     """The largest first. A pod that names no tier can share it, and with two tiers it would have to name one."""
     asked = {tier for finding in findings for tier in finding.grant.get("budget", {}).get("gpus", ())}
-    tiers = [tier for tier in platform.spec.gpu.tiers if tier.name in asked]
+    tiers = [tier for tier in platform.spec.gpu.resource_tiers if tier.name in asked]
     largest = {tier.resource: tier.name for tier in tiers}
     instead = {tier.name: largest[tier.resource] for tier in tiers}
 
     def moved(finding: CheckFinding) -> CheckFinding:
         if not (gpus := finding.grant.get("budget", {}).get("gpus")):
             return finding
-        return replace(finding, grant=finding.grant | {"budget": {"gpus": {instead[tier]: 1 for tier in gpus}}})
+        return replace(
+            finding, grant=finding.grant | {"budget": {"gpus": {instead.get(tier, tier): 1 for tier in gpus}}}
+        )
 
     return list(map(moved, findings))
 

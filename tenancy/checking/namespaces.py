@@ -11,6 +11,7 @@ from platformkit.errors import some
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CRDS
 from platformkit.model.metadata import annotation, label, matches, terminating
+from platformkit.nodes.labelling import read_nodes
 from tenancy.api import names
 from tenancy.api.budget import Amounts
 from tenancy.api.platform import Platform
@@ -31,7 +32,6 @@ from tenancy.planning.namespace_config import namespace_config
 from tenancy.planning.namespace_object import render_namespace_object
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_audited, is_being_released, takeover_notes
-from tenancy.reconcile.observe import read_nodes
 
 _CALLERS = (
     Kind("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", False),
@@ -66,7 +66,8 @@ class Target:
     def is_in_force(self) -> bool:
         """Whether the guards have these very settings now."""
         now = self.live["metadata"]
-        annotations = settings.annotations(self.proposal.tenant, self.proposal.platform, self.proposal.requests)
+        proposal = self.proposal
+        annotations = settings.annotations(proposal.tenant, proposal.platform, proposal.namespace, proposal.requests)
         return self.is_enforced and self.labels == now["labels"] and annotations.items() <= now["annotations"].items()
 
 
@@ -220,6 +221,8 @@ def _refused_already(target: Target, found: Survey, judged: Sequence[CheckFindin
     findings = []
     for workload, refusals in found.refusals.items():
         for refusal in () if workload.has_finished or restarts.breaks_team_limits(workload, found) else refusals:
+            if refusal.guard == "gpus" and workloads.is_queued(workload.obj):
+                continue  # it was tried without the selector that Kueue adds, and the Judge saw it with that
             is_ours = refusal.guard and (target.is_enforced or refusal.guard != "limits")
             if not is_ours or (target.is_in_force and workload.title not in explained):
                 one = refusal.finding()

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from platformkit.client.refusals import Refusal
 from platformkit.model import Manifest, format_quantity, parse_quantity
-from platformkit.model.kinds import CLAIMS, PODS, SERVICES
+from platformkit.model.kinds import CLAIMS, PODS, RESOURCE_CLAIMS, SERVICES
 from platformkit.model.metadata import annotation, label, matches
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, larger, times
-from tenancy.planning import cost, workloads
+from tenancy.api.gpus import counted_by, quota_key
+from tenancy.planning import cost, resource_claims, workloads
 from tenancy.planning.cost import Proposal
 from tenancy.planning.settings import compute_limits
 from tenancy.planning.team_quotas import BUDGET_KEYS, ON_LIMITS
@@ -48,7 +49,7 @@ def as_counted(obj: Manifest, refusal: Refusal) -> Manifest:
 
 
 def charge_of(obj: Manifest) -> Charge:
-    """Of a pod with its defaults filled in, a volume claim or a Service."""
+    """Of a pod with its defaults filled in, a claim or a Service."""
     return Charge(obj, larger(_use(obj), *obj.get(_COUNTED, {}).values()))
 
 
@@ -56,6 +57,8 @@ def _use(obj: Manifest) -> Amounts:
     if obj["kind"] == SERVICES.kind:
         ports = {QUOTA_KEYS[key]: amount for key, amount in cost.service_use(obj).items()}
         return ports | count_of(SERVICES.plural).use
+    if obj["kind"] == RESOURCE_CLAIMS.kind:
+        return resource_claims.devices_in(obj) | count_of(str(RESOURCE_CLAIMS)).use
     if obj["kind"] == CLAIMS.kind:
         use = {"requests.storage": cost.claim_use(obj)["storage"], CLAIMS.plural: Fraction(1)}
         if name := annotation(obj, "volume.beta.kubernetes.io/storage-class") or obj["spec"].get("storageClassName"):
@@ -63,7 +66,7 @@ def _use(obj: Manifest) -> Amounts:
         return use | count_of(CLAIMS.plural).use
     use = dict(count_of(PODS.plural).use)
     if not ("status" in obj and cost.has_finished(obj)):
-        use[PODS.plural] = Fraction(1)
+        use |= {PODS.plural: Fraction(1)} | obj.get(resource_claims.CLAIMED, {})
         for name, amount in workloads.requests_of(obj).items():
             use[f"requests.{name}"] = amount
             use |= {} if "/" in name else {name: amount}  # a device has no short key
@@ -112,15 +115,13 @@ def limits_of(quotas: Iterable[Manifest], proposal: Proposal) -> Iterator[Limit]
     """Our main quota caps the GPUs of all tiers together. It comes after the tiers' own, under the key of one."""
     budget = proposal.platform.budget_of(proposal.tenant)
     tiers = sorted(proposal.platform.spec.gpu.tiers, key=lambda tier: GPUS + tier.name in budget)
-    tier_by_term = {f"requests.{tier.resource}": tier.name for tier in tiers}
+    tier_by_term = {quota_key(tier): tier.name for tier in tiers}
     for quota in sorted(quotas, key=lambda one: one["metadata"]["name"] == names.OBJECT_NAME):
         name = quota["metadata"]["name"]
         for term, hard in quota["spec"].get("hard", {}).items():
             key = BUDGET_KEYS.get(term, term)
             if term in tier_by_term and label(quota, names.MANAGED_LABEL):
-                key = GPUS + (
-                    tier_by_term[term] if name == names.OBJECT_NAME else name.removeprefix(names.gpu_class(""))
-                )
+                key = GPUS + tier_by_term[term] if name == names.OBJECT_NAME else counted_by(name)
                 if "gpu" in proposal.allow.lift:
                     continue
             used = quota.get("status", {}).get("used", {}).get(term, 0)

@@ -21,12 +21,14 @@ from rbac import Subject, roles
 from rbac.roles import cluster_role_name
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, Slice
+from tenancy.api.gpus import quota_key
 from tenancy.api.kinds import rules_for
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.checking.inventory import FOR_PODS, Inventory, read_inventories
 from tenancy.checking.patch import Split
+from tenancy.planning import resource_claims
 from tenancy.planning.cost import Proposal
 from tenancy.planning.ledger import load_ledger
 from tenancy.planning.ownership import namespace_for
@@ -72,8 +74,9 @@ async def _rules(client: Client, namespace: str) -> list[Manifest]:
     return list((await client.create(review))["status"]["resourceRules"] or ())
 
 
-async def read_contents(client: Client, namespace: str) -> Inventory:
-    return (await read_inventories(client, [namespace], (*FOR_PODS, CLAIMS, NETWORK_POLICIES)))[namespace]
+async def read_contents(client: Client, namespace: str, platform: Platform) -> Inventory:
+    kinds = (*FOR_PODS, CLAIMS, NETWORK_POLICIES, *(resource_claims.KINDS if platform.spec.gpu.driver_tiers else ()))
+    return (await read_inventories(client, [namespace], kinds))[namespace]
 
 
 async def read_split(client: Client, tenant: Tenant, platform: Platform, namespaces: list[str]) -> Split:
@@ -98,5 +101,5 @@ def _amounts(quotas: list[Manifest], part: str, platform: Platform) -> Amounts:
     figures = {quota["metadata"]["name"]: quota.get("status", {}).get(part, {}) for quota in quotas}
     places = {key: (names.OBJECT_NAME, quota_key) for key, quota_key in QUOTA_KEYS.items()}
     for tier in platform.spec.gpu.tiers:
-        places[GPUS + tier.name] = (names.gpu_class(tier.name), f"requests.{tier.resource}")
+        places[GPUS + tier.name] = (names.gpu_class(tier.name), quota_key(tier))
     return {key: parse_quantity(figures.get(name, {}).get(field, 0)) for key, (name, field) in places.items()}

@@ -11,10 +11,12 @@ from platformkit.model import Manifest, parse_quantity
 from platformkit.model.metadata import annotation
 from tenancy.api.allow import Allow
 from tenancy.api.budget import GPUS
+from tenancy.api.gpus import DEVICE_CLASS_RESOURCE, DEVICES_KEY, claimed_tier
 from tenancy.guards.table import GUARDS
 from tenancy.planning.cost import Proposal, tier_of
 from tenancy.planning.hosts import in_domains, is_one_label_host
-from tenancy.planning.settings import allowed_domains, compute_limits
+from tenancy.planning.resource_claims import devices_in
+from tenancy.planning.settings import allowed_domains, compute_limits, device_classes
 from tenancy.planning.workloads import containers_of, requests_of
 
 POD_SECURITY = "pod-security/restricted"
@@ -152,6 +154,17 @@ def _selected_tier(pod: Manifest, proposal: Proposal) -> Remedy:
     return Remedy({"budget": {"gpus": missing}} if missing else {})
 
 
+def _device_classes(claim: Manifest, proposal: Proposal) -> Remedy:
+    """A budget for a class of ours, and an allowance for any other."""
+    allowed = device_classes(proposal.tenant, proposal.platform)
+    tiers = [tier.name for tier in proposal.platform.spec.gpu.driver_tiers]
+    asked = {key: n for key, n in devices_in(claim).items() if key.removesuffix(DEVICES_KEY) not in allowed}
+    gpus = {tier: int(n) for key, n in asked.items() if (tier := claimed_tier(key)) in tiers}
+    others = [DEVICE_CLASS_RESOURCE + key.removesuffix(DEVICES_KEY) for key in asked if not claimed_tier(key)]
+    found = _allow("no budget counts these devices; a tier's class is counted", resources=others) or Remedy()
+    return Remedy(found.grant | ({"budget": {"gpus": gpus}} if gpus else {}), found.risk)
+
+
 def _limits(pod: Manifest, proposal: Proposal) -> Remedy | None:
     """All of `allow.limits`, as a tenant's replaces the Platform's. The default would otherwise follow the maximum."""
     now = compute_limits(proposal.tenant, proposal.platform)
@@ -232,6 +245,10 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "drains/karpenter": lambda *_: _allow(_DRAINS, block_drains=True),
     "gpus/budget": _devices,
     "gpus/tier": _selected_tier,
+    "gpus/spare": lambda *_: Remedy(admin_fix="add the tier to allow.spareGpus, for this namespace"),
+    "gpus/spare-grace": lambda *_: Remedy(),
+    "gpus/resource-claims": lambda *_: Remedy(),  # the grant for its claim's class admits the pod too
+    "resource-claims/class": _device_classes,
     "requests/pod-level": lambda *_: Remedy(),
     "limits/max": _limits,
     "limits/default": _limits,

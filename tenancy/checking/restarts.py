@@ -26,6 +26,7 @@ _NO_RETURN = "a pod that ends would not come back"
 def over_budget(found: Survey, proposal: Proposal, share: Amounts) -> Iterator[CheckFinding]:
     inventory = found.inventory
     stored = [charge_of(obj) for kind in (CLAIMS, SERVICES) for obj in inventory.objects[kind.kind]]
+    stored += map(charge_of, inventory.shared_resource_claims())
     sums = Sums([Load(stored), *(Load.of(workload, inventory, proposal) for workload in found.workloads)])
     quotas = render_quotas(proposal.tenant, proposal.platform, proposal.namespace, share)
     limits = [one for one in limits_of(quotas, proposal) if one.slice_for(one.hard, proposal) or one.term == "pods"]

@@ -1,5 +1,6 @@
 """What a user's objects would add to the quotas, less what they replace, against the room that is left. Pure."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from platformkit.errors import some
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import CLAIMS, PODS, SERVICES
+from platformkit.model.kinds import CLAIMS, PODS, RESOURCE_CLAIM_TEMPLATES, RESOURCE_CLAIMS, SERVICES
+from tenancy.api.budget import SPARE_GPUS
 from tenancy.checking import helm
 from tenancy.checking.findings import CheckFinding, budget_grant
 from tenancy.checking.inventory import Inventory
@@ -103,6 +105,9 @@ def _limits(inventory: Inventory, proposal: Proposal) -> list[Limit]:
 
 
 def _sums(changes: Sequence[Change], inventory: Inventory, proposal: Proposal) -> Sums:
+    if given := [change.obj for change in changes if change.kind == RESOURCE_CLAIM_TEMPLATES]:
+        inventory = replace(inventory, objects=copy.copy(inventory.objects))
+        inventory.objects[RESOURCE_CLAIM_TEMPLATES.kind] = [*inventory.objects[RESOURCE_CLAIM_TEMPLATES.kind], *given]
     loads = [_load(change, inventory, proposal) for change in changes if change.phases != {"later"}]
     pairs = [(change.obj, change.stored) for change in changes]
     if helm.is_release(pairs):
@@ -113,7 +118,7 @@ def _sums(changes: Sequence[Change], inventory: Inventory, proposal: Proposal) -
 
 def _load(change: Change, inventory: Inventory, proposal: Proposal) -> Load:
     obj, stored, workload = change.obj, change.stored, change.workload
-    if change.kind in (SERVICES, CLAIMS):
+    if change.kind in (SERVICES, CLAIMS, RESOURCE_CLAIMS):
         return Load([charge_of(obj)], [charge_of(stored)] if stored else [])
     made = [] if stored or change.kind == PODS else [count_of(str(change.kind))]
     if workload is None:
@@ -153,6 +158,9 @@ def _too_much(limit: Limit, added: Fraction, proposal: Proposal, rolling: str = 
     if not limit.is_ours:
         fix = f"raise {limit.term} in that quota, which is not the platform's, to {limit.spell(needed)}"
         return CheckFinding(f"quota/{key}", *where, f"{message}; {advice}", admin_fix=fix)
+    if key.startswith(SPARE_GPUS):
+        fix = f"raise allow.{key} to {limit.spell(needed)}"
+        return CheckFinding(f"budget/{key}", *where, f"{message}; {advice}", admin_fix=fix)
     if (amounts := limit.slice_for(needed, proposal)) is None:
         grant = {"allow": {"counts": {key: int(needed)}}}
         advice = advice if rolling else "make fewer, or delete some"

@@ -218,6 +218,7 @@ class Trial:
         if obj["kind"] == DAEMON_SETS.kind and self.nodes is not None:
             nodes = sum(workloads.runs_a_daemon(node, workload.pod) for node in self.nodes)
             workload = replace(workload, replicas=nodes)
+        workload = workload.out_of_its_queue(self.now)
         refusals: list[dry_runs.RefusedObject] = []
         if self._may_send(PODS) and not (stored and change.kind == PODS):
             to_come = set(map(title_of, self.in_files))

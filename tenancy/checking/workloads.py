@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import AUTOSCALERS, CLAIMS, LIMIT_RANGES, PODS
+from platformkit.model.kinds import AUTOSCALERS, CLAIMS, LIMIT_RANGES, PODS, RESOURCE_CLAIM_TEMPLATES
 from platformkit.model.metadata import terminating
+from tenancy.api.budget import total
 from tenancy.api.names import gpu_class
 from tenancy.checking.findings import merge_grants
 from tenancy.checking.inventory import POD_LISTS, PRIORITY, Inventory, is_running
 from tenancy.checking.objects import name_of, title_in, title_of
-from tenancy.planning import cost, workloads
+from tenancy.planning import cost, resource_claims, workloads
 from tenancy.planning.cost import Proposal
 from tenancy.planning.limits import limit_range
 from tenancy.planning.own_objects import without_their_defaults
@@ -106,6 +107,22 @@ class Workload:
         differs = len(workloads.containers_of(fuller)) > len(workloads.containers_of(pod))
         return replace(self, pod=pod, as_running=fuller if differs else None)
 
+    def out_of_its_queue(self, proposal: Proposal) -> Self:
+        """With the selector and toleration that Kueue adds from a tier's flavor, as it lets a GPU Job start."""
+        asked = workloads.requests_of(self.pod) if workloads.is_queued(self.obj) else {}
+        if not (tier := next(filter(None, (cost.tier_of(self.pod, name, proposal) for name in asked)), None)):
+            return self
+
+        def selecting(pod: Manifest) -> Manifest:
+            selector = {proposal.platform.spec.gpu.tier_label: tier} | (pod["spec"].get("nodeSelector") or {})
+            tolerations = [
+                *(pod["spec"].get("tolerations") or ()),
+                {"key": proposal.platform.spec.gpu.taint_key, "operator": "Exists"},
+            ]
+            return pod | {"spec": pod["spec"] | {"nodeSelector": selector, "tolerations": tolerations}}
+
+        return replace(self, template=selecting(self.template), pod=selecting(self.pod))
+
     def without_our_defaults(self, inventory: Inventory) -> Self:
         ours = _defaults(one["spec"] for one in inventory.ours[LIMIT_RANGES.kind])
         # Of a stored pod, an amount that equals the default is taken for it.
@@ -136,6 +153,8 @@ class Workload:
             ours = [without_their_defaults(limit_range(proposal.tenant, proposal.platform, proposal.requests), theirs)]
         given = _defaults([*ours, *(one["spec"] for one in theirs)])
         pod = workloads.with_containers(self.pod, lambda one: cost.with_defaults(one, **given)) | {"kind": PODS.kind}
+        templates = resource_claims.templates_of(pod, inventory.objects[RESOURCE_CLAIM_TEMPLATES.kind])
+        pod[resource_claims.CLAIMED] = total(map(resource_claims.devices_in, templates))
         if proposal is None or self.template["spec"].get("priorityClassName") or "gpu" in proposal.allow.lift:
             return pod
         counted = [name for name in workloads.requests_of(pod) if name not in proposal.allow.resources]

@@ -46,8 +46,15 @@ class TenantGauges(RenderedGauges):
 
     def record_usage(self, tenant: Manifest, budget: Amounts, observed: ObservedTenant) -> None:
         name = tenant["metadata"]["name"]
-        shares: _Shares = {(name, one): (observed.slice_of(one), observed.used_in(one)) for one in observed.namespaces}
-        self._record_shares(gauges.TENANT_BUDGET, gauges.TENANT_USED, name, {(name,): (budget, observed.used())})
+
+        def with_spare(share: Amounts, used: Amounts, namespace: str | None = None) -> tuple[Amounts, Amounts]:
+            return share | observed.spare("spec", "hard", namespace), used | observed.spare("status", "used", namespace)
+
+        shares: _Shares = {
+            (name, one): with_spare(observed.slice_of(one), observed.used_in(one), one) for one in observed.namespaces
+        }
+        whole: _Shares = {(name,): with_spare(budget, observed.used())}
+        self._record_shares(gauges.TENANT_BUDGET, gauges.TENANT_USED, name, whole)
         self._record_shares(gauges.NAMESPACE_BUDGET, gauges.NAMESPACE_USED, name, shares)
         for_namespaces = (tenant.get("spec", {}).get("namespaceMetadata") or {}).get("labels", {})
         labels = for_namespaces | tenant["metadata"].get("labels", {})

@@ -3,13 +3,21 @@
 from collections.abc import Iterable
 
 from platformkit.model import Manifest
-from platformkit.model.kinds import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, NAMESPACES, PRIORITY_CLASSES, ROLES
+from platformkit.model.kinds import (
+    CLUSTER_ROLE_BINDINGS,
+    CLUSTER_ROLES,
+    DEVICE_CLASSES,
+    NAMESPACES,
+    PRIORITY_CLASSES,
+    RESOURCE_CLAIMS,
+    ROLES,
+)
 from tenancy.api import names
 from tenancy.installation.install import KINDS_ROLES
 from tenancy.planning.observed import COPIED_KINDS, MANAGED_KINDS
 from tenancy.reconcile.capsule import CAPSULE_TENANTS
 
-_WRITTEN = (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES)
+_WRITTEN = (NAMESPACES, *MANAGED_KINDS, *COPIED_KINDS, PRIORITY_CLASSES, DEVICE_CLASSES)
 
 
 def _rule(group: str, resources: list[str], verbs: list[str], only: Iterable[str] = ()) -> Manifest:
@@ -32,6 +40,7 @@ RULES = [
     _rule("", ["podtemplates"], ["create"]),
     # With the pods, to count what a namespace in audit mode uses.
     _rule("", ["persistentvolumeclaims", "services"], ["list"]),
+    _rule(RESOURCE_CLAIMS.group, [RESOURCE_CLAIMS.plural], ["list"]),
     _rule(CAPSULE_TENANTS.group, ["tenants"], ["get", "list", "patch"]),
     _rule(CAPSULE_TENANTS.group, ["tenants/status"], ["get", "patch"]),
     _rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),

@@ -106,6 +106,6 @@ def _digest(result: PassResult, platform: Platform, enforced: list[str]) -> str:
             name,
             share,
             settings.labels(config.tenant, platform),
-            settings.annotations(config.tenant, platform),
+            settings.annotations(config.tenant, platform, config.name),
         ]
     return hashlib.sha256(json.dumps(decided, sort_keys=True).encode()).hexdigest()[:16]

@@ -68,17 +68,19 @@ def _tolerate(toleration: str) -> str:
     return _add("'/spec/tolerations/-'", toleration)
 
 
+def _remove(field: str) -> str:
+    return _when(f"has(variables.new.spec.{field})", f"JSONPatch{{op: 'remove', path: '/spec/{field}'}}")
+
+
+_CLASS = f"'{gpu_class('')}' + variables.onlyTier"
 _GPU = [
-    # The server resolved the pod's priority before this policy ran, and compares it with the class afterwards.
-    _when(
-        "variables.onlyTier != '' && variables.classIsOpen",
-        _add("'/spec/priorityClassName'", f"'{gpu_class('')}' + variables.onlyTier"),
-        _add("'/spec/priority'", "0"),
-        _add("'/spec/preemptionPolicy'", "'Never'"),
-    ),
+    # The server resolved the pod's priority before this policy ran, and does so again after any change. So the pod
+    # gets what the class has at that moment, whether or not its tier is lent.
+    f"""(variables.onlyTier != '' && variables.classIsOpen && variables.className != {_CLASS}
+    ? [{_add("'/spec/priorityClassName'", _CLASS)}] + {_remove("priority")} + {_remove("preemptionPolicy")} : [])""",
     _when("variables.onlyTier != ''", _select("variables.label", "variables.onlyTier")),
     _when(
-        "variables.onlyTier != '' && !variables.tolerates",
+        "(variables.onlyTier != '' || variables.claimsGpus) && !variables.tolerates",
         _tolerate("{'key': string(variables.taint), 'operator': 'Exists'}"),
     ),
 ]
@@ -117,7 +119,7 @@ _SHARING = [
 ]
 _SECURED = map(_secured, ("containers", "initContainers", "ephemeralContainers"))
 _PATCH = f"""({_IS_RESTRICTED} ? {" + ".join(_SECURED)} : [])
-    + (variables.creating && (variables.onlyTier != '' || size(variables.onlyPool) == 1)
+    + (variables.creating && (variables.onlyTier != '' || variables.claimsGpus || size(variables.onlyPool) == 1)
     ? {" + ".join(_PLACED)} : [])
     + (variables.creating && has(variables.new.spec.resources) ? {" + ".join(_SHARING)} : [])"""
 _VARIABLES = used_variables({**SHARED, **GPUS.variables, **POOLS.variables, "defaulted": _DEFAULTED}, _PATCH)

@@ -1,6 +1,6 @@
 """Guards on pods. They bind every caller, since controllers make most pods, with rights that the tenant lacks."""
 
-from tenancy.api.names import TENANT_LABEL, gpu_class
+from tenancy.api.names import TENANT_LABEL, gpu_class, spare_gpu_class
 from tenancy.guards.policy import WORKLOADS, Guard, Rule, defaulted, on, own, setting, settings
 from tenancy.planning.capacity import CORDON_TAINTS
 
@@ -74,7 +74,8 @@ PLACEMENT = Guard(
         "priorityClass": "variables.new.spec.?priorityClassName.orValue('')",
         # Only a pod is given its class's value. A template's class may be harmless, and most are not.
         "preempts": f"""variables.isTemplate
-            ? variables.priorityClass != '' && !variables.priorityClass.matches('^{gpu_class("")}[^.]*$')
+            ? variables.priorityClass != ''
+            && !variables.priorityClass.matches('^({gpu_class("")}|{spare_gpu_class("")})[^.]*$')
             : variables.new.spec.?priority.orValue(0) > 0""",
         "allowed": settings("priority-classes"),
         "terms": _TERMS,

@@ -109,6 +109,8 @@ SHARED = {
     "isTemplate": "false",
     # Only a warning may count on that. A guard sees the pod as it was filled in.
     "willBeFilledIn": "false",
+    # The same: Kueue adds a node selector to a Job as it lets it start.
+    "isQueued": "false",
     "writers": "variables.new.metadata.?managedFields.orValue([])",
     "tenant": f"namespaceObject.metadata.labels['{TENANT_LABEL}']",
     # Until `install` has brought a namespace of release 0.1.0 up to date, it lacks this setting.

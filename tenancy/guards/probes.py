@@ -11,7 +11,10 @@ from platformkit.model.kinds import (
     CONFIG_MAPS,
     DISRUPTION_BUDGETS,
     NETWORK_POLICIES,
+    PODS,
     QUOTAS,
+    RESOURCE_CLAIM_TEMPLATES,
+    RESOURCE_CLAIMS,
     ROLE_BINDINGS,
     SERVICE_ACCOUNTS,
     WELL_KNOWN,
@@ -19,12 +22,22 @@ from platformkit.model.kinds import (
 from platformkit.nodes.settings import POOL_KEY
 from rbac import Subject
 from tenancy.api.budget_request import BudgetRequest
+from tenancy.api.gpus import SPARE_GRACE_SECONDS, quota_key
 from tenancy.api.membership import Membership
-from tenancy.api.names import MANAGED_LABEL, MAX_NAME, OBJECT_NAME, binding_name, gpu_class, namespace_name
+from tenancy.api.names import (
+    MANAGED_LABEL,
+    MAX_NAME,
+    OBJECT_NAME,
+    binding_name,
+    gpu_class,
+    namespace_name,
+    spare_gpu_class,
+)
 from tenancy.api.platform import Platform
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import samples
+from tenancy.guards.resource_claims import NVIDIA_DRIVER
 from tenancy.guards.samples import NAME, manifest, with_metadata
 from tenancy.guards.table import BY_NAME
 from tenancy.planning.network_policies import EGRESS_POLICY
@@ -37,6 +50,7 @@ from tenancy.planning.settings import (
     gpu_tiers,
     lifted_guards,
     node_pools,
+    spare_gpus,
     token_seconds,
 )
 
@@ -44,6 +58,7 @@ _OUR_KINDS = (Subnamespace, Membership, BudgetRequest)
 _KINDS = WELL_KNOWN | {
     ("v1", "Endpoints"): Kind("v1", "Endpoints", "endpoints"),
     ("policy/v1", "PodDisruptionBudget"): DISRUPTION_BUDGETS,
+    **{(kind.api_version, kind.kind): kind for kind in (RESOURCE_CLAIMS, RESOURCE_CLAIM_TEMPLATES)},
     **{(cls.resource_kind.api_version, cls.__name__): cls.resource_kind for cls in _OUR_KINDS},
 }
 _LEAST_COMPUTE = {"cpu": "1m", "memory": "1Mi", "ephemeral-storage": "1Mi"}
@@ -120,6 +135,7 @@ def probes(
     *,
     admin_keeps_endpoints: bool = False,
     requests: str = STANDARD,
+    has_dra: bool = True,
     more: Iterable[Probe] = (),
 ) -> list[Probe]:
     """What to try in one of the tenant's namespaces. Nothing while it is suspended: RBAC then refuses every control."""
@@ -140,6 +156,8 @@ def probes(
         table.events(),
         *table.budget(),
         *table.gpu(),
+        *table.spare_gpus(),
+        *(table.resource_claims() if has_dra else ()),
         *more,
     ]
     if table.allow.only_node_pools and not table.pools:  # it can have no pod, so no pod is a control
@@ -416,16 +434,63 @@ class _Table:
                 continue
             one = self.asking({resource: "1"})
             many = self.asking({resource: self._beyond(f"gpus.{tier}")})
-            placed: Manifest = {
-                "priorityClassName": gpu_class(tier),
-                "nodeSelector": {gpu.tier_label: tier},
-                "tolerations": [{"key": gpu.taint_key, "operator": "Exists"}],
-            }
+            placed = self._on_tier(tier, gpu_class(tier))
             right = pod(one, **placed)
             elsewhere = pod(one, **placed | {"nodeSelector": {gpu.tier_label: NAME}})
             yield _probe(f"gpu-{tier}-elsewhere", "gpu", "gpus: must name a tier", elsewhere, right)
             refusal = _over(f"requests.{resource}")
             yield _probe(f"over-gpu-{tier}", "gpu", refusal, pod(many, **placed), right, refused_by="quota")
+
+    def spare_gpus(self) -> Iterator[Probe]:
+        for tier, count in spare_gpus(self.tenant, self.platform, self.namespace):
+            name = f"spare-gpu-{tier.name}"
+            placed = self._on_tier(tier.name, spare_gpu_class(tier.name))
+            one = self.asking({tier.resource: "1"})
+            right = self.pod(one, **placed)
+            many = self.pod(self.asking({tier.resource: str(count + 1)}), **placed)
+            yield _probe(f"over-{name}", "gpu", _over(quota_key(tier)), many, right, refused_by="quota")
+            slow = self.pod(one, **placed, terminationGracePeriodSeconds=SPARE_GRACE_SECONDS + 1)
+            yield _probe(f"{name}-grace", "gpu", "gpus: must end within", slow, right)
+            eviction = manifest("policy/v1", "Eviction", deleteOptions={"gracePeriodSeconds": SPARE_GRACE_SECONDS + 1})
+            evicting = Write("create", PODS, NAME, "eviction", eviction)
+            yield _probe(f"{name}-eviction", "gpu", "spare-gpus: must end within", evicting, right, binds_admin=False)
+
+    def resource_claims(self) -> Iterator[Probe]:
+        """Only where a tier has a driver: elsewhere RBAC keeps members from claims."""
+        tiers = self.platform.spec.gpu.driver_tiers
+        own = [tier for tier in tiers if self.amounts.get(f"gpus.{tier.name}")]
+        claim = samples.resource_claim
+        foreign = {"deviceClassName": NAME}
+        ours = {"deviceClassName": gpu_class(own[0].name)} if own else foreign
+        right = claim({"exactly": ours}) if own else manifest("v1", "ConfigMap")
+        second = claim({"exactly": ours}, {"exactly": foreign})
+        attempts = {
+            "claim-foreign-class": second,
+            "claim-foreign-alternative": claim({"firstAvailable": [{"name": "a"} | ours, {"name": "b"} | foreign]}),
+            "template-foreign-class": second
+            | {"kind": RESOURCE_CLAIM_TEMPLATES.kind, "spec": {"spec": second["spec"]}},
+        }
+        for name, attempt in attempts.items() if tiers else ():
+            yield _probe(name, "gpu", "resource-claims: must name a DeviceClass", attempt, right)
+        if own:
+            # The server's own validation answers first, unless an admin has labelled the namespace for that.
+            refusal = f"admin access to devices requires|{refused_by('resource-claims', 'adminAccess')}"
+            yield _probe("claim-admin-access", "gpu", refusal, claim({"exactly": ours | {"adminAccess": True}}), right)
+            mps = {"driver": NVIDIA_DRIVER, "parameters": {"kind": "GpuConfig", "sharing": {"strategy": "MPS"}}}
+            configured = claim({"exactly": ours}, config=[{"opaque": mps}])
+            yield _probe("claim-driver-settings", "gpu", "resource-claims: beyond the card", configured, right)
+        for tier in own:
+            asked = {"deviceClassName": gpu_class(tier.name), "count": int(self.amounts[f"gpus.{tier.name}"]) + 1}
+            greedy = claim({"exactly": asked})
+            yield _probe(f"over-gpu-{tier.name}", "gpu", _over(quota_key(tier)), greedy, right, refused_by="quota")
+
+    def _on_tier(self, tier: str, priority_class: str) -> Manifest:
+        gpu = self.platform.spec.gpu
+        return {
+            "priorityClassName": priority_class,
+            "nodeSelector": {gpu.tier_label: tier},
+            "tolerations": [{"key": gpu.taint_key, "operator": "Exists"}],
+        }
 
     def _beyond(self, key: str) -> str:
         return format_quantity(self.amounts.get(key, 0) + 1)

@@ -55,6 +55,11 @@ def claim(**spec: Any) -> Manifest:
     return manifest("v1", "PersistentVolumeClaim", spec=small | spec)
 
 
+def resource_claim(*requests: Manifest, **devices: Any) -> Manifest:
+    named = [{"name": f"gpu-{number}", **request} for number, request in enumerate(requests)]
+    return manifest("resource.k8s.io/v1", "ResourceClaim", spec={"devices": {"requests": named, **devices}})
+
+
 def disruption_budget(**spec: Any) -> Manifest:
     return manifest("policy/v1", "PodDisruptionBudget", spec={"selector": {}, **spec})
 

@@ -11,6 +11,7 @@ from tenancy.guards import (
     pods,
     pools,
     requests,
+    resource_claims,
     resources,
     self_service,
     traffic,
@@ -48,6 +49,8 @@ GUARDS = (
     events.EVENTS,
     gpus.GPUS,
     gpus.GPU_KEYS,
+    gpus.SPARE_DELETION,
+    resource_claims.DEVICES,
 )
 BY_NAME = {guard.name: guard for guard in GUARDS}
 REFUSING = policies_of(GUARDS)

@@ -24,6 +24,7 @@ from tenancy.guards.policy import (
     used_variables,
     validation,
 )
+from tenancy.planning.workloads import QUEUE_LABEL
 
 PODS = f"{OBJECT_NAME}-warn-pods"
 OBJECTS = f"{OBJECT_NAME}-warn-objects"
@@ -67,6 +68,8 @@ _AS_POD = {
     "creating": "variables.operation == 'CREATE'",
     "resource": "'pods'",
     "isTemplate": _IS_TEMPLATE,
+    "isQueued": f"""request.resource.resource in ['jobs', 'cronjobs'] && (request.resource.resource == 'jobs'
+        ? dyn(object) : dyn(object).spec.jobTemplate).?metadata.?labels[?'{QUEUE_LABEL}'].hasValue()""",
     "willBeFilledIn": f"""{setting("fill-in")} == 'true'
         && (variables.proposed || (variables.isTemplate && !variables.audit))""",
 }

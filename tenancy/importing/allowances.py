@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from platformkit.errors import some
 from platformkit.model import Manifest
 from tenancy.api.allow import Allow
+from tenancy.api.gpus import DEVICE_CLASS_RESOURCE
 from tenancy.checking.findings import CheckFinding, merge_grants
 from tenancy.checking.judge import Judge
 from tenancy.checking.remedies import remedy
@@ -70,7 +71,7 @@ async def least_allowances(judge: Judge, found: Survey, propose: Callable[[Manif
 
 def _with_a_grant(finding: CheckFinding, obj: Manifest | Workload, proposal: Proposal) -> CheckFinding:
     """A check tells a GPU pod with no tier to name one. An import must admit it as it is."""
-    if finding.grant or finding.outcome != "refused":
+    if finding.grant or finding.outcome != "refused" or finding.rule == "gpus/resource-claims":
         return finding
     obj = obj.pod if isinstance(obj, Workload) else obj
     if finding.rule == "gpus/tier":
@@ -111,6 +112,8 @@ def in_common(allowed: Sequence[Manifest]) -> Manifest:
         for key, value in first.items()
         if key not in _OF_ONE_NAMESPACE and (isinstance(value, list) or all(one.get(key) == value for one in others))
     }
+    # A DeviceClass is limited only by a count, which a preview would not have.
+    common["resources"] = [one for one in common.get("resources", ()) if not one.startswith(DEVICE_CLASS_RESOURCE)]
     return {key: value for key, value in common.items() if value != []}
 
 

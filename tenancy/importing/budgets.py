@@ -10,6 +10,7 @@ from platformkit.errors import some
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.metadata import label
 from tenancy.api.budget import GPUS, QUOTA_KEYS, SIZES, ZERO, Amounts, excess, larger, spell, total
+from tenancy.api.gpus import DEVICES_KEY, quota_key
 from tenancy.api.platform import Platform
 from tenancy.checking.demand import POD_COUNT
 from tenancy.checking.inventory import Inventory, count_key
@@ -77,7 +78,9 @@ def budgets_of(
     pooled = _hard(team.shared_quotas, {}, platform).keys()
     for namespace in team.namespaces:
         need = {
-            key: min(n, _AS_GOOD_AS_NONE.get(key, _MOST)) for key, n in needs[namespace].items() if key != POD_COUNT
+            key: min(n, _AS_GOOD_AS_NONE.get(key, _MOST))
+            for key, n in needs[namespace].items()
+            if key != POD_COUNT and not key.endswith(DEVICES_KEY)
         }
         quotas = _own_quotas(team, contents[namespace])
         hard = _hard(quotas.values(), need, platform)
@@ -121,7 +124,8 @@ def _rounded(key: str, amount: Fraction) -> Fraction:
 
 def counts_of(team: Team, inventory: Inventory, need: Amounts, platform: Platform) -> dict[str, tuple[int, str]]:
     """The object counts that must be higher than the Platform's, each with the reason."""
-    found = {}
+    why = "its claims name a class that is no tier's, so no budget counts their devices"
+    found = {key: (int(count), why) for key, count in need.items() if key.endswith(DEVICES_KEY)}
     for key, limit in count_limits(platform).items():
         count = math.ceil(need.get(POD_COUNT, ZERO) * _GROWTH) if key == POD_COUNT else inventory.counts[count_key(key)]
         count += _OUR_OBJECTS.get(key, 0)
@@ -164,16 +168,16 @@ def _hard(specs: Iterable[Manifest], need: Amounts, platform: Platform) -> Amoun
             hard[key] = min(stated)
     # Whole mebibytes, so that the slices add up to the budget as both are spelt.
     hard |= {key: Fraction(math.ceil(hard[key] / 2**20) * 2**20) for key in SIZES if key in hard}
-    for resource in {tier.resource for tier in platform.spec.gpu.tiers}:
-        if (count := lowest.get(f"requests.{resource}")) is not None:
-            tiers = [GPUS + tier.name for tier in platform.spec.gpu.tiers if tier.resource == resource]
+    for term in set(map(quota_key, platform.spec.gpu.tiers)):
+        if (count := lowest.get(term)) is not None:
+            tiers = [GPUS + tier.name for tier in platform.spec.gpu.tiers if quota_key(tier) == term]
             first, *others = [tier for tier in tiers if need.get(tier)] or tiers
             hard[first] = max(count - sum(need.get(tier, ZERO) for tier in others), ZERO)
     return {key: amount for key, amount in hard.items() if amount <= _AS_GOOD_AS_NONE.get(key, _MOST)}
 
 
 def _without_equal(spec: Manifest, platform: Platform, *, shared: bool = False) -> str:
-    known = {*BUDGET_KEYS, *(f"requests.{tier.resource}" for tier in platform.spec.gpu.tiers)}
+    known = {*BUDGET_KEYS, *map(quota_key, platform.spec.gpu.tiers)}
     if not shared:
         known |= count_limits(platform).keys()
     if not holds_for_all(spec):

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 import orjson
 from packaging.version import InvalidVersion, Version
 
-from platformkit.client import AlreadyExists, ApiError, Client, Conflict, UnknownKind
+from platformkit.client import AlreadyExists, ApiError, Client, Conflict, NotFound, UnknownKind
 from platformkit.client.retries import attempts, retry_on_conflict
 from platformkit.crd import definition
 from platformkit.errors import Refused
@@ -17,6 +17,7 @@ from platformkit.model.kinds import (
     CLUSTER_ROLE_BINDINGS,
     CLUSTER_ROLES,
     CRDS,
+    DEVICE_CLASSES,
     NAMESPACES,
     POLICIES,
     POLICY_BINDINGS,
@@ -40,6 +41,7 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import fill_in, table
 from tenancy.installation import gitops
+from tenancy.installation.gpu_classes import gpu_classes, is_gpu_class, lent_tiers
 from tenancy.planning.diff import differs
 from tenancy.planning.membership import member_name, subjects_of
 from tenancy.planning.settings import FILL_IN
@@ -51,7 +53,7 @@ from tenancy.reconcile.writer import Writer, changed_meanwhile
 CORE = "tenancy"
 CORE_KINDS = (CRDS, NAMESPACES, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS, PRIORITY_CLASSES, POLICIES, POLICY_BINDINGS)
 KINDS_ROLES = ("platformkit:kinds-write", "platformkit:kinds-read")
-_NOT_PRUNED = (CRDS.kind, NAMESPACES.kind, PRIORITY_CLASSES.kind)
+_NOT_PRUNED = (CRDS.kind, NAMESPACES.kind, PRIORITY_CLASSES.kind, DEVICE_CLASSES.kind)
 _TIMEOUT = 120
 _READ_SUMMARY = {
     "apiGroups": [""],
@@ -69,6 +71,7 @@ _READ_TENANTS = [
             "": ["limitranges", "namespaces", "nodes", "resourcequotas"],
             "apiextensions.k8s.io": ["customresourcedefinitions"],
             "networking.k8s.io": ["networkpolicies"],
+            "resource.k8s.io": ["resourceslices"],
             CLUSTER_ROLES.group: ["clusterrolebindings", "clusterroles", "rolebindings", "roles"],
         }.items()
     ),
@@ -81,6 +84,7 @@ _FOLLOWED = {**dict.fromkeys(KINDS_ROLES, "rules"), names.PLATFORM_VIEWERS: "sub
 _SYSTEM_METADATA = {"name": names.SYSTEM_NAMESPACE, "labels": {"pod-security.kubernetes.io/warn": "restricted"}}
 _TENANT_CRD = key_of({"kind": CRDS.kind, "metadata": {"name": str(Tenant.resource_kind)}})
 _SYNC = "sync it again, or write over it with `platformkit install --force`"
+NO_DRA = "this cluster does not serve resource.k8s.io/v1, which came with Kubernetes 1.34"
 
 
 class OlderInstall(Refused):
@@ -93,6 +97,7 @@ def installation(
     *,
     fill_in_version: str | None = NO_FILL_IN,
     off_boarded: Collection[str] = (),
+    lent: Collection[str] = (),
 ) -> list[Manifest]:
     """Everything that `install` writes but the Platform object, in order.
 
@@ -100,7 +105,7 @@ def installation(
     """
     return [
         *(stamped(obj, CORE) for obj in orjson.loads(_core(fill_in_version))),
-        *from_settings(platform or Platform.new("default"), off_boarded),
+        *from_settings(platform or Platform.new("default"), off_boarded, lent),
         *(stamped(obj, "addon") for obj in extra),
     ]
 
@@ -135,19 +140,9 @@ def _spec_fields(crd: Manifest) -> Manifest:
     return dict(crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"])
 
 
-def from_settings(platform: Platform, off_boarded: Collection[str] = ()) -> list[Manifest]:
-    """The cluster-wide objects that follow the Platform object."""
-    objects = [
-        # All of the same priority: the class only says which quota a pod draws on.
-        _object(
-            PRIORITY_CLASSES,
-            names.gpu_class(tier.name),
-            value=0,
-            preemptionPolicy="Never",
-            description=f"Charges a pod's GPUs to the tenant's budget for tier {tier.name}.",
-        )
-        for tier in platform.spec.gpu.tiers
-    ]
+def from_settings(platform: Platform, off_boarded: Collection[str] = (), lent: Collection[str] = ()) -> list[Manifest]:
+    """The cluster-wide objects that follow the Platform object. `lent` are the tiers that have spare GPUs."""
+    objects = list(gpu_classes(platform, lent))
     for name, verbs, members in zip(
         KINDS_ROLES, (WRITE_VERBS, READ_VERBS), (roles.ROLES[:2], roles.ROLES), strict=True
     ):
@@ -191,11 +186,20 @@ async def installed(client: Client) -> list[Manifest]:
     """The live objects of the install. Refused on a cluster that is too old, or that a newer release installed."""
     _, version = await asyncio.gather(guard_readiness.require_support(client), served_fill_in_version(client))
     kinds = [*CORE_KINDS, *(fill_in.kinds(version) if version else ())]
-    lists = await asyncio.gather(*(client.list(kind, labels=names.COMPONENT_LABEL) for kind in kinds))
+    lists = await asyncio.gather(
+        _device_classes(client), *(client.list(kind, labels=names.COMPONENT_LABEL) for kind in kinds)
+    )
     objects = [obj for found in lists for obj in found]
     # After a rollback, Helm keeps the policies that only the newer release had.
     refuse_downgrade([obj for obj in objects if obj["kind"] == CRDS.kind or not gitops.is_in_git(obj)])
     return objects
+
+
+async def _device_classes(client: Client) -> list[Manifest]:
+    try:
+        return await client.list(DEVICE_CLASSES, labels=names.COMPONENT_LABEL)
+    except NotFound:  # Kubernetes without DRA
+        return []
 
 
 def _newest_release(objects: Sequence[Manifest]) -> Version | None:
@@ -222,11 +226,12 @@ async def ensure_installed(
     force: bool = False,
     upgrade: bool = False,
     saved_platform: Manifest | None = None,
+    borrowed: Collection[str] = (),
 ) -> ChangeSet:
     """Add what is missing and correct what differs. The Platform object is the admin's, and only ever created.
 
     Only with `upgrade` does the cluster go to this release. What Helm or GitOps writes is only changed with `force`.
-    `saved_platform` is created if the cluster has none.
+    `saved_platform` is created if the cluster has none. `borrowed` are tiers in which a tenant is allowed spare GPUs.
     """
     writer = Writer(client, dry_run=dry_run)
 
@@ -234,7 +239,7 @@ async def ensure_installed(
         live = {key_of(obj): obj for obj in await installed(client)}
         platform = await stored_platform(client)
         if comes_from_git(live.values()) and not force:
-            await _complete_from_git(writer, platform, extra, live, prune=upgrade)
+            await _complete_from_git(writer, platform, extra, live, borrowed, prune=upgrade)
             return platform
         if not platform.metadata.uid and saved_platform:
             platform = Platform.from_manifest(saved_platform)
@@ -251,13 +256,9 @@ async def ensure_installed(
             )
         declined = any(annotation(obj, FILL_IN_VERSION) == NO_FILL_IN for obj in live.values())
         version = NO_FILL_IN if declined else await served_fill_in_version(client)
-        await _replace(
-            writer,
-            installation(
-                platform, extra, fill_in_version=version, off_boarded=await excluded_viewers(client, platform)
-            ),
-            live,
-        )
+        excluded, lent = await excluded_viewers(client, platform), lent_tiers(platform, live.values(), borrowed)
+        wanted = installation(platform, extra, fill_in_version=version, off_boarded=excluded, lent=lent)
+        await _replace(writer, wanted, live)
         return platform
 
     platform = await retry_on_conflict(write, _TIMEOUT)
@@ -326,7 +327,13 @@ def comes_from_git(objects: Iterable[Manifest]) -> bool:
 
 
 async def _complete_from_git(
-    writer: Writer, platform: Platform, extra: Sequence[Manifest], live: dict[ObjectKey, Manifest], *, prune: bool
+    writer: Writer,
+    platform: Platform,
+    extra: Sequence[Manifest],
+    live: dict[ObjectKey, Manifest],
+    borrowed: Collection[str],
+    *,
+    prune: bool,
 ) -> None:
     """Write only what is not in Git."""
     crd = live.get(_TENANT_CRD)
@@ -337,7 +344,8 @@ async def _complete_from_git(
         )
     version = (crd and annotation(crd, FILL_IN_VERSION)) or None
     wanted = {key_of(obj): obj for obj in installation(platform, fill_in_version=version)}
-    following = {key_of(obj): obj for obj in from_settings(platform, await excluded_viewers(writer.client, platform))}
+    excluded, lent = await excluded_viewers(writer.client, platform), lent_tiers(platform, live.values(), borrowed)
+    following = {key_of(obj): obj for obj in from_settings(platform, excluded, lent)}
     fixed = {key: obj for key, obj in wanted.items() if key not in following and key[0] != NAMESPACES.kind}
     missing = [f"{kind} {name}" for kind, _, name in (key for key in fixed if key not in live)]
     if missing := missing + ([] if platform.metadata.uid else ["Platform default"]):
@@ -376,7 +384,12 @@ async def _addons_not_in_git(client: Client, extra: Sequence[Manifest]) -> list[
 
 async def follow_settings(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
     """Write one object of `from_settings`. Of one that is in Git, only the field that Git leaves out."""
-    if not (live and gitops.is_in_git(live)):
+    if is_gpu_class(wanted):  # even one that an earlier release's chart left
+        try:
+            await writer.put(wanted, live)
+        except UnknownKind:
+            writer.warnings.append(f"{NO_DRA}; no pod gets a GPU of a tier with a driver")
+    elif not (live and gitops.is_in_git(live)):
         await writer.put(wanted, live)
     elif (field := _FOLLOWED.get(key_of(wanted)[2])) and (live.get(field) or []) != wanted[field]:
         await writer.patch(live, {field: wanted[field]})
@@ -402,19 +415,21 @@ def for_git(objects: Iterable[Manifest]) -> list[Manifest]:
     return [
         gitops.marked({key: value for key, value in obj.items() if key != _FOLLOWED.get(key_of(obj)[2])}, kept=True)
         for obj in objects
+        if not is_gpu_class(obj)
     ]
 
 
-async def delete_unused_priority_classes(client: Client, platform: Platform, *, dry_run: bool = False) -> ChangeSet:
+async def delete_unused_gpu_classes(client: Client, platform: Platform, *, dry_run: bool = False) -> ChangeSet:
     """The class of a tier that has left the Platform stays while a tenant has a quota for it, as its pods name it."""
     writer = Writer(client, dry_run=dry_run)
-    wanted = set(map(key_of, from_settings(platform)))
-    for live in await client.list(PRIORITY_CLASSES, labels={names.COMPONENT_LABEL: CORE}):
-        if key_of(live) not in wanted and not gitops.is_in_git(live):
+    classes = [*await client.list(PRIORITY_CLASSES, labels=names.COMPONENT_LABEL), *await _device_classes(client)]
+    wanted = set(map(key_of, gpu_classes(platform, lent_tiers(platform, classes))))
+    for live in classes:
+        if key_of(live) not in wanted and label(live, names.COMPONENT_LABEL) == CORE and not gitops.is_in_git(live):
             name = live["metadata"]["name"]
             if quotas := await client.list(QUOTAS, labels=names.MANAGED_LABEL, fields={"metadata.name": name}):
                 users = ", ".join(sorted({label(quota, names.TENANT_LABEL) or "" for quota in quotas}))
-                writer.warnings.append(f"PriorityClass {name} is kept until its tier leaves the budget of {users}")
+                writer.warnings.append(f"{live['kind']} {name} is kept until its tier leaves the budget of {users}")
             else:
                 await writer.delete(live)
     return writer.result
@@ -428,6 +443,9 @@ def first_platform(storage_classes: Sequence[Manifest] = ()) -> Manifest:
 
 
 async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
+    if is_gpu_class(wanted):
+        await follow_settings(writer, wanted, live)
+        return
     kind = await writer.client.resolve(wanted)
     is_addon_binding = kind == CLUSTER_ROLE_BINDINGS and label(wanted, names.COMPONENT_LABEL) != CORE
     if (kind in CORE_KINDS and not is_addon_binding) or kind in fill_in.kinds(kind.api_version.rpartition("/")[2]):

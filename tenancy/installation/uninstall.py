@@ -17,7 +17,6 @@ from platformkit.model.kinds import (
     INGRESSES,
     NAMESPACES,
     NETWORK_POLICIES,
-    PRIORITY_CLASSES,
     ROLE_BINDINGS,
     ROLES,
     SECRETS,
@@ -29,6 +28,7 @@ from rbac import Bindings
 from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.installation import gitops
+from tenancy.installation.gpu_classes import is_gpu_class
 from tenancy.installation.install import CORE, comes_from_git, ensure_installed, installed
 from tenancy.planning.observed import ObservedTenant
 from tenancy.planning.ownership import is_being_released, origin_of
@@ -71,8 +71,8 @@ async def uninstall(client: Client, *, timeout: float = TIMEOUT) -> ChangeSet:
     # A GPU workload names its tier's class, and could never replace a pod without it.
     in_use = {name for observed in everyone for _, _, name in observed.objects}
     for obj in objects:
-        if obj["kind"] == PRIORITY_CLASSES.kind and obj["metadata"]["name"] in in_use:
-            writer.warnings.append(f"PriorityClass {obj['metadata']['name']} was kept, for the GPU workloads that stay")
+        if is_gpu_class(obj) and obj["metadata"]["name"] in in_use:
+            writer.warnings.append(f"{obj['kind']} {obj['metadata']['name']} was kept, for the GPU workloads that stay")
         elif obj["kind"] not in (CRDS.kind, NAMESPACES.kind):
             await writer.delete(obj)
     return writer.result

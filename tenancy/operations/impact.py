@@ -111,7 +111,8 @@ async def check_impact(
             only = _newly_enforced(planned)
             gated[change.tenant.name] = list(only)
             if dry_run:
-                only += [*_adopted_by(planned), *_tightened(planned, settings.annotations(planned.tenant, platform))]
+                keys = settings.annotations(planned.tenant, platform, planned.tenant.name)
+                only += [*_adopted_by(planned), *_tightened(planned, keys)]
             if only:
                 chosen.append(
                     (planned.tenant, targets(planned.tenant, platform, change.observed, datetime.now(UTC), only))

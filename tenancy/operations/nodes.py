@@ -9,9 +9,10 @@ from pydantic import ConfigDict
 from platformkit.client import Client, NotFound
 from platformkit.errors import Refused
 from platformkit.files.documents import read_documents
-from platformkit.model import Manifest, Resource
-from platformkit.model.kinds import NODES
-from platformkit.nodes.labelling import label_nodes
+from platformkit.model import Manifest, Model, Quantity, Resource
+from platformkit.model.kinds import RESOURCE_SLICES
+from platformkit.nodes.devices import with_slices
+from platformkit.nodes.labelling import label_nodes, read_nodes
 from platformkit.nodes.marks import NodePlan, plan
 from tenancy.api.platform import Platform
 from tenancy.installation.gitops import is_in_git
@@ -25,17 +26,56 @@ class _Node(Resource, version="v1", kind="Node", namespaced=False):
     spec: dict[str, Any] = {}
 
 
+class _Open(Model):
+    model_config = ConfigDict(extra="allow")
+
+
+class _Pool(_Open):
+    name: str
+    generation: int = 0
+
+
+class _Capacity(_Open):
+    value: Quantity
+
+
+class _Consumption(_Open):
+    counter_set: str
+    counters: dict[str, Any] = {}
+
+
+class _Device(_Open):
+    name: str
+    attributes: dict[str, dict[str, Any]] = {}
+    capacity: dict[str, _Capacity] = {}
+    consumes_counters: list[_Consumption] = []
+
+
+class _SliceSpec(_Open):
+    driver: str
+    pool: _Pool
+    node_name: str | None = None
+    devices: list[_Device] | None = None
+
+
+class _Slice(Resource, group=RESOURCE_SLICES.group, version="v1", kind=RESOURCE_SLICES.kind, namespaced=False):
+    spec: _SliceSpec
+
+
 async def plan_nodes(client: Client) -> list[NodePlan]:
     """What each node is, and what labelling it would change."""
-    return _plans(await client.list(NODES), await stored_platform(client))
+    return _plans(await read_nodes(client), await stored_platform(client))
 
 
 def plan_nodes_in_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodePlan]:
-    """The same for Nodes in files. A Platform among them gives the tiers; else the defaults do."""
+    """The same for Nodes and ResourceSlices in files. A Platform among them gives the tiers; else the defaults do."""
     nodes = []
+    slices = []
     platform = None
     for document in read_documents(sources):
-        if document.data.get("kind") != Platform.resource_kind.kind:
+        if document.data.get("kind") == RESOURCE_SLICES.kind:
+            slices.append(document.parse(_Slice).to_manifest())
+        elif document.data.get("kind") != Platform.resource_kind.kind:
             node = document.parse(_Node).to_manifest()
             if isinstance(status := document.data.get("status"), dict):
                 node["status"] = status  # Parsing drops it, and it names the resources that the node offers.
@@ -44,7 +84,7 @@ def plan_nodes_in_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodeP
             platform = document.parse(Platform)
         else:
             raise document.error((), "this is a second Platform; keep one")
-    return _plans(nodes, platform or Platform.new("default"))
+    return _plans(with_slices(nodes, slices), platform or Platform.new("default"))
 
 
 async def relabel(client: Client, *, taint: bool | None = None, dry_run: bool = False) -> list[NodePlan]:

@@ -23,7 +23,8 @@ from tenancy.api.platform import NO_PLATFORM, Platform, UnknownSetting
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.checking.default_requests import raise_default_requests
-from tenancy.installation.install import KINDS_ROLES, OlderInstall, delete_unused_priority_classes, ensure_installed
+from tenancy.installation.gpu_classes import borrowed_by
+from tenancy.installation.install import KINDS_ROLES, OlderInstall, delete_unused_gpu_classes, ensure_installed
 from tenancy.installation.off_boarding import follow_off_boarded
 from tenancy.operations.impact import ImpactReport, TenantChange, check_impact
 from tenancy.operations.member_lists import store_members_if_fewer
@@ -163,7 +164,8 @@ async def install(
 
     What Helm or GitOps has written is changed only with `force`.
     """
-    changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, upgrade=True)
+    borrowed = {tier for tenant in (await stored_tenants(client)).values() for tier in borrowed_by(tenant)}
+    changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, upgrade=True, borrowed=borrowed)
     writer = Writer(client, dry_run=dry_run)
     await follow_off_boarded(writer, (await read_off_boarded(client)).members)
     changes.extend(writer.result)
@@ -176,7 +178,7 @@ async def install(
         applied = await run.for_each(partial(run.converge, may_be_deleted=True), run.raise_default_requests)
         changes.warnings += await _leave_capsule(Writer(client, dry_run=dry_run), run.jobs)
         changes.extend(applied.installed)
-        changes.extend(await delete_unused_priority_classes(client, run.platform, dry_run=dry_run))
+        changes.extend(await delete_unused_gpu_classes(client, run.platform, dry_run=dry_run))
     return Applied(installed=changes, tenants=applied.tenants)
 
 
@@ -272,7 +274,9 @@ class _Run:
         client = self.client
         if all(job.error for job in self.jobs):
             return
-        self.installed = await ensure_installed(client, dry_run=self.dry_run)
+        given = (job.tenant.to_manifest() if job.tenant else job.stored for job in self.jobs if not job.error)
+        borrowed = {tier for tenant in given if tenant for tier in borrowed_by(tenant)}
+        self.installed = await ensure_installed(client, dry_run=self.dry_run, borrowed=borrowed)
         if not self.dry_run and (self.installed.changed or not self.platform.metadata.uid):
             # The install has just made the Platform, or added to what it can do.
             self.platform = self._reconciler.platform = await load_platform(client)
@@ -373,9 +377,7 @@ class _Run:
         ):
             await self._bring_up_to_date(left)
         if any(change.action == "deleted" for result in results for change in result.changes):
-            self.installed.extend(
-                await delete_unused_priority_classes(self.client, self.platform, dry_run=self.dry_run)
-            )
+            self.installed.extend(await delete_unused_gpu_classes(self.client, self.platform, dry_run=self.dry_run))
         if any(change.name in KINDS_ROLES for change in self.installed.changed) and not self.dry_run:
             self.installed.extend(await refresh_others(self.client, [job.name for job in self.jobs]))
         return Applied(installed=self.installed, tenants=results)

@@ -141,7 +141,7 @@ def _with_tiers(used: Amounts, grant: Amounts, budget: Amounts, platform: Platfo
     charged = {key: amount for key, amount in used.items() if "/" not in key}
     for resource in (key.removeprefix(GPUS) for key in used if "/" in key):
         left = used[GPUS + resource]
-        tiers = [GPUS + tier.name for tier in platform.spec.gpu.tiers if tier.resource == resource]
+        tiers = [GPUS + tier.name for tier in platform.spec.gpu.resource_tiers if tier.resource == resource]
         for limit in (grant, budget):
             for key in tiers:
                 taken = min(left, max(limit.get(key, ZERO) - charged.get(key, ZERO), ZERO))

@@ -28,11 +28,12 @@ def offered(nodes: Iterable[Manifest], platform: Platform) -> Amounts:
 
 def allocatable(node: Manifest, platform: Platform) -> Amounts:
     resources = dict(NODE_RESOURCES)
-    gpu = labelling(node, platform).gpu
-    if gpu and gpu.tier and (tier := platform.spec.gpu.tier(gpu.tier)):
+    found = labelling(node, platform)
+    if found.gpu and found.gpu.tier and (tier := platform.spec.gpu.tier(found.gpu.tier)) and not tier.driver:
         resources[GPUS + tier.name] = tier.resource
     values = node.get("status", {}).get("allocatable", {})
-    return {key: parse_quantity(values[name]) for key, name in resources.items() if name in values}
+    by_dra = [{GPUS + cards.tier: Fraction(cards.count)} for cards in found.dra if cards.tier]
+    return total([{key: parse_quantity(values[name]) for key, name in resources.items() if name in values}, *by_dra])
 
 
 def labelling(node: Manifest, platform: Platform) -> NodePlan:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from platformkit.model import Manifest, parse_quantity
-from platformkit.model.kinds import CLAIMS, PODS, SERVICES
+from platformkit.model import Kind, Manifest, parse_quantity
+from platformkit.model.kinds import CLAIMS, PODS, RESOURCE_CLAIMS, SERVICES
 from platformkit.model.metadata import label
 from tenancy.api.allow import Allow
-from tenancy.api.budget import GPUS, Amounts, nonzero
-from tenancy.api.names import gpu_class
+from tenancy.api.budget import GPUS, SPARE_GPUS, Amounts, nonzero
+from tenancy.api.names import gpu_class, spare_gpu_class
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import ownership, settings, workloads
+from tenancy.planning import ownership, resource_claims, settings, workloads
 from tenancy.planning.capacity import labelling
 from tenancy.planning.hosts import host_setting
 from tenancy.planning.limits import limit_range
@@ -55,7 +55,7 @@ class Proposal:
         return settings.labels(self.tenant, self.platform)["pod-security.kubernetes.io/enforce"]
 
     def annotations(self) -> dict[str, str]:
-        allowed = settings.annotations(self.tenant, self.platform, self.requests)
+        allowed = settings.annotations(self.tenant, self.platform, self.namespace, self.requests)
         return (
             ownership.guard_settings(self.tenant.name, self.held)
             | allowed
@@ -63,14 +63,20 @@ class Proposal:
         )
 
 
-CHARGED_KINDS = (PODS, CLAIMS, SERVICES)
+def charged_kinds(platform: Platform) -> list[Kind]:
+    return [PODS, CLAIMS, SERVICES, *([RESOURCE_CLAIMS] if platform.spec.gpu.driver_tiers else ())]
+
+
 _COMPUTE = {"cpu": "cpu", "memory": "memory", "ephemeral-storage": "ephemeralStorage"}
 
 
 def use_of(obj: Manifest, proposal: Proposal) -> Amounts:
-    """Of a pod, a volume claim or a Service that exists. A GPU counts whether or not its pod names a tier."""
+    """Of a pod, a claim or a Service that exists. A GPU counts whether or not its pod names a tier."""
     if obj["kind"] == PODS.kind:
         return {} if has_finished(obj) else pod_use(obj, proposal)
+    if obj["kind"] == RESOURCE_CLAIMS.kind:
+        devices = resource_claims.by_tier(resource_claims.devices_in(obj))
+        return {key: count for key, count in devices.items() if key.startswith(GPUS)}
     return claim_use(obj) if obj["kind"] == CLAIMS.kind else service_use(obj)
 
 
@@ -87,8 +93,12 @@ def pod_use(pod: Manifest, proposal: Proposal) -> Amounts:
         if resource in _COMPUTE:
             use[_COMPUTE[resource]] = amount
         elif tier := tier_of(pod, resource, proposal):
-            use[GPUS + tier] = amount
+            use[(SPARE_GPUS if is_spare(pod) else GPUS) + tier] = amount
     return nonzero(use)
+
+
+def is_spare(pod: Manifest) -> bool:
+    return str(pod["spec"].get("priorityClassName", "")).startswith(spare_gpu_class(""))
 
 
 def with_defaults(container: Manifest, requests: Manifest, limits: Manifest) -> Manifest:
@@ -121,7 +131,7 @@ def tier_of(pod: Manifest, resource: str, proposal: Proposal) -> str | None:
     Of those that it leaves open: the one of its node, one with a node for it, one in the budget, or the smallest.
     """
     gpu = proposal.platform.spec.gpu
-    tiers = [tier.name for tier in gpu.tiers if tier.resource == resource]
+    tiers = [tier.name for tier in gpu.resource_tiers if tier.resource == resource]
     budget = proposal.platform.budget_of(proposal.tenant) if tiers else {}
     named = pod["spec"].get("priorityClassName", "").partition(".")[0]
     node = proposal.gpu_nodes.get(pod.get(RAN_ON) or pod["spec"].get("nodeName") or "")
@@ -130,7 +140,8 @@ def tier_of(pod: Manifest, resource: str, proposal: Proposal) -> str | None:
         has_node = any(one.tier == tier and may_land_on(pod, one.labels) for one in proposal.gpu_nodes.values())
         is_elsewhere = node is None or node.tier != tier
         is_closed = not _leaves_open(pod, tier, proposal)
-        return is_closed, named != gpu_class(tier), is_elsewhere, not has_node, GPUS + tier not in budget
+        is_named = named in (gpu_class(tier), spare_gpu_class(tier))
+        return is_closed, not is_named, is_elsewhere, not has_node, GPUS + tier not in budget
 
     return min(tiers, key=preference, default=None)
 
@@ -143,7 +154,7 @@ def held_tier(pod: Manifest, proposal: Proposal) -> str | None:
         for tier, resource in settings.gpu_tiers(proposal.tenant, proposal.platform).items()
         if asked.get(resource) and resource not in proposal.allow.resources and _leaves_open(pod, tier, proposal)
     ]
-    return tiers[0] if len(tiers) == 1 and "gpu" not in proposal.allow.lift else None
+    return tiers[0] if len(tiers) == 1 and not ("gpu" in proposal.allow.lift or is_spare(pod)) else None
 
 
 def _leaves_open(pod: Manifest, tier: str, proposal: Proposal) -> bool:
@@ -154,7 +165,8 @@ def _leaves_open(pod: Manifest, tier: str, proposal: Proposal) -> bool:
 def gpu_nodes(nodes: Iterable[Manifest], platform: Platform) -> dict[str, GpuNode]:
     found = {}
     for node in nodes:
-        gpu = labelling(node, platform).gpu
-        if tier := label(node, platform.spec.gpu.tier_label) or (gpu and gpu.tier):
-            found[node["metadata"]["name"]] = GpuNode(tier, node["metadata"]["labels"])
+        plan = labelling(node, platform)
+        by_cards = [plan.gpu.tier if plan.gpu else None, *(cards.tier for cards in plan.dra)]
+        if tier := label(node, platform.spec.gpu.tier_label) or next(filter(None, by_cards), None):
+            found[plan.name] = GpuNode(tier, node["metadata"].get("labels", {}))
     return found

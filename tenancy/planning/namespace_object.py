@@ -89,7 +89,7 @@ def _annotations(config: NamespaceConfig) -> dict[str, str]:
     tenant = config.tenant
     is_listed = ownership.is_listed(tenant.name, config.name)
     annotations = ownership.guard_settings(tenant.name, [config.name, *config.held])
-    annotations |= settings.annotations(tenant, config.platform, config.requests)
+    annotations |= settings.annotations(tenant, config.platform, config.name, config.requests)
     annotations |= host_setting(config.name, config.platform)
     if config.earlier_policies is not None:
         annotations[names.EARLIER_POLICIES_ANNOTATION] = config.earlier_policies

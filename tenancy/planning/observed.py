@@ -21,8 +21,9 @@ from platformkit.model.kinds import (
 )
 from platformkit.model.metadata import ObjectKey, annotation, key_of, label, terminating
 from tenancy.api import names
-from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, nonzero, total
+from tenancy.api.budget import GPUS, QUOTA_KEYS, SPARE_GPUS, Amounts, larger, nonzero, total
 from tenancy.api.budget_request import BudgetRequest
+from tenancy.api.gpus import claimed_tier, counted_by
 from tenancy.api.membership import Membership
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.planning import ownership
@@ -206,10 +207,23 @@ class ObservedTenant:
             rest = parse_quantity(main[term]) - sum(
                 parse_quantity(one["status"]["used"][term]) for one in tiers.values()
             )
-            limited = [name for name, one in tiers.items() if hard_limits(one, "spec").get(term, 0) < UNLIMITED]
+            budgeted = {name: one for name, one in tiers.items() if name.startswith(names.gpu_class(""))}
+            limited = [name for name, one in budgeted.items() if hard_limits(one, "spec").get(term, 0) < UNLIMITED]
             key = limited[0].removeprefix(names.gpu_class("")) if len(limited) == 1 else term.removeprefix("requests.")
             used = total([used, nonzero({GPUS + key: rest})])
-        return used
+        # A tier that has left the budget has no quota of its own.
+        claimed = {GPUS + tier: parse_quantity(count) for term, count in main.items() if (tier := claimed_tier(term))}
+        return larger(used, claimed) if claimed else used
+
+    def spare(self, section: str, part: str, namespace: str | None = None) -> Amounts:
+        """The `spec.hard` or `status.used` of spare GPUs, in one namespace or in all."""
+        return total(
+            {key: parse_quantity(count)}
+            for name in ([namespace] if namespace else self.namespaces)
+            for quota in self.within(name, QUOTAS)
+            if (key := counted_by(quota["metadata"]["name"])).startswith(SPARE_GPUS)
+            for count in quota.get(section, {}).get(part, {}).values()
+        )
 
     def used(self) -> Amounts:
         """Over all namespaces."""

@@ -6,6 +6,7 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import QUOTAS
 from tenancy.api import names
 from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
+from tenancy.api.gpus import quota_key
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
 from tenancy.planning import limits, settings
@@ -21,7 +22,7 @@ AT_HOME = {"memberships": 100, "budgetrequests": 20}
 def render_quotas(
     tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
 ) -> list[Manifest]:
-    """The main quota, then one for each GPU tier of the tenant's budget."""
+    """The main quota, then one for each GPU tier of the tenant's budget, and one for each that it may borrow."""
     lifted = settings.lifted_guards(tenant, platform)
     budget = platform.budget_of(tenant)
     unlimited = ("nodePorts", "loadBalancers") if "traffic" in lifted else ()
@@ -34,17 +35,24 @@ def render_quotas(
     allowed_classes = settings.gpu_classes(tenant, platform)
     by_tier = []
     gpus = Counter[str]()
+
+    def add(name: str, key: str, count: int, classes: list[str]) -> None:
+        scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": classes}]}
+        spec = {"hard": {key: str(count)}} | ({"scopeSelector": scope} if classes else {})
+        by_tier.append(managed_object(QUOTAS, tenant.name, namespace, name, spec=spec))
+
     for tier in platform.spec.gpu.tiers:
-        # Only this spelling of the key is enforced. The main quota caps the sum, whatever class a pod names.
-        key = f"requests.{tier.resource}"
+        # The main quota caps the sum, whatever class a pod names.
+        key = quota_key(tier)
         count = UNLIMITED if "gpu" in lifted else int(share.get(GPUS + tier.name, 0))
         gpus[key] = min(gpus[key] + count, UNLIMITED)
         if GPUS + tier.name in budget:
             name = names.gpu_class(tier.name)
             classes = [name, *(allowed for allowed, counted_by in allowed_classes if counted_by == tier.name)]
-            scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": classes}]}
-            spec = {"hard": {key: str(count)}, "scopeSelector": scope}
-            by_tier.append(managed_object(QUOTAS, tenant.name, namespace, name, spec=spec))
+            add(name, key, count, [] if tier.driver else classes)
+    for tier, count in settings.spare_gpus(tenant, platform, namespace):
+        gpus[quota_key(tier)] += count
+        add(names.spare_gpu_class(tier.name), quota_key(tier), count, [names.spare_gpu_class(tier.name)])
     # The budget comes last, so that no count can stand in for it.
     hard = {key: str(count) for key, count in (counts | dict(gpus)).items()} | hard
     main = managed_object(QUOTAS, tenant.name, namespace, names.OBJECT_NAME, spec={"hard": hard})

@@ -1,10 +1,12 @@
 """A tenant's effective settings, and the namespace labels and annotations through which admission reads them."""
 
 from platformkit.model import parse_quantity
+from platformkit.nodes import Tier
 from platformkit.nodes.settings import POOL_KEY, NodePool
 from tenancy.api.allow import Allow
+from tenancy.api.gpus import DEVICE_CLASS_RESOURCE
 from tenancy.api.limits import Limits
-from tenancy.api.names import GROUP, gpu_class
+from tenancy.api.names import GROUP, gpu_class, spare_gpu_class
 from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
@@ -50,9 +52,32 @@ def allowed_domains(tenant: Tenant, platform: Platform) -> list[str]:
 
 
 def gpu_tiers(tenant: Tenant, platform: Platform) -> dict[str, str]:
-    """The tiers that the tenant has a budget in, each with its resource name."""
+    """The device plugins' tiers that the tenant has a budget in, each with its resource name."""
     budget = platform.budget_of(tenant)
-    return {tier.name: tier.resource for tier in platform.spec.gpu.tiers if budget.get(f"gpus.{tier.name}")}
+    return {tier.name: tier.resource for tier in platform.spec.gpu.resource_tiers if budget.get(f"gpus.{tier.name}")}
+
+
+def device_classes(tenant: Tenant, platform: Platform) -> list[str]:
+    """Those that its resource claims may name: of the tiers in its budget, and from `allow.resources`."""
+    budget = platform.budget_of(tenant)
+    ours = [gpu_class(tier.name) for tier in platform.spec.gpu.driver_tiers if budget.get(f"gpus.{tier.name}")]
+    allowed = allowances(tenant, platform).resources
+    return ours + [one.removeprefix(DEVICE_CLASS_RESOURCE) for one in allowed if one.startswith(DEVICE_CLASS_RESOURCE)]
+
+
+def spare_gpus(tenant: Tenant, platform: Platform, namespace: str) -> list[tuple[Tier, int]]:
+    """What one namespace may borrow. The tenant's own allowance is for its home, or each new namespace would add to it.
+
+    Nothing where pods need not name a tier, as those could use the room that the spare GPUs add, and stay.
+    """
+    allow = allowances(tenant, platform)
+    entry = tenant.entry(namespace)
+    counts = allow.spare_gpus if namespace == tenant.name else entry.allow.spare_gpus if entry and entry.allow else {}
+    return [
+        (tier, counts[tier.name])
+        for tier in platform.spec.gpu.resource_tiers
+        if counts.get(tier.name) and "gpu" not in allow.lift and tier.resource not in allow.resources
+    ]
 
 
 def gpu_classes(tenant: Tenant, platform: Platform) -> list[tuple[str, str]]:
@@ -68,7 +93,7 @@ def gpu_classes(tenant: Tenant, platform: Platform) -> list[tuple[str, str]]:
         for name in allowances(tenant, platform).priority_classes
         for tier, resource in tiers.items()
         if name.startswith(f"{gpu_class(tier)}.")
-        or (resources.count(resource) == 1 and not name.startswith(gpu_class("")))
+        or (resources.count(resource) == 1 and not name.startswith((gpu_class(""), spare_gpu_class(""))))
     ]
 
 
@@ -137,7 +162,7 @@ def labels(tenant: Tenant, platform: Platform) -> dict[str, str]:
     }
 
 
-def annotations(tenant: Tenant, platform: Platform, requests: str = STANDARD) -> dict[str, str]:
+def annotations(tenant: Tenant, platform: Platform, namespace: str, requests: str = STANDARD) -> dict[str, str]:
     """The settings that the guards read. Empty ones are written too, to replace what an adopted namespace had."""
     allow = allowances(tenant, platform)
     gpu = platform.spec.gpu
@@ -179,6 +204,8 @@ def annotations(tenant: Tenant, platform: Platform, requests: str = STANDARD) ->
         "trusted-namespaces": ",".join(sorted(platform.spec.trusted_namespaces)),
         "gpu-tiers": ",".join(f"{tier}={resource}" for tier, resource in gpu_tiers(tenant, platform).items()),
         "gpu-classes": ",".join(f"{name}={tier}" for name, tier in gpu_classes(tenant, platform)),
+        "spare-gpu-tiers": ",".join(f"{one.name}={one.resource}" for one, _ in spare_gpus(tenant, platform, namespace)),
+        "device-classes": ",".join(device_classes(tenant, platform)),
         "gpu-tier-label": gpu.tier_label,
         "gpu-taint-key": gpu.taint_key,
         "gpu-tainted": "true" if gpu.taint else "false",

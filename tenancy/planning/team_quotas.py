@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from platformkit.model import Manifest, parse_quantity
 from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts, spell
+from tenancy.api.gpus import quota_key
 from tenancy.api.platform import Platform
 
 BUDGET_KEYS = {term: key for key, term in QUOTA_KEYS.items()} | {
@@ -32,7 +33,7 @@ def below(share: Amounts, quotas: Iterable[Manifest], platform: Platform | None)
     """For each key of a slice, the lowest quota that allows less."""
     keys = {term: [key] for term, key in (BUDGET_KEYS | ON_LIMITS).items()}
     for tier in platform.spec.gpu.tiers if platform else ():
-        keys.setdefault(f"requests.{tier.resource}", []).append(GPUS + tier.name)
+        keys.setdefault(quota_key(tier), []).append(GPUS + tier.name)
     found: dict[str, Bound] = {}
     for quota in (quota for quota in quotas if holds_for_all(quota["spec"])):
         for term, text in quota["spec"].get("hard", {}).items():

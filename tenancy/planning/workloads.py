@@ -18,6 +18,9 @@ KINDS = (
     Kind("v1", "ReplicationController", "replicationcontrollers"),
     PODS,
 )
+UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
+"""A field selector for pods."""
+QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 _NAMES = {(kind.api_version, kind.kind) for kind in KINDS}
 
 
@@ -69,6 +72,12 @@ def replicas_of(workload: Manifest) -> int:
         parallelism = spec.get("parallelism", 1)
         return int(min(parallelism, spec.get("completions", parallelism)))
     return int(spec.get("replicas", 1))
+
+
+def is_queued(workload: Manifest) -> bool:
+    """Whether it is a Job, or makes Jobs, to which Kueue adds a node selector as it lets them start."""
+    job = (workload.get("spec") or {}).get("jobTemplate", {}) if workload["kind"] == "CronJob" else workload
+    return workload["kind"] in ("CronJob", "Job") and QUEUE_LABEL in ((job.get("metadata") or {}).get("labels") or {})
 
 
 def containers_of(pod: Manifest) -> list[Manifest]:

@@ -14,6 +14,7 @@ from platformkit.errors import PlatformkitError
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import CRDS, NAMESPACES, NETWORK_POLICIES, NODES, QUOTAS, ROLE_BINDINGS, SERVICES
 from platformkit.model.metadata import annotation, label, terminating
+from platformkit.nodes.labelling import read_nodes
 from rbac import Subject
 from rbac.roles import ROLES, cluster_role_name
 from tenancy.api import names
@@ -250,17 +251,6 @@ async def _written(client: Client, kind: Kind, namespace: str | None) -> list[Ma
 async def read_offered(client: Client, platform: Platform) -> Amounts:
     """Forbidden for a caller who may not list nodes."""
     return offered(await read_nodes(client), platform)
-
-
-async def read_nodes(client: Client) -> list[Manifest]:
-    return await client.list(NODES, transform=_trim)
-
-
-def _trim(node: Manifest) -> Manifest:
-    """Most of a Node is its list of images, and a cluster may have thousands."""
-    node["metadata"].pop("managedFields", None)
-    status = node.get("status", {})
-    return node | {"status": {key: status[key] for key in ("allocatable", "conditions") if key in status}}
 
 
 API_SERVICE = {"metadata.name": "kubernetes"}

@@ -5,10 +5,11 @@ import contextlib
 from platformkit.client import Client, Conflict, Forbidden, NotFound
 from platformkit.client.retries import attempts
 from platformkit.model import Manifest
-from platformkit.model.kinds import QUOTAS, ROLE_BINDINGS
+from platformkit.model.kinds import QUOTAS, RESOURCE_CLAIMS, ROLE_BINDINGS
 from platformkit.model.metadata import key_of
 from platformkit.model.patch import at_version
 from rbac import Access, Question, Subject, review
+from tenancy.api.gpus import DEVICES_KEY
 from tenancy.planning.observed import enforced, uncounted
 from tenancy.reconcile.writer import changed_meanwhile
 
@@ -25,9 +26,11 @@ async def quota_enforced(client: Client, quota: Manifest, timeout: float) -> Non
         missing = uncounted(live)
         if missing == []:
             return
-        if missing and all(key.startswith("count/") for key in missing):
+        if missing and all(key.startswith("count/") or key.endswith(DEVICES_KEY) for key in missing):
             # Until the quota controller discovers a new CRD, which can take minutes, its kind cannot be created.
-            used = {key: str(await _count(client, key.removeprefix("count/"), namespace)) for key in missing}
+            # On Kubernetes without DRA it never counts devices, and there are no claims.
+            kinds = {key: key[len("count/") :] if key.startswith("count/") else str(RESOURCE_CLAIMS) for key in missing}
+            used = {key: str(await _count(client, kind, namespace)) for key, kind in kinds.items()}
             patch = at_version(live, {"status": {"used": used}})
             with contextlib.suppress(Conflict):
                 await client.patch(QUOTAS, name, patch, namespace=namespace, subresource="status")

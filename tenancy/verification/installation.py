@@ -1,6 +1,6 @@
 """What all tenants rest on: the guards, the shared roles and the GPU classes."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 
 from platformkit.client import ApiError, Client
 from platformkit.model import Manifest
@@ -13,6 +13,7 @@ from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.guards import fill_in, table
 from tenancy.guards import off_boarded as off_boarded_guard
+from tenancy.installation.gpu_classes import lent_tiers
 from tenancy.installation.install import installation, installed, served_fill_in_version
 from tenancy.planning.membership import subjects_of
 from tenancy.reconcile import guard_readiness
@@ -31,11 +32,16 @@ _ADD_ONS = {
 }
 
 
-async def check_installation(client: Client, platform: Platform) -> AsyncIterator[Finding]:
+async def check_installation(client: Client, platform: Platform, borrowed: Collection[str]) -> AsyncIterator[Finding]:
     live = {key_of(obj): obj for obj in await installed(client)}
     version = await served_fill_in_version(client)
     off_boarded = await read_off_boarded(client)
-    objects = installation(await stored_platform(client), fill_in_version=version, off_boarded=off_boarded.member_names)
+    objects = installation(
+        await stored_platform(client),
+        fill_in_version=version,
+        off_boarded=off_boarded.member_names,
+        lent=lent_tiers(platform, live.values(), borrowed),
+    )
     for wanted in [
         *objects,
         *(off_boarded_guard.manifests(subjects_of(off_boarded.members)) if off_boarded.members else ()),

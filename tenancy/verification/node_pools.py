@@ -13,8 +13,8 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import NODES, PODS
 from platformkit.nodes.settings import NodePool
 from tenancy.planning import settings
+from tenancy.planning.workloads import UNFINISHED
 from tenancy.verification.findings import Finding, Outcome, named
-from tenancy.verification.running_pods import UNFINISHED
 from tenancy.verification.snapshot import Snapshot
 
 _PLACING = ("taints", "tolerations", "nodeName", "nodeSelector", "affinity")

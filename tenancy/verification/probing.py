@@ -121,6 +121,7 @@ class Prober:
             *(tenant, platform, namespace, limit_ranges),
             admin_keeps_endpoints=self.admin_keeps_endpoints,
             requests=level,
+            has_dra=self.cluster.has_dra,
             more=more,
         )
 

@@ -19,8 +19,9 @@ _FEW_PACKETS = "traffic between other pods, nodes and ports than those tried, an
 _BRIEF = "answers to most reviews and probes in {:,} tenants that are as rendered and like the others"
 _ALWAYS_UNSEEN = (
     "groups that a member's login adds, and grants outside RBAC that no access review asked about",
-    "objects other than pods that were admitted before the guards; `check --tenant` judges those",
+    "objects other than pods and resource claims that were admitted before the guards; `check --tenant` judges those",
     "what happens on a node: tenants share its kernel",
+    "GPUs that an image names in its own environment: only a node can ignore that, and `doctor gpus` says how",
 )
 
 

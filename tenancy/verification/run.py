@@ -15,6 +15,7 @@ from platformkit.version import __version__
 from rbac import Subject, can_i_script
 from tenancy.api import names
 from tenancy.api.tenant import Tenant
+from tenancy.installation.gpu_classes import borrowed_by
 from tenancy.verification.access import check_access, is_excused
 from tenancy.verification.expected_access import expectations, in_brief
 from tenancy.verification.findings import CLUSTER, NETWORK, Finding, Outcome
@@ -28,7 +29,7 @@ from tenancy.verification.network.reach import check_reach
 from tenancy.verification.node_pools import check_node_pools
 from tenancy.verification.probing import Prober, keeps_endpoints
 from tenancy.verification.report import Report, packets_showed
-from tenancy.verification.running_pods import check_running_pods
+from tenancy.verification.running_pods import check_resource_claims, check_running_pods
 from tenancy.verification.snapshot import Snapshot, read
 
 # How many other tenants each is asked about. Asking about all would grow with the square of their number, and the
@@ -108,7 +109,8 @@ async def verify(
         with _step(findings, "guard"):
             prober = replace(prober, admin_keeps_endpoints=await keeps_endpoints(client))
         with _step(findings, "install"):
-            async for finding in check_installation(client, cluster.platform):
+            borrowed = {tier for one in cluster.tenants.values() for tier in borrowed_by(one.to_manifest())}
+            async for finding in check_installation(client, cluster.platform, borrowed):
                 findings.append(finding)
         installed = not _fail(finding for finding in findings if finding.check in ("install", "in-force"))
         may_be_brief = installed and not (full or tenants) and len(selected) > _ALL_IN_FULL
@@ -116,6 +118,7 @@ async def verify(
             findings += await check_node_pools(client, cluster, selected)
         with _step(findings, "pods", reaches=CLUSTER):
             findings += await check_running_pods(client, cluster, selected)
+            findings += await check_resource_claims(client, cluster, selected)
         with _step(findings, "reachable", reaches=NETWORK):
             findings += await check_reach(client, cluster, selected)
         await check(selected[0])

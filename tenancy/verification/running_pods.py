@@ -1,8 +1,8 @@
-"""Judges the pods that are there now. One that was admitted before the guards, or under a lift since ended, runs on."""
+"""Judges the pods and resource claims that are there now: they outlast a lift, and can be older than the guards."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import orjson
@@ -10,7 +10,7 @@ import orjson
 from platformkit.client import Client
 from platformkit.client.retries import each
 from platformkit.model import Manifest
-from platformkit.model.kinds import PODS
+from platformkit.model.kinds import PODS, RESOURCE_CLAIMS
 from platformkit.model.metadata import label
 from tenancy.api.names import GROUP
 from tenancy.guards import samples
@@ -20,7 +20,6 @@ from tenancy.reconcile.observe import FEW
 from tenancy.verification.findings import CLUSTER, REAPPLY, Finding, Outcome
 from tenancy.verification.snapshot import Snapshot
 
-UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 # The rules that keep a pod from others' nodes, disks, GPUs and credentials. A pod may outlast a change of the rest,
 # such as a registry or a budget.
 _ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|variable|prefix|annotation)")
@@ -28,25 +27,20 @@ _NAMES_GPUS = re.compile("NVIDIA|CUDA|VISIBLE_DEVICES")
 _ADDRESSES = ("cni.projectcalico.org/", "k8s.v1.cni.cncf.io/network-status", "k8s.ovn.org/")
 """Where network plugins note each pod's own addresses."""
 _FIX = "mend its workload, or allow that in the Tenant; then delete the pod, so that its replacement is judged"
+_CLAIM_FIX = "delete it and the pods that use it, or allow that in the Tenant"
 
 
 async def check_running_pods(client: Client, cluster: Snapshot, selected: Sequence[str]) -> list[Finding]:
     """Pods that are alike are judged once. A namespace in audit mode is a breach already."""
-    tenants = {
-        namespace: name
-        for name in selected
-        for namespace in cluster.namespaces_of(name)
-        if not cluster.is_audited(name, namespace)
-    }
+    tenants = _enforced(cluster, selected)
     alike: dict[tuple[str, bytes], list[str]] = defaultdict(list)
 
     def note(pod: Manifest) -> None:
         if (namespace := pod["metadata"]["namespace"]) in tenants:
             alike[namespace, orjson.dumps(_as_template(pod))].append(pod["metadata"]["name"])
 
-    scopes: Sequence[str | None] = list(tenants) if len(tenants) <= FEW else [None]
-    for scope in scopes:
-        await client.list(PODS, namespace=scope, fields=UNFINISHED, transform=note)
+    for scope in _scopes(tenants):
+        await client.list(PODS, namespace=scope, fields=workloads.UNFINISHED, transform=note)
     if not alike:
         return []
     control = await _ask(
@@ -75,6 +69,48 @@ async def check_running_pods(client: Client, cluster: Snapshot, selected: Sequen
     return failures + [Finding("pods", Outcome.HOLDS, held, (tenants[name],), name) for name in sorted(sound)]
 
 
+async def check_resource_claims(client: Client, cluster: Snapshot, selected: Sequence[str]) -> list[Finding]:
+    """A pod may use any claim that is there, and no quota counts one of another class."""
+    tenants = _enforced(cluster, selected)
+    alike: dict[tuple[str, bytes], str] = {}
+
+    def note(claim: Manifest) -> None:
+        if (namespace := claim["metadata"]["namespace"]) in tenants:
+            alike[namespace, orjson.dumps(claim["spec"])] = claim["metadata"]["name"]
+
+    async def judge(key: tuple[str, bytes]) -> Finding:
+        namespace, spec = key
+        tenant = tenants[namespace]
+        claim = samples.resource_claim() | {"spec": orjson.loads(spec)}
+        answer = await ask(client, claim, tenant, namespace, _settings(cluster.observed[tenant].namespaces[namespace]))
+        title = f"{RESOURCE_CLAIMS.kind}/{namespace}/{alike[key]}"
+        found = Finding("resource-claims", Outcome.HOLDS, "it keeps to the guard", (tenant,), namespace, title)
+        if answer.broken:
+            message = f"a guard would refuse it today: {answer.broken[0][1]}"
+            return replace(found, outcome=Outcome.BREACHED, message=message, fix=_CLAIM_FIX)
+        if answer.problem:
+            return replace(found, outcome=Outcome.UNKNOWN, message=f"it could not be judged: {answer.problem}")
+        return found
+
+    for scope in _scopes(tenants) if cluster.has_dra else ():
+        await client.list(RESOURCE_CLAIMS, namespace=scope, transform=note)
+    return await each(judge, alike, width=8)
+
+
+def _enforced(cluster: Snapshot, selected: Sequence[str]) -> dict[str, str]:
+    """Each namespace's tenant."""
+    return {
+        namespace: name
+        for name in selected
+        for namespace in cluster.namespaces_of(name)
+        if not cluster.is_audited(name, namespace)
+    }
+
+
+def _scopes(namespaces: Collection[str]) -> Sequence[str | None]:
+    return list(namespaces) if len(namespaces) <= FEW else [None]
+
+
 async def _judge(client: Client, breach: Finding, pod: Manifest, namespace: Manifest) -> Finding | None:
     tenant = breach.tenants[0]
     level = label(namespace, "pod-security.kubernetes.io/enforce")
@@ -97,10 +133,14 @@ async def _judge(client: Client, breach: Finding, pod: Manifest, namespace: Mani
 
 
 async def _ask(client: Client, pod: Manifest, tenant: str, namespace: Manifest) -> Answer:
+    template = samples.manifest("v1", "PodTemplate", template=pod)
+    return await ask(client, template, tenant, namespace["metadata"]["name"], _settings(namespace))
+
+
+def _settings(namespace: Manifest) -> dict[str, str]:
     annotations = namespace["metadata"].get("annotations", {})
     settings = {key: value for key, value in annotations.items() if key.startswith(f"{GROUP}/")}
-    template = samples.manifest("v1", "PodTemplate", template=pod)
-    return await ask(client, template, tenant, namespace["metadata"]["name"], settings | {f"{GROUP}/fill-in": "false"})
+    return settings | {f"{GROUP}/fill-in": "false"}
 
 
 def _as_template(pod: Manifest) -> Manifest:

@@ -14,7 +14,7 @@ from platformkit.client import Client, UnknownKind
 from platformkit.client.retries import each
 from platformkit.errors import InputError, Refused
 from platformkit.model import Kind, Manifest
-from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, PODS, SERVICE_ACCOUNTS
+from platformkit.model.kinds import LIMIT_RANGES, NAMESPACES, NETWORK_POLICIES, PODS, RESOURCE_CLAIMS, SERVICE_ACCOUNTS
 from platformkit.model.metadata import key_of, label, terminating
 from platformkit.model.resource import describe
 from rbac import Binding, Bindings, Subject
@@ -60,6 +60,7 @@ class Snapshot:
     """The namespaces with a pod that is labelled to accept traffic from anywhere."""
     kinds_with_hosts: list[Kind] = field(default_factory=list)
     """Those of `host_probes.KINDS` that the cluster serves."""
+    has_dra: bool = False
 
     def select(self, wanted: tuple[str, ...]) -> list[str]:
         for name in wanted:
@@ -171,6 +172,7 @@ async def read(client: Client) -> Snapshot:
         limit_ranges=ranges,
         exposed={pod["metadata"]["namespace"] for pod in exposed},
         kinds_with_hosts=await _served(client, host_probes.KINDS),
+        has_dra=bool(await _served(client, [f"{RESOURCE_CLAIMS.plural}.v1.{RESOURCE_CLAIMS.group}"])),
     )
 
 

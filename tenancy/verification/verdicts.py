@@ -94,7 +94,8 @@ def cluster_rule(error: ApiError | None) -> str | None:
     if cause == "policy":
         return None if name in _OUR_POLICIES else f"{POLICIES.kind}/{name}"
     if cause == "quota":
-        return None if name == names.OBJECT_NAME or name.startswith(names.gpu_class("")) else f"{QUOTAS.kind}/{name}"
+        is_ours = name == names.OBJECT_NAME or name.startswith((names.gpu_class(""), names.spare_gpu_class("")))
+        return None if is_ours else f"{QUOTAS.kind}/{name}"
     if error.status == 403 and cause in ("plugin", "limit-range", "owner-reference"):
         return "an admission plugin"
     return VALIDATION if error.status == 422 and error.causes else None

@@ -10,11 +10,12 @@ from pydantic import PlainSerializer
 from platformkit.client import Client
 from platformkit.model import Manifest
 from platformkit.model.results import Result
-from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, total
+from platformkit.nodes.labelling import read_nodes
+from tenancy.api.budget import GPUS, QUOTA_KEYS, SPARE_GPUS, ZERO, Amounts, total
 from tenancy.api.platform import Platform
 from tenancy.planning.capacity import capacity_warnings, labelling, offered, why_unschedulable
-from tenancy.reconcile.observe import read_nodes
 from tenancy.reconcile.storage import stored_platform
+from tenancy.views.gpus import NodeGpus, idle_by_tier, read_gpus
 from tenancy.views.reading import list_tenants
 
 
@@ -33,6 +34,10 @@ class ResourceCapacity(Result):
     """None for what nodes do not provide, such as volumes."""
     budgeted: Number
     requested: Number
+    spare: int | None = None
+    """Of a GPU tier: what spare pods request, beside `requested`."""
+    idle: int | None = None
+    """Of a GPU tier: the cards that no pod holds. None if the caller may not list all pods."""
 
 
 class NodeCounts(Result):
@@ -45,6 +50,7 @@ class Capacity(Result):
     nodes: NodeCounts
     tenants: int
     resources: list[ResourceCapacity]
+    gpus: list[NodeGpus] = []
     warnings: list[str]
 
 
@@ -52,10 +58,18 @@ async def read_capacity(client: Client) -> Capacity:
     """Read live, with no controller."""
     nodes, platform, tenants = await asyncio.gather(read_nodes(client), stored_platform(client), list_tenants(client))
     budgets = {tenant.name: tenant.budget.amounts() for tenant in tenants}
-    return capacity_of(nodes, platform, budgets, total(tenant.used.amounts() for tenant in tenants))
+    used = total(tenant.used.amounts() for tenant in tenants)
+    return capacity_of(nodes, platform, budgets, used, await read_gpus(client, nodes, platform))
 
 
-def capacity_of(nodes: list[Manifest], platform: Platform, budgets: dict[str, Amounts], used: Amounts) -> Capacity:
+def capacity_of(
+    nodes: list[Manifest],
+    platform: Platform,
+    budgets: dict[str, Amounts],
+    used: Amounts,
+    gpus: list[NodeGpus] | None = None,
+) -> Capacity:
+    idle = {GPUS + tier: count for tier, count in idle_by_tier(gpus or ()).items()}
     offer = offered(nodes, platform)
     budgeted = total(budgets.values())
     tiers = [GPUS + tier.name for tier in platform.spec.gpu.tiers]
@@ -66,6 +80,8 @@ def capacity_of(nodes: list[Manifest], platform: Platform, budgets: dict[str, Am
             offered=offer.get(key, ZERO if key in tiers else None),
             budgeted=budgeted.get(key, ZERO),
             requested=used.get(key, ZERO),
+            spare=int(used.get(SPARE_GPUS + key.removeprefix(GPUS), 0)) if key in tiers else None,
+            idle=idle.get(key),
         )
         for key in (*QUOTA_KEYS, *tiers, *untiered)
         if key in ("cpu", "memory") or key in offer or budgeted.get(key) or used.get(key)
@@ -78,4 +94,4 @@ def capacity_of(nodes: list[Manifest], platform: Platform, budgets: dict[str, Am
         )
     left_out = Counter(filter(None, map(why_unschedulable, nodes)))
     counts = NodeCounts(schedulable=len(nodes) - left_out.total(), unschedulable=left_out)
-    return Capacity(nodes=counts, tenants=len(budgets), resources=resources, warnings=warnings)
+    return Capacity(nodes=counts, tenants=len(budgets), resources=resources, gpus=gpus or [], warnings=warnings)

@@ -32,11 +32,23 @@ def worst_problem(summaries: Iterable[Manifest]) -> tuple[str, str] | None:
     return tuple(worst["problem"]) if worst else None
 
 
+def waits_for_a_claim(pod: Manifest) -> bool:
+    """Such a pod is admitted, and it is its claim that a quota or a guard refuses."""
+    made = {one["name"] for one in pod.get("status", {}).get("resourceClaimStatuses", ())}
+    claims = pod["spec"].get("resourceClaims", ())
+    return any("resourceClaimTemplateName" in one and one["name"] not in made for one in claims)
+
+
 def _problem(pod: Manifest) -> tuple[str, str] | None:
     status = pod.get("status", {})
     for condition in status.get("conditions", ()):
         if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
             return "Unschedulable", f"no node can take a pod: {_causes(condition.get('message', ''))}"
+    if waits_for_a_claim(pod):
+        return "NoGpuClaim", (
+            "a pod waits for its resource claim to be made; if that lasts, the namespace's GPU budget has no room, "
+            "or the claim's template is missing"
+        )
     specs = {each["name"]: each for field in ("initContainers", "containers") for each in pod["spec"].get(field, ())}
     states = [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
     if pod["spec"].get("restartPolicy", "Always") != "Always":  # then a container is meant to end

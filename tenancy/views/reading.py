@@ -10,11 +10,12 @@ from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import PODS, QUOTAS
 from platformkit.model.metadata import label, terminating
 from platformkit.model.status import set_state
+from platformkit.nodes.labelling import read_nodes
 from tenancy.api import names
 from tenancy.api.budget import GPUS, Amounts, total
 from tenancy.api.platform import PROFILES, Platform
 from tenancy.api.tenant import Tenant, Totals
-from tenancy.planning.cost import CHARGED_KINDS, Proposal, use_of
+from tenancy.planning.cost import Proposal, charged_kinds, use_of
 from tenancy.planning.observed import ObservedTenant, request_level_of
 from tenancy.planning.ownership import is_audited
 from tenancy.reconcile import rights
@@ -22,6 +23,7 @@ from tenancy.reconcile.observe import FEW, observe, read_team_quotas
 from tenancy.reconcile.storage import no_such_tenant, stored_platform, stored_tenants
 from tenancy.reconcile.summary import observe_as_member, read_summary
 from tenancy.views.callers import read_callers
+from tenancy.views.gpus import idle_by_tier, read_gpus
 from tenancy.views.tenants import NamespaceView, TenantView, narrow_to_member, tenant_view
 from tenancy.views.workloads import refused_pods
 
@@ -55,9 +57,15 @@ async def show(client: Client, name: str) -> TenantView:
         await _complete(client, [observed], platform)
         view = tenant_view(observed, stored, platform)
         view.offered = _offered(platform)
+        if view.budget.spare_gpus:
+            idle = idle_by_tier(await read_gpus(client, await read_nodes(client), platform) or ())
+            view.idle_gpus = {tier: idle.get(tier, 0) for tier in view.budget.spare_gpus} if idle else {}
     # One that is only asked for may be someone else's.
     held = [one.name for one in view.namespaces if one.state not in ("Pending", "Waiting", "Refused") or one.budget.cpu]
-    callers, _ = await asyncio.gather(read_callers(client, name, held), _add_refused_pods(client, view.namespaces))
+    refusals = _add_refused_pods(
+        client, view.namespaces, has_dra=any("driver" in one for one in view.offered["gpuTiers"])
+    )
+    callers, _ = await asyncio.gather(read_callers(client, name, held), refusals)
     for one in view.namespaces:
         one.callers = callers.get(one.name)
     return view
@@ -69,7 +77,7 @@ async def list_namespaces(client: Client, tenant: str | None = None) -> list[Nam
         return (await show(client, tenant)).namespaces
     await rights.see_all_tenants(client, required_for="namespaces")
     views = [one for view in await list_tenants(client) for one in view.namespaces]
-    await _add_refused_pods(client, views)
+    await _add_refused_pods(client, views, has_dra=any(one.budget.gpus for one in views))
     return views
 
 
@@ -111,7 +119,10 @@ async def measure_audited(
 
     async def read(scope: str | None) -> None:
         with contextlib.suppress(Forbidden):
-            costs = [one for kind in CHARGED_KINDS for one in await client.list(kind, namespace=scope, transform=cost)]
+            costs = []
+            for kind in charged_kinds(platform):
+                with contextlib.suppress(NotFound):  # Kubernetes without DRA
+                    costs += await client.list(kind, namespace=scope, transform=cost)
             found.update({name: {} for name in ([scope] if scope else proposals)})
             for name, amounts in (pair for one in costs for pair in one.items()):
                 found[name] = total([found[name], amounts])
@@ -168,8 +179,8 @@ async def _member_view(client: Client, name: str) -> TenantView:
     return view
 
 
-async def _add_refused_pods(client: Client, views: list[NamespaceView]) -> None:
-    refused = await refused_pods(client, [view.name for view in views])
+async def _add_refused_pods(client: Client, views: list[NamespaceView], *, has_dra: bool) -> None:
+    refused = await refused_pods(client, [view.name for view in views], claims=has_dra)
     for view in views:
         view.refused = refused[view.name]
 

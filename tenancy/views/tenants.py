@@ -76,6 +76,8 @@ class TenantView(TenantSummary):
     """Its allowances, with the Platform's."""
     offered: Manifest = {}
     """The Platform's `profiles`, `gpuTiers`, `gateway` and `baseDomain`. `list_tenants` leaves it empty."""
+    idle_gpus: dict[str, int] = {}
+    """The cluster's, in each tier that it may borrow from. Only `show` reads that, and only for an admin."""
 
 
 def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Platform | None) -> TenantView:
@@ -102,12 +104,13 @@ def tenant_view(observed: ObservedTenant, stored: Manifest | None, platform: Pla
         state, message = "Stalled", str(error)
     if state == "Stalled" and stored and stored["spec"].get("suspended"):
         message = f"it is suspended too; {message}"
+    budget |= observed.spare("spec", "hard")
     return TenantView(
         name=observed.tenant,
         state=state,
         message=message,
         budget=Totals.of(budget),
-        **_use(observed.used(), budget),
+        **_use(observed.used() | observed.spare("status", "used"), budget),
         spec=stored["spec"] if stored else {},
         namespaces=namespaces,
         allowed=allowed,
@@ -174,7 +177,7 @@ def _namespace_view(
     end = record.expiry.time if record.expiry else None
     if observed.memberships is None:  # the Subnamespaces could not be read
         end = recorded_end(record.live)
-    share = granted = observed.slice_of(name)
+    share = granted = observed.slice_of(name) | observed.spare("spec", "hard", name)
     if bounds := team_quotas.below(share, observed.team_quotas.get(name, ()), platform):
         message = "; ".join(filter(None, (message, team_quotas.describe(share, bounds))))
         share = share | {key: bound.amount for key, bound in bounds.items()}
@@ -184,7 +187,7 @@ def _namespace_view(
         state=state,
         message=message,
         budget=Totals.of(share),
-        **_use(observed.used_in(name), share),
+        **_use(observed.used_in(name) | observed.spare("status", "used", name), share),
         expires=spell_time(end) if end else None,
         slice=Totals.of(granted) if bounds else None,
     )

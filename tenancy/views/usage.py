@@ -16,7 +16,7 @@ from platformkit.client.retries import each
 from platformkit.errors import InputError
 from platformkit.model.results import Result
 from tenancy.api import gauges
-from tenancy.api.budget import QUOTA_KEYS, SIZES
+from tenancy.api.budget import GPUS, QUOTA_KEYS, SIZES
 from tenancy.views.prometheus import Labels, Match, Prometheus, own_series, selector
 from tenancy.views.span import Period, Span
 
@@ -37,6 +37,8 @@ class UsageRow(Result):
     unit: Literal["core-hours", "GiB-hours", "hours"]
     budgeted: float
     requested: float
+    idle: float | None = None
+    """Of a GPU tier: the budgeted hours that were not requested. Spare GPUs have rows of their own."""
     reported_hours: float
     """For how long its owner was reported at all."""
 
@@ -135,6 +137,10 @@ async def read_usage(
     reported = await hours_of(queries.reported)
     budgeted = await hours_of(queries.budgeted)
     requested = await hours_of(queries.requested)
+
+    def idle(owner: _Owner, resource: str) -> float:
+        return round(max(budgeted.get((owner, resource), 0) - requested.get((owner, resource), 0), 0), 4)
+
     rows = [
         UsageRow(
             **dict(zip(queries.columns, owner, strict=True)),
@@ -142,6 +148,7 @@ async def read_usage(
             unit="core-hours" if resource == "cpu" else "GiB-hours" if resource in SIZES else "hours",
             budgeted=round(budgeted.get((owner, resource), 0), 4),
             requested=round(requested.get((owner, resource), 0), 4),
+            idle=idle(owner, resource) if resource.startswith(GPUS) else None,
             reported_hours=round(reported.get((owner, "cpu"), 0), 4),
         )
         for owner, resource in sorted({*budgeted, *requested}, key=_order)

@@ -12,9 +12,10 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, EVENTS, PODS
 from platformkit.model.metadata import key_of
 from platformkit.model.status import condition_of
-from tenancy.api import names
+from tenancy.api.budget import GPUS, SPARE_GPUS
+from tenancy.api.gpus import claimed_tier, counted_by
 from tenancy.planning.workloads import KINDS
-from tenancy.views.pods import worst_problem
+from tenancy.views.pods import waits_for_a_claim, worst_problem
 
 _TOLD_BY_EVENTS = {kind.kind: kind for kind in KINDS if kind not in (DEPLOYMENTS, CRON_JOBS, PODS)}
 _LONGEST = 600
@@ -138,18 +139,27 @@ def refusal(subject: str, message: str) -> Obstacle:
     found = parse_refusal(message[:4096])
     if not found.exceeded:
         return Obstacle("Refused", f"the cluster refused {subject}: {found.detail}")
-    tier = found.by.removeprefix(names.gpu_class("")) if found.by.startswith(names.gpu_class("")) else None
+    counted = counted_by(found.by)
+
+    def named(key: str) -> str:
+        if counted.startswith(SPARE_GPUS):
+            return f"spare {counted.removeprefix(SPARE_GPUS)} GPUs"
+        tier = claimed_tier(key) or counted.removeprefix(GPUS)
+        return f"{tier} GPUs" if tier else key.removeprefix("requests.").removeprefix("count/")
+
     shortfalls = "; ".join(
-        f"{f'{tier} GPUs' if tier else key.removeprefix('requests.').removeprefix('count/')}: "
-        f"needs {requested} more, with {used} of {limit} in use"
+        f"{named(key)}: needs {requested} more, with {used} of {limit} in use"
         for key, requested, used, limit in found.exceeded
     )
     advice = "ask for less, or for a larger budget"
     return Obstacle("OverBudget", f"the namespace's budget has no room for {subject} ({shortfalls}); {advice}")
 
 
-async def refused_pods(client: Client, namespaces: Collection[str]) -> dict[str, list[str]]:
-    """By namespace, the workloads whose pods are being refused now, and why; as far as the caller may read."""
+async def refused_pods(client: Client, namespaces: Collection[str], *, claims: bool = False) -> dict[str, list[str]]:
+    """By namespace, the workloads whose pods are being refused now, and why; as far as the caller may read.
+
+    With `claims`, also the pods whose resource claims are.
+    """
     found: dict[str, list[str]] = {name: [] for name in namespaces}
 
     def if_refused(workload: Manifest, refused: Obstacle | None = None) -> Manifest | None:
@@ -170,6 +180,7 @@ async def refused_pods(client: Client, namespaces: Collection[str]) -> dict[str,
                 owners = [owner["kind"] for owner in live["metadata"].get("ownerReferences", ())] if live else []
                 if live and live["metadata"]["uid"] == event["uid"] and DEPLOYMENTS.kind not in owners:
                     failures += filter(None, [if_refused(live, event["refusal"])])
+        failures += await _refused_claims(client, scope) if claims else ()
         for failure in failures:
             found.get(failure["namespace"], []).append(failure["line"])
 
@@ -181,6 +192,26 @@ async def refused_pods(client: Client, namespaces: Collection[str]) -> dict[str,
     scopes: Sequence[str | None] = [None] if is_wide else list(namespaces)
     await each(read_if_allowed, scopes, width=8)
     return {name: lines[:_MOST] for name, lines in found.items()}
+
+
+async def _refused_claims(client: Client, scope: str | None) -> list[Manifest]:
+    def if_waiting(pod: Manifest) -> Manifest | None:
+        return {"uid": pod["metadata"]["uid"], "key": key_of(pod)} if waits_for_a_claim(pod) else None
+
+    def cause(event: Manifest) -> Manifest:
+        return {event["involvedObject"].get("uid"): refusal("its claim", event.get("message", "")).message}
+
+    if not (waiting := await client.list(PODS, namespace=scope, fields={"spec.nodeName": ""}, transform=if_waiting)):
+        return []
+    events = await client.list(
+        EVENTS, namespace=scope, fields={"reason": "FailedResourceClaimCreation"}, transform=cause
+    )
+    causes = {uid: message for event in events for uid, message in event.items()}
+    return [
+        {"namespace": pod["key"][1], "line": f"Pod {pod['key'][2]}: {causes[pod['uid']]}"[:_LONGEST]}
+        for pod in waiting
+        if pod["uid"] in causes
+    ]
 
 
 def _from_event(event: Manifest) -> Manifest | None:

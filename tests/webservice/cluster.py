@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import tenancy
 from platformkit import Client
 from platformkit.client import NotFound
-from platformkit.model import Node, Pod
+from platformkit.model import Pod
 from platformkit.nodes import GpuSettings
 from platformkit.nodes.labelling import label_nodes
 from platformkit.runtime import Manager
@@ -14,7 +14,8 @@ from platformkit.webservice import WebService, reconcile
 from platformkit.webservice import api as webservice_api
 from tenancy import Platform
 from tenancy.controllers import node_labels as labeller
-from tests.nodes.cases import node, nvidia
+from tests.nodes.cases import nvidia
+from tests.support import gpus
 from tests.support.waiting import eventually, unique
 
 TIER = "gpu.platformkit.io/tier"
@@ -24,15 +25,7 @@ MANAGER = Manager(
 
 
 async def add_node(client, name, labels):
-    await client.create(node(name, labels))
-    room = {"cpu": "500", "memory": "2Ti", "ephemeral-storage": "2Ti", "pods": "500"}
-    room |= {"nvidia.com/gpu": "64"} if labels else {}
-    await client.patch(Node, name, {"status": {"capacity": room, "allocatable": room}}, subresource="status")
-
-    def ready(live):
-        live.spec.taints = [t for t in (live.spec.taints or []) if not t.key.startswith("node.kubernetes.io/")]
-
-    await client.update(Node, name, ready)
+    await gpus.add_node(client, name, labels, 64 if labels else 0)
 
 
 NODES = {

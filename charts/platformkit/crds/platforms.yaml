@@ -141,9 +141,18 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                           default: nvidia.com/gpu
+                        driver:
+                          description: 'In place of resource: the DRA driver, such as gpu.nvidia.com, whose cards pods get
+                            by resource claims.'
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       required:
                       - name
                       - minGib
+                      x-kubernetes-validations:
+                      - rule: '!has(self.driver) || self.resource == ''nvidia.com/gpu'''
+                        message: a tier is served by a resource or by a driver, as no quota can count both; keep one
                     maxItems: 32
                     default:
                     - name: small
@@ -485,13 +494,22 @@ spec:
                             maximum: 1000
                             minimum: 1
                   resources:
-                    description: Devices and huge pages that a pod may ask for, outside any budget.
+                    description: Devices and huge pages outside any budget. For a DeviceClass, write deviceclass.resource.kubernetes.io/NAME.
                     type: array
                     items:
                       type: string
                       maxLength: 253
                       pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9][-A-Za-z0-9_.]*$
                     maxItems: 100
+                  spareGpus:
+                    description: GPUs beyond the budget, by tier, while no budgeted pod wants them. For the home namespace,
+                      or an entry's own.
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      maximum: 1000000
+                      minimum: 0
+                    maxProperties: 32
                   registries:
                     description: Where images may come from, such as ghcr.io/acme. With none, or with *, from anywhere.
                     type: array
@@ -672,6 +690,11 @@ spec:
               kinds: []
               acceptedGrants: []
               allow: {}
+            x-kubernetes-validations:
+            - rule: '!has(self.allow) || !has(self.allow.spareGpus) || self.allow.spareGpus.all(name, has(self.gpu) ? self.gpu.tiers.exists(tier,
+                tier.name == name && !has(tier.driver)) : name in [''small'', ''medium'', ''large'', ''xlarge'', ''2xlarge''])'
+              message: 'allow.spareGpus may name only tiers of gpu.tiers, and none with a driver: no DRA card can be taken
+                back'
         x-kubernetes-validations:
         - rule: self.metadata.name == 'default'
           message: there is one Platform object; name it default

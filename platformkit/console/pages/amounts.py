@@ -4,9 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
-from tenancy.api.budget import Amounts
+from tenancy.api.budget import GPUS, SPARE_GPUS, Amounts
 
-GPUS = "gpus."
 _SIZES = ("memory", "storage", "ephemeralStorage")
 _LABELS = {
     "cpu": "CPU",
@@ -73,6 +72,8 @@ def in_order(keys: Collection[str]) -> list[str]:
 
 
 def label(key: str) -> str:
+    if key.startswith(SPARE_GPUS):
+        return f"Spare GPUs ({key.removeprefix(SPARE_GPUS)})"
     return _LABELS.get(key) or f"GPUs ({key.removeprefix(GPUS)})"
 
 

@@ -10,14 +10,14 @@ from platformkit.api.operations import budget_requests, reports
 from platformkit.api.parameters import After, Name
 from platformkit.client import NotFound
 from platformkit.console.pages import times
-from platformkit.console.pages.amounts import GPUS, in_order
+from platformkit.console.pages.amounts import in_order
 from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewer, Viewing
 from platformkit.errors import FieldRefused
 from platformkit.model import parse_quantity
 from tenancy import BudgetRequestView
-from tenancy.api.budget import QUOTA_KEYS, Amounts
+from tenancy.api.budget import GPUS, QUOTA_KEYS, Amounts
 from tenancy.views.capacity import Capacity
 
 router = APIRouter()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from platformkit.api.operations import reports
 from platformkit.console.pages import amounts
+from tenancy.api.budget import GPUS, SPARE_GPUS
 from tenancy.views.usage import Series
 
 _Run = list[tuple[float, float]]
@@ -32,7 +33,7 @@ def charts(history: reports.UsageHistory) -> list[Chart]:
 
 
 def _is_worth_drawing(series: Series) -> bool:
-    main = series.resource in ("cpu", "memory", "storage") or series.resource.startswith(amounts.GPUS)
+    main = series.resource in ("cpu", "memory", "storage") or series.resource.startswith((GPUS, SPARE_GPUS))
     return main and any([*series.budgeted, *series.requested])
 
 

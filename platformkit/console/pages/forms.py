@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from platformkit.api.problems import Problem
 from platformkit.client import AlreadyExists, Unauthorized
 from platformkit.client.refusals import parse_refusal
-from platformkit.console.pages import amounts
 from platformkit.errors import FieldRefused, PlatformkitError
 from platformkit.model import Manifest
+from tenancy.api.budget import GPUS
 
 
 class Form:
@@ -89,8 +89,8 @@ def budget_in(values: Mapping[str, str]) -> Manifest:
     for field, text in values.items():
         key = field.removeprefix("budget.")
         if key != field and (text := text.strip()):
-            if key.startswith(amounts.GPUS):
-                budget.setdefault("gpus", {})[key.removeprefix(amounts.GPUS)] = whole_number(text)
+            if key.startswith(GPUS):
+                budget.setdefault("gpus", {})[key.removeprefix(GPUS)] = whole_number(text)
             else:
                 budget[key] = whole_number(text) if key in ("namespaces", "loadBalancers", "nodePorts") else text
     return budget

@@ -8,7 +8,7 @@ from platformkit.api.operations import namespaces, pods, subnamespaces, webservi
 from platformkit.api.parameters import Label, Name
 from platformkit.client import Forbidden, NotFound
 from platformkit.console.pages import times
-from platformkit.console.pages.amounts import GPUS, amount, in_order
+from platformkit.console.pages.amounts import amount, in_order
 from platformkit.console.pages.forms import budget_fields, budget_in
 from platformkit.console.pages.places import InTenant, in_namespace, in_tenant, live_in, require
 from platformkit.console.pages.viewer import GET_AND_POST, MOST_ROWS, Context, Viewer, Viewing
@@ -16,7 +16,7 @@ from platformkit.errors import FieldRefused
 from platformkit.gateway import NamespaceAccess
 from platformkit.gateway.session import as_user
 from tenancy.api import names
-from tenancy.api.budget import excess
+from tenancy.api.budget import GPUS, excess
 from tenancy.api.subnamespace import Subnamespace
 from tenancy.operations.namespace_contents import read_contents
 

@@ -8,7 +8,6 @@ from platformkit.api.operations import namespaces, pods, webservices
 from platformkit.api.parameters import Label
 from platformkit.client import NotFound
 from platformkit.console.pages import service_form
-from platformkit.console.pages.amounts import GPUS
 from platformkit.console.pages.forms import Form, whole_number
 from platformkit.console.pages.places import in_namespace, live_in, require
 from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewer, Viewing
@@ -16,6 +15,7 @@ from platformkit.errors import FieldRefused
 from platformkit.model import Manifest, parse_quantity
 from platformkit.webservice import api
 from platformkit.workloads import GpuRequest
+from tenancy.api.budget import GPUS
 
 router = APIRouter(prefix="/namespaces/{namespace}")
 

@@ -4,12 +4,13 @@ from fastapi import APIRouter, Response
 
 from platformkit.api.operations import subnamespaces, tenants
 from platformkit.api.parameters import After, Name
-from platformkit.console.pages.amounts import GPUS, gauges, phrase
+from platformkit.console.pages.amounts import gauges, phrase
 from platformkit.console.pages.forms import budget_fields, budget_in, subjects_in
 from platformkit.console.pages.places import in_tenant, require
 from platformkit.console.pages.viewer import GET_AND_POST, Context, Viewing
 from platformkit.gateway.session import as_user
 from tenancy import Budget
+from tenancy.api.budget import GPUS
 from tenancy.api.platform import PROFILES
 from tenancy.reconcile.storage import stored_platform
 

@@ -8,9 +8,9 @@ from platformkit.client import Client
 from platformkit.errors import some
 from platformkit.model import Manifest
 from platformkit.model.kinds import NODES, PODS
+from tenancy.planning.workloads import UNFINISHED
 from tenancy.verification.findings import NETWORK, Finding, Outcome
 from tenancy.verification.network.policies import admits_namespace, isolates
-from tenancy.verification.running_pods import UNFINISHED
 from tenancy.verification.snapshot import Snapshot
 
 REACHABLE = "reachable"

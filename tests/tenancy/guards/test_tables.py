@@ -34,7 +34,9 @@ def test_the_manual_lists_every_allowance():
 def test_a_tenants_lists_add_to_the_platforms_and_its_values_replace_them():
     defaults = {"storageClasses": ["slow"], "registries": ["ghcr.io"], "alwaysPull": True, "tokenHours": 2}
     own = {"storageClasses": ["fast"], "registries": ["*"], "alwaysPull": False}
-    settings = annotations(Tenant.new("acme", owners=["alice"], allow=own), Platform.new("default", allow=defaults))
+    settings = annotations(
+        Tenant.new("acme", owners=["alice"], allow=own), Platform.new("default", allow=defaults), "acme"
+    )
     keys = ("storage-classes", "registries", "always-pull", "token-seconds")
     assert [settings[f"platformkit.io/{key}"] for key in keys] == ["fast,slow", "", "false", "7200"]
 

@@ -64,7 +64,7 @@ async def test_audit_mode_warns_of_what_each_probe_attempts_and_still_protects_o
 
 async def test_a_dry_run_is_judged_by_the_settings_that_it_carries_and_no_guard_is(client, home):
     def proposed(obj, **allow):
-        settings = annotations(Tenant.new("shop", owners=["a"], allow=allow), Platform.new("default"))
+        settings = annotations(Tenant.new("shop", owners=["a"], allow=allow), Platform.new("default"), "shop")
         return warnings.proposing(obj, "shop", "shop", settings)
 
     ingress = samples.ingress("shop.example.org")

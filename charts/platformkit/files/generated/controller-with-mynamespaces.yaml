@@ -185,6 +185,13 @@
     - list
     - watch
   - apiGroups:
+    - resource.k8s.io
+    resources:
+    - deviceclasses
+    verbs:
+    - list
+    - watch
+  - apiGroups:
     - rbac.authorization.k8s.io
     resources:
     - clusterroles
@@ -206,6 +213,13 @@
     - create
     - list
     - patch
+    - watch
+  - apiGroups:
+    - resource.k8s.io
+    resources:
+    - resourceslices
+    verbs:
+    - list
     - watch
   - apiGroups:
     - platform.labhub.io
@@ -242,6 +256,17 @@
     - autoscaling
     resources:
     - horizontalpodautoscalers
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - resource.k8s.io
+    resources:
+    - resourceclaimtemplates
     verbs:
     - create
     - delete
@@ -345,6 +370,15 @@
     - patch
     - delete
   - apiGroups:
+    - resource.k8s.io
+    resources:
+    - deviceclasses
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+  - apiGroups:
     - ''
     resources:
     - resourcequotas/status
@@ -419,6 +453,12 @@
     resources:
     - persistentvolumeclaims
     - services
+    verbs:
+    - list
+  - apiGroups:
+    - resource.k8s.io
+    resources:
+    - resourceclaims
     verbs:
     - list
   - apiGroups:

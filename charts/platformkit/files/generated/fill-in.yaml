@@ -90,9 +90,23 @@
       expression: (variables.askers.map(c, c.?resources.?limits.orValue({})) + variables.askers.map(c, c.?resources.?requests.orValue({})))
         .map(asked, asked.filter(name, !(name in variables.free) && string(asked[name]) != '0').join(',')) .join(',').split(',').filter(name,
         name != '')
-    - name: tiers
-      expression: variables.settings[?'platformkit.io/gpu-tiers'].orValue('').split(',').filter(item, item != '').map(pair,
+    - name: claims
+      expression: size(variables.new.spec.?resourceClaims.orValue([])) > 0
+    - name: claimsGpus
+      expression: variables.claims && !('gpu' in variables.lifted) && variables.settings[?'platformkit.io/device-classes'].orValue('').startsWith('platformkit-gpu-')
+    - name: className
+      expression: variables.new.spec.?priorityClassName.orValue('')
+    - name: isSpare
+      expression: variables.className.startsWith('platformkit-spare-gpu-')
+    - name: classPrefix
+      expression: 'variables.isSpare ? ''platformkit-spare-gpu-'' : ''platformkit-gpu-'''
+    - name: spareTiers
+      expression: variables.settings[?'platformkit.io/spare-gpu-tiers'].orValue('').split(',').filter(item, item != '').map(pair,
         pair.split('='))
+    - name: tiers
+      expression: 'variables.isSpare ? variables.spareTiers.filter(tier, variables.className == ''platformkit-spare-gpu-''
+        + tier[0]) : variables.settings[?''platformkit.io/gpu-tiers''].orValue('''').split('','').filter(item, item != '''').map(pair,
+        pair.split(''=''))'
     - name: fitting
       expression: variables.tiers.filter(tier, variables.devices.all(name, name == tier[1])).map(tier, tier[0])
     - name: label
@@ -101,13 +115,11 @@
       expression: variables.settings[?'platformkit.io/gpu-taint-key'].orValue('')
     - name: tolerates
       expression: variables.new.spec.?tolerations.orValue([]) .exists(t, t.?key.orValue('') in ['', variables.taint])
-    - name: className
-      expression: variables.new.spec.?priorityClassName.orValue('')
     - name: counted
       expression: variables.settings[?'platformkit.io/gpu-classes'].orValue('').split(',').filter(item, item != '')
     - name: byClass
-      expression: variables.fitting.filter(tier, variables.className == 'platformkit-gpu-' + tier || variables.className +
-        '=' + tier in variables.counted)
+      expression: variables.fitting.filter(tier, variables.className == variables.classPrefix + tier || variables.className
+        + '=' + tier in variables.counted)
     - name: classIsOpen
       expression: (variables.className == '' || (variables.writers.exists(w, 'f:spec' in w.fieldsV1) && !variables.writers.exists(w,
         w.fieldsV1[?'f:spec'][?'f:priorityClassName'].hasValue()))) && (variables.new.spec.?priority.orValue(0) == 0 || (variables.writers.exists(w,
@@ -143,7 +155,7 @@
     - patchType: JSONPatch
       jsonPatch:
         expression: 'request.resource.resource == ''namespaces'' ? [JSONPatch{op: ''add'', path: ''/metadata/annotations'',
-          value: {''platformkit.io/revision'': ''50caac9c''}}] : (namespaceObject.metadata.labels[?''pod-security.kubernetes.io/enforce''].orValue('''')
+          value: {''platformkit.io/revision'': ''6e89d11e''}}] : (namespaceObject.metadata.labels[?''pod-security.kubernetes.io/enforce''].orValue('''')
           == ''restricted'' ? variables.new.spec.?containers.orValue([]).transformList(i, c, !(c.name in variables.oldNames)
           && !c.?securityContext.hasValue() && true, JSONPatch{op: ''add'', path: ''/spec/containers/'' + string(i) + ''/securityContext'',
           value: {}}) + variables.new.spec.?containers.orValue([]).transformList(i, c, !(c.name in variables.oldNames) &&
@@ -196,32 +208,34 @@
           && !c.?securityContext.?seccompProfile.hasValue() && variables.new.spec.?os.?name.orValue('''') != ''windows'' &&
           !variables.new.spec.?securityContext.?seccompProfile.hasValue(), JSONPatch{op: ''add'', path: ''/spec/ephemeralContainers/''
           + string(i) + ''/securityContext/seccompProfile'', value: {''type'': ''RuntimeDefault''}}) : []) + (variables.creating
-          && (variables.onlyTier != '''' || size(variables.onlyPool) == 1) ? (!has(variables.new.spec.nodeSelector) ? [JSONPatch{op:
-          ''add'', path: ''/spec/nodeSelector'', value: {}}] : []) + (!has(variables.new.spec.tolerations) ? [JSONPatch{op:
-          ''add'', path: ''/spec/tolerations'', value: []}] : []) + (variables.onlyTier != '''' && variables.classIsOpen ?
-          [JSONPatch{op: ''add'', path: ''/spec/priorityClassName'', value: ''platformkit-gpu-'' + variables.onlyTier}, JSONPatch{op:
-          ''add'', path: ''/spec/priority'', value: 0}, JSONPatch{op: ''add'', path: ''/spec/preemptionPolicy'', value: ''Never''}]
-          : []) + (variables.onlyTier != '''' ? [JSONPatch{op: ''add'', path: ''/spec/nodeSelector/'' + jsonpatch.escapeKey(variables.label),
-          value: variables.onlyTier}] : []) + (variables.onlyTier != '''' && !variables.tolerates ? [JSONPatch{op: ''add'',
-          path: ''/spec/tolerations/-'', value: {''key'': string(variables.taint), ''operator'': ''Exists''}}] : []) + (size(variables.onlyPool)
-          == 1 ? [JSONPatch{op: ''add'', path: ''/spec/nodeSelector/'' + jsonpatch.escapeKey(string(variables.onlyPool[0][0])),
-          value: string(variables.onlyPool[0][1])}] : []) + (size(variables.onlyPool) == 1 && !variables.new.spec.?tolerations.orValue([]).exists(t,
-          t.?key.orValue('''') == string(variables.onlyPool[0][2]) && (t.?operator.orValue('''') == ''Exists'' || t.?value.orValue('''')
-          == string(variables.onlyPool[0][3]))) ? [JSONPatch{op: ''add'', path: ''/spec/tolerations/-'', value: {''key'':
-          string(variables.onlyPool[0][2]), ''operator'': ''Equal'', ''value'': string(variables.onlyPool[0][3])}}] : [])
-          : []) + (variables.creating && has(variables.new.spec.resources) ? (!variables.new.spec.resources.?requests.?cpu.hasValue()
-          ? [] : variables.new.spec.?containers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
-          == 2 && note[0].contains(''cpu'') && note[1] == ''container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/containers/''
-          + string(i) + ''/resources/requests/cpu'', value: ''0''})) + (!variables.new.spec.resources.?requests.?memory.hasValue()
-          ? [] : variables.new.spec.?containers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
-          == 2 && note[0].contains(''memory'') && note[1] == ''container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/containers/''
-          + string(i) + ''/resources/requests/memory'', value: ''0''})) + (!variables.new.spec.resources.?requests.?cpu.hasValue()
-          ? [] : variables.new.spec.?initContainers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
-          == 2 && note[0].contains(''cpu'') && note[1] == ''init container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/initContainers/''
-          + string(i) + ''/resources/requests/cpu'', value: ''0''})) + (!variables.new.spec.resources.?requests.?memory.hasValue()
-          ? [] : variables.new.spec.?initContainers.orValue([]).transformList(i, c, variables.defaulted.exists(note, size(note)
-          == 2 && note[0].contains(''memory'') && note[1] == ''init container '' + c.name), JSONPatch{op: ''add'', path: ''/spec/initContainers/''
-          + string(i) + ''/resources/requests/memory'', value: ''0''})) : [])'
+          && (variables.onlyTier != '''' || variables.claimsGpus || size(variables.onlyPool) == 1) ? (!has(variables.new.spec.nodeSelector)
+          ? [JSONPatch{op: ''add'', path: ''/spec/nodeSelector'', value: {}}] : []) + (!has(variables.new.spec.tolerations)
+          ? [JSONPatch{op: ''add'', path: ''/spec/tolerations'', value: []}] : []) + (variables.onlyTier != '''' && variables.classIsOpen
+          && variables.className != ''platformkit-gpu-'' + variables.onlyTier ? [JSONPatch{op: ''add'', path: ''/spec/priorityClassName'',
+          value: ''platformkit-gpu-'' + variables.onlyTier}] + (has(variables.new.spec.priority) ? [JSONPatch{op: ''remove'',
+          path: ''/spec/priority''}] : []) + (has(variables.new.spec.preemptionPolicy) ? [JSONPatch{op: ''remove'', path:
+          ''/spec/preemptionPolicy''}] : []) : []) + (variables.onlyTier != '''' ? [JSONPatch{op: ''add'', path: ''/spec/nodeSelector/''
+          + jsonpatch.escapeKey(variables.label), value: variables.onlyTier}] : []) + ((variables.onlyTier != '''' || variables.claimsGpus)
+          && !variables.tolerates ? [JSONPatch{op: ''add'', path: ''/spec/tolerations/-'', value: {''key'': string(variables.taint),
+          ''operator'': ''Exists''}}] : []) + (size(variables.onlyPool) == 1 ? [JSONPatch{op: ''add'', path: ''/spec/nodeSelector/''
+          + jsonpatch.escapeKey(string(variables.onlyPool[0][0])), value: string(variables.onlyPool[0][1])}] : []) + (size(variables.onlyPool)
+          == 1 && !variables.new.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('''') == string(variables.onlyPool[0][2])
+          && (t.?operator.orValue('''') == ''Exists'' || t.?value.orValue('''') == string(variables.onlyPool[0][3]))) ? [JSONPatch{op:
+          ''add'', path: ''/spec/tolerations/-'', value: {''key'': string(variables.onlyPool[0][2]), ''operator'': ''Equal'',
+          ''value'': string(variables.onlyPool[0][3])}}] : []) : []) + (variables.creating && has(variables.new.spec.resources)
+          ? (!variables.new.spec.resources.?requests.?cpu.hasValue() ? [] : variables.new.spec.?containers.orValue([]).transformList(i,
+          c, variables.defaulted.exists(note, size(note) == 2 && note[0].contains(''cpu'') && note[1] == ''container '' +
+          c.name), JSONPatch{op: ''add'', path: ''/spec/containers/'' + string(i) + ''/resources/requests/cpu'', value: ''0''}))
+          + (!variables.new.spec.resources.?requests.?memory.hasValue() ? [] : variables.new.spec.?containers.orValue([]).transformList(i,
+          c, variables.defaulted.exists(note, size(note) == 2 && note[0].contains(''memory'') && note[1] == ''container ''
+          + c.name), JSONPatch{op: ''add'', path: ''/spec/containers/'' + string(i) + ''/resources/requests/memory'', value:
+          ''0''})) + (!variables.new.spec.resources.?requests.?cpu.hasValue() ? [] : variables.new.spec.?initContainers.orValue([]).transformList(i,
+          c, variables.defaulted.exists(note, size(note) == 2 && note[0].contains(''cpu'') && note[1] == ''init container
+          '' + c.name), JSONPatch{op: ''add'', path: ''/spec/initContainers/'' + string(i) + ''/resources/requests/cpu'',
+          value: ''0''})) + (!variables.new.spec.resources.?requests.?memory.hasValue() ? [] : variables.new.spec.?initContainers.orValue([]).transformList(i,
+          c, variables.defaulted.exists(note, size(note) == 2 && note[0].contains(''memory'') && note[1] == ''init container
+          '' + c.name), JSONPatch{op: ''add'', path: ''/spec/initContainers/'' + string(i) + ''/resources/requests/memory'',
+          value: ''0''})) : [])'
 - apiVersion: admissionregistration.k8s.io/v1
   kind: MutatingAdmissionPolicyBinding
   metadata:

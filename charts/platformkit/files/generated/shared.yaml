@@ -268,13 +268,22 @@
                               maximum: 1000
                               minimum: 1
                     resources:
-                      description: Devices and huge pages that a pod may ask for, outside any budget.
+                      description: Devices and huge pages outside any budget. For a DeviceClass, write deviceclass.resource.kubernetes.io/NAME.
                       type: array
                       items:
                         type: string
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9][-A-Za-z0-9_.]*$
                       maxItems: 100
+                    spareGpus:
+                      description: GPUs beyond the budget, by tier, while no budgeted pod wants them. For the home namespace,
+                        or an entry's own.
+                      type: object
+                      additionalProperties:
+                        type: integer
+                        maximum: 1000000
+                        minimum: 0
+                      maxProperties: 32
                     registries:
                       description: Where images may come from, such as ghcr.io/acme. With none, or with *, from anywhere.
                       type: array
@@ -638,13 +647,22 @@
                                     maximum: 1000
                                     minimum: 1
                           resources:
-                            description: Devices and huge pages that a pod may ask for, outside any budget.
+                            description: Devices and huge pages outside any budget. For a DeviceClass, write deviceclass.resource.kubernetes.io/NAME.
                             type: array
                             items:
                               type: string
                               maxLength: 253
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9][-A-Za-z0-9_.]*$
                             maxItems: 100
+                          spareGpus:
+                            description: GPUs beyond the budget, by tier, while no budgeted pod wants them. For the home namespace,
+                              or an entry's own.
+                            type: object
+                            additionalProperties:
+                              type: integer
+                              maximum: 1000000
+                              minimum: 0
+                            maxProperties: 32
                           registries:
                             description: Where images may come from, such as ghcr.io/acme. With none, or with *, from anywhere.
                             type: array
@@ -903,6 +921,10 @@
                       type: object
                       additionalProperties:
                         type: integer
+                    spareGpus:
+                      type: object
+                      additionalProperties:
+                        type: integer
                 approved:
                   description: What approved BudgetRequests add now.
                   type: object
@@ -931,6 +953,10 @@
                       type: object
                       additionalProperties:
                         type: integer
+                    spareGpus:
+                      type: object
+                      additionalProperties:
+                        type: integer
                 used:
                   description: What is requested now. Kept by the controller; absent where none runs.
                   type: object
@@ -956,6 +982,10 @@
                     namespaces:
                       type: integer
                     gpus:
+                      type: object
+                      additionalProperties:
+                        type: integer
+                    spareGpus:
                       type: object
                       additionalProperties:
                         type: integer
@@ -1192,6 +1222,10 @@
                       type: object
                       additionalProperties:
                         type: integer
+                    spareGpus:
+                      type: object
+                      additionalProperties:
+                        type: integer
               default:
                 observedGeneration: -1
           x-kubernetes-validations:
@@ -1336,9 +1370,18 @@
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                             default: nvidia.com/gpu
+                          driver:
+                            description: 'In place of resource: the DRA driver, such as gpu.nvidia.com, whose cards pods get
+                              by resource claims.'
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         required:
                         - name
                         - minGib
+                        x-kubernetes-validations:
+                        - rule: '!has(self.driver) || self.resource == ''nvidia.com/gpu'''
+                          message: a tier is served by a resource or by a driver, as no quota can count both; keep one
                       maxItems: 32
                       default:
                       - name: small
@@ -1681,13 +1724,22 @@
                               maximum: 1000
                               minimum: 1
                     resources:
-                      description: Devices and huge pages that a pod may ask for, outside any budget.
+                      description: Devices and huge pages outside any budget. For a DeviceClass, write deviceclass.resource.kubernetes.io/NAME.
                       type: array
                       items:
                         type: string
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9][-A-Za-z0-9_.]*$
                       maxItems: 100
+                    spareGpus:
+                      description: GPUs beyond the budget, by tier, while no budgeted pod wants them. For the home namespace,
+                        or an entry's own.
+                      type: object
+                      additionalProperties:
+                        type: integer
+                        maximum: 1000000
+                        minimum: 0
+                      maxProperties: 32
                     registries:
                       description: Where images may come from, such as ghcr.io/acme. With none, or with *, from anywhere.
                       type: array
@@ -1868,6 +1920,11 @@
                 kinds: []
                 acceptedGrants: []
                 allow: {}
+              x-kubernetes-validations:
+              - rule: '!has(self.allow) || !has(self.allow.spareGpus) || self.allow.spareGpus.all(name, has(self.gpu) ? self.gpu.tiers.exists(tier,
+                  tier.name == name && !has(tier.driver)) : name in [''small'', ''medium'', ''large'', ''xlarge'', ''2xlarge''])'
+                message: 'allow.spareGpus may name only tiers of gpu.tiers, and none with a driver: no DRA card can be taken
+                  back'
           x-kubernetes-validations:
           - rule: self.metadata.name == 'default'
             message: there is one Platform object; name it default
@@ -2931,6 +2988,14 @@
     - list
     - watch
   - apiGroups:
+    - resource.k8s.io
+    resources:
+    - resourceslices
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
     - rbac.authorization.k8s.io
     resources:
     - clusterrolebindings
@@ -3027,7 +3092,7 @@
         - platformkit-canary-fence
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-fence'')'
-      message: this guard is in force, at revision 6905dc54
+      message: this guard is in force, at revision 93d72e56
       reason: Forbidden
     - expression: '''fence'' in variables.lifted || (!variables.reserved || variables.isAdmin || (request.operation == ''DELETE''
         && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
@@ -3131,7 +3196,7 @@
         - platformkit-canary-managed
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-managed'')'
-      message: this guard is in force, at revision 642f610e
+      message: this guard is in force, at revision 5fe415d1
       reason: Forbidden
     - expression: '''fence'' in variables.lifted || (variables.isAdmin || (request.operation == ''DELETE'' && authorizer.group('''').resource(''namespaces'').subresource(''finalize'').check(''update'').allowed()))'
       message: objects labelled platformkit.io/managed belong to the platform; make one of your own, without that label
@@ -3209,7 +3274,7 @@
         - platformkit-canary-namespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-namespaces'')'
-      message: this guard is in force, at revision d8bc1e9a
+      message: this guard is in force, at revision 5349232a
       reason: Forbidden
     - expression: request.operation == 'DELETE' || !((variables.creating || variables.new.?metadata.?labels != variables.old.?metadata.?labels)
         || (variables.creating || variables.new.?metadata.?annotations != variables.old.?metadata.?annotations) || (variables.creating
@@ -3294,7 +3359,7 @@
         - platformkit-canary-suspension
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-suspension'')'
-      message: this guard is in force, at revision da342af5
+      message: this guard is in force, at revision d51db74d
       reason: Forbidden
     - expression: variables.node || variables.everywhere
       message: this namespace is read-only until an admin resumes or restores its tenant
@@ -3369,7 +3434,7 @@
         - platformkit-canary-crds
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-crds'')'
-      message: this guard is in force, at revision 411e47f6
+      message: this guard is in force, at revision fcce205f
       reason: Forbidden
     - expression: '!(variables.old.metadata.name in [''tenants.platformkit.io'', ''subnamespaces.platformkit.io'', ''platforms.platformkit.io'',
         ''memberships.platformkit.io'', ''budgetrequests.platformkit.io'', ''webservices.platform.labhub.io'']) || variables.old.metadata.?annotations[?''platformkit.io/delete''].orValue('''')
@@ -3443,7 +3508,7 @@
         - platformkit-canary-bindings
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-bindings'')'
-      message: this guard is in force, at revision 54de6628
+      message: this guard is in force, at revision ad3fd482
       reason: Forbidden
     - expression: variables.audit || 'rights' in variables.lifted || (size(variables.strangers) == 0 || variables.isAdmin)
       message: a binding may name people, their groups and this tenant's own service accounts
@@ -3573,7 +3638,7 @@
         - platformkit-canary-subnamespaces
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-subnamespaces'')'
-      message: this guard is in force, at revision f1b9181f
+      message: this guard is in force, at revision 715b00e8
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''subnamespaces'' || request.namespace == variables.tenant'
       message: subnamespaces do not nest; write this Subnamespace in the home namespace
@@ -3731,7 +3796,7 @@
         - platformkit-canary-members
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-members'')'
-      message: this guard is in force, at revision b4aa9ce7
+      message: this guard is in force, at revision 1d6835d6
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''memberships'' || request.namespace == variables.tenant'
       message: write this Membership in the home namespace
@@ -3874,7 +3939,7 @@
         - platformkit-canary-budget-requests
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-budget-requests'')'
-      message: this guard is in force, at revision 95af2013
+      message: this guard is in force, at revision 1e2077a2
       reason: Forbidden
     - expression: '!variables.creating || variables.resource != ''budgetrequests'' || request.namespace == variables.tenant'
       message: write this BudgetRequest in the home namespace
@@ -3970,7 +4035,7 @@
         - platformkit-canary-blank-roles
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-blank-roles'')'
-      message: this guard is in force, at revision 3f42a622
+      message: this guard is in force, at revision b62a2f5b
       reason: Forbidden
     - expression: 'variables.holders.all(one, [''owners'', ''developers'', ''viewers''].all(key, !(key in one) || one[key]
         != null)) && ((!variables.creating && variables.applied == variables.old.metadata.?annotations[?''kubectl.kubernetes.io/last-applied-configuration''].orValue(''''))
@@ -4113,7 +4178,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision b27d421f
+      message: this guard is in force, at revision fdd7a410
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -4257,33 +4322,49 @@
       message: '[drains] with karpenter.sh/do-not-disrupt, Karpenter could never drain the node; leave it out, and use a PodDisruptionBudget
         or a longer terminationGracePeriodSeconds'
       reason: Forbidden
+    - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_mayNotBorrow)
+      message: '[gpus] this namespace may not use spare GPUs of that tier; ask an admin for allow.spareGpus, which is for
+        the tenant''s home namespace, or for one of spec.namespaces'
+      reason: Forbidden
+    - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_isSpare
+        || (variables.new.spec.?terminationGracePeriodSeconds.orValue(0) <= 30 && variables.containers.all(c, [c.?livenessProbe,
+        c.?startupProbe].all(probe, probe.?terminationGracePeriodSeconds.orValue(0) <= 30))))
+      message: '[gpus] a pod on a spare GPU must end within 30 seconds; lower terminationGracePeriodSeconds, and save its
+        work as it goes'
+      reason: Forbidden
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || size(variables.gpus_devices)
-        == 0 || size(variables.gpus_fitting) > 0)
+        == 0 || variables.gpus_mayNotBorrow || size(variables.gpus_fitting) > 0)
       message: '[gpus] this tenant has no budget for what the pod asks for'
       reason: Forbidden
       messageExpression: '''[gpus] this tenant has no budget for what the pod asks for'' + '' ('' + variables.gpus_devices[0]
-        + ''); '' + (size(variables.gpus_tiers) == 0 ? '''' : ''use the resource name of one tier ('' + variables.settings[?''platformkit.io/gpu-tiers''].orValue('''')
-        + ''), or '') + ''ask an admin for budget.gpus, or for allow.resources if it is no GPU'''
+        + ''); '' + (size(variables.gpus_tiers) == 0 ? '''' : ''use the resource name of one tier ('' + variables.gpus_tiers.map(tier,
+        tier.join(''='')).join('','') + ''), or '') + (variables.settings[?''platformkit.io/device-classes''].orValue('''')
+        == '''' ? '''' : ''use a resource claim of the class '' + variables.settings[?''platformkit.io/device-classes''].orValue('''').split('','').filter(item,
+        item != '''').join('' or '') + '', or '') + (variables.gpus_isSpare || size(variables.gpus_spareTiers) == 0 ? ''''
+        : ''borrow one with priorityClassName: platformkit-spare-gpu-'' + variables.gpus_spareTiers[0][0] + '', or '') + ''ask
+        an admin for budget.gpus, or for allow.resources if it is no GPU'''
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || size(variables.gpus_devices)
-        == 0 || size(variables.gpus_fitting) == 0 || (variables.willBeFilledIn && variables.gpus_onlyTier != '') || (variables.gpus_byClass.exists(tier,
-        tier in variables.gpus_bySelector) && (!(variables.settings[?'platformkit.io/gpu-tainted'].orValue('') == 'true')
-        || variables.gpus_tolerates)))
+        == 0 || variables.gpus_mayNotBorrow || size(variables.gpus_fitting) == 0 || (variables.willBeFilledIn && variables.gpus_onlyTier
+        != '') || (variables.isQueued && variables.gpus_possible.exists(tier, tier in variables.gpus_byClass || variables.willBeFilledIn))
+        || (variables.gpus_byClass.exists(tier, tier in variables.gpus_bySelector) && (!(variables.settings[?'platformkit.io/gpu-tainted'].orValue('')
+        == 'true') || variables.gpus_tolerates)))
       message: '[gpus] a pod with a GPU must name a tier that this tenant has a budget in'
       reason: Forbidden
       messageExpression: '''[gpus] a pod with a GPU must name a tier that this tenant has a budget in'' + '' ('' + variables.gpus_fitting.join('',
-        '') + ''), by class and by selector or required node affinity; '' + ''add to its spec: priorityClassName: platformkit-gpu-''
+        '') + ''), by class and by selector or required node affinity; '' + ''add to its spec: priorityClassName: '' + variables.gpus_classPrefix
         + variables.gpus_advised + '', nodeSelector: {'' + variables.gpus_label + '': '' + variables.gpus_advised + ''}''
         + (variables.settings[?''platformkit.io/gpu-tainted''].orValue('''') == ''true'' ? '', tolerations: [{key: '' + variables.gpus_taint
         + '', operator: Exists}]'' : '''')'
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.addedTolerations.exists(t,
-        t.?key.orValue('') == variables.gpus_taint) || size(variables.gpus_devices) > 0 || variables.gpus_tiers.exists(tier,
+        t.?key.orValue('') == variables.gpus_taint) || size(variables.gpus_devices) > 0 || variables.gpus_claims || variables.gpus_tiers.exists(tier,
         variables.containers.exists(c, string(c.?resources.?limits[?tier[1]].orValue('0')) != '0')))
       message: '[gpus] only a pod with a GPU may tolerate the taint of GPU nodes; drop the toleration, or ask for a GPU in
         resources.limits'
       reason: Forbidden
-    - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || size(variables.new.spec.?resourceClaims.orValue([]))
-        == 0)
-      message: '[gpus] the budget cannot count resourceClaims; ask for a GPU in resources.limits'
+    - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_claims
+        || variables.settings[?'platformkit.io/device-classes'].orValue('') != '')
+      message: '[gpus] this tenant has no budget in a GPU tier that resourceClaims can get; ask for a GPU in resources.limits,
+        or ask an admin'
       reason: Forbidden
     - expression: 'variables.gpus_skips || variables.audit || ''gpu'' in variables.lifted || (variables.gpus_added.all(c,
         c.?env.orValue([]).all(e, !(e.name in variables.gpus_reserved) || (e.name != ''CUDA_VERSION'' ? e.?value.orValue('''')
@@ -4317,6 +4398,8 @@
     - name: isTemplate
       expression: 'false'
     - name: willBeFilledIn
+      expression: 'false'
+    - name: isQueued
       expression: 'false'
     - name: writers
       expression: variables.new.metadata.?managedFields.orValue([])
@@ -4361,7 +4444,7 @@
     - name: placement_priorityClass
       expression: variables.new.spec.?priorityClassName.orValue('')
     - name: placement_preempts
-      expression: 'variables.isTemplate ? variables.placement_priorityClass != '''' && !variables.placement_priorityClass.matches(''^platformkit-gpu-[^.]*$'')
+      expression: 'variables.isTemplate ? variables.placement_priorityClass != '''' && !variables.placement_priorityClass.matches(''^(platformkit-gpu-|platformkit-spare-gpu-)[^.]*$'')
         : variables.new.spec.?priority.orValue(0) > 0'
     - name: placement_allowed
       expression: variables.settings[?'platformkit.io/priority-classes'].orValue('').split(',').filter(item, item != '')
@@ -4483,9 +4566,23 @@
       expression: (variables.gpus_askers.map(c, c.?resources.?limits.orValue({})) + variables.gpus_askers.map(c, c.?resources.?requests.orValue({})))
         .map(asked, asked.filter(name, !(name in variables.gpus_free) && string(asked[name]) != '0').join(',')) .join(',').split(',').filter(name,
         name != '')
-    - name: gpus_tiers
-      expression: variables.settings[?'platformkit.io/gpu-tiers'].orValue('').split(',').filter(item, item != '').map(pair,
+    - name: gpus_claims
+      expression: size(variables.new.spec.?resourceClaims.orValue([])) > 0
+    - name: gpus_className
+      expression: variables.new.spec.?priorityClassName.orValue('')
+    - name: gpus_isSpare
+      expression: variables.gpus_className.startsWith('platformkit-spare-gpu-')
+    - name: gpus_classPrefix
+      expression: 'variables.gpus_isSpare ? ''platformkit-spare-gpu-'' : ''platformkit-gpu-'''
+    - name: gpus_spareTiers
+      expression: variables.settings[?'platformkit.io/spare-gpu-tiers'].orValue('').split(',').filter(item, item != '').map(pair,
         pair.split('='))
+    - name: gpus_tiers
+      expression: 'variables.gpus_isSpare ? variables.gpus_spareTiers.filter(tier, variables.gpus_className == ''platformkit-spare-gpu-''
+        + tier[0]) : variables.settings[?''platformkit.io/gpu-tiers''].orValue('''').split('','').filter(item, item != '''').map(pair,
+        pair.split(''=''))'
+    - name: gpus_mayNotBorrow
+      expression: variables.gpus_isSpare && size(variables.gpus_tiers) == 0
     - name: gpus_fitting
       expression: variables.gpus_tiers.filter(tier, variables.gpus_devices.all(name, name == tier[1])).map(tier, tier[0])
     - name: gpus_label
@@ -4494,12 +4591,10 @@
       expression: variables.settings[?'platformkit.io/gpu-taint-key'].orValue('')
     - name: gpus_tolerates
       expression: variables.new.spec.?tolerations.orValue([]) .exists(t, t.?key.orValue('') in ['', variables.gpus_taint])
-    - name: gpus_className
-      expression: variables.new.spec.?priorityClassName.orValue('')
     - name: gpus_counted
       expression: variables.settings[?'platformkit.io/gpu-classes'].orValue('').split(',').filter(item, item != '')
     - name: gpus_byClass
-      expression: variables.gpus_fitting.filter(tier, variables.gpus_className == 'platformkit-gpu-' + tier || variables.gpus_className
+      expression: variables.gpus_fitting.filter(tier, variables.gpus_className == variables.gpus_classPrefix + tier || variables.gpus_className
         + '=' + tier in variables.gpus_counted)
     - name: gpus_bySelector
       expression: variables.gpus_fitting.filter(tier, (variables.new.spec.?nodeSelector.orValue({}).exists(key, [variables.new.spec.nodeSelector[key]].all(value,
@@ -4585,7 +4680,7 @@
         - platformkit-canary-services
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-services'')'
-      message: this guard is in force, at revision 4a7dc21f
+      message: this guard is in force, at revision 83134711
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.new.spec.?externalIPs.orValue([]) .all(address,
         !variables.creating && address in variables.old.spec.?externalIPs.orValue([])))
@@ -4758,7 +4853,7 @@
         - platformkit-canary-endpoints
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-endpoints'')'
-      message: this guard is in force, at revision 06d93258
+      message: this guard is in force, at revision cc65e847
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (variables.empty || !((variables.creating || variables.new.?subsets
         != variables.old.?subsets) || (variables.creating || variables.new.?endpoints != variables.old.?endpoints)) || variables.keepsEndpoints)
@@ -4866,7 +4961,7 @@
         - platformkit-canary-hosts
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-hosts'')'
-      message: this guard is in force, at revision e8218ea8
+      message: this guard is in force, at revision d977174f
       reason: Forbidden
     - expression: variables.audit || 'traffic' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
         || !has(variables.new.spec.defaultBackend))
@@ -5039,7 +5134,7 @@
         - platformkit-canary-listeners
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-listeners'')'
-      message: this guard is in force, at revision de45686f
+      message: this guard is in force, at revision caf3cf49
       reason: Forbidden
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.listeners.all(listener, has(listener.hostname)
         ? (listener.hostname != ''*'' + variables.base && (variables.base != '''' && listener.hostname.contains(''--'') &&
@@ -5178,7 +5273,7 @@
         - platformkit-canary-certificates
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-certificates'')'
-      message: this guard is in force, at revision eb1ed5e6
+      message: this guard is in force, at revision e3671336
       reason: Forbidden
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.names.all(host, (host != ''*'' + variables.base
         && (variables.base != '''' && host.contains(''--'') && host == host.split(''.'')[0] + variables.base ? host.endsWith(variables.suffix)
@@ -5299,7 +5394,7 @@
         - platformkit-canary-egress
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-egress'')'
-      message: this guard is in force, at revision edb3cc6f
+      message: this guard is in force, at revision c2689b12
       reason: Forbidden
     - expression: 'variables.audit || ''traffic'' in variables.lifted || (variables.fromPlatform || variables.settings[?''platformkit.io/metadata-service''].orValue('''')
         == ''open'' || variables.risky.all(rule, size(rule.?to.orValue([])) > 0 && rule.to.filter(peer, has(peer.ipBlock)
@@ -5431,7 +5526,7 @@
         - platformkit-canary-claims
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-claims'')'
-      message: this guard is in force, at revision 4ff10901
+      message: this guard is in force, at revision 957bf1da
       reason: Forbidden
     - expression: variables.audit || 'storage' in variables.lifted || (!(variables.creating || variables.new.?spec.?volumeName
         != variables.old.?spec.?volumeName) || variables.new.spec.?volumeName.orValue('') == '' || variables.binds)
@@ -5575,7 +5670,7 @@
         - platformkit-canary-events
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-events'')'
-      message: this guard is in force, at revision 6fd11dba
+      message: this guard is in force, at revision 2aa937e2
       reason: Forbidden
     - expression: variables.audit || 'fairness' in variables.lifted || (!variables.creating || (variables.settings[?'platformkit.io/events'].orValue('')
         != '0' && !('events.platformkit.io/full' in variables.settings)) || variables.fromCluster)
@@ -5673,7 +5768,7 @@
         - platformkit-canary-gpu-keys
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-gpu-keys'')'
-      message: this guard is in force, at revision 6e863c88
+      message: this guard is in force, at revision b9eb6246
       reason: Forbidden
     - expression: variables.audit || 'gpu' in variables.lifted || (['NVIDIA_VISIBLE_DEVICES', 'AMD_VISIBLE_DEVICES', 'HABANA_VISIBLE_DEVICES',
         'ASCEND_VISIBLE_DEVICES', 'NVIDIA_IMEX_CHANNELS', 'CUDA_VERSION'].all(name, !variables.new.?data[?name].hasValue()
@@ -5709,6 +5804,208 @@
       kustomize.toolkit.fluxcd.io/prune: disabled
   spec:
     policyName: platformkit-gpu-keys
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: platformkit-spare-gpus
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      matchPolicy: Equivalent
+      namespaceSelector:
+        matchExpressions:
+        - key: platformkit.io/tenant
+          operator: Exists
+      objectSelector: {}
+      resourceRules:
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - pods
+        operations:
+        - DELETE
+        scope: Namespaced
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - pods/eviction
+        operations:
+        - CREATE
+        scope: Namespaced
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - namespaces
+        operations:
+        - CREATE
+        scope: Cluster
+        resourceNames:
+        - platformkit-canary-spare-gpus
+    validations:
+    - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-spare-gpus'')'
+      message: this guard is in force, at revision 457abe2f
+      reason: Forbidden
+    - expression: '''gpu'' in variables.lifted || (variables.creating || !variables.old.spec.?priorityClassName.orValue('''').startsWith(''platformkit-spare-gpu-'')
+        || [30, variables.old.spec.?terminationGracePeriodSeconds.orValue(0), variables.old.metadata.?deletionGracePeriodSeconds.orValue(0)]
+        .exists(most, dyn(request.options).?gracePeriodSeconds.orValue(0) <= most))'
+      message: a pod on a spare GPU must end within 30 seconds; delete it with a shorter --grace-period
+      reason: Forbidden
+    - expression: '''gpu'' in variables.lifted || (!variables.creating || variables.settings[?''platformkit.io/spare-gpu-tiers''].orValue('''')
+        == '''' || variables.new.?deleteOptions.?gracePeriodSeconds.orValue(0) <= 30 || authorizer.group('''').resource(''pods'').subresource(''eviction'').check(''create'').allowed())'
+      message: a pod on a spare GPU must end within 30 seconds; leave out the eviction's gracePeriodSeconds
+      reason: Forbidden
+    variables:
+    - name: new
+      expression: dyn(object)
+    - name: old
+      expression: dyn(oldObject)
+    - name: creating
+      expression: request.operation == 'CREATE'
+    - name: settings
+      expression: namespaceObject.metadata.?annotations.orValue({})
+    - name: lifted
+      expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: platformkit-spare-gpus
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    policyName: platformkit-spare-gpus
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: platformkit-resource-claims
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      matchPolicy: Equivalent
+      namespaceSelector:
+        matchExpressions:
+        - key: platformkit.io/tenant
+          operator: Exists
+      objectSelector: {}
+      resourceRules:
+      - apiGroups:
+        - resource.k8s.io
+        apiVersions:
+        - '*'
+        resources:
+        - resourceclaims
+        - resourceclaimtemplates
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        resources:
+        - namespaces
+        operations:
+        - CREATE
+        scope: Cluster
+        resourceNames:
+        - platformkit-canary-resource-claims
+    validations:
+    - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-resource-claims'')'
+      message: this guard is in force, at revision 3461a3b3
+      reason: Forbidden
+    - expression: variables.audit || 'gpu' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
+        || (size(variables.choices) > 0 && variables.choices.all(choices, choices.all(choice, choice.?deviceClassName.orValue('')
+        in variables.classes))))
+      message: 'a claim needs requests, and each must name a DeviceClass that this tenant has a budget in; '
+      reason: Forbidden
+      messageExpression: '''a claim needs requests, and each must name a DeviceClass that this tenant has a budget in; ''
+        + (size(variables.classes) == 0 ? '''' : ''use '' + variables.classes.join('' or '') + '', or '') + ''ask an admin
+        for budget.gpus, or for allow.resources if it is no GPU'''
+    - expression: variables.audit || 'gpu' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
+        || variables.choices.all(choices, choices.all(choice, !choice.?adminAccess.orValue(false))))
+      message: adminAccess reaches devices that others are using; leave it out
+      reason: Forbidden
+    - expression: 'variables.audit || ''gpu'' in variables.lifted || (!(variables.creating || variables.new.?spec != variables.old.?spec)
+        || variables.devices.?config.orValue([]).all(config, config.?opaque.?driver.orValue('''') != ''gpu.nvidia.com'' ?
+        !variables.hasTier : [config.opaque.parameters].all(given, given.all(key, key in [''apiVersion'', ''kind'', ''sharing''])
+        && given.?kind.orValue('''') in [''GpuConfig'', ''MigDeviceConfig''] && (!has(given.sharing) || (given.sharing.all(key,
+        key in [''strategy'', ''timeSlicingConfig'']) && given.sharing.?strategy.orValue('''') == ''TimeSlicing'')))))'
+      message: these settings of the driver reach beyond the card; leave out config, or set only sharing by TimeSlicing
+      reason: Forbidden
+    variables:
+    - name: new
+      expression: dyn(object)
+    - name: old
+      expression: dyn(oldObject)
+    - name: creating
+      expression: request.operation == 'CREATE'
+    - name: resource
+      expression: request.resource.resource
+    - name: settings
+      expression: namespaceObject.metadata.?annotations.orValue({})
+    - name: audit
+      expression: namespaceObject.metadata.labels[?'platformkit.io/enforcement'].orValue('') == 'audit'
+    - name: lifted
+      expression: variables.settings[?'platformkit.io/lifted'].orValue('').split(',').filter(item, item != '')
+    - name: classes
+      expression: variables.settings[?'platformkit.io/device-classes'].orValue('').split(',').filter(item, item != '')
+    - name: devices
+      expression: 'dyn((variables.resource == ''resourceclaims'' ? variables.new.?spec : variables.new.?spec.?spec).?devices.orValue({}))'
+    - name: choices
+      expression: 'variables.devices.?requests.orValue([]).map(one, size(one.?firstAvailable.orValue([])) > 0 ? one.firstAvailable
+        : [one.?exactly.orValue(one)])'
+    - name: hasTier
+      expression: variables.choices.exists(choices, choices.exists(choice, choice.?deviceClassName.orValue('').startsWith('platformkit-gpu-')))
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: platformkit-resource-claims
+    labels:
+      platformkit.io/managed: 'true'
+      platformkit.io/component: tenancy
+    annotations:
+      platformkit.io/version: '0.4.0'
+      platformkit.io/gitops: 'true'
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  spec:
+    policyName: platformkit-resource-claims
     validationActions:
     - Deny
 - apiVersion: admissionregistration.k8s.io/v1
@@ -5911,33 +6208,49 @@
       message: '[drains/karpenter] with karpenter.sh/do-not-disrupt, Karpenter could never drain the node; leave it out, and
         use a PodDisruptionBudget or a longer terminationGracePeriodSeconds'
       reason: Forbidden
+    - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_mayNotBorrow)
+      message: '[gpus/spare] this namespace may not use spare GPUs of that tier; ask an admin for allow.spareGpus, which is
+        for the tenant''s home namespace, or for one of spec.namespaces'
+      reason: Forbidden
+    - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_isSpare ||
+        (variables.new.spec.?terminationGracePeriodSeconds.orValue(0) <= 30 && variables.containers.all(c, [c.?livenessProbe,
+        c.?startupProbe].all(probe, probe.?terminationGracePeriodSeconds.orValue(0) <= 30))))
+      message: '[gpus/spare-grace] a pod on a spare GPU must end within 30 seconds; lower terminationGracePeriodSeconds, and
+        save its work as it goes'
+      reason: Forbidden
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || size(variables.gpus_devices)
-        == 0 || size(variables.gpus_fitting) > 0)
+        == 0 || variables.gpus_mayNotBorrow || size(variables.gpus_fitting) > 0)
       message: '[gpus/budget] this tenant has no budget for what the pod asks for'
       reason: Forbidden
       messageExpression: '''[gpus/budget] this tenant has no budget for what the pod asks for'' + '' ('' + variables.gpus_devices[0]
-        + ''); '' + (size(variables.gpus_tiers) == 0 ? '''' : ''use the resource name of one tier ('' + variables.settings[?''platformkit.io/gpu-tiers''].orValue('''')
-        + ''), or '') + ''ask an admin for budget.gpus, or for allow.resources if it is no GPU'''
+        + ''); '' + (size(variables.gpus_tiers) == 0 ? '''' : ''use the resource name of one tier ('' + variables.gpus_tiers.map(tier,
+        tier.join(''='')).join('','') + ''), or '') + (variables.settings[?''platformkit.io/device-classes''].orValue('''')
+        == '''' ? '''' : ''use a resource claim of the class '' + variables.settings[?''platformkit.io/device-classes''].orValue('''').split('','').filter(item,
+        item != '''').join('' or '') + '', or '') + (variables.gpus_isSpare || size(variables.gpus_spareTiers) == 0 ? ''''
+        : ''borrow one with priorityClassName: platformkit-spare-gpu-'' + variables.gpus_spareTiers[0][0] + '', or '') + ''ask
+        an admin for budget.gpus, or for allow.resources if it is no GPU'''
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || size(variables.gpus_devices)
-        == 0 || size(variables.gpus_fitting) == 0 || (variables.willBeFilledIn && variables.gpus_onlyTier != '') || (variables.gpus_byClass.exists(tier,
-        tier in variables.gpus_bySelector) && (!(variables.settings[?'platformkit.io/gpu-tainted'].orValue('') == 'true')
-        || variables.gpus_tolerates)))
+        == 0 || variables.gpus_mayNotBorrow || size(variables.gpus_fitting) == 0 || (variables.willBeFilledIn && variables.gpus_onlyTier
+        != '') || (variables.isQueued && variables.gpus_possible.exists(tier, tier in variables.gpus_byClass || variables.willBeFilledIn))
+        || (variables.gpus_byClass.exists(tier, tier in variables.gpus_bySelector) && (!(variables.settings[?'platformkit.io/gpu-tainted'].orValue('')
+        == 'true') || variables.gpus_tolerates)))
       message: '[gpus/tier] a pod with a GPU must name a tier that this tenant has a budget in'
       reason: Forbidden
       messageExpression: '''[gpus/tier] a pod with a GPU must name a tier that this tenant has a budget in'' + '' ('' + variables.gpus_fitting.join('',
-        '') + ''), by class and by selector or required node affinity; '' + ''add to its spec: priorityClassName: platformkit-gpu-''
+        '') + ''), by class and by selector or required node affinity; '' + ''add to its spec: priorityClassName: '' + variables.gpus_classPrefix
         + variables.gpus_advised + '', nodeSelector: {'' + variables.gpus_label + '': '' + variables.gpus_advised + ''}''
         + (variables.settings[?''platformkit.io/gpu-tainted''].orValue('''') == ''true'' ? '', tolerations: [{key: '' + variables.gpus_taint
         + '', operator: Exists}]'' : '''')'
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.addedTolerations.exists(t, t.?key.orValue('')
-        == variables.gpus_taint) || size(variables.gpus_devices) > 0 || variables.gpus_tiers.exists(tier, variables.containers.exists(c,
-        string(c.?resources.?limits[?tier[1]].orValue('0')) != '0')))
+        == variables.gpus_taint) || size(variables.gpus_devices) > 0 || variables.gpus_claims || variables.gpus_tiers.exists(tier,
+        variables.containers.exists(c, string(c.?resources.?limits[?tier[1]].orValue('0')) != '0')))
       message: '[gpus/taint] only a pod with a GPU may tolerate the taint of GPU nodes; drop the toleration, or ask for a
         GPU in resources.limits'
       reason: Forbidden
-    - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || size(variables.new.spec.?resourceClaims.orValue([]))
-        == 0)
-      message: '[gpus/resource-claims] the budget cannot count resourceClaims; ask for a GPU in resources.limits'
+    - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_claims || variables.settings[?'platformkit.io/device-classes'].orValue('')
+        != '')
+      message: '[gpus/resource-claims] this tenant has no budget in a GPU tier that resourceClaims can get; ask for a GPU
+        in resources.limits, or ask an admin'
       reason: Forbidden
     - expression: 'variables.gpus_skips || ''gpu'' in variables.lifted || (variables.gpus_added.all(c, c.?env.orValue([]).all(e,
         !(e.name in variables.gpus_reserved) || (e.name != ''CUDA_VERSION'' ? e.?value.orValue('''') in [''none'', ''void'']
@@ -6009,6 +6322,9 @@
     - name: willBeFilledIn
       expression: variables.settings[?'platformkit.io/fill-in'].orValue('') == 'true' && (variables.proposed || (variables.isTemplate
         && !variables.audit))
+    - name: isQueued
+      expression: 'request.resource.resource in [''jobs'', ''cronjobs''] && (request.resource.resource == ''jobs'' ? dyn(object)
+        : dyn(object).spec.jobTemplate).?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue()'
     - name: writers
       expression: variables.new.metadata.?managedFields.orValue([])
     - name: tenant
@@ -6046,7 +6362,7 @@
     - name: placement_priorityClass
       expression: variables.new.spec.?priorityClassName.orValue('')
     - name: placement_preempts
-      expression: 'variables.isTemplate ? variables.placement_priorityClass != '''' && !variables.placement_priorityClass.matches(''^platformkit-gpu-[^.]*$'')
+      expression: 'variables.isTemplate ? variables.placement_priorityClass != '''' && !variables.placement_priorityClass.matches(''^(platformkit-gpu-|platformkit-spare-gpu-)[^.]*$'')
         : variables.new.spec.?priority.orValue(0) > 0'
     - name: placement_allowed
       expression: variables.settings[?'platformkit.io/priority-classes'].orValue('').split(',').filter(item, item != '')
@@ -6163,9 +6479,23 @@
       expression: (variables.gpus_askers.map(c, c.?resources.?limits.orValue({})) + variables.gpus_askers.map(c, c.?resources.?requests.orValue({})))
         .map(asked, asked.filter(name, !(name in variables.gpus_free) && string(asked[name]) != '0').join(',')) .join(',').split(',').filter(name,
         name != '')
-    - name: gpus_tiers
-      expression: variables.settings[?'platformkit.io/gpu-tiers'].orValue('').split(',').filter(item, item != '').map(pair,
+    - name: gpus_claims
+      expression: size(variables.new.spec.?resourceClaims.orValue([])) > 0
+    - name: gpus_className
+      expression: variables.new.spec.?priorityClassName.orValue('')
+    - name: gpus_isSpare
+      expression: variables.gpus_className.startsWith('platformkit-spare-gpu-')
+    - name: gpus_classPrefix
+      expression: 'variables.gpus_isSpare ? ''platformkit-spare-gpu-'' : ''platformkit-gpu-'''
+    - name: gpus_spareTiers
+      expression: variables.settings[?'platformkit.io/spare-gpu-tiers'].orValue('').split(',').filter(item, item != '').map(pair,
         pair.split('='))
+    - name: gpus_tiers
+      expression: 'variables.gpus_isSpare ? variables.gpus_spareTiers.filter(tier, variables.gpus_className == ''platformkit-spare-gpu-''
+        + tier[0]) : variables.settings[?''platformkit.io/gpu-tiers''].orValue('''').split('','').filter(item, item != '''').map(pair,
+        pair.split(''=''))'
+    - name: gpus_mayNotBorrow
+      expression: variables.gpus_isSpare && size(variables.gpus_tiers) == 0
     - name: gpus_fitting
       expression: variables.gpus_tiers.filter(tier, variables.gpus_devices.all(name, name == tier[1])).map(tier, tier[0])
     - name: gpus_label
@@ -6174,12 +6504,10 @@
       expression: variables.settings[?'platformkit.io/gpu-taint-key'].orValue('')
     - name: gpus_tolerates
       expression: variables.new.spec.?tolerations.orValue([]) .exists(t, t.?key.orValue('') in ['', variables.gpus_taint])
-    - name: gpus_className
-      expression: variables.new.spec.?priorityClassName.orValue('')
     - name: gpus_counted
       expression: variables.settings[?'platformkit.io/gpu-classes'].orValue('').split(',').filter(item, item != '')
     - name: gpus_byClass
-      expression: variables.gpus_fitting.filter(tier, variables.gpus_className == 'platformkit-gpu-' + tier || variables.gpus_className
+      expression: variables.gpus_fitting.filter(tier, variables.gpus_className == variables.gpus_classPrefix + tier || variables.gpus_className
         + '=' + tier in variables.gpus_counted)
     - name: gpus_bySelector
       expression: variables.gpus_fitting.filter(tier, (variables.new.spec.?nodeSelector.orValue({}).exists(key, [variables.new.spec.nodeSelector[key]].all(value,
@@ -6589,6 +6917,17 @@
         - CREATE
         - UPDATE
         scope: Namespaced
+      - apiGroups:
+        - resource.k8s.io
+        apiVersions:
+        - '*'
+        resources:
+        - resourceclaims
+        - resourceclaimtemplates
+        operations:
+        - CREATE
+        - UPDATE
+        scope: Namespaced
     validations:
     - expression: variables.fence_skips || 'fence' in variables.lifted || (request.resource.group != '' || variables.isAdmin
         || (request.operation == 'DELETE' && authorizer.group('').resource('namespaces').subresource('finalize').check('update').allowed()))
@@ -6949,6 +7288,28 @@
         ASCEND_VISIBLE_DEVICES, NVIDIA_IMEX_CHANNELS, CUDA_VERSION reach GPUs outside the budget; leave them out, and ask
         for a GPU in resources.limits'
       reason: Forbidden
+    - expression: variables.resource_claims_skips || 'gpu' in variables.lifted || (!(variables.creating || variables.new.?spec
+        != variables.old.?spec) || (size(variables.resource_claims_choices) > 0 && variables.resource_claims_choices.all(choices,
+        choices.all(choice, choice.?deviceClassName.orValue('') in variables.resource_claims_classes))))
+      message: '[resource-claims/class] a claim needs requests, and each must name a DeviceClass that this tenant has a budget
+        in; '
+      reason: Forbidden
+      messageExpression: '''[resource-claims/class] a claim needs requests, and each must name a DeviceClass that this tenant
+        has a budget in; '' + (size(variables.resource_claims_classes) == 0 ? '''' : ''use '' + variables.resource_claims_classes.join(''
+        or '') + '', or '') + ''ask an admin for budget.gpus, or for allow.resources if it is no GPU'''
+    - expression: variables.resource_claims_skips || 'gpu' in variables.lifted || (!(variables.creating || variables.new.?spec
+        != variables.old.?spec) || variables.resource_claims_choices.all(choices, choices.all(choice, !choice.?adminAccess.orValue(false))))
+      message: '[resource-claims/admin-access] adminAccess reaches devices that others are using; leave it out'
+      reason: Forbidden
+    - expression: 'variables.resource_claims_skips || ''gpu'' in variables.lifted || (!(variables.creating || variables.new.?spec
+        != variables.old.?spec) || variables.resource_claims_devices.?config.orValue([]).all(config, config.?opaque.?driver.orValue('''')
+        != ''gpu.nvidia.com'' ? !variables.resource_claims_hasTier : [config.opaque.parameters].all(given, given.all(key,
+        key in [''apiVersion'', ''kind'', ''sharing'']) && given.?kind.orValue('''') in [''GpuConfig'', ''MigDeviceConfig'']
+        && (!has(given.sharing) || (given.sharing.all(key, key in [''strategy'', ''timeSlicingConfig'']) && given.sharing.?strategy.orValue('''')
+        == ''TimeSlicing'')))))'
+      message: '[resource-claims/config] these settings of the driver reach beyond the card; leave out config, or set only
+        sharing by TimeSlicing'
+      reason: Forbidden
     - expression: '!variables.proposed'
       message: '[judged] every rule was tried'
       reason: Forbidden
@@ -7213,6 +7574,18 @@
       expression: variables.node || authorizer.group('').resource('events').check('create').allowed() || authorizer.group('events.k8s.io').resource('events').check('create').allowed()
     - name: gpu_keys_skips
       expression: '!((variables.requested in [''configmaps'', ''secrets''] && variables.operation in [''CREATE'', ''UPDATE'']))'
+    - name: resource_claims_skips
+      expression: '!((variables.requested in [''resourceclaims'', ''resourceclaimtemplates''] && variables.operation in [''CREATE'',
+        ''UPDATE'']))'
+    - name: resource_claims_classes
+      expression: variables.settings[?'platformkit.io/device-classes'].orValue('').split(',').filter(item, item != '')
+    - name: resource_claims_devices
+      expression: 'dyn((variables.resource == ''resourceclaims'' ? variables.new.?spec : variables.new.?spec.?spec).?devices.orValue({}))'
+    - name: resource_claims_choices
+      expression: 'variables.resource_claims_devices.?requests.orValue([]).map(one, size(one.?firstAvailable.orValue([]))
+        > 0 ? one.firstAvailable : [one.?exactly.orValue(one)])'
+    - name: resource_claims_hasTier
+      expression: variables.resource_claims_choices.exists(choices, choices.exists(choice, choice.?deviceClassName.orValue('').startsWith('platformkit-gpu-')))
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
   metadata:
@@ -7262,86 +7635,6 @@
         matchExpressions:
         - key: platformkit.io/check
           operator: Exists
-- apiVersion: scheduling.k8s.io/v1
-  kind: PriorityClass
-  metadata:
-    name: platformkit-gpu-small
-    labels:
-      platformkit.io/managed: 'true'
-      platformkit.io/component: tenancy
-    annotations:
-      platformkit.io/version: '0.4.0'
-      platformkit.io/gitops: 'true'
-      helm.sh/resource-policy: keep
-      argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      kustomize.toolkit.fluxcd.io/prune: disabled
-  value: 0
-  preemptionPolicy: Never
-  description: Charges a pod's GPUs to the tenant's budget for tier small.
-- apiVersion: scheduling.k8s.io/v1
-  kind: PriorityClass
-  metadata:
-    name: platformkit-gpu-medium
-    labels:
-      platformkit.io/managed: 'true'
-      platformkit.io/component: tenancy
-    annotations:
-      platformkit.io/version: '0.4.0'
-      platformkit.io/gitops: 'true'
-      helm.sh/resource-policy: keep
-      argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      kustomize.toolkit.fluxcd.io/prune: disabled
-  value: 0
-  preemptionPolicy: Never
-  description: Charges a pod's GPUs to the tenant's budget for tier medium.
-- apiVersion: scheduling.k8s.io/v1
-  kind: PriorityClass
-  metadata:
-    name: platformkit-gpu-large
-    labels:
-      platformkit.io/managed: 'true'
-      platformkit.io/component: tenancy
-    annotations:
-      platformkit.io/version: '0.4.0'
-      platformkit.io/gitops: 'true'
-      helm.sh/resource-policy: keep
-      argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      kustomize.toolkit.fluxcd.io/prune: disabled
-  value: 0
-  preemptionPolicy: Never
-  description: Charges a pod's GPUs to the tenant's budget for tier large.
-- apiVersion: scheduling.k8s.io/v1
-  kind: PriorityClass
-  metadata:
-    name: platformkit-gpu-xlarge
-    labels:
-      platformkit.io/managed: 'true'
-      platformkit.io/component: tenancy
-    annotations:
-      platformkit.io/version: '0.4.0'
-      platformkit.io/gitops: 'true'
-      helm.sh/resource-policy: keep
-      argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      kustomize.toolkit.fluxcd.io/prune: disabled
-  value: 0
-  preemptionPolicy: Never
-  description: Charges a pod's GPUs to the tenant's budget for tier xlarge.
-- apiVersion: scheduling.k8s.io/v1
-  kind: PriorityClass
-  metadata:
-    name: platformkit-gpu-2xlarge
-    labels:
-      platformkit.io/managed: 'true'
-      platformkit.io/component: tenancy
-    annotations:
-      platformkit.io/version: '0.4.0'
-      platformkit.io/gitops: 'true'
-      helm.sh/resource-policy: keep
-      argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      kustomize.toolkit.fluxcd.io/prune: disabled
-  value: 0
-  preemptionPolicy: Never
-  description: Charges a pod's GPUs to the tenant's budget for tier 2xlarge.
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
   metadata:

@@ -1,0 +1,183 @@
+"""Spare GPUs on the real scheduler, with no controller unless a test starts one."""
+
+import asyncio
+import json
+
+import pytest
+
+import tenancy
+from platformkit.files.writing import dump_yaml
+from platformkit.model.kinds import JOBS, PODS, PRIORITY_CLASSES
+from tenancy import Subnamespace, Tenant
+from tenancy.guards import samples
+from tenancy.planning.workloads import QUEUE_LABEL
+from tenancy.reconcile.storage import load_platform
+from tenancy.views.capacity import read_capacity
+from tenancy.views.reading import show
+from tests.gpus.conftest import Team
+from tests.support.controller import controller, ready
+from tests.support.gpus import TIER, gpu_pod, job, kubelets
+from tests.support.waiting import eventually, unique
+from tests.tenancy.guards.fenced import passes, refused
+
+
+@pytest.fixture
+async def tier(lab):
+    """One that was never lent, on a node with four cards."""
+    name = unique("t")
+    await lab.tiers({"name": "small", "minGib": 0}, {"name": name, "minGib": 24})
+    await lab.plugin_node("four", 23034, 4)
+    return name
+
+
+async def policy_of(client, tier):
+    return (await client.get(PRIORITY_CLASSES, f"platformkit-gpu-{tier}"))["preemptionPolicy"]
+
+
+async def test_a_budgeted_pod_takes_its_card_back_whatever_the_borrowers_wrote_and_their_jobs_go_on(client, lab, tier):
+    owner = await lab.team(budget={"gpus": {tier: 3}})
+    borrowers = [await lab.team(allow={"spareGpus": {tier: 2}, "blockDrains": True}) for _ in range(2)]
+    work = job(gpu_pod(tier, spare=True, terminationGracePeriodSeconds=1), parallelism=2, backoffLimit=0)
+    async with kubelets(client):
+        for team in borrowers:
+            await team.create(samples.disruption_budget(maxUnavailable=0))
+            await team.create(work, "train")
+        for team in borrowers:
+            await team.placed(2)
+        figures = next(one for one in (await read_capacity(client)).resources if one.resource == f"gpus.{tier}")
+        assert (figures.requested, figures.spare, figures.idle) == (0, 4, 0)
+
+        await asyncio.gather(*(owner.create(gpu_pod(tier)) for _ in range(3)))
+        budgeted = await owner.placed(3)
+        [cards] = (await read_capacity(client)).gpus
+        assert (cards.spare, cards.idle) == (1, 0)
+
+        for pod in budgeted:
+            await owner.client.delete(PODS, pod["metadata"]["name"], namespace=owner.name, grace_seconds=0)
+        for team in borrowers:
+            await team.placed(2)
+            assert not (await client.get(JOBS, "train", namespace=team.name))["status"].get("failed")
+
+
+async def test_spare_pods_have_a_quota_of_their_own_evict_nobody_and_are_shown_apart(client, lab, tier, cli):
+    team = await lab.team(budget={"gpus": {tier: 1}}, allow={"spareGpus": {tier: 2}})
+    attempts = [team.create(gpu_pod(tier, spare=spare)) for spare in (True, False) for _ in range(5)]
+    admitted = await asyncio.gather(*map(passes, attempts))
+    assert (sum(admitted[:5]), sum(admitted[5:])) == (2, 1)
+    await team.placed(3)
+    for viewer in (client, team.client):
+        view = await show(viewer, team.name)
+        assert (view.used.gpus, view.used.spare_gpus, view.budget.spare_gpus) == ({tier: 1}, {tier: 2}, {tier: 2})
+    printed = " ".join(cli("tenant", "show", team.name).stdout.split())
+    assert f"gpus.{tier} 1 1 spareGpus.{tier} 2 2 GPUs idle in the cluster: 1 {tier}." in printed
+
+    other = await lab.team(allow={"spareGpus": {tier: 2}})
+    waiting = await other.create(gpu_pod(tier, spare=True, gpus=2))
+    told = await client.wait(
+        PODS, waiting["metadata"]["name"], lambda pod: pod["status"].get("conditions"), namespace=other.name
+    )
+    assert "preemptionPolicy=Never" in told["status"]["conditions"][0]["message"]
+    report = await tenancy.verify(client, [team.name, other.name])
+    assert report.failures == []
+    assert {f"guard/spare-gpu-{tier}-grace", f"guard/spare-gpu-{tier}-eviction"} <= {
+        one.check for one in report.findings
+    }
+
+
+async def test_a_borrower_cannot_lengthen_the_grace_period_or_borrow_what_it_was_not_allowed(client, lab, tier):
+    listed = unique("listed")
+    entry = {"name": listed, "allow": {"spareGpus": {tier: 1}}}
+    team = await lab.team(budget={"gpus": {"small": 1}}, allow={"spareGpus": {tier: 2}}, namespaces=[entry])
+    await tenancy.apply(client, [Subnamespace.new("more", namespace=team.name)])
+    with refused("gpus", "30 seconds"):
+        await team.tries(gpu_pod(tier, spare=True, terminationGracePeriodSeconds=31))
+    slow = gpu_pod(tier, spare=True)
+    slow["spec"]["containers"][0]["livenessProbe"] = {"tcpSocket": {"port": 80}, "terminationGracePeriodSeconds": 600}
+    with refused("gpus", "30 seconds"):
+        await team.tries(slow)
+    with refused("gpus", "must name a tier"):
+        await team.tries(gpu_pod(tier, spare=True, nodeSelector={TIER: "small"}))
+    with refused("gpus", "must name a tier"):
+        await team.tries(gpu_pod(tier))
+    with refused("gpus", "may not use spare GPUs"):
+        await Team(f"{team.name}--more", team.client).tries(gpu_pod(tier, spare=True))
+    await Team(listed, team.client).tries(gpu_pod(tier, spare=True))
+    assert (await show(client, team.name)).budget.spare_gpus == {tier: 3}
+
+    await team.create(gpu_pod(tier, spare=True), "spare")
+    await team.placed(1)
+    place = {"namespace": team.name}
+    with refused("spare-gpus", "30 seconds"):
+        await team.client.delete(PODS, "spare", grace_seconds=3600, **place)
+    with refused("spare-gpus", "30 seconds"):
+        await team.client.request("DELETE", f"/api/v1/namespaces/{team.name}/pods?gracePeriodSeconds=3600")
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "spare"}}
+    eviction["deleteOptions"] = {"gracePeriodSeconds": 3600}
+    with refused("spare-gpus", "30 seconds"):
+        await team.client.post(PODS, "spare", "eviction", eviction, **place)
+    await client.post(PODS, "spare", "eviction", eviction, dry_run=True, **place)
+    await team.client.delete(PODS, "spare", **place)
+    assert (await client.get(PODS, "spare", **place))["metadata"]["deletionGracePeriodSeconds"] == 30
+
+
+async def test_a_spare_pod_that_predates_the_guard_can_still_be_deleted(client, lab, tier):
+    await lab.team(allow={"spareGpus": {tier: 1}})
+    team = await lab.team(allow={"lift": ["gpu"]})
+    await team.create(gpu_pod(tier, spare=True, terminationGracePeriodSeconds=600), "old")
+    await team.placed(1)
+    await lab.team(team.name)
+    assert await team.client.delete(PODS, "old", namespace=team.name)
+
+
+async def test_a_class_is_replaced_only_once_its_tier_is_lent_and_filled_in_pods_follow(client, lab, tier):
+    team = await lab.team(budget={"gpus": {tier: 2}})
+    fills_in = (await load_platform(client)).can_fill_in
+    bare = samples.pod({"resources": {"limits": {"nvidia.com/gpu": 1}}}) if fills_in else gpu_pod(tier)
+    before = await team.create(bare)
+    assert (before["spec"]["priority"], before["spec"]["preemptionPolicy"]) == (0, "Never")
+    assert not await client.find(PRIORITY_CLASSES, f"platformkit-spare-gpu-{tier}")
+
+    borrower = Tenant.new(unique("team"), owners=["bob"], allow={"spareGpus": {tier: 1}})
+    lab.teams.append(borrower.name)
+    async with controller(client):
+        await client.create(borrower)
+        await client.wait(Tenant, borrower.name, ready)
+        await client.wait(PRIORITY_CLASSES, f"platformkit-gpu-{tier}", lambda one: one["preemptionPolicy"] != "Never")
+
+    async def preempts():
+        return await passes(team.tries(bare)) and (await team.tries(bare))["spec"]["preemptionPolicy"] != "Never"
+
+    await eventually(preempts)
+    assert [pod["metadata"]["uid"] for pod in await team.placed(1)] == [before["metadata"]["uid"]]
+    if fills_in:
+        unplaced = gpu_pod(tier, spare=True, nodeSelector={})
+        spec = (await Team(borrower.name, team.client).tries(unplaced))["spec"]
+        assert (spec["priority"], spec["nodeSelector"]) == (-1000, {TIER: tier})
+
+    # Neither another tenant's run nor the end of the allowance replaces it again.
+    await lab.team(borrower.name)
+    assert (await policy_of(client, tier), await policy_of(client, "small")) == ("PreemptLowerPriority", "Never")
+
+
+async def test_a_queued_job_needs_no_selector_and_check_counts_spare_pods_apart(client, lab, tier, cli):
+    team = await lab.team(budget={"gpus": {tier: 1, "small": 1}}, allow={"spareGpus": {tier: 2}, "fillIn": False})
+
+    async def warnings_on(obj):
+        heard = []
+        await Team(team.name, team.client.with_warnings(heard.append)).tries(obj)
+        return heard
+
+    def check(obj, code):
+        ran = cli("check", "-f", "-", "-n", team.name, "-o", "json", input=dump_yaml([obj]), code=code)
+        return [one["rule"] for one in json.loads(ran.stdout)["findings"]]
+
+    unplaced = job(gpu_pod(tier, nodeSelector={}), suspend=True)
+    queued = samples.with_metadata(unplaced, labels={QUEUE_LABEL: "main"})
+    assert ("must name a tier" in str(await warnings_on(unplaced)), await warnings_on(queued)) == (True, [])
+    assert (check(unplaced, 1), check(queued, 0)) == (["gpus/tier"], [])
+    await team.create(queued)
+    cli("check", "--tenant", team.name)
+
+    spare = job(gpu_pod(tier, spare=True), parallelism=2)
+    assert (await warnings_on(spare), check(spare, 0)) == ([], [])
+    assert check(job(gpu_pod(tier, spare=True), parallelism=4), 1) == [f"budget/spareGpus.{tier}"]
