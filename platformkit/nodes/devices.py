@@ -129,13 +129,16 @@ def tier_selector(tier: Tier, tiers: Sequence[Tier]) -> str:
 def size_selector(driver: str, gib: int) -> str:
     """CEL: the device has this nominal size, or more. An error in it would stop the pod from being scheduled."""
     attributes, capacity = f"device.attributes['{driver}']", f"device.capacity['{driver}']"
-    profile = f"{attributes}.?profile.orValue('').find('{_MIG_PROFILE}')"
-    by_name = (
-        f"{attributes}.?type.orValue('') == 'gpu' "
-        f"&& {attributes}.?productName.orValue('').endsWith('{_REPORTS_NO_MEMORY}')"
-    )
+
+    # Through an optional or a binding, the server's cost estimate loses a string's length, and refuses the class.
+    def has(name: str, test: str) -> str:
+        return f"'{name}' in {attributes} && {attributes}.{name}{test}"
+
+    is_mig = has("profile", f".matches('{_MIG_PROFILE}')")
+    mig_gib = f"int({attributes}.profile.find('{_MIG_PROFILE}').substring(3).replace('gb', ''))"
+    by_name = has("type", " == 'gpu'") + " && " + has("productName", f".endsWith('{_REPORTS_NO_MEMORY}')")
     return (
-        f"cel.bind(mig, {profile}, mig != '' ? int(mig.substring(3, size(mig) - 2)) >= {gib} "
+        f"({is_mig} ? {mig_gib} >= {gib} "
         f": 'memory' in {capacity} ? {capacity}.memory.compareTo(quantity('{least_bytes(gib)}')) >= 0 "
         f": {by_name if (from_name(_REPORTS_NO_MEMORY) or 0) >= gib else 'false'})"
     )

@@ -29,6 +29,7 @@ Transform = Callable[[Manifest], Manifest]
 Listener = Callable[[Manifest | None, Manifest | None], None]
 Report = Callable[[PlatformkitError | None], None]
 _ABSENT_SECONDS = 1
+_UPGRADE_SECONDS = 300  # a built-in kind comes with an upgrade of Kubernetes, and no CRD tells of it
 
 
 class Key(NamedTuple):
@@ -177,7 +178,6 @@ class Cache:
             report(error)
 
         while self._optional:
-            await self._await_crd(report)
             with contextlib.suppress(NotFound):
                 await self._watch(unless_absent)
             for key in self:
@@ -185,17 +185,17 @@ class Cache:
             self._ahead.clear()
             self.synced.set()
             await asyncio.sleep(_ABSENT_SECONDS)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._await_crd(report), _UPGRADE_SECONDS)
         await self._watch(report)
 
     async def _await_crd(self, report: Report) -> None:
-        """Until the cluster serves the kind in our version. Meanwhile the cache is empty, and counts as synced."""
+        """Until a CRD serves the kind in our version."""
         version = self.kind.api_version.rpartition("/")[2]
         watch = self._client.watch(CRDS, fields={"metadata.name": str(self.kind)}, idle=self._idle, on_problem=report)
         async with contextlib.aclosing(watch) as events:
             async for change, crd in events:
-                if change == "SYNCED":
-                    self.synced.set()
-                elif change != "DELETED" and condition_of(crd, "Established").get("status") == "True":
+                if change not in ("SYNCED", "DELETED") and condition_of(crd, "Established").get("status") == "True":
                     served = [one["name"] for one in crd["spec"]["versions"] if one["served"]]
                     if version in served:
                         return

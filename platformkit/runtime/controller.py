@@ -36,7 +36,7 @@ class Watch:
     when: Callable[[Manifest, Manifest], bool] | None = None
     """Whether an update matters, given the object before and after. One that comes or goes always does."""
     optional: bool = False
-    """While the cluster lacks the kind's CRD, there are no such objects, and the controller runs all the same."""
+    """While the cluster does not serve the kind, there are no such objects, and the controller runs all the same."""
 
 
 @dataclass

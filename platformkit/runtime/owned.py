@@ -25,7 +25,7 @@ class Owned:
     recreate: bool = False
     """Delete a child and make it anew if that is the only way to change it."""
     optional: bool = False
-    """Start even if the cluster lacks the kind's CRD."""
+    """Start even if the cluster does not serve the kind."""
 
     def __post_init__(self) -> None:
         if self.outlive and self.keep is False:

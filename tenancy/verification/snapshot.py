@@ -172,11 +172,13 @@ async def read(client: Client) -> Snapshot:
         limit_ranges=ranges,
         exposed={pod["metadata"]["namespace"] for pod in exposed},
         kinds_with_hosts=await _served(client, host_probes.KINDS),
-        has_dra=bool(await _served(client, [f"{RESOURCE_CLAIMS.plural}.v1.{RESOURCE_CLAIMS.group}"])),
+        has_dra=bool(
+            await _served(client, [{"apiVersion": RESOURCE_CLAIMS.api_version, "kind": RESOURCE_CLAIMS.kind}])
+        ),
     )
 
 
-async def _served(client: Client, kinds: Sequence[str]) -> list[Kind]:
+async def _served(client: Client, kinds: Sequence[str | Manifest]) -> list[Kind]:
     served = []
     for name in kinds:
         with contextlib.suppress(UnknownKind):

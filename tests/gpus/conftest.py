@@ -1,12 +1,14 @@
 """One control plane for this folder, with the real scheduler. Each test has GPU tiers and nodes of its own."""
 
+import contextlib
 from dataclasses import dataclass, field
 
 import pytest
 
 import tenancy
 from platformkit import Client
-from platformkit.model.kinds import NODES, PODS, RESOURCE_SLICES
+from platformkit.client import NotFound
+from platformkit.model.kinds import NODES, PODS, RESOURCE_SLICES, ROLE_BINDINGS
 from platformkit.sandbox import Sandbox
 from tenancy import Platform, Tenant
 from tenancy.guards.samples import with_metadata
@@ -78,11 +80,17 @@ async def lab(client):
         await client.delete(Tenant, name)
     for namespace in await client.list("namespaces", labels="platformkit.io/tenant"):
         await client.delete("namespaces", namespace["metadata"]["name"])
+        await client.request(
+            "DELETE", f"/apis/{ROLE_BINDINGS.api_version}/namespaces/{namespace['metadata']['name']}/rolebindings"
+        )
     for kind in (NODES, RESOURCE_SLICES) if await serves_dra(client) else (NODES,):
         for obj in await client.list(kind):
             await client.delete(kind, obj["metadata"]["name"])
     for pod in await client.list(PODS):
-        await client.delete(PODS, pod["metadata"]["name"], namespace=pod["metadata"]["namespace"], grace_seconds=0)
+        name, place = pod["metadata"]["name"], {"namespace": pod["metadata"]["namespace"]}
+        with contextlib.suppress(NotFound):  # a Job's pod stays until a kubelet says that it has ended
+            await client.patch(PODS, name, {"status": {"phase": "Failed"}}, subresource="status", **place)
+            await client.delete(PODS, name, grace_seconds=0, **place)
     await client.patch(Platform, "default", {"spec": {"gpu": None, "allow": None}})
 
 

@@ -170,7 +170,7 @@ async def test_every_way_round_the_budget_is_refused_and_verify_proves_it(client
     with refused("gpus", "resourceClaims"):
         await without.tries(pod("one"))
 
-    report = await tenancy.verify(client, [team.name, without.name])
+    report = await tenancy.verify(client, team.name, without.name)
     assert report.failures == []
     proved = {one.check for one in report.findings if one.namespace == team.name and not one.held_by}
     assert {"guard/claim-foreign-alternative", "guard/claim-admin-access", "guard/over-gpu-large"} <= proved
@@ -181,7 +181,7 @@ async def test_verify_finds_a_claim_that_outlived_its_allowance(client, lab):
     team = await lab.team(allow={"resources": [f"deviceclass.resource.kubernetes.io/{DRIVER}"]})
     await team.create(claim(FOREIGN), "kept")
     await lab.team(team.name, budget={"gpus": {"large": 1}})
-    [failure] = (await tenancy.verify(client, [team.name])).failures
+    [failure] = (await tenancy.verify(client, team.name)).failures
     assert failure.object == f"ResourceClaim/{team.name}/kept"
 
 
@@ -283,7 +283,7 @@ async def test_import_counts_the_cards_of_any_class_and_audit_mode_shows_them(cl
     }
     for called, obj in objects.items():
         await client.create(samples.with_metadata(obj, name=called, namespace=name))
-    draft = cli("tenant", "import", name, "--owner", "alice", code=None).stdout
+    draft = cli("tenant", "import", name, "-n", name, "--owner", "alice").stdout
     cli("tenant", "apply", "-f", "-", input=draft)
     [entry] = (await client.get(Tenant, name)).spec.namespaces
     assert entry.budget.gpus == {"large": 1}

@@ -49,8 +49,11 @@ async def test_a_budgeted_pod_takes_its_card_back_whatever_the_borrowers_wrote_a
 
         await asyncio.gather(*(owner.create(gpu_pod(tier)) for _ in range(3)))
         budgeted = await owner.placed(3)
-        [cards] = (await read_capacity(client)).gpus
-        assert (cards.spare, cards.idle) == (1, 0)
+
+        async def cards():
+            return [(one.spare, one.idle) for one in (await read_capacity(client)).gpus] == [(1, 0)]
+
+        await eventually(cards)
 
         for pod in budgeted:
             await owner.client.delete(PODS, pod["metadata"]["name"], namespace=owner.name, grace_seconds=0)
@@ -77,7 +80,7 @@ async def test_spare_pods_have_a_quota_of_their_own_evict_nobody_and_are_shown_a
         PODS, waiting["metadata"]["name"], lambda pod: pod["status"].get("conditions"), namespace=other.name
     )
     assert "preemptionPolicy=Never" in told["status"]["conditions"][0]["message"]
-    report = await tenancy.verify(client, [team.name, other.name])
+    report = await tenancy.verify(client, team.name, other.name)
     assert report.failures == []
     assert {f"guard/spare-gpu-{tier}-grace", f"guard/spare-gpu-{tier}-eviction"} <= {
         one.check for one in report.findings

@@ -5860,10 +5860,10 @@
         - platformkit-canary-spare-gpus
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-spare-gpus'')'
-      message: this guard is in force, at revision 457abe2f
+      message: this guard is in force, at revision 81776ae8
       reason: Forbidden
     - expression: '''gpu'' in variables.lifted || (variables.creating || !variables.old.spec.?priorityClassName.orValue('''').startsWith(''platformkit-spare-gpu-'')
-        || [30, variables.old.spec.?terminationGracePeriodSeconds.orValue(0), variables.old.metadata.?deletionGracePeriodSeconds.orValue(0)]
+        || [dyn(30), variables.old.spec.?terminationGracePeriodSeconds.orValue(0), variables.old.metadata.?deletionGracePeriodSeconds.orValue(0)]
         .exists(most, dyn(request.options).?gracePeriodSeconds.orValue(0) <= most))'
       message: a pod on a spare GPU must end within 30 seconds; delete it with a shorter --grace-period
       reason: Forbidden
