@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from platformkit.client import Client, NotFound
+from platformkit.client import Client, Forbidden, NotFound
 from platformkit.client.retries import retry_on_conflict
 from platformkit.model import Manifest
 from platformkit.model.kinds import NODES, RESOURCE_SLICES
@@ -13,16 +13,20 @@ from platformkit.nodes.marks import NodePlan, plan
 from platformkit.nodes.settings import GpuSettings, LabelRule, NodePool
 
 
-async def read_nodes(client: Client) -> list[Manifest]:
+async def read_nodes(client: Client, settings: GpuSettings) -> list[Manifest]:
     """Every Node with its ResourceSlices."""
-    nodes, slices = await asyncio.gather(client.list(NODES, transform=_trim), _slices(client))
+    nodes, slices = await asyncio.gather(client.list(NODES, transform=_trim), _slices(client, settings))
     return with_slices(nodes, slices)
 
 
-async def _slices(client: Client) -> list[Manifest]:
+async def _slices(client: Client, settings: GpuSettings) -> list[Manifest]:
     try:
         return await client.list(RESOURCE_SLICES, transform=lambda one: {"spec": one["spec"]})
     except NotFound:  # Kubernetes without DRA
+        return []
+    except Forbidden:
+        if settings.driver_tiers:
+            raise
         return []
 
 
@@ -42,7 +46,7 @@ async def label_nodes(
     dry_run: bool = False,
 ) -> list[NodePlan]:
     """Bring every node up to date, and return what was done to each."""
-    nodes = await read_nodes(client)
+    nodes = await read_nodes(client, settings)
     plans = [await label_node(client, node, settings, rules, pools, dry_run=dry_run) for node in nodes]
     return [done for done in plans if done]
 

@@ -61,7 +61,8 @@ def plan(
     has_plugin = any(_GPU_RESOURCE.match(name) for name in offered) or any(
         tier.resource in offered for tier in settings.resource_tiers
     )
-    gpu = _only_by_dra(dra) if dra and not has_plugin else _gpu(unmanaged, offered, settings)
+    labelled = _gpu(unmanaged, offered, settings)
+    gpu = _only_by_dra(dra) if dra and not has_plugin else labelled
     labels = _gpu_labels(gpu, dra, settings) | unmanaged
     for rule in rules:
         if chosen := next((value for value in rule.values if _fits(value, labels)), None):
@@ -70,7 +71,8 @@ def plan(
     live_taints: list[Manifest] = (node.get("spec") or {}).get("taints") or []
     taints = [taint for taint in live_taints if not _is(taint, record.taint)]
     managed = _Record(labels={key: labels[key] for key in sorted(labels.keys() - unmanaged.keys())})
-    if (gpu or dra) and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
+    has_gpus = labelled or any(one.tier for one in dra)  # a DRA device in no tier may be a processor's own graphics
+    if has_gpus and settings.taint and not any(_is(taint, settings.taint_key) for taint in taints):
         managed.taint = settings.taint_key
         taints.append({"key": managed.taint, "effect": "NoSchedule"})
     managed.pool_taints = record.pool_taints

@@ -12,9 +12,9 @@ from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, Key, Owned, PermanentError, Reader, Watch
 from platformkit.webservice import routes
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
-from platformkit.webservice.children import KINDS, OPTIONAL_KINDS, base_pod, render
+from platformkit.webservice.children import KINDS, base_pod, render
 from platformkit.webservice.usage import overridden
-from platformkit.workloads import Site, TenantApi
+from platformkit.workloads import CLAIM_TEMPLATES, Site, TenantApi
 from tenancy import Platform
 
 RULES = [{"apiGroups": [GROUP], "resources": ["webservices"], "verbs": ["patch"]}]
@@ -31,7 +31,10 @@ def controller() -> Controller[WebService]:
     return Controller(
         WebService,
         _reconcile,
-        owns=[Owned(kind, optional=kind in OPTIONAL_KINDS) for kind in KINDS],
+        owns=[
+            CLAIM_TEMPLATES,
+            *(Owned(kind, optional=kind == HTTP_ROUTES) for kind in KINDS if kind != CLAIM_TEMPLATES.kind),
+        ],
         watches=[*_API.watches, gateways],
         cache_bytes=_CACHE_BYTES,
         group_by=_API.group_by,

@@ -12,9 +12,11 @@ from platformkit.model import Manifest, Model, Quantity, parse_quantity
 from platformkit.model.kinds import RESOURCE_CLAIM_TEMPLATES
 from platformkit.nodes import GpuSettings, Tier
 from platformkit.nodes.devices import size_selector
-from platformkit.runtime import PermanentError
+from platformkit.runtime import Owned, PermanentError
 from tenancy.api import names
 
+CLAIM_TEMPLATES = Owned(RESOURCE_CLAIM_TEMPLATES, keep=True, recreate=True, optional=True)
+"""For the `owns` of a controller that applies `Placement.claim_template`. An earlier revision's pods need theirs."""
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _CLAIM = "gpu"
 

@@ -56,7 +56,7 @@ async def check_manifests(
         await Judge(client).require_ready()
     cluster_scoped = {str(kind) for kind in await client.kinds("get") if not kind.namespaced}
     findings, placed = await _place(client, objects, namespace, held)
-    nodes = await read_nodes(client) if admin else None
+    nodes = await read_nodes(client, platform.spec.gpu) if admin else None
     checks = []
     for name, changes in placed.items():
         try:

@@ -96,7 +96,7 @@ class Surroundings:
         services, webhooks = (
             [one for found in lists for obj in found for one in obj[part]] for part in ("services", "webhooks")
         )
-        return cls(services, webhooks, cost.gpu_nodes(await read_nodes(client), platform))
+        return cls(services, webhooks, cost.gpu_nodes(await read_nodes(client, platform.spec.gpu), platform))
 
 
 def targets(

@@ -16,16 +16,18 @@ from platformkit.model.kinds import (
 from platformkit.model.metadata import key_of, label
 from platformkit.runtime import Context, Controller, Index, Reader, Watch
 from tenancy.api import names
+from tenancy.api.gpus import quota_key
 from tenancy.api.platform import Platform
 from tenancy.controllers.caches import MANAGED, OFF_BOARDED, StoredTenant
 from tenancy.controllers.settings import TENANT_CRD
 from tenancy.installation.gitops import is_in_git
-from tenancy.installation.gpu_classes import borrowed_by, is_gpu_class, lent_tiers
+from tenancy.installation.gpu_classes import borrowed_by, is_counted_by, is_gpu_class, lent_tiers
 from tenancy.installation.install import follow_settings, from_settings, label_system_namespace, refuse_downgrade
 from tenancy.reconcile.off_boarded import OffBoarded
 from tenancy.reconcile.writer import Writer
 
 _KINDS = (PRIORITY_CLASSES, DEVICE_CLASSES, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS)
+_CLASS_NAMES = (names.gpu_class, names.spare_gpu_class)
 _QUOTAS_NAMED = Index(QUOTAS, lambda quota: [quota["metadata"]["name"]])
 _BORROWERS = Index(StoredTenant.resource_kind, borrowed_by)
 
@@ -62,7 +64,7 @@ async def _reconcile(platform: Platform, ctx: Context) -> None:
             is_gpu_class(leftover)
             and label(leftover, names.MANAGED_LABEL)
             and not is_in_git(leftover)
-            and not ctx.lookup(_QUOTAS_NAMED, name)
+            and not any(is_counted_by(leftover, quota) for quota in ctx.lookup(_QUOTAS_NAMED, name))
         ):
             await writer.delete(leftover)
     await label_system_namespace(writer)
@@ -76,9 +78,6 @@ def _if_its_tier_is_gone(quota: Manifest, cached: Reader) -> Iterable[str]:
     name = quota["metadata"]["name"]
     if not name.startswith((names.gpu_class(""), names.spare_gpu_class(""))):
         return []
-    tiers = (tier for platform in cached.list(Platform) for tier in platform.spec.gpu.tiers)
-    return (
-        []
-        if any(name in (names.gpu_class(tier.name), names.spare_gpu_class(tier.name)) for tier in tiers)
-        else ["default"]
-    )
+    tiers = [tier for platform in cached.list(Platform) for tier in platform.spec.gpu.tiers]
+    current = {(called(tier.name), quota_key(tier)) for tier in tiers for called in _CLASS_NAMES}
+    return [] if any((name, key) in current for key in quota["spec"].get("hard", ())) else ["default"]

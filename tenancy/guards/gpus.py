@@ -20,6 +20,7 @@ _INJECTING = (
 _ASK = "ask for a GPU in resources.limits"
 _TAINTED = f"{setting('gpu-tainted')} == 'true'"
 _NO_NEW_DEVICES = "!variables.creating || size(variables.devices) == 0 || variables.mayNotBorrow"
+_GPU_CLASS = f"^({gpu_class('')}|gpu[.]|mig[.])"  # ours, or a vendor's that the admin allowed
 _SPARE = spare_gpu_class("")
 _GRACE = f"a pod on a spare GPU must end within {SPARE_GRACE_SECONDS} seconds"
 
@@ -27,7 +28,8 @@ GPUS = Guard(
     "gpus",
     "gpu",
     "A device or huge pages outside the budget; a GPU without its tier's class, and its selector or affinity; "
-    "resource claims with no class to claim from; a spare GPU that is not allowed, or with a long grace period; "
+    "resource claims with no class to claim from, or beyond a budget that fell; "
+    "a spare GPU that is not allowed, or with a long grace period; "
     "GPUs chosen by environment or annotation; tolerating the GPU taint with no GPU",
     [on("", "pods", "pods/ephemeralcontainers")],
     [
@@ -35,7 +37,7 @@ GPUS = Guard(
             "spare",
             "!variables.creating || !variables.mayNotBorrow",
             "this namespace may not use spare GPUs of that tier; ask an admin for allow.spareGpus, "
-            "which is for the tenant's home namespace, or for one of spec.namespaces",
+            "which is for the home namespace or one of spec.namespaces, and needs a GPU that is not in allow.resources",
         ),
         Rule(
             "spare-grace",
@@ -73,8 +75,9 @@ GPUS = Guard(
         ),
         Rule(
             "taint",
-            """!variables.addedTolerations.exists(t, t.?key.orValue('') == variables.taint)
-            || size(variables.devices) > 0 || variables.claims
+            f"""!variables.addedTolerations.exists(t, t.?key.orValue('') == variables.taint)
+            || size(variables.devices) > 0
+            || (variables.claims && {settings("device-classes")}.exists(name, name.matches('{_GPU_CLASS}')))
             || variables.tiers.exists(tier, variables.containers.exists(c,
             string(c.?resources.?limits[?tier[1]].orValue('0')) != '0'))""",
             f"only a pod with a GPU may tolerate the taint of GPU nodes; drop the toleration, or {_ASK}",
@@ -83,6 +86,13 @@ GPUS = Guard(
             "resource-claims",
             f"!variables.creating || !variables.claims || {setting('device-classes')} != ''",
             f"this tenant has no budget in a GPU tier that resourceClaims can get; {_ASK}, or ask an admin",
+        ),
+        Rule(
+            "old-claims",
+            f"""!variables.creating || !{settings("gpus-beyond")}.exists(held, held.startsWith('gpus.'))
+            || !variables.new.spec.?resourceClaims.orValue([]).exists(claim, has(claim.resourceClaimName))""",
+            "this namespace's ResourceClaims hold more GPUs than its budget, so no new pod may name one; delete some. "
+            "With no controller, an admin must then run `platformkit tenant apply`",
         ),
         Rule(
             "variable",
@@ -168,7 +178,8 @@ SPARE_DELETION = Guard(
         # An eviction does not show its pod, so this holds for all of the namespace's. Node drains are exempt.
         Rule(
             "eviction",
-            f"""!variables.creating || {setting("spare-gpu-tiers")} == ''
+            f"""!variables.creating
+            || ({setting("spare-gpu-tiers")} == '' && !{setting("gpus-beyond")}.contains('spareGpus.'))
             || variables.new.?deleteOptions.?gracePeriodSeconds.orValue(0) <= {SPARE_GRACE_SECONDS}
             || {may("create", "pods/eviction")}""",
             f"{_GRACE}; leave out the eviction's gracePeriodSeconds",

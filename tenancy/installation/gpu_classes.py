@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from platformkit.model import Kind, Manifest
 from platformkit.model.kinds import DEVICE_CLASSES, PRIORITY_CLASSES
 from platformkit.nodes.devices import tier_selector
-from tenancy.api.gpus import SPARE_PRIORITY
+from tenancy.api.gpus import DEVICES_KEY, SPARE_PRIORITY
 from tenancy.api.names import gpu_class, spare_gpu_class
 from tenancy.api.platform import Platform
 
@@ -20,11 +20,16 @@ def is_gpu_class(obj: Manifest) -> bool:
     return any(obj["kind"] == kind.kind for kind in KINDS)
 
 
+def is_counted_by(obj: Manifest, quota: Manifest) -> bool:
+    """Given the quota of the same name: whether the tenant's workloads name this class."""
+    return obj["kind"] == PRIORITY_CLASSES.kind or any(key.endswith(DEVICES_KEY) for key in quota["spec"]["hard"])
+
+
 def gpu_classes(platform: Platform, lent: Collection[str]) -> Iterator[Manifest]:
     """A spare class comes before its tier's is replaced, so that another run sees that the tier is lent."""
     tiers = platform.spec.gpu.tiers
     for tier in tiers:
-        is_lent = tier.name in lent or tier.name in platform.spec.allow.spare_gpus
+        is_lent = tier.name in lent or platform.spec.allow.spare_gpus.get(tier.name)
         if is_lent:
             about = f"Runs a pod on an idle GPU of tier {tier.name}, until a budgeted pod needs it."
             fields = {"value": SPARE_PRIORITY, "preemptionPolicy": "Never", "description": about}

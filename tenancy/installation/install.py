@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 import orjson
 from packaging.version import InvalidVersion, Version
 
-from platformkit.client import AlreadyExists, ApiError, Client, Conflict, NotFound, UnknownKind
+from platformkit.client import AlreadyExists, ApiError, Client, Conflict, Forbidden, NotFound, UnknownKind
 from platformkit.client.retries import attempts, retry_on_conflict
 from platformkit.crd import definition
 from platformkit.errors import Refused
@@ -41,7 +41,7 @@ from tenancy.api.subnamespace import Subnamespace
 from tenancy.api.tenant import Tenant
 from tenancy.guards import fill_in, table
 from tenancy.installation import gitops
-from tenancy.installation.gpu_classes import gpu_classes, is_gpu_class, lent_tiers
+from tenancy.installation.gpu_classes import gpu_classes, is_counted_by, is_gpu_class, lent_tiers
 from tenancy.planning.diff import differs
 from tenancy.planning.membership import member_name, subjects_of
 from tenancy.planning.settings import FILL_IN
@@ -198,7 +198,7 @@ async def installed(client: Client) -> list[Manifest]:
 async def _device_classes(client: Client) -> list[Manifest]:
     try:
         return await client.list(DEVICE_CLASSES, labels=names.COMPONENT_LABEL)
-    except NotFound:  # Kubernetes without DRA
+    except (NotFound, Forbidden):  # only a tier with a driver needs them, and writing its class says what is amiss
         return []
 
 
@@ -427,7 +427,8 @@ async def delete_unused_gpu_classes(client: Client, platform: Platform, *, dry_r
     for live in classes:
         if key_of(live) not in wanted and label(live, names.COMPONENT_LABEL) == CORE and not gitops.is_in_git(live):
             name = live["metadata"]["name"]
-            if quotas := await client.list(QUOTAS, labels=names.MANAGED_LABEL, fields={"metadata.name": name}):
+            quotas = await client.list(QUOTAS, labels=names.MANAGED_LABEL, fields={"metadata.name": name})
+            if quotas := [quota for quota in quotas if is_counted_by(live, quota)]:
                 users = ", ".join(sorted({label(quota, names.TENANT_LABEL) or "" for quota in quotas}))
                 writer.warnings.append(f"{live['kind']} {name} is kept until its tier leaves the budget of {users}")
             else:

@@ -64,7 +64,8 @@ class _Slice(Resource, group=RESOURCE_SLICES.group, version="v1", kind=RESOURCE_
 
 async def plan_nodes(client: Client) -> list[NodePlan]:
     """What each node is, and what labelling it would change."""
-    return _plans(await read_nodes(client), await stored_platform(client))
+    platform = await stored_platform(client)
+    return _plans(await read_nodes(client, platform.spec.gpu), platform)
 
 
 def plan_nodes_in_files(sources: Sequence[str | os.PathLike[str]]) -> list[NodePlan]:

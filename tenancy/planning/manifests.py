@@ -20,7 +20,7 @@ from tenancy.api.budget import Amounts
 from tenancy.api.kinds import rules_for
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import limits, settings
+from tenancy.planning import gpus_beyond, limits, settings
 from tenancy.planning.grants import Bound, grants
 from tenancy.planning.ledger import Entry
 from tenancy.planning.membership import AccessRecord, Members, owners_annotation
@@ -59,6 +59,7 @@ def render_namespace(
     """The Namespace, with any further `records`, its main quota, and then the rest. The home's has the `ledger`."""
     tenant = config.tenant.name
     annotations = {**owners_annotation(Members.of(config.tenant)), **(records or {})}
+    annotations |= gpus_beyond.record(gpus_beyond.beyond(config, share))
     objects = quotas_of(config, share, ledger)
     if not config.is_audited:
         ours = limits.limit_range(config.tenant, config.platform, config.requests)
@@ -78,7 +79,9 @@ def render_namespace(
 
 def quotas_of(config: NamespaceConfig, share: Amounts, ledger: dict[str, Entry] | None = None) -> list[Manifest]:
     """In audit mode it limits only our own kinds: a quota on CPU, however large, refuses a pod that requests none."""
-    quotas = render_quotas(config.tenant, config.platform, config.name, share, ledger)
+    quotas = render_quotas(
+        config.tenant, config.platform, config.name, share, ledger, gpus_beyond.beyond(config, share)
+    )
     if config.requests != settings.STANDARD:  # for a member's `check`, which cannot read the namespace
         quotas[0]["metadata"].setdefault("annotations", {})[names.REQUESTS_ANNOTATION] = config.requests
     if not config.is_audited:

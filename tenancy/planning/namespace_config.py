@@ -1,7 +1,7 @@
 """All that decides how one of a tenant's namespaces is rendered, but for its slice and its members."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
@@ -9,6 +9,7 @@ from platformkit.model import Manifest
 from platformkit.model.kinds import NETWORK_POLICIES
 from platformkit.model.metadata import annotation, label
 from tenancy.api import names
+from tenancy.api.budget import Amounts
 from tenancy.api.namespaces import NamespaceEntry
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
@@ -39,6 +40,8 @@ class NamespaceConfig:
     published: Sequence[Published] = ()
     are_services_watched: bool = False
     """Whether a controller has been seen here, which opens a new Service's ports by itself."""
+    gpus_held: Amounts = field(default_factory=dict)
+    """By its spare pods and its resource claims, which can outlast what allowed them."""
 
     def team_policies(self, *, earlier: bool) -> list[Manifest]:
         policies = (obj for obj in self.team_objects if obj["kind"] == NETWORK_POLICIES.kind)
@@ -68,6 +71,7 @@ def namespace_config(
         earlier_policies=record,
         published=published(observed.publishing.get(name, ())),
         are_services_watched=bool(annotation(ours, names.SERVICES_WATCHED_ANNOTATION)),
+        gpus_held=observed.spare("status", "used", name) | observed.claimed(name),
     )
 
 

@@ -211,9 +211,12 @@ class ObservedTenant:
             limited = [name for name, one in budgeted.items() if hard_limits(one, "spec").get(term, 0) < UNLIMITED]
             key = limited[0].removeprefix(names.gpu_class("")) if len(limited) == 1 else term.removeprefix("requests.")
             used = total([used, nonzero({GPUS + key: rest})])
-        # A tier that has left the budget has no quota of its own.
-        claimed = {GPUS + tier: parse_quantity(count) for term, count in main.items() if (tier := claimed_tier(term))}
-        return larger(used, claimed) if claimed else used
+        return larger(used, claimed) if (claimed := self.claimed(namespace)) else used
+
+    def claimed(self, namespace: str) -> Amounts:
+        """The GPUs of its resource claims, by the main quota: a tier that has left the budget has none of its own."""
+        main = self.objects.get((QUOTAS.kind, namespace, names.OBJECT_NAME), {}).get("status", {}).get("used", {})
+        return {GPUS + tier: parse_quantity(count) for term, count in main.items() if (tier := claimed_tier(term))}
 
     def spare(self, section: str, part: str, namespace: str | None = None) -> Amounts:
         """The `spec.hard` or `status.used` of spare GPUs, in one namespace or in all."""

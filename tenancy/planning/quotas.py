@@ -5,7 +5,7 @@ from collections import Counter
 from platformkit.model import Manifest
 from platformkit.model.kinds import QUOTAS
 from tenancy.api import names
-from tenancy.api.budget import GPUS, QUOTA_KEYS, ZERO, Amounts, spell
+from tenancy.api.budget import GPUS, QUOTA_KEYS, SPARE_GPUS, ZERO, Amounts, spell
 from tenancy.api.gpus import quota_key
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
@@ -20,9 +20,17 @@ AT_HOME = {"memberships": 100, "budgetrequests": 20}
 
 
 def render_quotas(
-    tenant: Tenant, platform: Platform, namespace: str, share: Amounts, ledger: dict[str, Entry] | None = None
+    tenant: Tenant,
+    platform: Platform,
+    namespace: str,
+    share: Amounts,
+    ledger: dict[str, Entry] | None = None,
+    beyond: Amounts | None = None,
 ) -> list[Manifest]:
-    """The main quota, then one for each GPU tier of the tenant's budget, and one for each that it may borrow."""
+    """The main quota, then one for each GPU tier of the tenant's budget, and one for each that it borrows in.
+
+    `beyond` is what it holds beyond its allowances. Those spare pods must not take the budget's room.
+    """
     lifted = settings.lifted_guards(tenant, platform)
     budget = platform.budget_of(tenant)
     unlimited = ("nodePorts", "loadBalancers") if "traffic" in lifted else ()
@@ -50,9 +58,12 @@ def render_quotas(
             name = names.gpu_class(tier.name)
             classes = [name, *(allowed for allowed, counted_by in allowed_classes if counted_by == tier.name)]
             add(name, key, count, [] if tier.driver else classes)
-    for tier, count in settings.spare_gpus(tenant, platform, namespace):
-        gpus[quota_key(tier)] += count
-        add(names.spare_gpu_class(tier.name), quota_key(tier), count, [names.spare_gpu_class(tier.name)])
+    spare = {tier.name: count for tier, count in settings.spare_gpus(tenant, platform, namespace)}
+    for tier in platform.spec.gpu.resource_tiers:
+        count, name = spare.get(tier.name, 0), names.spare_gpu_class(tier.name)
+        if room := int((beyond or {}).get(SPARE_GPUS + tier.name, count)):
+            gpus[quota_key(tier)] += room
+            add(name, quota_key(tier), count, [name])
     # The budget comes last, so that no count can stand in for it.
     hard = {key: str(count) for key, count in (counts | dict(gpus)).items()} | hard
     main = managed_object(QUOTAS, tenant.name, namespace, names.OBJECT_NAME, spec={"hard": hard})

@@ -13,7 +13,7 @@ from tenancy.api import names
 from tenancy.api.budget import Amounts, smaller
 from tenancy.api.platform import Platform
 from tenancy.api.tenant import Tenant
-from tenancy.planning import ownership
+from tenancy.planning import gpus_beyond, ownership
 from tenancy.planning.budget_split import quotas_seen
 from tenancy.planning.grants import grants, is_delegated
 from tenancy.planning.ledger import Entry, at_rest
@@ -43,6 +43,7 @@ class Rendering:
         *,
         keeps_time: bool = True,
         watches_services: bool = False,
+        as_recorded: bool = False,
     ) -> None:
         self._tenant = tenant
         self._stored = tenant.to_manifest()
@@ -51,6 +52,7 @@ class Rendering:
         self._namespaces = namespaces
         self._held = held
         self._watches_services = watches_services
+        self._as_recorded = as_recorded
         self.has_unbound_members = False
         self.grants = grants(self._stored, platform, observed, namespaces, now, keeps_time=keeps_time)
         self.records = {name: namespace_record(self._stored, observed, name, now) for name in namespaces}
@@ -69,6 +71,8 @@ class Rendering:
         config = namespace_config(self._tenant, self._platform, observed, name, self._held)
         if self._watches_services:
             config = replace(config, are_services_watched=True)
+        if self._as_recorded:  # pods end at any time, and with no controller the record does not follow
+            config = replace(config, gpus_held=gpus_beyond.recorded(config.live))
         bindings = self.grants.kinds_bindings(name) | self.grants.bindings(name)
         records = given_roles_annotation(observed.given_roles(name), members)
         records |= record.updated(members.roles()).annotations()
@@ -111,7 +115,7 @@ def expected_objects(tenant: Tenant, platform: Platform, observed: ObservedTenan
     ledger = observed.ledger
     rest = at_rest(platform.budget_of(tenant), tenant.name, ledger, quotas_seen(tenant, platform, observed), {}).ledger
     namespaces = dict.fromkeys([tenant.name, *observed.namespaces])
-    rendering = Rendering(tenant, platform, observed, now, namespaces, namespaces)
+    rendering = Rendering(tenant, platform, observed, now, namespaces, namespaces, as_recorded=True)
     objects: list[Manifest] = []
     for name in namespaces:
         if not observed.is_terminating(name):

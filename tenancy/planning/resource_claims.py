@@ -16,8 +16,16 @@ _ALL = 32  # what a quota charges for allocationMode All
 
 def devices_in(obj: Manifest) -> Amounts:
     """Of a claim or a template, by a quota's keys. Of alternatives, each class is charged its largest."""
-    spec = obj["spec"]["spec"] if obj["kind"] == RESOURCE_CLAIM_TEMPLATES.kind else obj["spec"]
-    return total(larger(*map(_asked, _choices(one))) for one in (spec.get("devices") or {}).get("requests") or ())
+    try:
+        spec = obj["spec"]["spec"] if obj["kind"] == RESOURCE_CLAIM_TEMPLATES.kind else obj["spec"]
+        return total(larger(*map(_asked, _choices(one))) for one in spec["devices"]["requests"])
+    except (
+        AttributeError,
+        KeyError,
+        TypeError,
+        ValueError,
+    ):  # it asks for none, or is a file's that the server refuses
+        return {}
 
 
 def _choices(request: Manifest) -> list[Manifest]:

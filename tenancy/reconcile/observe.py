@@ -250,7 +250,7 @@ async def _written(client: Client, kind: Kind, namespace: str | None) -> list[Ma
 
 async def read_offered(client: Client, platform: Platform) -> Amounts:
     """Forbidden for a caller who may not list nodes."""
-    return offered(await read_nodes(client), platform)
+    return offered(await read_nodes(client, platform.spec.gpu), platform)
 
 
 API_SERVICE = {"metadata.name": "kubernetes"}

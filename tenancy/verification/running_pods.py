@@ -12,7 +12,7 @@ from platformkit.client.retries import each
 from platformkit.model import Manifest
 from platformkit.model.kinds import PODS, RESOURCE_CLAIMS
 from platformkit.model.metadata import label
-from tenancy.api.names import GROUP
+from tenancy.api.names import GROUP, spare_gpu_class
 from tenancy.guards import samples
 from tenancy.guards.judging import Answer, ask
 from tenancy.planning import pod_security, workloads
@@ -22,7 +22,7 @@ from tenancy.verification.snapshot import Snapshot
 
 # The rules that keep a pod from others' nodes, disks, GPUs and credentials. A pod may outlast a change of the rest,
 # such as a registry or a budget.
-_ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|variable|prefix|annotation)")
+_ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|spare-grace|variable|prefix|annotation)")
 _NAMES_GPUS = re.compile("NVIDIA|CUDA|VISIBLE_DEVICES")
 _ADDRESSES = ("cni.projectcalico.org/", "k8s.v1.cni.cncf.io/network-status", "k8s.ovn.org/")
 """Where network plugins note each pod's own addresses."""
@@ -148,8 +148,8 @@ def _as_template(pod: Manifest) -> Manifest:
     spec = pod["spec"]
     for field in ("nodeName", "hostname", "subdomain", "priority", "preemptionPolicy"):
         spec.pop(field, None)
-    if not spec.get("priorityClassName", "").startswith("system-"):  # it may be the cluster's default
-        spec.pop("priorityClassName", None)
+    if not spec.get("priorityClassName", "").startswith(("system-", spare_gpu_class(""))):
+        spec.pop("priorityClassName", None)  # it may be the cluster's default
     if any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences", ())):
         spec["tolerations"] = [
             one for one in spec.get("tolerations", ()) if not one.get("key", "").startswith("node.kubernetes.io/")

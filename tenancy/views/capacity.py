@@ -56,7 +56,8 @@ class Capacity(Result):
 
 async def read_capacity(client: Client) -> Capacity:
     """Read live, with no controller."""
-    nodes, platform, tenants = await asyncio.gather(read_nodes(client), stored_platform(client), list_tenants(client))
+    platform = await stored_platform(client)
+    nodes, tenants = await asyncio.gather(read_nodes(client, platform.spec.gpu), list_tenants(client))
     budgets = {tenant.name: tenant.budget.amounts() for tenant in tenants}
     used = total(tenant.used.amounts() for tenant in tenants)
     return capacity_of(nodes, platform, budgets, used, await read_gpus(client, nodes, platform))

@@ -58,7 +58,7 @@ async def show(client: Client, name: str) -> TenantView:
         view = tenant_view(observed, stored, platform)
         view.offered = _offered(platform)
         if view.budget.spare_gpus:
-            idle = idle_by_tier(await read_gpus(client, await read_nodes(client), platform) or ())
+            idle = idle_by_tier(await read_gpus(client, await read_nodes(client, platform.spec.gpu), platform) or ())
             view.idle_gpus = {tier: idle.get(tier, 0) for tier in view.budget.spare_gpus} if idle else {}
     # One that is only asked for may be someone else's.
     held = [one.name for one in view.namespaces if one.state not in ("Pending", "Waiting", "Refused") or one.budget.cpu]

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("tenants", "crowd", "verify", "controllers", "bounds", "gateway", "serve")
+NAMES = ("tenants", "crowd", "verify", "gpus", "controllers", "bounds", "gateway", "serve")
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] not in NAMES:

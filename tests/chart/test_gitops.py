@@ -71,7 +71,7 @@ async def test_neither_the_controller_nor_a_command_fights_a_sync(client, sync):
     async with controller(client):
         await eventually(has_carts)
         await eventually(lambda: client.find(PRIORITY_CLASSES, "platformkit-gpu-huge"))
-        await new_tenant(client)
+        await new_tenant(client, allow={"spareGpus": {"small": 1}})
     assert (await distribution.install(client)).changes.changed == []
     before = await in_cluster(client)
     sync()
@@ -79,6 +79,7 @@ async def test_neither_the_controller_nor_a_command_fights_a_sync(client, sync):
     written_by_us = {key: fields for key, (_, managers) in before.items() if (fields := managers.get("platformkit"))}
     assert written_by_us.items() <= {(CLUSTER_ROLES.kind, None, name): {"f:rules": {}} for name in KINDS_ROLES}.items()
     assert await has_carts()
+    assert (await client.get(PRIORITY_CLASSES, "platformkit-gpu-small"))["preemptionPolicy"] == "PreemptLowerPriority"
 
 
 async def test_a_command_neither_upgrades_nor_repairs_it_unless_forced(client, sync):

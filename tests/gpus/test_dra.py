@@ -9,11 +9,20 @@ import tenancy
 from platformkit.client import ApiError, Invalid
 from platformkit.doctor import diagnose
 from platformkit.files.writing import dump_yaml
-from platformkit.model.kinds import DEVICE_CLASSES, NODES, PODS, RESOURCE_CLAIM_TEMPLATES, RESOURCE_CLAIMS
+from platformkit.model.kinds import (
+    DEVICE_CLASSES,
+    NODES,
+    PODS,
+    POLICY_BINDINGS,
+    RESOURCE_CLAIM_TEMPLATES,
+    RESOURCE_CLAIMS,
+)
 from platformkit.webservice import WebService
 from platformkit.webservice.ejection import eject
 from tenancy import Platform, Subnamespace, Tenant
 from tenancy.guards import samples
+from tenancy.installation.install import ensure_installed
+from tenancy.reconcile.guard_readiness import await_refusals
 from tenancy.views.capacity import read_capacity
 from tenancy.views.reading import show
 from tests.gpus.conftest import serves_dra
@@ -21,7 +30,7 @@ from tests.nodes.cases import nvidia
 from tests.support.controller import controller
 from tests.support.gpus import DRIVER, TIER, add_node, card, kubelets, resource_slice
 from tests.support.waiting import eventually, unique
-from tests.tenancy.guards.fenced import refused
+from tests.tenancy.guards.fenced import passes, refused
 
 L4, A40 = card("NVIDIA L4", "23034Mi"), card("NVIDIA A40", "46068Mi")
 LARGE = {"deviceClassName": "platformkit-gpu-large"}
@@ -176,6 +185,15 @@ async def test_every_way_round_the_budget_is_refused_and_verify_proves_it(client
     assert {"guard/claim-foreign-alternative", "guard/claim-admin-access", "guard/over-gpu-large"} <= proved
     assert any("image names" in spot for spot in report.blind_spots)
 
+    await client.delete(POLICY_BINDINGS, "platformkit-resource-claims")
+    try:
+        await eventually(lambda: passes(team.tries(claim(FOREIGN))))
+        breached = {one.check for one in (await tenancy.verify(client, team.name)).failures}
+    finally:
+        await ensure_installed(client)
+        await await_refusals(client, timeout=60)
+    assert {"in-force", "guard/claim-foreign-alternative", "guard/claim-driver-settings"} <= breached
+
 
 async def test_verify_finds_a_claim_that_outlived_its_allowance(client, lab):
     team = await lab.team(allow={"resources": [f"deviceclass.resource.kubernetes.io/{DRIVER}"]})
@@ -183,6 +201,41 @@ async def test_verify_finds_a_claim_that_outlived_its_allowance(client, lab):
     await lab.team(team.name, budget={"gpus": {"large": 1}})
     [failure] = (await tenancy.verify(client, team.name)).failures
     assert failure.object == f"ResourceClaim/{team.name}/kept"
+
+
+async def test_claims_that_were_made_under_a_larger_budget_start_no_more_pods(lab, client):
+    team = await lab.team(budget={"gpus": {"large": 2}})
+    for name in ("one", "two"):
+        await team.create(claim(LARGE), name)
+    sharing = samples.pod(resourceClaims=[{"name": "gpu", "resourceClaimName": "one"}])
+    await team.tries(sharing)
+    await lab.team(team.name, budget={"gpus": {"large": 1}})
+    with refused("gpus", "more GPUs than its budget"):
+        await team.tries(sharing)
+    await team.client.delete(RESOURCE_CLAIMS, "two", namespace=team.name)
+    assert (await tenancy.verify(client, team.name)).failures == []
+    async with controller(client):
+        await eventually(lambda: passes(team.tries(sharing)))
+
+
+async def test_a_claim_of_no_gpu_does_not_open_gpu_nodes(lab):
+    team = await lab.team(allow={"resources": ["deviceclass.resource.kubernetes.io/nic.example.com"]})
+    await team.tries(plain := pod("nic"))
+    plain["spec"]["tolerations"] = [{"key": "gpu.platformkit.io/gpu", "operator": "Exists"}]
+    with refused("gpus", "only a pod with a GPU"):
+        await team.tries(plain)
+
+
+async def test_a_device_class_goes_when_its_tier_loses_its_driver(client, lab):
+    await lab.team(budget={"gpus": {"large": 1}})
+    await lab.tiers({"name": "large", "minGib": 24})
+
+    async def gone():
+        return not await client.find(DEVICE_CLASSES, "platformkit-gpu-large")
+
+    assert not await gone()
+    async with controller(client):
+        await eventually(gone)
 
 
 async def test_a_slice_moves_claims_between_namespaces_but_none_that_is_in_use(client, lab):
@@ -221,8 +274,11 @@ async def test_a_web_service_gets_its_card_by_tier_or_by_memory_and_keeps_it_whe
         assert await allocated(client, team.name) == ["gpu-0", "gpu-2"]
         await deploy("third", tier="large")
         await says("third", "NoGpuClaim")
+        await team.client.patch(WebService, "chat", {"spec": {"gpu": {"minVram": "40Gi"}}}, namespace=team.name)
+        await client.wait(RESOURCE_CLAIM_TEMPLATES, "chat-gpu-xlarge-1-40g", bool, namespace=team.name)
         kinds = [one["kind"] for one in await eject(team.client, "embed", namespace=team.name)]
     assert RESOURCE_CLAIM_TEMPLATES.kind in kinds
+    assert await client.find(RESOURCE_CLAIM_TEMPLATES, "chat-gpu-xlarge-1-48g", namespace=team.name)
     kept = await client.get(RESOURCE_CLAIM_TEMPLATES, "embed-gpu-large-1", namespace=team.name)
     assert not kept["metadata"].get("ownerReferences")
 
@@ -265,6 +321,8 @@ async def test_check_counts_claims_and_its_patch_admits_them(client, lab, cli):
 
     two = samples.with_metadata(template(claim(LARGE | {"count": 2})), name="two")
     check(two, deployment(pod("two"), 1), code=0)
+    for mistake in (two | {"spec": two["spec"]["spec"]}, claim(LARGE | {"count": "two"})):
+        check(samples.with_metadata(mistake, name="two"), deployment(pod("two"), 1), code=1)
     other = claim({"deviceClassName": "platformkit-gpu-xlarge"}, FOREIGN)
     patch = check(two, deployment(pod("two"), 3), other, code=1)["tenantPatch"]["spec"]
     assert patch["budget"]["gpus"] == {"large": 6, "xlarge": 1}

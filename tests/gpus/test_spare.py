@@ -6,17 +6,20 @@ import json
 import pytest
 
 import tenancy
+from platformkit.client import ApiError
+from platformkit.doctor import diagnose
 from platformkit.files.writing import dump_yaml
-from platformkit.model.kinds import JOBS, PODS, PRIORITY_CLASSES
+from platformkit.model.kinds import JOBS, PODS, PRIORITY_CLASSES, QUOTAS
 from tenancy import Subnamespace, Tenant
 from tenancy.guards import samples
+from tenancy.installation.install import installed
 from tenancy.planning.workloads import QUEUE_LABEL
 from tenancy.reconcile.storage import load_platform
 from tenancy.views.capacity import read_capacity
 from tenancy.views.reading import show
-from tests.gpus.conftest import Team
+from tests.gpus.conftest import Team, serves_dra
 from tests.support.controller import controller, ready
-from tests.support.gpus import TIER, gpu_pod, job, kubelets
+from tests.support.gpus import DRIVER, TIER, gpu_pod, job, kubelets
 from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import passes, refused
 
@@ -28,6 +31,11 @@ async def tier(lab):
     await lab.tiers({"name": "small", "minGib": 0}, {"name": name, "minGib": 24})
     await lab.plugin_node("four", 23034, 4)
     return name
+
+
+def slow_eviction(name):
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+    return eviction | {"deleteOptions": {"gracePeriodSeconds": 3600}}
 
 
 async def policy_of(client, tier):
@@ -114,8 +122,7 @@ async def test_a_borrower_cannot_lengthen_the_grace_period_or_borrow_what_it_was
         await team.client.delete(PODS, "spare", grace_seconds=3600, **place)
     with refused("spare-gpus", "30 seconds"):
         await team.client.request("DELETE", f"/api/v1/namespaces/{team.name}/pods?gracePeriodSeconds=3600")
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "spare"}}
-    eviction["deleteOptions"] = {"gracePeriodSeconds": 3600}
+    eviction = slow_eviction("spare")
     with refused("spare-gpus", "30 seconds"):
         await team.client.post(PODS, "spare", "eviction", eviction, **place)
     await client.post(PODS, "spare", "eviction", eviction, dry_run=True, **place)
@@ -123,12 +130,65 @@ async def test_a_borrower_cannot_lengthen_the_grace_period_or_borrow_what_it_was
     assert (await client.get(PODS, "spare", **place))["metadata"]["deletionGracePeriodSeconds"] == 30
 
 
-async def test_a_spare_pod_that_predates_the_guard_can_still_be_deleted(client, lab, tier):
+async def test_once_an_allowance_ends_its_pods_stay_easy_to_evict_and_leave_the_budget_free(client, lab, tier):
+    team = await lab.team(budget={"gpus": {tier: 1}}, allow={"spareGpus": {tier: 2}})
+    for name in ("one", "two"):
+        await team.create(gpu_pod(tier, spare=True), name)
+    await lab.team(team.name, budget={"gpus": {tier: 1}})
+    await team.tries(gpu_pod(tier))
+    with refused("gpus", "may not use spare GPUs"):
+        await team.tries(gpu_pod(tier, spare=True))
+    with refused("spare-gpus", "30 seconds"):
+        await team.client.post(PODS, "one", "eviction", slow_eviction("one"), namespace=team.name)
+    used = (await show(client, team.name)).used
+    assert (used.gpus, used.spare_gpus) == ({tier: 0}, {tier: 2})
+
+    for name in ("one", "two"):
+        await team.client.delete(PODS, name, namespace=team.name, grace_seconds=0)
+    quota = (QUOTAS, f"platformkit-spare-gpu-{tier}")
+    await client.wait(*quota, lambda one: set(one["status"]["used"].values()) == {"0"}, namespace=team.name)
+    assert (await tenancy.verify(client, team.name)).failures == []
+    await lab.team(team.name, budget={"gpus": {tier: 1}})
+    assert not await client.find(*quota, namespace=team.name)
+
+
+async def test_doctor_names_what_lending_leaves_unable_to_preempt(client, lab, tier):
+    async def named():
+        found = (await diagnose(client, checks=["gpus"])).findings
+        return {one.code: one.subject for one in found if one.code.startswith("gpu-") and team.name in one.subject}
+
+    team = await lab.team(budget={"gpus": {tier: 8}})
+    await team.create(job(gpu_pod(tier, preemptionPolicy="Never"), suspend=True), "copied")
+    await team.create(gpu_pod(tier, gpus=5), "early")
+    stated = {"gpu-preemption-stated": f"Job {team.name}/copied"}
+    assert await named() == stated
+    await lab.team(allow={"spareGpus": {tier: 1}})
+    assert await named() == stated | {"gpu-not-taken-back": f"Pod {team.name}/early"}
+    await client.delete(JOBS, "copied", namespace=team.name)
+
+
+async def test_an_admin_needs_no_right_to_dra_until_a_tier_has_a_driver(client, tier):
+    groups = {kind.group for kind in await client.kinds("create")} - {"resource.k8s.io"}
+    rules = [{"apiGroups": sorted(groups), "resources": ["*"], "verbs": ["*"]}]
+    binding = {"roleRef": {"kind": "ClusterRole", "name": tier}, "subjects": [{"kind": "User", "name": tier}]}
+    for kind, fields in (("ClusterRole", {"rules": rules}), ("ClusterRoleBinding", binding)):
+        await client.create(
+            samples.with_metadata(samples.manifest("rbac.authorization.k8s.io/v1", kind, **fields), name=tier)
+        )
+    narrow = client.impersonate(tier)
+    await eventually(lambda: narrow.may("list", PODS))
+    assert [one.idle for one in (await read_capacity(narrow)).gpus] == [4]
+    assert await installed(narrow)
+
+
+async def test_a_spare_pod_that_predates_the_guard_is_a_breach_and_can_still_be_deleted(client, lab, tier):
     await lab.team(allow={"spareGpus": {tier: 1}})
     team = await lab.team(allow={"lift": ["gpu"]})
     await team.create(gpu_pod(tier, spare=True, terminationGracePeriodSeconds=600), "old")
     await team.placed(1)
     await lab.team(team.name)
+    [failure] = (await tenancy.verify(client, team.name)).failures
+    assert "30 seconds" in failure.message
     assert await team.client.delete(PODS, "old", namespace=team.name)
 
 
@@ -184,3 +244,29 @@ async def test_a_queued_job_needs_no_selector_and_check_counts_spare_pods_apart(
     spare = job(gpu_pod(tier, spare=True), parallelism=2)
     assert (await warnings_on(spare), check(spare, 0)) == ([], [])
     assert check(job(gpu_pod(tier, spare=True), parallelism=4), 1) == [f"budget/spareGpus.{tier}"]
+
+
+async def test_suspension_stops_borrowing_and_a_restore_lends_again(client, lab, tier, cli):
+    team = await lab.team(allow={"spareGpus": {tier: 1}})
+    saved = cli("backup").stdout
+    await tenancy.suspend(client, team.name)
+    with pytest.raises(ApiError, match="platformkit-suspended"):
+        await Team(team.name, client).tries(gpu_pod(tier, spare=True))
+    await tenancy.resume(client, team.name)
+
+    await client.delete(Tenant, team.name)
+    for name in (f"platformkit-gpu-{tier}", f"platformkit-spare-gpu-{tier}"):
+        await client.delete(PRIORITY_CLASSES, name)
+    cli("restore", "-f", "-", input=saved)
+    await eventually(lambda: passes(team.tries(gpu_pod(tier, spare=True))))
+    assert await policy_of(client, tier) == "PreemptLowerPriority"
+
+
+async def test_without_dra_a_tier_with_a_driver_gives_nothing_and_stops_nothing(client, lab):
+    if await serves_dra(client):
+        pytest.skip("this Kubernetes has DRA")
+    await lab.tiers({"name": "large", "minGib": 24, "driver": DRIVER})
+    team = await lab.team(budget={"gpus": {"large": 1}})
+    await team.tries(samples.pod())
+    assert (await tenancy.verify(client, team.name)).failures == []
+    assert [one.code for one in (await diagnose(client, checks=["gpus"])).findings] == ["dra-not-served"]

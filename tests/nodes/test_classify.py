@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from platformkit.nodes import GpuSettings, Tier, classify
-from platformkit.nodes.sizes import nominal
+from platformkit.nodes.sizes import least_bytes, nominal
 from tests.nodes.cases import nvidia
 
 TIERS = GpuSettings().tiers
@@ -21,6 +21,7 @@ SLICES = {"nvidia.com/mig-1g.6gb.count": "2", "nvidia.com/mig-2g.12gb.count": "1
         (nvidia(memory=32607), 32, "xlarge"),
         (nvidia("NVIDIA-GeForce-GTX-1080-Ti", 11178), 11, "small"),
         (nvidia("Tesla-K80", 11441), 12, "small"),
+        (nvidia("NVIDIA-GB10"), 128, "2xlarge"),
         (nvidia("NVIDIA-A2", 15356), 16, "medium"),
         (nvidia("NVIDIA-RTX-4000-Ada-Generation", 20475), 20, "medium"),
         (nvidia("Tesla-P40", 22919), 24, "large"),
@@ -63,7 +64,6 @@ def test_a_card_gets_its_nominal_size_and_that_sizes_tier(labels, gib, tier):
     ("labels", "why"),
     [
         (nvidia(present="true"), "no label gives its memory"),
-        (nvidia("NVIDIA-GB10"), "no label gives its memory"),
         (nvidia("NVIDIA-GeForce-RTX-4090-Laptop-GPU"), "no label gives its memory"),
         (nvidia(memory=0), "no label gives its memory"),
         ({f"{KARPENTER}name": "a100"}, "no label gives its memory"),
@@ -115,3 +115,8 @@ def test_a_repeated_tier_is_refused():
 def test_more_memory_is_never_a_smaller_size_and_no_size_is_far_off(mib, more):
     assert nominal(mib) <= nominal(mib + more)
     assert mib / 1024 - 0.5 <= nominal(mib) <= max(mib / 1024 / 0.9, mib / 1024 + 0.5)
+
+
+@given(st.integers(1, 500))
+def test_a_device_class_starts_at_the_byte_at_which_a_node_label_would(gib):
+    assert nominal((least_bytes(gib) - 1) / 2**20) < gib <= nominal(least_bytes(gib) / 2**20)

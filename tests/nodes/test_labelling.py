@@ -2,10 +2,12 @@ import pytest
 
 from platformkit.model import Node
 from platformkit.model.kinds import NODES
-from platformkit.nodes import GpuSettings, LabelRule
+from platformkit.nodes import GpuSettings, LabelRule, Tier
+from platformkit.nodes.devices import with_slices
 from platformkit.nodes.labelling import label_node
 from platformkit.nodes.marks import plan
 from tests.nodes.cases import node, nvidia
+from tests.support.gpus import card, resource_slice
 from tests.support.waiting import unique
 
 DEFAULT = GpuSettings()
@@ -125,3 +127,12 @@ def test_a_rule_gives_the_first_value_that_fits(labels, value):
 def test_a_rule_can_build_on_the_gpu_labels():
     rule = LabelRule.model_validate({"label": "example.com/llm", "values": [{"value": "yes", "atLeast": {GIB: 24}}]})
     assert plan(node("n", CARD), DEFAULT, [rule]).changes.labels["example.com/llm"] == "yes"
+
+
+def test_a_dra_device_in_no_tier_gets_its_node_no_taint():
+    def taints(*tiers):
+        [whole] = with_slices([node("one", {})], [resource_slice("one", card("Iris", "2Gi"), driver="gpu.intel.com")])
+        return plan(whole, GpuSettings(taint=True, tiers=[Tier(name="small", min_gib=0), *tiers])).changes.taints
+
+    assert taints() == {}
+    assert taints(Tier(name="intel", min_gib=0, driver="gpu.intel.com")) == {"gpu.platformkit.io/gpu": True}

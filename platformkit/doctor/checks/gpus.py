@@ -1,23 +1,34 @@
 """GPUs that tenants' pods cannot get, and GPUs that they can get without asking."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 
 from platformkit.client import NotFound
 from platformkit.doctor.cluster import Cluster
 from platformkit.doctor.report import Finding
 from platformkit.errors import some
 from platformkit.model import Manifest
-from platformkit.model.kinds import DAEMON_SETS, DEVICE_CLASSES
-from platformkit.model.metadata import label
+from platformkit.model.kinds import (
+    CRON_JOBS,
+    DAEMON_SETS,
+    DEPLOYMENTS,
+    DEVICE_CLASSES,
+    JOBS,
+    PODS,
+    PRIORITY_CLASSES,
+    STATEFUL_SETS,
+)
+from platformkit.model.metadata import key_of, label
 from platformkit.nodes.labelling import read_nodes
 from platformkit.nodes.marks import NodePlan
+from tenancy.api import names
 from tenancy.api.platform import Platform
 from tenancy.installation.install import NO_DRA
 from tenancy.planning.capacity import labelling
 from tenancy.planning.workloads import containers_of, may_land_on, template_of
 from tenancy.reconcile.storage import stored_platform
 
+_MAKERS = (DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, JOBS, CRON_JOBS)
 _ACCEPTS = "ACCEPT_NVIDIA_VISIBLE_DEVICES_ENVVAR_WHEN_UNPRIVILEGED"
 _CLOSED_SYSTEMS = ("Bottlerocket", "Container-Optimized OS")
 """The first ignores the variable unless told otherwise, and the second does not use NVIDIA's runtime."""
@@ -33,12 +44,37 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
         except NotFound:
             step = "upgrade Kubernetes, or give the tier a resource in place of its driver"
             yield Finding("fault", "dra-not-served", f"GPU tier {some(tiers)}", NO_DRA, step)
-    plans = [(node, labelling(node, platform)) for node in await read_nodes(cluster.client)]
+    plans = [(node, labelling(node, platform)) for node in await read_nodes(cluster.client, platform.spec.gpu)]
     plans = [(node, plan) for node, plan in plans if plan.gpu or plan.dra]
     for finding in _dra([plan for _, plan in plans]):
         yield finding
     for finding in _open_to_images(plans, await cluster.all(DAEMON_SETS) if plans else [], platform):
         yield finding
+    if plans:
+        async for finding in _never_preempting(cluster):
+            yield finding
+
+
+async def _never_preempting(cluster: Cluster) -> AsyncIterator[Finding]:
+    """Lending a tier changes the preemptionPolicy of its class, and cannot change what was copied from that."""
+
+    def never_preempts(pod: Manifest) -> bool:
+        is_ours = pod["spec"].get("priorityClassName", "").startswith(names.gpu_class(""))
+        return bool(is_ours and pod["spec"].get("preemptionPolicy") == "Never")
+
+    def titles(objects: Iterable[Manifest]) -> list[str]:
+        return ["{} {}/{}".format(*key_of(obj)) for obj in objects]
+
+    workloads = [obj for kind in _MAKERS for obj in await cluster.all(kind)]
+    if stating := titles(obj for obj in workloads if never_preempts(template_of(obj))):
+        cause = "it states preemptionPolicy: Never, so its new pods are refused once their GPU tier is lent"
+        yield Finding("warning", "gpu-preemption-stated", some(stating), cause, "take that field out of its template")
+    classes = await cluster.all(PRIORITY_CLASSES)
+    lent = {one["metadata"]["name"] for one in classes if one["preemptionPolicy"] != "Never"}
+    pending = await cluster.client.list(PODS, fields="spec.nodeName=,status.phase=Pending")
+    if waiting := titles(pod for pod in pending if never_preempts(pod) and pod["spec"]["priorityClassName"] in lent):
+        cause = "it was made before its GPU tier was lent, so it evicts no spare pod"
+        yield Finding("warning", "gpu-not-taken-back", some(waiting), cause, "delete it, and have it made again")
 
 
 def _dra(plans: Sequence[NodePlan]) -> Iterator[Finding]:

@@ -344,7 +344,8 @@ async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_sa
         lambda: not sandbox.kubectl("apply", "--server-side", "-f", "-", input=printed, check=False).returncode
     )
     async with Client.connect(sandbox.kubeconfig) as fresh:
-        assert (await distribution.install(fresh)).changes.changed == []
+        made = (await distribution.install(fresh)).changes.changed
+    assert {(change.action, change.kind) for change in made} <= {("created", "PriorityClass")}  # Git holds none
     with_api = cli("install", "--controller", "--image", "platformkit:test", "--mynamespaces").stdout
     assert "Service platformkit-system/mynamespaces" in with_api
     cli("uninstall", "--yes")  # other tests need an install that is not marked as Git's

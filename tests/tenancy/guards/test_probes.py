@@ -67,7 +67,10 @@ async def test_blocking_drains_opens_nothing_else(client, tenant):
 
 def test_every_guard_that_a_member_can_reach_has_a_probe_with_a_name_of_its_own():
     more = host_probes([HTTP_ROUTES, GATEWAYS, Kind("cert-manager.io/v1", "Certificate", "certificates")], "a.b", "c.d")
-    table = probes(Tenant.new("acme", owners=["alice"], **STRICT), Platform.new("default"), "acme", more=more)
+    tiers = [{"name": "small", "minGib": 0}, {"name": "large", "minGib": 24, "driver": "gpu.nvidia.com"}]
+    spec = STRICT | {"allow": STRICT["allow"] | {"spareGpus": {"small": 1}}}
+    platform = Platform.new("default", gpu={"tiers": tiers})
+    table = probes(Tenant.new("acme", owners=["alice"], **spec), platform, "acme", more=more)
     assert len({probe.name for probe in table}) == len(table)
     unprobed = {guard.name for guard in GUARDS} - {probe.source for probe in table}
     # Pod Security gives the host guard's refusal on newer clusters; RBAC keeps members from the other three.

@@ -29,13 +29,14 @@ TENANTS = [
     Tenant.new(
         "globex",
         owners=["bob"],
-        allow={"podSecurity": "baseline", "registries": ["registry.example.com"], "limits": {"default": {"cpu": 1}}},
+        allow={"podSecurity": "baseline", "registries": ["registry.example.com"], "limits": {"default": {"cpu": 1}}}
+        | {"spareGpus": {"large": 1}},
     ),
 ]
 # RBAC, or Pod Security on a newer cluster, refuses a member before these are asked.
 BEHIND_ANOTHER = {"blank-roles", "namespaces", "suspension", "crds", "host"}
-# This cluster lacks their kinds. tests/traffic removes them from one that has those.
-OF_ADDONS = ("platformkit-listeners", "platformkit-certificates")
+# Members here cannot write their kinds. tests/traffic and tests/gpus remove them where members can.
+OF_ADDONS = ("platformkit-listeners", "platformkit-certificates", "platformkit-resource-claims")
 
 
 @pytest.fixture(scope="module")

@@ -48,6 +48,15 @@ BRIEF = tenant("brief", 10, {"brief": (10, 10)}, {"example.com/cost-centre": "00
 PLAIN = tenant("plain", 1, {"plain": (1, 0)})
 
 
+def borrower():
+    manifest, budget, observed = tenant("ml", 1, {"ml": (1, 0)})
+    for name, hard, used in (("platformkit-gpu-large", 4, 1), ("platformkit-spare-gpu-large", 8, 2)):
+        quota = {"kind": "ResourceQuota", "metadata": {"name": name, "namespace": "ml"}}
+        key = "requests.nvidia.com/gpu"
+        observed.add(quota | {"spec": {"hard": {key: hard}}, "status": {"used": {key: used}}})
+    return manifest, budget | {"gpus.large": 4}, observed
+
+
 def history():
     series = defaultdict(list)
 
@@ -79,6 +88,7 @@ def history():
     series[frozenset({"__name__": "up", "cluster": "claimed", "job": "apps"}.items())] = [(MARCH + HOUR, 1)]
     scraped(ODD, "one", 0, 2, tenant("acme", 100, {}))
     scraped("old", "one", 0, 45 * 24, tenant("steady", 2, {}), every=300)
+    scraped("gpus", "one", 0, 10, borrower())
     scraped("rare", "one", 0, 10, PLAIN, every=900)
     return [(dict(labels), samples) for labels, samples in series.items()]
 
@@ -109,6 +119,11 @@ async def test_a_failover_counts_once_a_gap_not_at_all_and_a_deleted_tenant_whil
         {"from": "2025-03-01T06:00:00Z", "to": "2025-03-01T07:00:00Z", "hours": 1}
     ]
     assert found.warnings == []
+
+
+async def test_spare_gpus_are_counted_apart_and_a_budgets_idle_hours_are_given(url):
+    rows = {row.resource: (row.budgeted, row.requested, row.idle) for row in (await report(url, cluster="gpus")).rows}
+    assert (rows["gpus.large"], rows["spareGpus.large"]) == ((40, 10, 30), (80, 20, None))
 
 
 async def test_namespaces_add_up_to_their_tenant(url):

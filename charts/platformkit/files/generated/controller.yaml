@@ -242,6 +242,17 @@
     verbs:
     - update
   - apiGroups:
+    - resource.k8s.io
+    resources:
+    - resourceclaimtemplates
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
     - apps
     resources:
     - deployments
@@ -256,17 +267,6 @@
     - autoscaling
     resources:
     - horizontalpodautoscalers
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - watch
-  - apiGroups:
-    - resource.k8s.io
-    resources:
-    - resourceclaimtemplates
     verbs:
     - create
     - delete

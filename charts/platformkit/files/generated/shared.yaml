@@ -4178,7 +4178,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision fdd7a410
+      message: this guard is in force, at revision 2b0c30bc
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -4324,7 +4324,7 @@
       reason: Forbidden
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_mayNotBorrow)
       message: '[gpus] this namespace may not use spare GPUs of that tier; ask an admin for allow.spareGpus, which is for
-        the tenant''s home namespace, or for one of spec.namespaces'
+        the home namespace or one of spec.namespaces, and needs a GPU that is not in allow.resources'
       reason: Forbidden
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_isSpare
         || (variables.new.spec.?terminationGracePeriodSeconds.orValue(0) <= 30 && variables.containers.all(c, [c.?livenessProbe,
@@ -4356,7 +4356,8 @@
         + (variables.settings[?''platformkit.io/gpu-tainted''].orValue('''') == ''true'' ? '', tolerations: [{key: '' + variables.gpus_taint
         + '', operator: Exists}]'' : '''')'
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.addedTolerations.exists(t,
-        t.?key.orValue('') == variables.gpus_taint) || size(variables.gpus_devices) > 0 || variables.gpus_claims || variables.gpus_tiers.exists(tier,
+        t.?key.orValue('') == variables.gpus_taint) || size(variables.gpus_devices) > 0 || (variables.gpus_claims && variables.settings[?'platformkit.io/device-classes'].orValue('').split(',').filter(item,
+        item != '').exists(name, name.matches('^(platformkit-gpu-|gpu[.]|mig[.])'))) || variables.gpus_tiers.exists(tier,
         variables.containers.exists(c, string(c.?resources.?limits[?tier[1]].orValue('0')) != '0')))
       message: '[gpus] only a pod with a GPU may tolerate the taint of GPU nodes; drop the toleration, or ask for a GPU in
         resources.limits'
@@ -4365,6 +4366,12 @@
         || variables.settings[?'platformkit.io/device-classes'].orValue('') != '')
       message: '[gpus] this tenant has no budget in a GPU tier that resourceClaims can get; ask for a GPU in resources.limits,
         or ask an admin'
+      reason: Forbidden
+    - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.settings[?'platformkit.io/gpus-beyond'].orValue('').split(',').filter(item,
+        item != '').exists(held, held.startsWith('gpus.')) || !variables.new.spec.?resourceClaims.orValue([]).exists(claim,
+        has(claim.resourceClaimName)))
+      message: '[gpus] this namespace''s ResourceClaims hold more GPUs than its budget, so no new pod may name one; delete
+        some. With no controller, an admin must then run `platformkit tenant apply`'
       reason: Forbidden
     - expression: 'variables.gpus_skips || variables.audit || ''gpu'' in variables.lifted || (variables.gpus_added.all(c,
         c.?env.orValue([]).all(e, !(e.name in variables.gpus_reserved) || (e.name != ''CUDA_VERSION'' ? e.?value.orValue('''')
@@ -5860,15 +5867,16 @@
         - platformkit-canary-spare-gpus
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-spare-gpus'')'
-      message: this guard is in force, at revision 81776ae8
+      message: this guard is in force, at revision 782bf00a
       reason: Forbidden
     - expression: '''gpu'' in variables.lifted || (variables.creating || !variables.old.spec.?priorityClassName.orValue('''').startsWith(''platformkit-spare-gpu-'')
         || [dyn(30), variables.old.spec.?terminationGracePeriodSeconds.orValue(0), variables.old.metadata.?deletionGracePeriodSeconds.orValue(0)]
         .exists(most, dyn(request.options).?gracePeriodSeconds.orValue(0) <= most))'
       message: a pod on a spare GPU must end within 30 seconds; delete it with a shorter --grace-period
       reason: Forbidden
-    - expression: '''gpu'' in variables.lifted || (!variables.creating || variables.settings[?''platformkit.io/spare-gpu-tiers''].orValue('''')
-        == '''' || variables.new.?deleteOptions.?gracePeriodSeconds.orValue(0) <= 30 || authorizer.group('''').resource(''pods'').subresource(''eviction'').check(''create'').allowed())'
+    - expression: '''gpu'' in variables.lifted || (!variables.creating || (variables.settings[?''platformkit.io/spare-gpu-tiers''].orValue('''')
+        == '''' && !variables.settings[?''platformkit.io/gpus-beyond''].orValue('''').contains(''spareGpus.'')) || variables.new.?deleteOptions.?gracePeriodSeconds.orValue(0)
+        <= 30 || authorizer.group('''').resource(''pods'').subresource(''eviction'').check(''create'').allowed())'
       message: a pod on a spare GPU must end within 30 seconds; leave out the eviction's gracePeriodSeconds
       reason: Forbidden
     variables:
@@ -6210,7 +6218,7 @@
       reason: Forbidden
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_mayNotBorrow)
       message: '[gpus/spare] this namespace may not use spare GPUs of that tier; ask an admin for allow.spareGpus, which is
-        for the tenant''s home namespace, or for one of spec.namespaces'
+        for the home namespace or one of spec.namespaces, and needs a GPU that is not in allow.resources'
       reason: Forbidden
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_isSpare ||
         (variables.new.spec.?terminationGracePeriodSeconds.orValue(0) <= 30 && variables.containers.all(c, [c.?livenessProbe,
@@ -6242,7 +6250,8 @@
         + (variables.settings[?''platformkit.io/gpu-tainted''].orValue('''') == ''true'' ? '', tolerations: [{key: '' + variables.gpus_taint
         + '', operator: Exists}]'' : '''')'
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.addedTolerations.exists(t, t.?key.orValue('')
-        == variables.gpus_taint) || size(variables.gpus_devices) > 0 || variables.gpus_claims || variables.gpus_tiers.exists(tier,
+        == variables.gpus_taint) || size(variables.gpus_devices) > 0 || (variables.gpus_claims && variables.settings[?'platformkit.io/device-classes'].orValue('').split(',').filter(item,
+        item != '').exists(name, name.matches('^(platformkit-gpu-|gpu[.]|mig[.])'))) || variables.gpus_tiers.exists(tier,
         variables.containers.exists(c, string(c.?resources.?limits[?tier[1]].orValue('0')) != '0')))
       message: '[gpus/taint] only a pod with a GPU may tolerate the taint of GPU nodes; drop the toleration, or ask for a
         GPU in resources.limits'
@@ -6251,6 +6260,12 @@
         != '')
       message: '[gpus/resource-claims] this tenant has no budget in a GPU tier that resourceClaims can get; ask for a GPU
         in resources.limits, or ask an admin'
+      reason: Forbidden
+    - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.settings[?'platformkit.io/gpus-beyond'].orValue('').split(',').filter(item,
+        item != '').exists(held, held.startsWith('gpus.')) || !variables.new.spec.?resourceClaims.orValue([]).exists(claim,
+        has(claim.resourceClaimName)))
+      message: '[gpus/old-claims] this namespace''s ResourceClaims hold more GPUs than its budget, so no new pod may name
+        one; delete some. With no controller, an admin must then run `platformkit tenant apply`'
       reason: Forbidden
     - expression: 'variables.gpus_skips || ''gpu'' in variables.lifted || (variables.gpus_added.all(c, c.?env.orValue([]).all(e,
         !(e.name in variables.gpus_reserved) || (e.name != ''CUDA_VERSION'' ? e.?value.orValue('''') in [''none'', ''void'']
