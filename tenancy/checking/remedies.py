@@ -247,6 +247,7 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "gpus/tier": _selected_tier,
     "gpus/spare": lambda *_: Remedy(admin_fix="add the tier to allow.spareGpus, for this namespace"),
     "gpus/spare-grace": lambda *_: Remedy(),
+    "gpus/spare-hook": lambda *_: Remedy(),
     "gpus/resource-claims": lambda *_: Remedy(),  # the grant for its claim's class admits the pod too
     "resource-claims/class": _device_classes,
     "requests/pod-level": lambda *_: Remedy(),

@@ -29,7 +29,7 @@ GPUS = Guard(
     "gpu",
     "A device or huge pages outside the budget; a GPU without its tier's class, and its selector or affinity; "
     "resource claims with no class to claim from, or beyond a budget that fell; "
-    "a spare GPU that is not allowed, or with a long grace period; "
+    "a spare GPU that is not allowed, or with a long grace period or a postStart hook; "
     "GPUs chosen by environment or annotation; tolerating the GPU taint with no GPU",
     [on("", "pods", "pods/ephemeralcontainers")],
     [
@@ -46,6 +46,13 @@ GPUS = Guard(
             && variables.containers.all(c, [c.?livenessProbe, c.?startupProbe].all(probe,
             probe.?terminationGracePeriodSeconds.orValue(0) <= {SPARE_GRACE_SECONDS})))""",
             f"{_GRACE}; lower terminationGracePeriodSeconds, and save its work as it goes",
+        ),
+        # The kubelet does not begin to end a pod while such a hook runs.
+        Rule(
+            "spare-hook",
+            """!variables.creating || !variables.isSpare
+            || !variables.containers.exists(c, c.?lifecycle.?postStart.hasValue())""",
+            f"{_GRACE}, which a postStart hook can prevent; do that work in the container's command",
         ),
         Rule(
             "budget",

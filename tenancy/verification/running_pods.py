@@ -22,7 +22,7 @@ from tenancy.verification.snapshot import Snapshot
 
 # The rules that keep a pod from others' nodes, disks, GPUs and credentials. A pod may outlast a change of the rest,
 # such as a registry or a budget.
-_ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|spare-grace|variable|prefix|annotation)")
+_ESCAPES = re.compile(r"(host|placement|disks|tokens)/|gpus/(resource-claims|spare-|variable|prefix|annotation)")
 _NAMES_GPUS = re.compile("NVIDIA|CUDA|VISIBLE_DEVICES")
 _ADDRESSES = ("cni.projectcalico.org/", "k8s.v1.cni.cncf.io/network-status", "k8s.ovn.org/")
 """Where network plugins note each pod's own addresses."""

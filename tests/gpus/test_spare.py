@@ -102,10 +102,14 @@ async def test_a_borrower_cannot_lengthen_the_grace_period_or_borrow_what_it_was
     await tenancy.apply(client, [Subnamespace.new("more", namespace=team.name)])
     with refused("gpus", "30 seconds"):
         await team.tries(gpu_pod(tier, spare=True, terminationGracePeriodSeconds=31))
-    slow = gpu_pod(tier, spare=True)
-    slow["spec"]["containers"][0]["livenessProbe"] = {"tcpSocket": {"port": 80}, "terminationGracePeriodSeconds": 600}
-    with refused("gpus", "30 seconds"):
-        await team.tries(slow)
+    for delay in (
+        {"livenessProbe": {"tcpSocket": {"port": 80}, "terminationGracePeriodSeconds": 600}},
+        {"lifecycle": {"postStart": {"exec": {"command": ["sleep", "600"]}}}},
+    ):
+        slow = gpu_pod(tier, spare=True)
+        slow["spec"]["containers"][0] |= delay
+        with refused("gpus", "30 seconds"):
+            await team.tries(slow)
     with refused("gpus", "must name a tier"):
         await team.tries(gpu_pod(tier, spare=True, nodeSelector={TIER: "small"}))
     with refused("gpus", "must name a tier"):

@@ -4178,7 +4178,7 @@
         - platformkit-canary-workloads
     validations:
     - expression: '!(request.resource.resource == ''namespaces'' && request.?name.orValue('''') == ''platformkit-canary-workloads'')'
-      message: this guard is in force, at revision 2b0c30bc
+      message: this guard is in force, at revision 73da7d2d
       reason: Forbidden
     - expression: variables.host_skips || variables.audit || 'host' in variables.lifted || (variables.containers.all(c, [c.?livenessProbe,
         c.?readinessProbe, c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(action, action.?httpGet.?host.orValue('')
@@ -4331,6 +4331,11 @@
         c.?startupProbe].all(probe, probe.?terminationGracePeriodSeconds.orValue(0) <= 30))))
       message: '[gpus] a pod on a spare GPU must end within 30 seconds; lower terminationGracePeriodSeconds, and save its
         work as it goes'
+      reason: Forbidden
+    - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_isSpare
+        || !variables.containers.exists(c, c.?lifecycle.?postStart.hasValue()))
+      message: '[gpus] a pod on a spare GPU must end within 30 seconds, which a postStart hook can prevent; do that work in
+        the container''s command'
       reason: Forbidden
     - expression: variables.gpus_skips || variables.audit || 'gpu' in variables.lifted || (!variables.creating || size(variables.gpus_devices)
         == 0 || variables.gpus_mayNotBorrow || size(variables.gpus_fitting) > 0)
@@ -6225,6 +6230,11 @@
         c.?startupProbe].all(probe, probe.?terminationGracePeriodSeconds.orValue(0) <= 30))))
       message: '[gpus/spare-grace] a pod on a spare GPU must end within 30 seconds; lower terminationGracePeriodSeconds, and
         save its work as it goes'
+      reason: Forbidden
+    - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || !variables.gpus_isSpare ||
+        !variables.containers.exists(c, c.?lifecycle.?postStart.hasValue()))
+      message: '[gpus/spare-hook] a pod on a spare GPU must end within 30 seconds, which a postStart hook can prevent; do
+        that work in the container''s command'
       reason: Forbidden
     - expression: variables.gpus_skips || 'gpu' in variables.lifted || (!variables.creating || size(variables.gpus_devices)
         == 0 || variables.gpus_mayNotBorrow || size(variables.gpus_fitting) > 0)
