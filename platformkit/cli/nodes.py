@@ -72,8 +72,10 @@ async def label(taint: bool | None, dry_run: bool) -> None:
     async with connect() as client:
         plans = await output.waiting("Labelling", relabel(client, taint=taint, dry_run=dry_run))
     for plan in plans:
-        if plan.gpu and not (plan.gpu.tier or (plan.dra and all(one.tier for one in plan.dra))):
+        if plan.gpu and not plan.gpu.tier and (plan.has_plugin or not plan.dra):
             output.note(f"warning: {plan.name} has no tier: {plan.gpu.why}")
+        for cards in (cards for cards in plan.dra if not (cards.tier or plan.has_plugin)):
+            output.note(f"warning: {plan.name} has {cards.count} {cards.card or 'cards'} in no tier: {cards.why}")
     if output.structured({"nodes": plans}):
         return
     changed = [plan for plan in plans if plan.changes.labels or plan.changes.taints]

@@ -161,8 +161,20 @@ def _device_classes(claim: Manifest, proposal: Proposal) -> Remedy:
     asked = {key: n for key, n in devices_in(claim).items() if key.removesuffix(DEVICES_KEY) not in allowed}
     gpus = {tier: int(n) for key, n in asked.items() if (tier := claimed_tier(key)) in tiers}
     others = [DEVICE_CLASS_RESOURCE + key.removesuffix(DEVICES_KEY) for key in asked if not claimed_tier(key)]
-    found = _allow("no budget counts these devices; a tier's class is counted", resources=others) or Remedy()
+    found = (
+        _allow(
+            "no budget counts these devices, and a GPU among them is taken from its tier's budgeted pods",
+            resources=others,
+        )
+        or Remedy()
+    )
     return Remedy(found.grant | ({"budget": {"gpus": gpus}} if gpus else {}), found.risk)
+
+
+def follows_its_claim(rule: str, pod: Manifest, proposal: Proposal) -> bool:
+    """Whether the grant for its claim's class may admit the pod too."""
+    has_no_class = not device_classes(proposal.tenant, proposal.platform)
+    return rule in ("gpus/resource-claims", "gpus/taint") and has_no_class and bool(pod["spec"].get("resourceClaims"))
 
 
 def _limits(pod: Manifest, proposal: Proposal) -> Remedy | None:
@@ -248,7 +260,8 @@ _NARROW: dict[str, Callable[[Manifest, Proposal], Remedy | None]] = {
     "gpus/spare": lambda *_: Remedy(admin_fix="add the tier to allow.spareGpus, for this namespace"),
     "gpus/spare-grace": lambda *_: Remedy(),
     "gpus/spare-hook": lambda *_: Remedy(),
-    "gpus/resource-claims": lambda *_: Remedy(),  # the grant for its claim's class admits the pod too
+    "gpus/resource-claims": lambda *_: Remedy(),
+    "gpus/taint": lambda pod, proposal: Remedy() if follows_its_claim("gpus/taint", pod, proposal) else None,
     "resource-claims/class": _device_classes,
     "requests/pod-level": lambda *_: Remedy(),
     "limits/max": _limits,

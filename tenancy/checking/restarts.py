@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from platformkit.model.kinds import CLAIMS, LIMIT_RANGES, QUOTAS, SERVICES
-from tenancy.api.budget import Amounts
+from tenancy.api.budget import GPUS, Amounts
 from tenancy.checking.findings import CheckFinding, budget_grant
 from tenancy.checking.objects import title_of
 from tenancy.checking.quotas import Limit, charge_of, is_best_effort, limits_of, why_refused_by, without_repeats
@@ -27,11 +27,16 @@ def over_budget(found: Survey, proposal: Proposal, share: Amounts) -> Iterator[C
     inventory = found.inventory
     stored = [charge_of(obj) for kind in (CLAIMS, SERVICES) for obj in inventory.objects[kind.kind]]
     stored += map(charge_of, inventory.shared_resource_claims())
-    sums = Sums([Load(stored), *(Load.of(workload, inventory, proposal) for workload in found.workloads)])
+    loads = [(Load.of(one, inventory, proposal), cost.is_spare(one.pod)) for one in found.workloads]
+    everything = Sums([Load(stored), *(load for load, _ in loads)])
+    # A spare pod takes no GPU from the budget, and none is promised to it.
+    budgeted = Sums([Load(stored), *(load for load, is_spare in loads if not is_spare)])
     quotas = render_quotas(proposal.tenant, proposal.platform, proposal.namespace, share)
     limits = [one for one in limits_of(quotas, proposal) if one.slice_for(one.hard, proposal) or one.term == "pods"]
-    short = {limit: finding for limit in limits if (finding := _if_short(sums, limit, proposal))}
+    sums_of = {limit: budgeted if limit.key.startswith(GPUS) else everything for limit in limits}
+    short = {limit: finding for limit, sums in sums_of.items() if (finding := _if_short(sums, limit, proposal))}
     for limit in without_repeats(list(short)):
+        sums = sums_of[limit]
         later = (sums.steady(limit) + one.extra for one in sums.later(limit) if short[limit].outcome == "warning")
         needed = max([sums.peak(limit) + sums.surge(limit), *later])
         if amounts := limit.slice_for(needed, proposal):

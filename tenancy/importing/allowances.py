@@ -12,7 +12,7 @@ from tenancy.api.allow import Allow
 from tenancy.api.gpus import DEVICE_CLASS_RESOURCE
 from tenancy.checking.findings import CheckFinding, merge_grants
 from tenancy.checking.judge import Judge
-from tenancy.checking.remedies import remedy
+from tenancy.checking.remedies import follows_its_claim, remedy
 from tenancy.checking.survey import Survey
 from tenancy.checking.workloads import Workload
 from tenancy.importing.draft import Path
@@ -71,9 +71,11 @@ async def least_allowances(judge: Judge, found: Survey, propose: Callable[[Manif
 
 def _with_a_grant(finding: CheckFinding, obj: Manifest | Workload, proposal: Proposal) -> CheckFinding:
     """A check tells a GPU pod with no tier to name one. An import must admit it as it is."""
-    if finding.grant or finding.outcome != "refused" or finding.rule == "gpus/resource-claims":
+    if finding.grant or finding.outcome != "refused":
         return finding
     obj = obj.pod if isinstance(obj, Workload) else obj
+    if follows_its_claim(finding.rule, obj, proposal):
+        return finding
     if finding.rule == "gpus/tier":
         asked = workloads.requests_of(obj)
         resources = [name for name in asked if tier_of({"spec": {}}, name, proposal)]

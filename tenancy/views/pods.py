@@ -41,6 +41,8 @@ def waits_for_a_claim(pod: Manifest) -> bool:
 
 def _problem(pod: Manifest) -> tuple[str, str] | None:
     status = pod.get("status", {})
+    if status.get("nominatedNodeName") and not pod["spec"].get("nodeName"):  # the pods that it evicted are ending
+        return None
     for condition in status.get("conditions", ()):
         if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
             return "Unschedulable", f"no node can take a pod: {_causes(condition.get('message', ''))}"

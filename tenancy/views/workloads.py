@@ -151,7 +151,7 @@ def refusal(subject: str, message: str) -> Obstacle:
         f"{named(key)}: needs {requested} more, with {used} of {limit} in use"
         for key, requested, used, limit in found.exceeded
     )
-    advice = "ask for less, or for a larger budget"
+    advice = f"ask for less, or for a larger {'allow.spareGpus' if counted.startswith(SPARE_GPUS) else 'budget'}"
     return Obstacle("OverBudget", f"the namespace's budget has no room for {subject} ({shortfalls}); {advice}")
 
 

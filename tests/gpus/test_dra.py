@@ -33,6 +33,7 @@ from tests.support.waiting import eventually, unique
 from tests.tenancy.guards.fenced import passes, refused
 
 L4, A40 = card("NVIDIA L4", "23034Mi"), card("NVIDIA A40", "46068Mi")
+TAINT = "gpu.platformkit.io/gpu"
 LARGE = {"deviceClassName": "platformkit-gpu-large"}
 FOREIGN = {"deviceClassName": DRIVER}
 
@@ -54,9 +55,9 @@ def template(of):
     return of | {"kind": RESOURCE_CLAIM_TEMPLATES.kind, "spec": {"spec": of["spec"]}}
 
 
-def pod(template_name):
+def pod(template_name, **spec):
     claims = [{"name": "gpu", "resourceClaimTemplateName": template_name}]
-    return samples.pod({"resources": {"claims": [{"name": "gpu"}]}}, resourceClaims=claims)
+    return samples.pod({"resources": {"claims": [{"name": "gpu"}]}}, resourceClaims=claims, **spec)
 
 
 def deployment(of, replicas):
@@ -220,10 +221,9 @@ async def test_claims_that_were_made_under_a_larger_budget_start_no_more_pods(la
 
 async def test_a_claim_of_no_gpu_does_not_open_gpu_nodes(lab):
     team = await lab.team(allow={"resources": ["deviceclass.resource.kubernetes.io/nic.example.com"]})
-    await team.tries(plain := pod("nic"))
-    plain["spec"]["tolerations"] = [{"key": "gpu.platformkit.io/gpu", "operator": "Exists"}]
+    await team.tries(pod("nic"))
     with refused("gpus", "only a pod with a GPU"):
-        await team.tries(plain)
+        await team.tries(pod("nic", tolerations=[{"key": TAINT, "operator": "Exists"}]))
 
 
 async def test_a_device_class_goes_when_its_tier_loses_its_driver(client, lab):
@@ -336,7 +336,7 @@ async def test_import_counts_the_cards_of_any_class_and_audit_mode_shows_them(cl
     await client.wait("serviceaccounts", "default", bool, namespace=name)
     objects = {
         "theirs": template(claim(FOREIGN | {"count": 2})),
-        "train": deployment(pod("theirs"), 2),
+        "train": deployment(pod("theirs", tolerations=[{"key": TAINT, "operator": "Exists"}]), 2),
         "ours": claim(LARGE),
     }
     for called, obj in objects.items():

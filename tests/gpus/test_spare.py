@@ -16,6 +16,7 @@ from tenancy.installation.install import installed
 from tenancy.planning.workloads import QUEUE_LABEL
 from tenancy.reconcile.storage import load_platform
 from tenancy.views.capacity import read_capacity
+from tenancy.views.pods import summary
 from tenancy.views.reading import show
 from tests.gpus.conftest import Team, serves_dra
 from tests.support.controller import controller, ready
@@ -130,11 +131,15 @@ async def test_a_borrower_cannot_lengthen_the_grace_period_or_borrow_what_it_was
     with refused("spare-gpus", "30 seconds"):
         await team.client.post(PODS, "spare", "eviction", eviction, **place)
     await client.post(PODS, "spare", "eviction", eviction, dry_run=True, **place)
+    owner = await lab.team(budget={"gpus": {tier: 4}})
+    await owner.create(gpu_pod(tier, gpus=4), "whole")
+    waiting = await client.wait(PODS, "whole", lambda pod: pod["status"].get("nominatedNodeName"), namespace=owner.name)
+    assert summary(waiting)["problem"] is None
     await team.client.delete(PODS, "spare", **place)
     assert (await client.get(PODS, "spare", **place))["metadata"]["deletionGracePeriodSeconds"] == 30
 
 
-async def test_once_an_allowance_ends_its_pods_stay_easy_to_evict_and_leave_the_budget_free(client, lab, tier):
+async def test_once_an_allowance_ends_its_pods_stay_easy_to_evict_and_leave_the_budget_free(client, lab, tier, cli):
     team = await lab.team(budget={"gpus": {tier: 1}}, allow={"spareGpus": {tier: 2}})
     for name in ("one", "two"):
         await team.create(gpu_pod(tier, spare=True), name)
@@ -146,6 +151,8 @@ async def test_once_an_allowance_ends_its_pods_stay_easy_to_evict_and_leave_the_
         await team.client.post(PODS, "one", "eviction", slow_eviction("one"), namespace=team.name)
     used = (await show(client, team.name)).used
     assert (used.gpus, used.spare_gpus) == ({tier: 0}, {tier: 2})
+    checked = json.loads(cli("check", "--tenant", team.name, "-o", "json", code=1).stdout)
+    assert {one["rule"] for one in checked["findings"]} == {"gpus/spare"}
 
     for name in ("one", "two"):
         await team.client.delete(PODS, name, namespace=team.name, grace_seconds=0)
