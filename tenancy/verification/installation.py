@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Collection, Iterator
 
 from platformkit.client import ApiError, Client
 from platformkit.model import Manifest
-from platformkit.model.kinds import CLUSTER_ROLES, CRDS, NAMESPACES, POLICIES, aggregation_label
+from platformkit.model.kinds import CLUSTER_ROLES, CRDS, DEVICE_CLASSES, NAMESPACES, POLICIES, aggregation_label
 from platformkit.model.metadata import annotation, key_of, label
 from platformkit.version import __version__
 from rbac import Access, roles
@@ -32,7 +32,9 @@ _ADD_ONS = {
 }
 
 
-async def check_installation(client: Client, platform: Platform, borrowed: Collection[str]) -> AsyncIterator[Finding]:
+async def check_installation(
+    client: Client, platform: Platform, borrowed: Collection[str], *, has_dra: bool
+) -> AsyncIterator[Finding]:
     live = {key_of(obj): obj for obj in await installed(client)}
     version = await served_fill_in_version(client)
     off_boarded = await read_off_boarded(client)
@@ -43,7 +45,7 @@ async def check_installation(client: Client, platform: Platform, borrowed: Colle
         lent=lent_tiers(platform, live.values(), borrowed),
     )
     for wanted in [
-        *objects,
+        *(obj for obj in objects if has_dra or obj["kind"] != DEVICE_CLASSES.kind),
         *(off_boarded_guard.manifests(subjects_of(off_boarded.members)) if off_boarded.members else ()),
     ]:
         # The policy that fills pods in guards nothing, so it may be absent. If it is there, it must be ours.

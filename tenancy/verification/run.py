@@ -110,7 +110,7 @@ async def verify(
             prober = replace(prober, admin_keeps_endpoints=await keeps_endpoints(client))
         with _step(findings, "install"):
             borrowed = {tier for one in cluster.tenants.values() for tier in borrowed_by(one.to_manifest())}
-            async for finding in check_installation(client, cluster.platform, borrowed):
+            async for finding in check_installation(client, cluster.platform, borrowed, has_dra=cluster.has_dra):
                 findings.append(finding)
         installed = not _fail(finding for finding in findings if finding.check in ("install", "in-force"))
         may_be_brief = installed and not (full or tenants) and len(selected) > _ALL_IN_FULL
