@@ -1,11 +1,12 @@
 """Dry-run writes that show a guard to hold: each must be refused for one reason, while its control passes."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from platformkit.client import Client
+from platformkit.client import Client, NotFound
 from platformkit.model import Kind, Manifest, format_quantity, parse_quantity
 from platformkit.model.kinds import (
     CONFIG_MAPS,
@@ -122,6 +123,10 @@ async def send(client: Client, write: Write, namespace: str) -> Manifest:
         return {}
     if write.verb == "patch":
         return await client.patch(write.kind, write.name, body, namespace=namespace, dry_run=True)
+    if write.subresource == "eviction":
+        with contextlib.suppress(NotFound):  # the pod is looked for only after admission
+            await client.post(write.kind, write.name, write.subresource, body, namespace=namespace, dry_run=True)
+        return body
     if write.subresource:
         return await client.post(write.kind, write.name, write.subresource, body, namespace=namespace, dry_run=True)
     return await client.create(with_metadata(body, namespace=namespace), dry_run=True)

@@ -9,8 +9,7 @@ def test_every_check_and_code_is_documented():
     page = (ROOT / "docs/troubleshooting.md").read_text()
     source = "".join(file.read_text() for file in (ROOT / "platformkit/doctor").rglob("*.py"))
     prefixes = "crd|no|field|webhook|ca|apiservice|namespace|install|guard|controller|many|etcd|requests|check"
-    code = (
-        rf"(?:{prefixes}|policies|metadata|tier|service|gateway|routes|ingress)-[a-z-]+|cilium-(?:ingress|api-server)"
-    )
+    prefixes += "|policies|metadata|tier|service|gateway|routes|ingress|dra|gpus"
+    code = rf"(?:{prefixes})-[a-z-]+|cilium-(?:ingress|api-server)|gpu-(?:preemption|not)-[a-z-]+"
     assert set(re.findall(f'"({code})"', source)) == set(re.findall(f"`({code})`", page))
     assert all(f"`{name}`" in page and name in doctor.help for name in CHECKS)

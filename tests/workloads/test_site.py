@@ -40,8 +40,8 @@ def test_a_placed_pod_keeps_all_that_its_author_wrote():
         "affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": zones}}},
     }
     given = copy.deepcopy(pod)
-    placed, tier, no_node = SITE.place(pod, GpuRequest(min_vram="47Gi", count=2))
-    assert (pod, tier, no_node) == (given, "xlarge", None)
+    placed, tier, no_node, claim_template = SITE.place(pod, GpuRequest(min_vram="47Gi", count=2))
+    assert (pod, tier, no_node, claim_template) == (given, "xlarge", None, None)
     main, logs = placed["containers"]
     assert main["resources"]["limits"] == {"memory": "1Gi", "nvidia.com/gpu": "2"}
     assert (logs, placed["initContainers"][0]["imagePullPolicy"]) == (

@@ -1,5 +1,7 @@
 """`allow.kinds` gives kinds to one tenant, and follows its members, with the controller on its own account."""
 
+import functools
+
 import pytest
 
 import tenancy
@@ -11,6 +13,7 @@ from tests.support.controller import controller, ready
 from tests.support.old_namespaces import old_namespace, picture
 from tests.support.tenants import hard, may, new_tenant
 from tests.support.waiting import eventually, unique
+from tests.tenancy.guards.fenced import passes
 
 KINDS = [{"group": "kafka.example.com", "resource": "topics", "count": 7}]
 
@@ -60,7 +63,10 @@ async def test_the_kinds_follow_each_members_role_through_suspension_and_removal
         await become(client, name, olga="r", dev="r", vic="r", gus="r")
         await client.patch(Tenant, name, {"spec": {"suspended": False, "developers": None}})
         await become(client, name, olga="rw", dev="", gus="rw")
-        await eventually(lambda: may(client, "olga", "create", "pods", name))  # owners are bound last
+        # Owners are bound last, and the namespace is read-only until the developer is out.
+        ending = functools.partial(client.impersonate("olga").delete, Membership, "guest", namespace=name, dry_run=True)
+        await eventually(lambda: passes(ending()))
+        await eventually(lambda: may(client, "olga", "create", "pods", name))
         (await tenancy.remove_member(client.impersonate("olga"), "gus", tenant=name)).or_raise()
         await become(client, name, gus="")
         await client.patch(Tenant, name, {"spec": {"allow": None, "profile": "lost"}})

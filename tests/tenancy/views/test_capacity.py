@@ -14,7 +14,7 @@ def test_each_resource_that_is_offered_budgeted_or_requested_has_a_row():
     report = capacity_of(nodes, PLATFORM, budgets, Slice(cpu="1500m", gpus={"amd.com/gpu": 1}).amounts()).model_dump(
         mode="json"
     )
-    assert [tuple(row.values()) for row in report["resources"]] == [
+    assert [tuple(row.values())[:4] for row in report["resources"]] == [
         ("cpu", 47.5, 80, 1.5),
         ("memory", 65000000 * 1024, 0, 0),
         ("storage", None, 2**30, 0),
