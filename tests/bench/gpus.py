@@ -49,6 +49,7 @@ class Pods:
     def __init__(self):
         self.holding = {}
         """By UID, the Job of each pod that holds a card."""
+        self.pending = set()
         self.ending = set()
         self.done = set()
         self.waits = {}
@@ -58,6 +59,9 @@ class Pods:
     def see(self, pod):
         uid, name = pod["metadata"]["uid"], pod["metadata"].get("labels", {}).get("job-name")
         born = self._born.setdefault(uid, time.perf_counter())
+        self.pending.add(uid)
+        if pod["spec"].get("nodeName") or "gone" in pod:
+            self.pending.discard(uid)
         if pod["spec"].get("nodeName"):
             self.holding[uid] = name
             if not is_spare(pod):
@@ -100,13 +104,16 @@ async def replay(client, pods, day, hour, spare):
         await asyncio.sleep(0.05)
         step, last = time.perf_counter() - last, time.perf_counter()
         busy = len(pods.at_work())
-        if any(backlog.values()) or len(flying.keys() - pods.done) > busy:
+        if is_waiting := any(backlog.values()) or pods.pending:
             totals.update(waiting=step, used=step * busy)
+        # Kubernetes makes an evicted Job's next pod after 10 seconds or more, however short the hours are.
+        if is_waiting or len(flying.keys() - pods.done) > busy:
+            totals.update(delayed=step, used_while_delayed=step * busy)
         totals.update(held=step * busy, jobs=step * (len(flying) + sum(map(len, backlog.values()))))
     work = [length for _, _, lengths in day for length in lengths]
     return (
         f"{totals['used'] / totals['waiting'] / CARDS:.0%}",
-        f"{totals['waiting'] / hour:.1f}",
+        f"{totals['used_while_delayed'] / totals['delayed'] / CARDS:.0%}",
         f"{totals['jobs'] / hour / len(work):.1f}",
         len(pods.ending),
         f"{max(1 - sum(work) * hour / totals['held'], 0):.0%}",
@@ -148,7 +155,7 @@ def main(folder, hour, seed):
         rows.append((spare, *row))
     work = [length for _, _, lengths in day for length in lengths]
     print(f"{len(work)} Jobs of {sum(work):.0f} card-hours; an hour takes {hour:g} s, and the grace period 1 s")
-    titles = ("IN USE WHILE WORK WAITS", "HOURS OF THAT", "HOURS TO A RESULT", "EVICTED", "LOST", "LONGEST WAIT, S")
+    titles = ("IN USE WHILE WORK WAITS", "OR BACKS OFF", "HOURS TO A RESULT", "EVICTED", "LOST", "LONGEST WAIT, S")
     table([("SPARE", *titles), *rows])
     print(f"with a grace period of {SPARE_GRACE_SECONDS} s, all {CARDS} lent cards were back in {longest:.1f} s")
 
