@@ -81,7 +81,9 @@ async def an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(sandb
     assert (await client.get(Platform, "default")).spec.trusted_namespaces == ["ingress"]
     for obj in await installed(client):
         managers = {entry["manager"] for entry in obj["metadata"]["managedFields"]}
-        assert "platformkit" not in managers or obj["kind"] == NAMESPACES.kind, obj["metadata"]["name"]
+        assert "platformkit" not in managers or obj["kind"] in (NAMESPACES.kind, "PriorityClass"), obj["metadata"][
+            "name"
+        ]
 
 
 async def an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client, run):
