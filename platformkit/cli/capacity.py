@@ -46,10 +46,7 @@ def _print(report: "Capacity") -> None:
     output.table(rows)
     if report.gpus:
         output.line()
-        cards = [
-            (one.node, one.tier, one.offered, one.offered - one.spare - one.idle, one.spare, one.idle)
-            for one in report.gpus
-        ]
+        cards = [(one.node, one.tier, one.offered, one.held, one.spare, one.idle) for one in report.gpus]
         output.table([("NODE", "TIER", "GPUS", "HELD", "SPARE", "IDLE"), *cards])
 
 

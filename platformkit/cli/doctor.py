@@ -23,7 +23,7 @@ async def doctor(checks: tuple[str, ...], files: tuple[str, ...], window: int) -
     """Find what is wrong with a cluster's extensions. Changes nothing.
 
     Runs every check, or those named: crds, manifests, conversion, admission, apiservices, namespaces, install,
-    expiry, cloud, gpus, gateway, counts, load. Exits 1 on a fault, and 2 if it could not tell.
+    expiry, cloud, gateway, gpus, counts, load. Exits 1 on a fault, and 2 if it could not tell.
     """
     from platformkit.doctor import diagnose
     from platformkit.files.documents import read_documents

@@ -50,7 +50,7 @@ async def list_nodes(files: tuple[str, ...]) -> None:
 def _rows(plan: "NodePlan") -> list[tuple[str, ...]]:
     """One for each sort of card."""
     cards = [(one.card, one.vram_gib, one.tier, f"{one.count} by DRA; {one.why}") for one in plan.dra]
-    if plan.gpu and (plan.has_plugin or not cards):
+    if plan.gpu and not plan.is_only_dra:
         cards.insert(0, (plan.gpu.card, plan.gpu.vram_gib, plan.gpu.tier, plan.gpu.why))
     rows: list[tuple[str, ...]] = [
         (plan.name, card or "unknown", f"{gib}g" if gib else "-", tier or "-", why) for card, gib, tier, why in cards
@@ -72,9 +72,9 @@ async def label(taint: bool | None, dry_run: bool) -> None:
     async with connect() as client:
         plans = await output.waiting("Labelling", relabel(client, taint=taint, dry_run=dry_run))
     for plan in plans:
-        if plan.gpu and not plan.gpu.tier and (plan.has_plugin or not plan.dra):
+        if plan.gpu and not plan.gpu.tier and not plan.is_only_dra:
             output.note(f"warning: {plan.name} has no tier: {plan.gpu.why}")
-        for cards in (cards for cards in plan.dra if not (cards.tier or plan.has_plugin)):
+        for cards in plan.out_of_reach:
             output.note(f"warning: {plan.name} has {cards.count} {cards.card or 'cards'} in no tier: {cards.why}")
     if output.structured({"nodes": plans}):
         return

@@ -48,6 +48,15 @@ class NodePlan(Result):
     patch: Manifest = Field(exclude=True)
     """A merge patch; empty if the node is current."""
 
+    @property
+    def is_only_dra(self) -> bool:
+        return bool(self.dra) and not self.has_plugin
+
+    @property
+    def out_of_reach(self) -> list[DraCards]:
+        """The cards that only DRA offers, and that are in no tier."""
+        return [cards for cards in self.dra if self.is_only_dra and not cards.tier]
+
 
 def plan(
     node: Manifest, settings: GpuSettings, rules: Sequence[LabelRule] = (), pools: Sequence[NodePool] | None = None

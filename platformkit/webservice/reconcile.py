@@ -12,7 +12,7 @@ from platformkit.model.status import set_state
 from platformkit.runtime import Context, Controller, Key, Owned, PermanentError, Reader, Watch
 from platformkit.webservice import routes
 from platformkit.webservice.api import GROUP, HATCH_LABEL, SERVICE_LABEL, WebService
-from platformkit.webservice.children import KINDS, base_pod, render
+from platformkit.webservice.children import KINDS, OPTIONAL_KINDS, base_pod, render
 from platformkit.webservice.usage import overridden
 from platformkit.workloads import CLAIM_TEMPLATES, Site, TenantApi
 from tenancy import Platform
@@ -28,13 +28,11 @@ _API = TenantApi(WebService, runs=DEPLOYMENTS, gpu_field="gpu")
 
 def controller() -> Controller[WebService]:
     gateways = Watch(GATEWAYS, _all_if_it_is_ours, transform=_trim_gateway, when=_differ, optional=True)
+    owned = [Owned(kind, optional=kind in OPTIONAL_KINDS) for kind in KINDS if kind != CLAIM_TEMPLATES.kind]
     return Controller(
         WebService,
         _reconcile,
-        owns=[
-            CLAIM_TEMPLATES,
-            *(Owned(kind, optional=kind == HTTP_ROUTES) for kind in KINDS if kind != CLAIM_TEMPLATES.kind),
-        ],
+        owns=[CLAIM_TEMPLATES, *owned],
         watches=[*_API.watches, gateways],
         cache_bytes=_CACHE_BYTES,
         group_by=_API.group_by,

@@ -83,12 +83,12 @@ def _supply(reader: Reader, namespace: str, tenant: Tenant, platform: Platform) 
     settings = platform.spec.gpu
     unlimited = "gpu" in lifted_guards(tenant, platform)
     budget = {}
-    nodes: dict[str, dict[str, str]] = {}
     for tier in settings.tiers:
         # The quota, not the Tenant: a Subnamespace has only its slice.
         quota = reader.get(QUOTAS, names.gpu_class(tier.name), namespace=namespace) or {}
         hard = quota.get("spec", {}).get("hard", {}).get(quota_key(tier), 0)
         budget[tier.name] = math.inf if unlimited else float(parse_quantity(hard))
-        found = reader.list(NODES, labels=None if tier.driver else {settings.tier_label: tier.name})
-        nodes |= {node["metadata"]["name"]: node["metadata"]["labels"] for node in found}
-    return Supply(settings, budget, list(nodes.values()))
+    # A node with DRA cards of several tiers has no tier label to find it by.
+    selectors = [{}] if settings.driver_tiers else [{settings.tier_label: tier.name} for tier in settings.tiers]
+    nodes = [node["metadata"]["labels"] for labels in selectors for node in reader.list(NODES, labels=labels)]
+    return Supply(settings, budget, nodes)

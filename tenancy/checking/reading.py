@@ -99,7 +99,7 @@ async def read_split(client: Client, tenant: Tenant, platform: Platform, namespa
 
 def _amounts(quotas: list[Manifest], part: str, platform: Platform) -> Amounts:
     figures = {quota["metadata"]["name"]: quota.get("status", {}).get(part, {}) for quota in quotas}
-    places = {key: (names.OBJECT_NAME, quota_key) for key, quota_key in QUOTA_KEYS.items()}
+    places = {key: (names.OBJECT_NAME, term) for key, term in QUOTA_KEYS.items()}
     for tier in platform.spec.gpu.tiers:
         places[GPUS + tier.name] = (names.gpu_class(tier.name), quota_key(tier))
     return {key: parse_quantity(figures.get(name, {}).get(field, 0)) for key, (name, field) in places.items()}

@@ -16,7 +16,7 @@ from platformkit.model.kinds import (
 from platformkit.model.metadata import key_of, label
 from platformkit.runtime import Context, Controller, Index, Reader, Watch
 from tenancy.api import names
-from tenancy.api.gpus import quota_key
+from tenancy.api.gpus import counted_by, quota_key
 from tenancy.api.platform import Platform
 from tenancy.controllers.caches import MANAGED, OFF_BOARDED, StoredTenant
 from tenancy.controllers.settings import TENANT_CRD
@@ -76,7 +76,7 @@ async def _reconcile(platform: Platform, ctx: Context) -> None:
 
 def _if_its_tier_is_gone(quota: Manifest, cached: Reader) -> Iterable[str]:
     name = quota["metadata"]["name"]
-    if not name.startswith((names.gpu_class(""), names.spare_gpu_class(""))):
+    if not counted_by(name):
         return []
     tiers = [tier for platform in cached.list(Platform) for tier in platform.spec.gpu.tiers]
     current = {(called(tier.name), quota_key(tier)) for tier in tiers for called in _CLASS_NAMES}

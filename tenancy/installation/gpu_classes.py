@@ -5,12 +5,13 @@ None of them is in Git: lending a tier replaces its PriorityClass, and a sync wo
 
 from collections.abc import Collection, Iterable, Iterator
 
-from platformkit.model import Kind, Manifest
+from platformkit.model import Manifest
 from platformkit.model.kinds import DEVICE_CLASSES, PRIORITY_CLASSES
 from platformkit.nodes.devices import tier_selector
 from tenancy.api.gpus import DEVICES_KEY, SPARE_PRIORITY
 from tenancy.api.names import gpu_class, spare_gpu_class
 from tenancy.api.platform import Platform
+from tenancy.planning.ownership import cluster_object
 
 KINDS = (PRIORITY_CLASSES, DEVICE_CLASSES)
 _PREEMPTS = "PreemptLowerPriority"
@@ -32,24 +33,25 @@ def gpu_classes(platform: Platform, lent: Collection[str]) -> Iterator[Manifest]
         is_lent = tier.name in lent or platform.spec.allow.spare_gpus.get(tier.name)
         if is_lent:
             about = f"Runs a pod on an idle GPU of tier {tier.name}, until a budgeted pod needs it."
-            fields = {"value": SPARE_PRIORITY, "preemptionPolicy": "Never", "description": about}
-            yield _object(PRIORITY_CLASSES, spare_gpu_class(tier.name), fields)
+            name = spare_gpu_class(tier.name)
+            yield cluster_object(
+                PRIORITY_CLASSES, name, value=SPARE_PRIORITY, preemptionPolicy="Never", description=about
+            )
         # All of the same priority: the class only says which quota a pod draws on.
         about = f"Charges a pod's GPUs to the tenant's budget for tier {tier.name}."
-        fields = {"value": 0, "preemptionPolicy": _PREEMPTS if is_lent else "Never", "description": about}
-        yield _object(PRIORITY_CLASSES, gpu_class(tier.name), fields)
+        policy = _PREEMPTS if is_lent else "Never"
+        yield cluster_object(
+            PRIORITY_CLASSES, gpu_class(tier.name), value=0, preemptionPolicy=policy, description=about
+        )
         if tier.driver:
             spec = {"selectors": [{"cel": {"expression": tier_selector(tier, tiers)}}]}
-            yield _object(DEVICE_CLASSES, gpu_class(tier.name), {"spec": spec})
+            yield cluster_object(DEVICE_CLASSES, gpu_class(tier.name), spec=spec)
 
 
-def _object(kind: Kind, name: str, content: Manifest) -> Manifest:
-    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": {"name": name}, **content}
-
-
-def borrowed_by(tenant: Manifest) -> set[str]:
-    """The tiers in which a Tenant is allowed spare GPUs."""
-    allows = (part.get("allow") or {} for part in (tenant["spec"], *tenant["spec"].get("namespaces", ())))
+def borrowed_by(*tenants: Manifest) -> set[str]:
+    """The tiers in which any of these Tenants is allowed spare GPUs."""
+    parts = (part for tenant in tenants for part in (tenant["spec"], *tenant["spec"].get("namespaces", ())))
+    allows = (part.get("allow") or {} for part in parts)
     return {tier for allow in allows for tier, count in (allow.get("spareGpus") or {}).items() if count}
 
 

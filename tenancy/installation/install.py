@@ -12,7 +12,7 @@ from platformkit.client import AlreadyExists, ApiError, Client, Conflict, Forbid
 from platformkit.client.retries import attempts, retry_on_conflict
 from platformkit.crd import definition
 from platformkit.errors import Refused
-from platformkit.model import Change, ChangeSet, Kind, Manifest
+from platformkit.model import Change, ChangeSet, Manifest
 from platformkit.model.kinds import (
     CLUSTER_ROLE_BINDINGS,
     CLUSTER_ROLES,
@@ -44,6 +44,7 @@ from tenancy.installation import gitops
 from tenancy.installation.gpu_classes import gpu_classes, is_counted_by, is_gpu_class, lent_tiers
 from tenancy.planning.diff import differs
 from tenancy.planning.membership import member_name, subjects_of
+from tenancy.planning.ownership import cluster_object
 from tenancy.planning.settings import FILL_IN
 from tenancy.reconcile import guard_readiness
 from tenancy.reconcile.off_boarded import read_off_boarded
@@ -129,8 +130,8 @@ def _core(fill_in_version: str | None) -> bytes:
         _system_namespace(),
         *roles.cluster_roles(),
         *(fill_in.manifests(fill_in_version) if fill_in_version in fill_in.VERSIONS else ()),
-        _object(CLUSTER_ROLES, roles.cluster_role_name(names.SUMMARY_ROLE), rules=[_READ_SUMMARY]),
-        _object(CLUSTER_ROLES, _VIEWERS_ROLE, rules=_READ_TENANTS),
+        cluster_object(CLUSTER_ROLES, roles.cluster_role_name(names.SUMMARY_ROLE), rules=[_READ_SUMMARY]),
+        cluster_object(CLUSTER_ROLES, _VIEWERS_ROLE, rules=_READ_TENANTS),
         *table.manifests(),
     ]
     return orjson.dumps(core)
@@ -146,17 +147,13 @@ def from_settings(platform: Platform, off_boarded: Collection[str] = (), lent: C
     for name, verbs, members in zip(
         KINDS_ROLES, (WRITE_VERBS, READ_VERBS), (roles.ROLES[:2], roles.ROLES), strict=True
     ):
-        role = _object(CLUSTER_ROLES, name, rules=rules_for(platform.offered_kinds, verbs))
+        role = cluster_object(CLUSTER_ROLES, name, rules=rules_for(platform.offered_kinds, verbs))
         role["metadata"]["labels"] = {aggregation_label(member): "true" for member in members}
         objects.append(role)
     viewers = [one.to_manifest() for one in subjects_of(platform.spec.viewers) if member_name(one) not in off_boarded]
     reference = {"apiGroup": CLUSTER_ROLES.group, "kind": CLUSTER_ROLES.kind, "name": _VIEWERS_ROLE}
-    objects.append(_object(CLUSTER_ROLE_BINDINGS, names.PLATFORM_VIEWERS, roleRef=reference, subjects=viewers))
+    objects.append(cluster_object(CLUSTER_ROLE_BINDINGS, names.PLATFORM_VIEWERS, roleRef=reference, subjects=viewers))
     return [stamped(obj, CORE) for obj in objects]
-
-
-def _object(kind: Kind, name: str, **content: object) -> Manifest:
-    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": {"name": name}, **content}
 
 
 def stamped(obj: Manifest, component: str) -> Manifest:
@@ -407,7 +404,7 @@ async def label_system_namespace(writer: Writer) -> None:
 
 
 def _system_namespace() -> Manifest:
-    return _object(NAMESPACES, names.SYSTEM_NAMESPACE) | {"metadata": _SYSTEM_METADATA}
+    return cluster_object(NAMESPACES, names.SYSTEM_NAMESPACE) | {"metadata": _SYSTEM_METADATA}
 
 
 def for_git(objects: Iterable[Manifest]) -> list[Manifest]:
@@ -440,7 +437,9 @@ def first_platform(storage_classes: Sequence[Manifest] = ()) -> Manifest:
     """A policy cannot see which storage class is the default, so it is written down for claims that name it."""
     mark = "storageclass.kubernetes.io/is-default-class"
     defaults = [obj["metadata"]["name"] for obj in storage_classes if annotation(obj, mark) == "true"]
-    return _object(Platform.resource_kind, "default", spec={"allow": {"storageClasses": defaults}} if defaults else {})
+    return cluster_object(
+        Platform.resource_kind, "default", spec={"allow": {"storageClasses": defaults}} if defaults else {}
+    )
 
 
 async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
@@ -467,7 +466,7 @@ async def _put(writer: Writer, wanted: Manifest, live: Manifest | None) -> None:
 
 async def _await_fill_in(client: Client) -> None:
     """A new policy changes nothing for about a second."""
-    canary = _object(NAMESPACES, fill_in.CANARY)
+    canary = cluster_object(NAMESPACES, fill_in.CANARY)
     canary["metadata"]["labels"] = {names.TENANT_LABEL: "canary", FILL_IN: "true"}
     with contextlib.suppress(ApiError):  # a rule of the cluster's own may refuse the canary
         async for _ in attempts(_TIMEOUT, f"{fill_in.NAME} to fill pods in; is its admission plugin turned off?"):

@@ -164,7 +164,7 @@ async def install(
 
     What Helm or GitOps has written is changed only with `force`.
     """
-    borrowed = {tier for tenant in (await stored_tenants(client)).values() for tier in borrowed_by(tenant)}
+    borrowed = borrowed_by(*(await stored_tenants(client)).values())
     changes = await ensure_installed(client, extra, dry_run=dry_run, force=force, upgrade=True, borrowed=borrowed)
     writer = Writer(client, dry_run=dry_run)
     await follow_off_boarded(writer, (await read_off_boarded(client)).members)
@@ -275,7 +275,7 @@ class _Run:
         if all(job.error for job in self.jobs):
             return
         given = (job.tenant.to_manifest() if job.tenant else job.stored for job in self.jobs if not job.error)
-        borrowed = {tier for tenant in given if tenant for tier in borrowed_by(tenant)}
+        borrowed = borrowed_by(*filter(None, given))
         self.installed = await ensure_installed(client, dry_run=self.dry_run, borrowed=borrowed)
         if not self.dry_run and (self.installed.changed or not self.platform.metadata.uid):
             # The install has just made the Platform, or added to what it can do.

@@ -128,6 +128,10 @@ def takeover_notes(namespace: Manifest) -> list[str]:
     return notes
 
 
+def cluster_object(kind: Kind, name: str, **content: object) -> Manifest:
+    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": {"name": name}, **content}
+
+
 def managed_object(kind: Kind, tenant: str, namespace: str, name: str, **content: object) -> Manifest:
     labels = {names.TENANT_LABEL: tenant, names.MANAGED_LABEL: "true"}
     if is_listed(tenant, namespace):

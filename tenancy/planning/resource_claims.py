@@ -19,12 +19,8 @@ def devices_in(obj: Manifest) -> Amounts:
     try:
         spec = obj["spec"]["spec"] if obj["kind"] == RESOURCE_CLAIM_TEMPLATES.kind else obj["spec"]
         return total(larger(*map(_asked, _choices(one))) for one in spec["devices"]["requests"])
-    except (
-        AttributeError,
-        KeyError,
-        TypeError,
-        ValueError,
-    ):  # it asks for none, or is a file's that the server refuses
+    except (AttributeError, KeyError, TypeError, ValueError):
+        # It asks for none, or is from a file and the server refuses it.
         return {}
 
 

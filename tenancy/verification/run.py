@@ -109,7 +109,7 @@ async def verify(
         with _step(findings, "guard"):
             prober = replace(prober, admin_keeps_endpoints=await keeps_endpoints(client))
         with _step(findings, "install"):
-            borrowed = {tier for one in cluster.tenants.values() for tier in borrowed_by(one.to_manifest())}
+            borrowed = borrowed_by(*(one.to_manifest() for one in cluster.tenants.values()))
             async for finding in check_installation(client, cluster.platform, borrowed, has_dra=cluster.has_dra):
                 findings.append(finding)
         installed = not _fail(finding for finding in findings if finding.check in ("install", "in-force"))

@@ -16,6 +16,7 @@ from platformkit.errors import InputError
 from platformkit.model import Manifest, parse_quantity
 from platformkit.model.kinds import POLICIES, QUOTAS
 from tenancy.api import names
+from tenancy.api.gpus import counted_by
 from tenancy.guards.probes import Probe
 from tenancy.guards.table import GUARDS
 from tenancy.verification.findings import Outcome
@@ -94,8 +95,7 @@ def cluster_rule(error: ApiError | None) -> str | None:
     if cause == "policy":
         return None if name in _OUR_POLICIES else f"{POLICIES.kind}/{name}"
     if cause == "quota":
-        is_ours = name == names.OBJECT_NAME or name.startswith((names.gpu_class(""), names.spare_gpu_class("")))
-        return None if is_ours else f"{QUOTAS.kind}/{name}"
+        return None if name == names.OBJECT_NAME or counted_by(name) else f"{QUOTAS.kind}/{name}"
     if error.status == 403 and cause in ("plugin", "limit-range", "owner-reference"):
         return "an admission plugin"
     return VALIDATION if error.status == 422 and error.causes else None

@@ -28,6 +28,11 @@ class NodeGpus(Result):
     idle: int
     """Held by no pod, whether a tenant's or not."""
 
+    @property
+    def held(self) -> int:
+        """By pods that are not spare."""
+        return self.offered - self.spare - self.idle
+
 
 async def read_gpus(client: Client, nodes: Sequence[Manifest], platform: Platform) -> list[NodeGpus] | None:
     """None if the caller may not list all pods. A quota also counts those that wait for a card, so it cannot tell."""

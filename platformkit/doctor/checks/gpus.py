@@ -46,13 +46,14 @@ async def check(cluster: Cluster) -> AsyncIterator[Finding]:
             yield Finding("fault", "dra-not-served", f"GPU tier {some(tiers)}", NO_DRA, step)
     plans = [(node, labelling(node, platform)) for node in await read_nodes(cluster.client, platform.spec.gpu)]
     plans = [(node, plan) for node, plan in plans if plan.gpu or plan.dra]
+    if not plans:
+        return
     for finding in _dra([plan for _, plan in plans]):
         yield finding
-    for finding in _open_to_images(plans, await cluster.all(DAEMON_SETS) if plans else [], platform):
+    for finding in _open_to_images(plans, await cluster.all(DAEMON_SETS), platform):
         yield finding
-    if plans:
-        async for finding in _never_preempting(cluster):
-            yield finding
+    async for finding in _never_preempting(cluster):
+        yield finding
 
 
 async def _never_preempting(cluster: Cluster) -> AsyncIterator[Finding]:
@@ -79,8 +80,8 @@ async def _never_preempting(cluster: Cluster) -> AsyncIterator[Finding]:
 
 def _dra(plans: Sequence[NodePlan]) -> Iterator[Finding]:
     untiered: dict[tuple[str, int | None], list[str]] = defaultdict(list)
-    for plan in (plan for plan in plans if not plan.has_plugin):
-        for cards in (cards for cards in plan.dra if not cards.tier):
+    for plan in plans:
+        for cards in plan.out_of_reach:
             untiered[cards.driver, cards.vram_gib].append(plan.name)
     for (driver, gib), nodes in untiered.items():
         cause = (
