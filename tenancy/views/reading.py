@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Iterable, MutableMapping, Sequence
 
 from platformkit.client import Client, Forbidden, NotFound
 from platformkit.client.retries import each
@@ -58,8 +58,7 @@ async def show(client: Client, name: str) -> TenantView:
         view = tenant_view(observed, stored, platform)
         view.offered = _offered(platform)
         if view.budget.spare_gpus:
-            idle = idle_by_tier(await read_gpus(client, await read_nodes(client, platform.spec.gpu), platform) or ())
-            view.idle_gpus = {tier: idle.get(tier, 0) for tier in view.budget.spare_gpus} if idle else {}
+            view.idle_gpus = await _idle_gpus(client, platform, view.budget.spare_gpus)
     # One that is only asked for may be someone else's.
     held = [one.name for one in view.namespaces if one.state not in ("Pending", "Waiting", "Refused") or one.budget.cpu]
     refusals = _add_refused_pods(
@@ -69,6 +68,16 @@ async def show(client: Client, name: str) -> TenantView:
     for one in view.namespaces:
         one.callers = callers.get(one.name)
     return view
+
+
+async def _idle_gpus(client: Client, platform: Platform, tiers: Iterable[str]) -> dict[str, int]:
+    """Empty for a caller who may not list all nodes and pods."""
+    try:
+        nodes = await read_nodes(client, platform.spec.gpu)
+    except Forbidden:
+        return {}
+    idle = idle_by_tier(await read_gpus(client, nodes, platform) or ())
+    return {tier: idle.get(tier, 0) for tier in tiers} if idle else {}
 
 
 async def list_namespaces(client: Client, tenant: str | None = None) -> list[NamespaceView]:

@@ -178,9 +178,8 @@ async def test_doctor_names_what_lending_leaves_unable_to_preempt(client, lab, t
     await client.delete(JOBS, "copied", namespace=team.name)
 
 
-async def test_an_admin_needs_no_right_to_dra_until_a_tier_has_a_driver(client, tier):
-    groups = {kind.group for kind in await client.kinds("create")} - {"resource.k8s.io"}
-    rules = [{"apiGroups": sorted(groups), "resources": ["*"], "verbs": ["*"]}]
+async def admin_of(client, tier, kinds):
+    rules = [{"apiGroups": [kind.group], "resources": [kind.plural], "verbs": ["*"]} for kind in kinds]
     binding = {"roleRef": {"kind": "ClusterRole", "name": tier}, "subjects": [{"kind": "User", "name": tier}]}
     for kind, fields in (("ClusterRole", {"rules": rules}), ("ClusterRoleBinding", binding)):
         await client.create(
@@ -188,6 +187,18 @@ async def test_an_admin_needs_no_right_to_dra_until_a_tier_has_a_driver(client, 
         )
     narrow = client.impersonate(tier)
     await eventually(lambda: narrow.may("list", PODS))
+    return narrow
+
+
+async def test_an_admin_who_may_not_list_nodes_is_shown_a_borrower_without_the_idle_cards(client, lab, tier):
+    team = await lab.team(allow={"spareGpus": {tier: 2}})
+    narrow = await admin_of(client, tier, [kind for kind in await client.kinds() if kind.plural != "nodes"])
+    view = await show(narrow, team.name)
+    assert (view.budget.spare_gpus, view.idle_gpus) == ({tier: 2}, {})
+
+
+async def test_an_admin_needs_no_right_to_dra_until_a_tier_has_a_driver(client, tier):
+    narrow = await admin_of(client, tier, [kind for kind in await client.kinds() if kind.group != "resource.k8s.io"])
     assert [one.idle for one in (await read_capacity(narrow)).gpus] == [4]
     assert await installed(narrow)
 
