@@ -13,6 +13,7 @@ from platformkit.doctor import diagnose
 from platformkit.model import ConfigMap
 from platformkit.model.kinds import NAMESPACES, POLICIES, POLICY_BINDINGS
 from tenancy import Platform, Tenant
+from tenancy.api.gpus import counted_by
 from tenancy.api.names import MANAGED_LABEL, SYSTEM_NAMESPACE, VERIFY_RESULT
 from tenancy.installation.install import installed
 from tenancy.reconcile.guard_readiness import silent_guards
@@ -81,9 +82,9 @@ async def an_install_by_the_command_moves_to_the_chart_and_no_pod_restarts(sandb
     assert (await client.get(Platform, "default")).spec.trusted_namespaces == ["ingress"]
     for obj in await installed(client):
         managers = {entry["manager"] for entry in obj["metadata"]["managedFields"]}
-        assert "platformkit" not in managers or obj["kind"] in (NAMESPACES.kind, "PriorityClass"), obj["metadata"][
-            "name"
-        ]
+        name = obj["metadata"]["name"]
+        stays_ours = obj["kind"] == NAMESPACES.kind or (obj["kind"] == "PriorityClass" and counted_by(name))
+        assert "platformkit" not in managers or stays_ours, name
 
 
 async def an_upgrade_binds_a_new_policy_before_it_changes_an_old_one(client, run):

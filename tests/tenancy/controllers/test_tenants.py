@@ -12,7 +12,9 @@ from platformkit.client import Client, Forbidden
 from platformkit.gateway import Gateway
 from platformkit.model import Deployment, Namespace, Secret
 from platformkit.model.kinds import CRDS, NETWORK_POLICIES, POLICIES, PRIORITY_CLASSES, QUOTAS, ROLE_BINDINGS
+from platformkit.nodes import GpuSettings
 from tenancy import Platform, Subnamespace, Tenant
+from tenancy.api import names
 from tests.support import proxy as faults
 from tests.support.commands import PLATFORMKIT
 from tests.support.controller import controller, ready
@@ -344,8 +346,10 @@ async def test_uninstall_keeps_every_namespace_and_gitops_output_installs_the_sa
         lambda: not sandbox.kubectl("apply", "--server-side", "-f", "-", input=printed, check=False).returncode
     )
     async with Client.connect(sandbox.kubeconfig) as fresh:
+        there = {one["metadata"]["name"] for one in await fresh.list("priorityclasses")}  # an uninstall keeps some
         made = (await distribution.install(fresh)).changes.changed
-    assert {(change.action, change.kind) for change in made} <= {("created", "PriorityClass")}  # Git holds none
+    missing = [name for tier in GpuSettings().tiers if (name := names.gpu_class(tier.name)) not in there]
+    assert [str(change) for change in made] == [f"created PriorityClass {name}" for name in missing]  # Git holds none
     with_api = cli("install", "--controller", "--image", "platformkit:test", "--mynamespaces").stdout
     assert "Service platformkit-system/mynamespaces" in with_api
     cli("uninstall", "--yes")  # other tests need an install that is not marked as Git's

@@ -14,13 +14,13 @@ def test_each_resource_that_is_offered_budgeted_or_requested_has_a_row():
     report = capacity_of(nodes, PLATFORM, budgets, Slice(cpu="1500m", gpus={"amd.com/gpu": 1}).amounts()).model_dump(
         mode="json"
     )
-    assert [tuple(row.values())[:4] for row in report["resources"]] == [
-        ("cpu", 47.5, 80, 1.5),
-        ("memory", 65000000 * 1024, 0, 0),
-        ("storage", None, 2**30, 0),
-        ("gpus.small", 0, 1, 0),
-        ("gpus.large", 2, 0, 0),
-        ("gpus.amd.com/gpu", None, 0, 1),
+    assert [tuple(row.values()) for row in report["resources"]] == [
+        ("cpu", 47.5, 80, 1.5, None, None),
+        ("memory", 65000000 * 1024, 0, 0, None, None),
+        ("storage", None, 2**30, 0, None, None),
+        ("gpus.small", 0, 1, 0, 0, None),
+        ("gpus.large", 2, 0, 0, 0, None),
+        ("gpus.amd.com/gpu", None, 0, 1, None, None),
     ]
     assert report["nodes"] == {"schedulable": 1, "unschedulable": {"cordoned": 1, "not ready": 1}}
     no_node, unlabelled = report["warnings"]

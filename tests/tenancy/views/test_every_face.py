@@ -134,10 +134,8 @@ def test_a_member_of_one_namespace_gets_its_figures_from_every_face(own_sandbox,
 def test_capacity_counts_a_stalled_tenant_and_one_in_audit_mode(own_sandbox, world):
     printed = json.loads(run_cli("capacity", "-o", "json", env=own_sandbox.environment()).stdout)
     assert world.admin().get("/api/v1/capacity").json() == printed
-    assert (
-        printed["resources"][0].items()
-        >= {"resource": "cpu", "offered": None, "budgeted": 21, "requested": 4.1}.items()
-    )
+    cpu = {"resource": "cpu", "offered": None, "budgeted": 21, "requested": 4.1, "spare": None, "idle": None}
+    assert printed["resources"][0] == cpu
 
 
 async def test_a_service_that_may_read_only_tenants_shows_them_as_last_reconciled(own_sandbox, world, tmp_path):
